@@ -23,7 +23,7 @@ test-system: $(VENV)/installed-dev test-packages
 	$(BIN)/pytest --verbose --override-ini faulthandler_timeout=1200 tests/system $(ARGS)
 
 bench: $(VENV)/installed-dev
-	$(BIN)/python -m benchmarks $(ARGS)
+	$(BIN)/python -m tests.benchmarks $(ARGS)
 
 lint: $(VENV)/installed-dev
 	$(BIN)/ruff check .

@@ -7,13 +7,16 @@ import numpy as np
 from rich.console import Console
 from rich.progress import track
 
-from substitution_guard import priors
 from substitution_guard.classifiers.arrays import Floats
 from substitution_guard.errors import BadInput
-from substitution_guard.priors.pointer import BUILT_FROM, build_prior, dump_prior, stroke_table
-from substitution_guard.traces.reader import read_trace
-
-SHIPPED = Path(priors.__path__[0]) / "pointer.npz"
+from substitution_guard.groups.pointer.prior import (
+    BUILT_FROM,
+    SHIPPED,
+    build_prior,
+    dump_prior,
+    stroke_table,
+)
+from substitution_guard.storage.traces.reader import read_trace
 
 
 def read_people(folder: Path) -> list[Floats]:

@@ -6,14 +6,15 @@ import click
 import numpy as np
 
 from substitution_guard.classifiers.plda import Population
-from substitution_guard.priors import taps, typing
-from substitution_guard.priors.typing_building import (
+from substitution_guard.groups.typing import prior as typing
+from substitution_guard.groups.typing import tap_prior as taps
+from substitution_guard.groups.typing.prior_building import (
     Person,
     build_prior,
     commonest_pairs,
     sittings_of,
 )
-from substitution_guard.traces.reader import read_trace
+from substitution_guard.storage.traces.reader import read_trace
 
 
 def read_person(folder: Path) -> Person:

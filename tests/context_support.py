@@ -29,7 +29,7 @@ def scored(group: Group[Any], events: Iterable[Event]) -> Opinion:
 
 
 @dataclass
-class Vigil:
+class Checkpoint:
     """What came of watching a stream, with the owner answering each challenge."""
 
     opinions: list[Opinion] = field(default_factory=list)
@@ -37,16 +37,16 @@ class Vigil:
     doubt: float = 0.0
 
 
-def watched(group: Group[Any], events: Iterable[Event]) -> Vigil:
-    sampler, watch, vigil = group.sampler(), group.watch(), Vigil()
+def watched(group: Group[Any], events: Iterable[Event]) -> Checkpoint:
+    sampler, watch, checkpoint = group.sampler(), group.watch(), Checkpoint()
     for event in events:
         sample = sampler.push(event)
         if sample is None or isinstance(opinion := watch.judge(sample), str):
             continue
-        vigil.opinions.append(opinion)
-        vigil.doubt = max(0.0, vigil.doubt + opinion.evidence * (1 - 2 * opinion.u))
-        if vigil.doubt >= CHALLENGE_AT:
-            vigil.challenges.append(event.t)
-            vigil.doubt = 0.0
+        checkpoint.opinions.append(opinion)
+        checkpoint.doubt = max(0.0, checkpoint.doubt + opinion.evidence * (1 - 2 * opinion.u))
+        if checkpoint.doubt >= CHALLENGE_AT:
+            checkpoint.challenges.append(event.t)
+            checkpoint.doubt = 0.0
             watch.vouch()
-    return vigil
+    return checkpoint

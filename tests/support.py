@@ -6,9 +6,10 @@ import time
 from dataclasses import asdict
 from pathlib import Path
 
-from substitution_guard.decisions.owner import Owner
-from substitution_guard.settings.files import load_profile
+from substitution_guard.engine.models import Owner
+from substitution_guard.storage.profile_files.files import load_profile
 
+ROOT = Path(__file__).parent.parent
 SECRET = bytes(range(32))
 
 

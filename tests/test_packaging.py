@@ -29,9 +29,9 @@ def python_in(folder, code):
 
 def test_the_wheel_carries_its_profiles_priors_sensors_and_units(installed):
     code = """
-from substitution_guard.decisions.owner import Owner
-from substitution_guard.host.paths import shipped
-from substitution_guard.settings.files import load_profile
+from substitution_guard.engine.models import Owner
+from substitution_guard.storage.paths import shipped
+from substitution_guard.storage.profile_files.files import load_profile
 Owner.restore(bytes(32), {}), load_profile("strict")
 print(*map(shipped, ["profiles", "sensors", "systemd"]))"""
     for folder in map(Path, python_in(installed, code)):
@@ -47,7 +47,7 @@ print(*map(shipped, ["profiles", "sensors", "systemd"]))"""
         ("cli.status", {"numpy", "pydantic"}),
         ("cli.feed", {"numpy", "pydantic"}),
         ("daemon.main", {"scipy"}),
-        ("decisions.policy", {"asyncio", "sqlite3", "Xlib", "dbus_fast", "click", "structlog"}),
+        ("engine.policy", {"asyncio", "sqlite3", "Xlib", "dbus_fast", "click", "structlog"}),
     ],
 )
 def test_what_must_stay_light_or_pure_does(installed, module, unwanted):

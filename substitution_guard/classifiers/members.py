@@ -8,6 +8,9 @@ from .base import OneClassClassifier
 from .neighbours import GDE, PGA
 from .svm import OneClassSVM
 
+# As a group's only member: the classifiers that were made for it.
+BUILT_IN = "built_in"
+
 MEMBERS: Mapping[str, Callable[..., OneClassClassifier]] = {
     "adifa_hm": partial(ADIFA, mean="harmonic"),
     "adifa_gm": partial(ADIFA, mean="geometric"),

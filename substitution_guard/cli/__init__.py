@@ -11,8 +11,8 @@ import click
 
 from .. import __version__
 from ..errors import GuardError
-from ..host.paths import Home
-from .output import echo_error
+from ..storage.paths import Home
+from .views.output import echo_error
 
 # Each command and its module, under its heading in `--help`.
 _SECTIONS = {

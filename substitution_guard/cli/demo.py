@@ -5,9 +5,9 @@ from dataclasses import asdict
 
 import click
 
-from ..insight.wording import counted
 from .history import reason_lines
-from .output import (
+from .profile import complete_profile
+from .views.output import (
     echo_json,
     echo_lines,
     echo_wrapped,
@@ -16,7 +16,7 @@ from .output import (
     json_option,
     styled,
 )
-from .profile import complete_profile
+from .views.wording import counted
 
 # Seconds between rows on a terminal, so that the fall can be watched.
 PACE = 0.25
@@ -39,8 +39,8 @@ def demo(profile_name: str, as_json: bool) -> None:
 
     It needs no desktop and no data, and reads, stores and locks nothing.
     """
-    from ..insight.demo import OWNERS_KEYS, TAUGHT_KEYS, play
-    from ..settings.files import load_profile
+    from ..evaluation.demo import OWNERS_KEYS, TAUGHT_KEYS, play
+    from ..storage.profile_files.files import load_profile
 
     profile = load_profile(profile_name)
     if as_json:

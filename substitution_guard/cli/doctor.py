@@ -5,10 +5,10 @@ from dataclasses import asdict
 
 import click
 
-from ..host.checks import Check
-from ..host.paths import Home
-from ..insight.wording import printable
-from .output import echo_json, echo_lines, json_option, styled, wrapped
+from ..platforms.host.checks import Check
+from ..storage.paths import Home
+from .views.output import echo_json, echo_lines, json_option, styled, wrapped
+from .views.wording import printable
 
 _MARGIN = " " * 6
 
@@ -24,7 +24,7 @@ def doctor(context: click.Context, lock: bool, prompt: bool, as_json: bool) -> N
     Unless asked to, it shows no prompt and locks nothing. The exit status is 1 if something
     fails that the guard cannot work without.
     """
-    from ..doctor import examine
+    from .checks import examine
 
     home: Home = context.obj
     checks = examine(home, tries_lock=lock, tries_prompt=prompt)

@@ -14,12 +14,13 @@ import click
 
 from ..durations import seconds, spoken
 from ..errors import BadInput
-from ..host.control import request
-from ..host.paths import Home
-from ..insight.explanations import summary
-from ..insight.wording import counted
+from ..platforms.host.control import request
+from ..storage.paths import Home
 from .history import reason_lines
-from .output import (
+from .pin import open_store
+from .status import Status, confidence_against_thresholds, group_table
+from .views.explanations import summary
+from .views.output import (
     echo_json,
     echo_lines,
     is_live_terminal,
@@ -29,8 +30,7 @@ from .output import (
     sparkline,
     wrapped,
 )
-from .pin import open_vault
-from .status import Status, confidence_against_thresholds, group_table
+from .views.wording import counted
 
 LONGEST = 1200.0
 REFRESH = 0.25
@@ -60,7 +60,7 @@ def drill(home: Home, duration: float, as_json: bool) -> None:
     """
     if not 1 <= duration <= LONGEST:
         raise BadInput(f"the duration must be from 1s to {spoken(LONGEST)}")
-    open_vault(home).ask("drill", seconds=duration + OVERTIME)
+    open_store(home).ask("drill", seconds=duration + OVERTIME)
     for number in (signal.SIGTERM, signal.SIGHUP):
         signal.signal(number, signal.default_int_handler)
     try:

@@ -10,11 +10,11 @@ from typing import Any
 import click
 
 from ..errors import BadInput, GuardError
-from ..host.paths import Home
-from ..insight.wording import printable
-from .output import echo_json, json_option
+from ..storage.paths import Home
 from .profile import chosen_profile, profile_option
-from .results import drawing, folder_type, prepare_figures, print_table, progress_bar
+from .views.output import echo_json, json_option
+from .views.results import drawing, folder_type, prepare_figures, print_table, progress_bar
+from .views.wording import printable
 
 Report = Mapping[str, Any]
 
@@ -93,7 +93,7 @@ def evaluate(
 
 
 def _check(kind: str, given: Sequence[str], known: Sequence[str]) -> None:
-    from ..profile import suggest
+    from ..engine.profile import suggest
 
     for name in given:
         if name not in known:

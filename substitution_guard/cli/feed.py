@@ -9,9 +9,9 @@ from collections.abc import Iterator
 
 import click
 
-from ..host.control import request
-from ..host.paths import Home
-from ..traces.reader import LONGEST_LINE, lines_of, parse_lines
+from ..platforms.host.control import request
+from ..storage.paths import Home
+from ..storage.traces.reader import LONGEST_LINE, lines_of, parse_lines
 
 # Input that arrives together is checked together, so a file with a bad line teaches nothing.
 QUIET = 0.05

@@ -7,12 +7,14 @@ from dataclasses import asdict
 import click
 
 from ..durations import seconds, spoken
+from ..engine.causes import GROUPS, Alarm
 from ..errors import BadInput, GuardError
-from ..host.paths import Home
-from ..insight.explanations import GROUPS, Alarm, ending, lead_up, reasons, summary
-from ..insight.wording import local_time
-from .output import echo_json, echo_lines, json_option, labelled, sparkline, table, wrapped
-from .pin import open_vault
+from ..storage.history import lead_up
+from ..storage.paths import Home
+from .pin import open_store
+from .views.explanations import ending, reasons, summary
+from .views.output import echo_json, echo_lines, json_option, labelled, sparkline, table, wrapped
+from .views.wording import local_time
 
 LONGEST_TRAIL = 40
 
@@ -23,7 +25,7 @@ LONGEST_TRAIL = 40
 @click.pass_obj
 def history(home: Home, since: float | None, as_json: bool) -> None:
     """List the alarms, and how each ended."""
-    alarms = open_vault(home).past().alarms
+    alarms = open_store(home).past().alarms
     if since is not None:
         alarms = [alarm for alarm in alarms if alarm["t"] >= time.time() - since]
     if as_json:
@@ -48,7 +50,7 @@ def explain(home: Home, alarm_id: str, as_json: bool) -> None:
 
     ID is from `guardctl history`, and its start will do. Without it, the latest is explained.
     """
-    past = open_vault(home).past()
+    past = open_store(home).past()
     alarm = _find(past.alarms, alarm_id)
     scores = [past.entries[index] for index in lead_up(past.entries, alarm)]
     trail = [score.confidence for score in scores]
@@ -102,7 +104,7 @@ def _advice(alarm: Alarm) -> list[str]:
             "If that was you, and it happens too often: guardctl tune",
             f"If your habits have changed for good:      guardctl relearn {group}",
         ]
-    from ..decisions.engine import INJECTION
+    from ..engine.engine import INJECTION
 
     if alarm["reason"] == INJECTION:
         return ["", "If that was a YubiKey or a password manager, add it to policy.exempt_devices."]

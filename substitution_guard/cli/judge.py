@@ -4,11 +4,11 @@ import sys
 
 import click
 
-from ..host.paths import Home
-from ..insight.wording import printable
-from .output import echo_json, json_option
-from .pin import open_vault
+from ..storage.paths import Home
+from .pin import open_store
 from .profile import chosen_profile, profile_option
+from .views.output import echo_json, json_option
+from .views.wording import printable
 
 traces_argument = click.argument(
     "traces", nargs=-1, required=True, type=click.Path(), metavar="TRACE..."
@@ -22,12 +22,12 @@ traces_argument = click.argument(
 @click.pass_obj
 def score(home: Home, traces: tuple[str, ...], profile_name: str | None, as_json: bool) -> None:
     """Judge each trace as a whole, from 0 (a stranger) to 1 (you)."""
-    from ..decisions.reports import describe_opinion
+    from ..engine.reports import describe_opinion
     from ..storage.packing import stored_owner
-    from ..traces.reader import read_trace
+    from ..storage.traces.reader import read_trace
 
     profile = chosen_profile(home, profile_name)
-    owner = stored_owner(open_vault(home).read_models())
+    owner = stored_owner(open_store(home).read_models())
     owner.train(profile)
     for path in traces:
         verdict = owner.score(owner.sample(read_trace(path)), profile)
@@ -48,15 +48,15 @@ def score(home: Home, traces: tuple[str, ...], profile_name: str | None, as_json
 @click.pass_obj
 def replay(home: Home, traces: tuple[str, ...], profile_name: str | None, as_json: bool) -> None:
     """Show what the guard would have done during each trace."""
-    from ..decisions import policy
-    from ..decisions.engine import Engine
-    from ..decisions.reports import ReplayLines
+    from ..engine import policy
+    from ..engine.engine import Engine
+    from ..engine.reports import ReplayLines
     from ..storage.packing import stored_owner
-    from ..traces.reader import read_trace
+    from ..storage.traces.reader import read_trace
 
     profile = chosen_profile(home, profile_name)
-    vault = open_vault(home)
-    owner, has_pin = stored_owner(vault.read_models()), vault.has_pin()
+    client = open_store(home)
+    owner, has_pin = stored_owner(client.read_models()), client.has_pin()
     owner.train(profile)
     for path in traces:
         engine = Engine(owner, profile, learns=False)

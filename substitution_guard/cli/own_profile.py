@@ -9,10 +9,10 @@ from typing import Any
 from pydantic import BaseModel
 
 from ..durations import exact
+from ..engine.profile import Profile
 from ..errors import BadInput
-from ..host.paths import Home, make_private
-from ..profile import Profile
-from ..settings.files import (
+from ..storage.paths import Home, make_private
+from ..storage.profile_files.files import (
     DEFAULT,
     Resolved,
     check_change,
@@ -22,11 +22,11 @@ from ..settings.files import (
     resolve_profile,
     shipped_profiles,
 )
-from ..settings.yaml_edit import with_values
-from ..settings.yaml_file import KeyPath, dotted, read_yaml
+from ..storage.profile_files.yaml_edit import with_values
+from ..storage.profile_files.yaml_file import KeyPath, dotted, read_yaml
 from ..storage.store import Store
-from .output import echo_lines, echo_wrapped, wrapped, write_privately
-from .vault import Vault
+from .store_client import StoreClient
+from .views.output import echo_lines, echo_wrapped, wrapped, write_privately
 
 DURATIONS = ("pin_deadline", "keep")
 
@@ -61,17 +61,17 @@ def differences(old: Profile, new: Profile) -> Iterator[str]:
             yield from wrapped(f"{dotted(at)}: {change}", "  ")
 
 
-def in_force(home: Home, vault: Vault) -> tuple[Profile, str]:
+def in_force(home: Home, client: StoreClient) -> tuple[Profile, str]:
     """Return the profile that the guard goes by, or will once started, and its source."""
-    found = vault.profile_in_force()
-    if found is None and vault.has_pin():
+    found = client.profile_in_force()
+    if found is None and client.has_pin():
         found = Store(home.store).facts().get("profile")
     if found is None:
         return load_profile(source := own_profile(home.profile)), source
     return profile_from_dump(found["settings"]), found["source"]
 
 
-def own_content(home: Home, vault: Vault) -> bytes:
+def own_content(home: Home, client: StoreClient) -> bytes:
     """Return the file, or a first one: it extends what is in force, and lists every default."""
     if home.profile.exists():
         return read_yaml(home.profile).content
@@ -85,7 +85,7 @@ def own_content(home: Home, vault: Vault) -> bytes:
         is_setting = text and not text.startswith("#") and not (text == line and text[-1] == ":")
         lines.append(line.replace(text, f"#{text}") if is_setting else line)
     content = "\n".join([*lines, ""]).encode()
-    _, source = in_force(home, vault)
+    _, source = in_force(home, client)
     is_there = source in shipped_profiles() or Path(source).is_file()
     return with_values(home.profile, content, extending(source)) if is_there else content
 
@@ -95,26 +95,28 @@ def extending(name: str) -> dict[tuple[str, ...], str]:
     return {("extends",): parent}
 
 
-def changed_content(home: Home, vault: Vault, values: Mapping[tuple[str, ...], str]) -> bytes:
-    saved = own_content(home, vault)
+def changed_content(
+    home: Home, client: StoreClient, values: Mapping[tuple[str, ...], str]
+) -> bytes:
+    saved = own_content(home, client)
     changed = with_values(home.profile, saved, values)
     check_change(home.profile, saved, changed)
     return changed
 
 
-def put_in_force(home: Home, vault: Vault, content: bytes | None) -> Resolved:
+def put_in_force(home: Home, client: StoreClient, content: bytes | None) -> Resolved:
     """Approve the owner's file, first replacing it with any `content`. Else change nothing."""
     source = own_profile(home.profile) if content is None else str(home.profile)
     resolved = resolve_profile(source, content)
     # Shown before the PIN is asked for, since somebody else may have edited the file.
     with suppress(BadInput):  # The file that is being mended.
-        if changes := list(differences(in_force(home, vault)[0], resolved.profile)):
+        if changes := list(differences(in_force(home, client)[0], resolved.profile)):
             echo_lines(["Changes:", *changes])
-    vault.authorise()
+    client.authorise()
     if content is not None:
         make_folder(home)
         write_privately(home.profile.resolve(), content)
-    is_running = vault.use_profile(resolved.profile.model_dump(), source)
+    is_running = client.use_profile(resolved.profile.model_dump(), source)
     echo_wrapped(f"{source} is in force{'' if is_running else ' once the guard starts'}")
     return resolved
 

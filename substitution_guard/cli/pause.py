@@ -5,8 +5,8 @@ import time
 import click
 
 from ..durations import seconds
-from ..host.paths import Home
-from .pin import open_vault
+from ..storage.paths import Home
+from .pin import open_store
 
 
 @click.command(epilog="Example: guardctl pause 30m")
@@ -17,7 +17,7 @@ def pause(home: Home, duration: float) -> None:
 
     DURATION is 15m unless given, and 24h at most. Nothing is judged or learnt meanwhile.
     """
-    open_vault(home).ask("pause", seconds=duration)
+    open_store(home).ask("pause", seconds=duration)
     click.echo(f"paused until {time.strftime('%a %H:%M', time.localtime(time.time() + duration))}")
 
 
@@ -25,4 +25,4 @@ def pause(home: Home, duration: float) -> None:
 @click.pass_obj
 def resume(home: Home) -> None:
     """End a pause, a drill or a back-off."""
-    click.echo(open_vault(home).ask("resume")["state"])
+    click.echo(open_store(home).ask("resume")["state"])

@@ -5,17 +5,17 @@ import sys
 import click
 
 from ..errors import BadInput
-from ..host.paths import Home
-from ..insight.wording import printable
+from ..storage.paths import Home
 from ..storage.pin import check_pin_form
-from .vault import Vault
+from .store_client import StoreClient
+from .views.wording import printable
 
 
-def open_vault(home: Home) -> Vault:
+def open_store(home: Home) -> StoreClient:
     def warn(notice: str) -> None:
         click.echo(f"guardctl: {printable(notice)}", err=True)
 
-    return Vault(home, lambda: read_secret("Current PIN"), warn)
+    return StoreClient(home, lambda: read_secret("Current PIN"), warn)
 
 
 def read_secret(prompt: str) -> str | None:
@@ -44,9 +44,9 @@ def set_pin(home: Home) -> None:
 
     Without a terminal it reads lines: the current PIN if there is one, then the new.
     """
-    vault = open_vault(home)
-    vault.authorise()
-    vault.set_pin(read_new_pin())
+    client = open_store(home)
+    client.authorise()
+    client.set_pin(read_new_pin())
     click.echo("PIN set")
 
 
@@ -54,7 +54,7 @@ def set_pin(home: Home) -> None:
 @click.pass_obj
 def clear(home: Home) -> None:
     """Remove the PIN. On a desktop an alarm then locks at once."""
-    open_vault(home).set_pin(None)
+    open_store(home).set_pin(None)
     click.echo("PIN cleared")
 
 
@@ -66,5 +66,5 @@ def reset(home: Home) -> None:
     The screen locks, and unlocking it with your password sets the new PIN. In system mode, run
     this with sudo instead. On Android it asks for a fingerprint.
     """
-    open_vault(home).ask("reset_pin", new=read_new_pin(), patience=None)
+    open_store(home).ask("reset_pin", new=read_new_pin(), patience=None)
     click.echo("PIN set")

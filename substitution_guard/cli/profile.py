@@ -7,15 +7,15 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from ..errors import BadInput, GuardError
-from ..host.paths import Home, shipped
-from ..insight.wording import printable
-from .output import echo_json, echo_lines, echo_wrapped, json_option, labelled, table
+from ..storage.paths import Home, shipped
+from .views.output import echo_json, echo_lines, echo_wrapped, json_option, labelled, table
+from .views.wording import printable
 
 if TYPE_CHECKING:
     from click.shell_completion import CompletionItem
 
-    from ..profile import Profile
-    from .vault import Vault
+    from ..engine.profile import Profile
+    from .store_client import StoreClient
 
 
 def complete_profile(
@@ -41,13 +41,13 @@ profile_option = click.option(
 
 
 def chosen_profile(home: Home, name: str | None) -> "Profile":
-    from ..settings.files import load_profile
+    from ..storage.profile_files.files import load_profile
 
     return load_profile(_chosen_name(home, name))
 
 
 def _chosen_name(home: Home, name: str | None) -> str:
-    from ..settings.files import own_profile
+    from ..storage.profile_files.files import own_profile
 
     return name or own_profile(home.profile)
 
@@ -62,9 +62,9 @@ def profile() -> None:
 @click.pass_obj
 def list_profiles(home: Home, as_json: bool) -> None:
     """List the shipped profiles and your own."""
-    from ..settings.files import load_profile, resolve_profile, shipped_profiles
+    from ..storage.profile_files.files import load_profile, resolve_profile, shipped_profiles
     from .own_profile import in_force
-    from .pin import open_vault
+    from .pin import open_store
 
     found = {
         name: (load_profile(name), path.read_text().partition("\n")[0].lstrip("# "))
@@ -74,7 +74,7 @@ def list_profiles(home: Home, as_json: bool) -> None:
         own = resolve_profile(home.profile)
         extends = own.files[0].data.get("extends") or "balanced"
         found["yours"] = own.profile, f"Extends {extends}, in {home.profile}"
-    current, _ = in_force(home, open_vault(home))
+    current, _ = in_force(home, open_store(home))
     listed: list[dict[str, Any]] = [
         {"name": name, "about": about, "in_force": one == current}
         | one.policy.model_dump(include={"respond", "challenge_below", "lock_below"})
@@ -109,12 +109,12 @@ def show(home: Home, name: str | None, as_json: bool) -> None:
 
     With no argument it shows your own profile.
     """
-    from ..settings.files import resolve_profile, shipped_profiles
-    from ..settings.yaml_file import dotted
+    from ..storage.profile_files.files import resolve_profile, shipped_profiles
+    from ..storage.profile_files.yaml_file import dotted
     from .own_profile import as_written, differences, in_force, settings_of
-    from .pin import open_vault
+    from .pin import open_store
 
-    current, current_source = in_force(home, open_vault(home))
+    current, current_source = in_force(home, open_store(home))
     if name is None and not home.profile.exists() and current_source in shipped_profiles():
         name = current_source
     source = _chosen_name(home, name)
@@ -159,16 +159,16 @@ def use(home: Home, name: str | None) -> None:
     Your own file comes to extend the one named, and keeps its other lines. With no argument, it
     applies your file as it stands.
     """
-    from ..settings.files import resolve_profile
+    from ..storage.profile_files.files import resolve_profile
     from .own_profile import changed_content, differences, extending, put_in_force
-    from .pin import open_vault
+    from .pin import open_store
 
-    vault = open_vault(home)
+    client = open_store(home)
     if name is None or Path(name).resolve() == home.profile.resolve():
-        put_in_force(home, vault, None)
+        put_in_force(home, client, None)
         return
     named = resolve_profile(name)
-    own = put_in_force(home, vault, changed_content(home, vault, extending(name)))
+    own = put_in_force(home, client, changed_content(home, client, extending(name)))
     if overrides := list(differences(named.profile, own.profile)):
         echo_wrapped(f"It still overrides {name} here (guardctl profile edit):")
         echo_lines(overrides)
@@ -182,12 +182,12 @@ def edit(home: Home) -> None:
     You edit a draft. If it has a fault or the PIN is wrong, your profile stays as it was, and
     the next `edit` reopens the draft.
     """
-    from ..settings.files import resolve_profile
+    from ..storage.profile_files.files import resolve_profile
     from .own_profile import put_in_force
-    from .pin import open_vault
+    from .pin import open_store
 
-    vault = open_vault(home)
-    draft = _draft(home, vault)
+    client = open_store(home)
+    draft = _draft(home, client)
     try:
         while True:
             click.edit(filename=str(draft))
@@ -202,16 +202,16 @@ def edit(home: Home) -> None:
                 click.echo("\n".join(map(printable, faults.split("\n"))), err=True)
                 if not click.confirm("Edit it again?", default=True, err=True):
                     raise BadInput("the draft is not valid") from None
-        put_in_force(home, vault, content)
+        put_in_force(home, client, content)
     except GuardError as error:
         kept = "your profile is unchanged; `guardctl profile edit` reopens the draft"
         raise type(error)(f"{error}\n{kept}") from None
     draft.unlink()
 
 
-def _draft(home: Home, vault: "Vault") -> Path:
-    from .output import write_privately
+def _draft(home: Home, client: "StoreClient") -> Path:
     from .own_profile import make_folder, own_content
+    from .views.output import write_privately
 
     draft, own = home.profile.with_suffix(".draft.yaml"), home.profile
     if draft.exists() and own.exists() and own.stat().st_mtime_ns > draft.stat().st_mtime_ns:
@@ -219,7 +219,7 @@ def _draft(home: Home, vault: "Vault") -> Path:
         click.echo(f"your profile is newer than the last draft, now {aside.name}", err=True)
     if not draft.exists():
         make_folder(home)
-        write_privately(draft, own.read_bytes() if own.exists() else own_content(home, vault))
+        write_privately(draft, own.read_bytes() if own.exists() else own_content(home, client))
     return draft
 
 
@@ -230,6 +230,6 @@ def schema(form: str | None) -> None:
     """Print the JSON Schema of a profile, for an editor."""
     import json
 
-    from ..settings.schema import profile_schema, settings_table
+    from ..storage.profile_files.schema import profile_schema, settings_table
 
     click.echo(settings_table() if form == "markdown" else json.dumps(profile_schema(), indent=2))

@@ -6,11 +6,11 @@ from pathlib import Path
 import click
 
 from ..errors import NotRunning
-from ..host.control import request
-from ..host.paths import Home
-from ..insight.wording import printable
-from .output import echo_json, json_option, write_privately
-from .pin import open_vault
+from ..platforms.host.control import request
+from ..storage.paths import Home
+from .pin import open_store
+from .views.output import echo_json, json_option, write_privately
+from .views.wording import printable
 
 
 @click.command(epilog="Example: guardctl report ~/guard.html")
@@ -27,13 +27,13 @@ def report(home: Home, file: Path, as_json: bool) -> None:
     FILE is guard-report.html unless given, or - for stdout. Only you can read it, and it has no
     script and fetches nothing. --json prints its facts instead.
     """
-    from ..insight.report_page import report_page
     from ..storage.inventory import inventory
     from .own_profile import in_force
+    from .views.report_page import report_page
 
-    vault = open_vault(home)
-    contents, past = vault.read_models(), vault.past()
-    profile, source = in_force(home, vault)
+    client = open_store(home)
+    contents, past = client.read_models(), client.past()
+    profile, source = in_force(home, client)
     try:
         state = request(home, "status")["state"]
     except NotRunning:
@@ -44,7 +44,7 @@ def report(home: Home, file: Path, as_json: bool) -> None:
         "profile": source,
         "thresholds": profile.policy.model_dump(include={"challenge_below", "lock_below"}),
         "alarms": past.alarms,
-        "stored": inventory(contents, past, vault.has_pin()),
+        "stored": inventory(contents, past, client.has_pin()),
         "files": [str(path.absolute()) for path in (home.store, home.history)],
     }
     if as_json:

@@ -10,12 +10,19 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from ..errors import BadInput
-from .output import json_option
-from .results import NO_MATPLOTLIB, drawing, folder_type, prepare_figures, print_table, progress_bar
+from .views.output import json_option
+from .views.results import (
+    NO_MATPLOTLIB,
+    drawing,
+    folder_type,
+    prepare_figures,
+    print_table,
+    progress_bar,
+)
 
 if TYPE_CHECKING:
+    from ..evaluation.papers.tupso import Settings, Task
     from ..fusion.performance import Metric
-    from ..reproduce.tupso import Settings, Task
 
 
 seed_option = click.option(
@@ -48,7 +55,7 @@ def modified_mp(figures: Path | None, draws: int, seed: int, as_json: bool) -> N
 
     Simulates the classifiers of the paper's two tables, and draws its two figures.
     """
-    from ..reproduce.modified_mp import EXPERIMENTS, REPORTED_RATES, simulate
+    from ..evaluation.papers.modified_mp import EXPERIMENTS, REPORTED_RATES, simulate
 
     if figures is None and not as_json:
         if find_spec("matplotlib"):
@@ -80,7 +87,7 @@ def modified_mp(figures: Path | None, draws: int, seed: int, as_json: bool) -> N
                 "Impostors detected, by the share of the user's samples rejected.",
             )
     if figures is not None:
-        from ..reproduce.figures import draw_rocs
+        from ..evaluation.papers.figures import draw_rocs
 
         for name, rocs in results.items():
             with drawing(figures / f"modified-mp-{name}.png") as path:
@@ -133,7 +140,7 @@ def tupso(
     needs a header line, and is passed over with a warning if it has none.
     """
     from ..classifiers.members import MEMBERS
-    from ..reproduce.tupso import FOLDS, Settings, average_folds, run_folds, summarise
+    from ..evaluation.papers.tupso import FOLDS, Settings, average_folds, run_folds, summarise
 
     for name in (*members, meta):
         if name not in MEMBERS:
@@ -163,7 +170,7 @@ def tupso(
     else:
         _print_comparison(report)
     if figures is not None:
-        from ..reproduce.figures import draw_against_best
+        from ..evaluation.papers.figures import draw_against_best
 
         with drawing(figures / "tupso.png") as path:
             draw_against_best(aucs, path)
@@ -171,8 +178,8 @@ def tupso(
 
 def _read_tasks(folder: Path, settings: "Settings") -> tuple[dict[str, "Task"], list[str]]:
     """Return the folder's tasks, and the names of the files that have no header."""
-    from ..reproduce.tables import NoHeader, find_tables, read_table
-    from ..reproduce.tupso import make_task
+    from ..evaluation.papers.tables import NoHeader, find_tables, read_table
+    from ..evaluation.papers.tupso import make_task
 
     tasks, skipped = {}, []
     for name, path in find_tables(folder).items():

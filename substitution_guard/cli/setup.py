@@ -9,19 +9,18 @@ from typing import TYPE_CHECKING
 import click
 
 from ..errors import BadInput, GuardError
-from ..host.checks import daemon_status
-from ..host.control import request
-from ..host.paths import Home
-from ..host.session import is_termux
-from ..insight.wording import printable
-from ..install import user
-from ..install.changes import Changes
-from .output import echo_lines, echo_wrapped
-from .pin import open_vault, read_new_pin
-from .vault import Vault
+from ..platforms.host.changes import Changes
+from ..platforms.host.checks import daemon_status
+from ..platforms.host.control import request
+from ..platforms.linux.setup import user
+from ..storage.paths import Home, is_termux
+from .pin import open_store, read_new_pin
+from .store_client import StoreClient
+from .views.output import echo_lines, echo_wrapped
+from .views.wording import printable
 
 if TYPE_CHECKING:
-    from ..install.system import Installation
+    from ..platforms.linux.setup.system import Installation
 
 COLLECTED = """\
 On this machine the guard collects:
@@ -79,14 +78,14 @@ def restart(home: Home, owner: str | None) -> None:
     if owner or home.system_owner:
         _say([*_installation(home, owner).restart(), "The service has restarted."])
     elif is_termux():
-        from ..install import termux
+        from ..platforms.android import setup as termux
 
-        open_vault(home).approve_stop()
+        open_store(home).approve_stop()
         _say(termux.restart(home))
     else:
         user.check_is_installed()
         user.check_home(home)
-        open_vault(home).approve_stop()
+        open_store(home).approve_stop()
         _say(user.restart())
 
 
@@ -103,17 +102,17 @@ def uninstall(home: Home, owner: str | None, purge: bool) -> None:
     if owner or home.system_owner:
         _say(_installation(home, owner).uninstall(purge))
         return
-    vault = open_vault(home)
+    client = open_store(home)
     if is_termux():
-        from ..install import termux
+        from ..platforms.android import setup as termux
 
         termux.check_none_by_hand(home)
-        vault.approve_stop()
+        client.approve_stop()
         _say(termux.uninstall(home))
     else:
         user.check_home(home)
         user.check_none_by_hand(home)
-        vault.approve_stop()
+        client.approve_stop()
         _say(user.uninstall())
     if purge:
         user.delete_data(home)
@@ -121,7 +120,7 @@ def uninstall(home: Home, owner: str | None, purge: bool) -> None:
         user.remove_empty_folders(home)
         _say(["The models, the history, the PIN and the profile are deleted."])
     elif home.store.exists():
-        vault.set_pin(None)
+        client.set_pin(None)
         _say(
             [
                 f"What was learnt stays in {home.state}. To delete it:",
@@ -133,22 +132,22 @@ def uninstall(home: Home, owner: str | None, purge: bool) -> None:
 def _set_up_user(home: Home, yes: bool, no_pin: bool) -> None:
     user.check_can_install(home)
     _ask_consent(COLLECTED, yes)
-    vault = open_vault(home)
-    pin = _approve_or_choose_pin(vault, no_pin)
+    client = open_store(home)
+    pin = _approve_or_choose_pin(client, no_pin)
     with Changes() as changes:
         said = user.install(home, changes)
-        _set_pin(vault, pin)
+        _set_pin(client, pin)
     _say(said)
 
 
 def _set_up_termux(home: Home, yes: bool, no_pin: bool) -> None:
-    from ..install import termux
+    from ..platforms.android import setup as termux
 
     termux.check_can_install(home)
     _ask_consent(termux.COLLECTED, yes)
-    vault = open_vault(home)
+    client = open_store(home)
     # First, since runit may start the guard at any time after.
-    _set_pin(vault, _approve_or_choose_pin(vault, no_pin))
+    _set_pin(client, _approve_or_choose_pin(client, no_pin))
     _say(termux.install(home))
 
 
@@ -159,9 +158,9 @@ def _set_up_system(installation: "Installation", yes: bool, no_pin: bool) -> Hom
     with Changes() as changes:
         said = installation.install(changes)
         # Only now is it known whether a PIN came along, from user mode or an earlier installation.
-        vault = open_vault(home)
-        if not (no_pin or vault.has_pin()):
-            vault.set_pin(_choose_pin())
+        client = open_store(home)
+        if not (no_pin or client.has_pin()):
+            client.set_pin(_choose_pin())
     _say([*said, *installation.enter_session()])
     return home
 
@@ -171,7 +170,7 @@ def _installation(home: Home, owner: str | None, installed: bool = True) -> "Ins
         raise BadInput("Android has no system mode")
     if home not in (Home.of_user(), Home.at(None)):
         raise BadInput("system mode keeps its own folders, so it takes no --home")
-    from ..install.system import COPY, Installation
+    from ..platforms.linux.setup.system import COPY, Installation
 
     if os.geteuid() != 0:
         # sudo has a PATH of its own. Only set-up has reason to run what the owner could change.
@@ -196,10 +195,10 @@ def _ask_consent(collected: str, is_given: bool) -> None:
         raise GuardError("nothing was installed")
 
 
-def _approve_or_choose_pin(vault: Vault, no_pin: bool) -> str | None:
+def _approve_or_choose_pin(client: StoreClient, no_pin: bool) -> str | None:
     """Return a new PIN, if there is none. A guard that is running may be stopped afterwards."""
-    pin = None if no_pin or vault.has_pin() else _choose_pin()
-    vault.approve_stop()
+    pin = None if no_pin or client.has_pin() else _choose_pin()
+    client.approve_stop()
     return pin
 
 
@@ -213,9 +212,9 @@ def _choose_pin() -> str:
         raise BadInput(f"{error}; give one as a line on stdin, or use --no-pin") from None
 
 
-def _set_pin(vault: Vault, pin: str | None) -> None:
+def _set_pin(client: StoreClient, pin: str | None) -> None:
     if pin is not None:
-        vault.set_pin(pin)
+        client.set_pin(pin)
 
 
 def _prove_lock(home: Home, is_wanted: bool, asks: bool) -> None:

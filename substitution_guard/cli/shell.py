@@ -6,8 +6,8 @@ import sys
 import click
 
 from ..errors import BadInput
-from ..host.paths import Home
-from ..termux.wrapper import run_guarded
+from ..platforms.android.shell.wrapper import run_guarded
+from ..storage.paths import Home
 
 
 @click.command(

@@ -10,11 +10,20 @@ import click
 
 from ..durations import spoken
 from ..errors import GuardError, NotRunning
-from ..host.control import request
-from ..host.paths import Home
-from ..insight.explanations import ending
-from ..insight.wording import local_time, maturity
-from .output import gauge, json_option, labelled, live_screen, sparkline, styled, table, wrapped
+from ..platforms.host.control import request
+from ..storage.paths import Home
+from .views.explanations import ending
+from .views.output import (
+    gauge,
+    json_option,
+    labelled,
+    live_screen,
+    sparkline,
+    styled,
+    table,
+    wrapped,
+)
+from .views.wording import local_time, maturity
 
 Status = dict[str, Any]
 

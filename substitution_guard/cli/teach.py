@@ -6,22 +6,22 @@ from dataclasses import replace
 import click
 
 from ..errors import BadInput, GuardError
-from ..host.paths import Home
-from ..insight.wording import printable
+from ..storage.paths import Home
 from ..storage.store import Contents
 from .judge import traces_argument
-from .output import echo_json, json_option
-from .pin import open_vault
-from .vault import Vault
+from .pin import open_store
+from .store_client import StoreClient
+from .views.output import echo_json, json_option
+from .views.wording import printable
 
 GROUPS = ("typing", "pointer", "apps", "mobility")
 # The daemon saves twice a minute at most, so losing this many races means something else.
 ATTEMPTS = 3
 
 
-def change_models(vault: Vault, change: Callable[[Contents], Contents]) -> Contents:
+def change_models(client: StoreClient, change: Callable[[Contents], Contents]) -> Contents:
     for _ in range(ATTEMPTS):
-        if vault.write_models(changed := change(vault.read_models())):
+        if client.write_models(changed := change(client.read_models())):
             return changed
     raise GuardError("the stored models keep changing; try again")
 
@@ -33,11 +33,11 @@ def change_models(vault: Vault, change: Callable[[Contents], Contents]) -> Conte
 def enroll(home: Home, traces: tuple[str, ...], as_json: bool) -> None:
     """Learn the owner from traces, given in any order."""
     from ..storage.packing import pack, stored_owner
-    from ..traces.reader import read_trace
+    from ..storage.traces.reader import read_trace
 
-    vault = open_vault(home)
-    vault.authorise()
-    first = vault.read_models()
+    client = open_store(home)
+    client.authorise()
+    first = client.read_models()
     sampler = stored_owner(first)
     sampled = [sampler.sample(read_trace(path)) for path in sorted(set(traces))]
     taught = {name for trace in sampled for name, samples in trace.samples.items() if samples}
@@ -52,7 +52,7 @@ def enroll(home: Home, traces: tuple[str, ...], as_json: bool) -> None:
         learnt = {name: pack(owner.groups[name].dump()) for name in taught}
         return replace(contents, models={**contents.models, **learnt})
 
-    groups = stored_owner(change_models(vault, teach)).groups
+    groups = stored_owner(change_models(client, teach)).groups
     progress = {name: group.progress for name, group in groups.items() if name in taught}
     if as_json:
         echo_json({"groups": {n: {"progress": p, "mature": p >= 1} for n, p in progress.items()}})
@@ -75,7 +75,7 @@ def relearn(home: Home, groups: tuple[str, ...]) -> None:
     With no GROUP it is typing and pointer. The other groups go on guarding meanwhile.
     """
     groups = groups or ("typing", "pointer")
-    change_models(open_vault(home), lambda contents: _without(contents, groups))
+    change_models(open_store(home), lambda contents: _without(contents, groups))
     click.echo(f"learning again: {', '.join(groups)}")
 
 
@@ -88,16 +88,16 @@ def forget(home: Home, groups: tuple[str, ...], device: str | None, everything: 
     """Delete what is stored about a group, a device, or everything."""
     if bool(groups) + (device is not None) + everything != 1:
         raise click.UsageError("give one of GROUP, --device NAME and --everything")
-    vault = open_vault(home)
+    client = open_store(home)
     if everything:
-        change_models(vault, lambda contents: Contents(generation=contents.generation))
-        vault.erase_history()
+        change_models(client, lambda contents: Contents(generation=contents.generation))
+        client.erase_history()
         click.echo("forgotten: every model, and the history")
     elif device is not None:
-        change_models(vault, lambda contents: _without_device(contents, device))
+        change_models(client, lambda contents: _without_device(contents, device))
         click.echo(f"forgotten: {printable(device)}")
     else:
-        change_models(vault, lambda contents: _without(contents, groups))
+        change_models(client, lambda contents: _without(contents, groups))
         click.echo(f"forgotten: {', '.join(groups)}")
 
 
@@ -107,7 +107,7 @@ def _without(contents: Contents, groups: Sequence[str]) -> Contents:
 
 
 def _without_device(contents: Contents, device: str) -> Contents:
-    from ..profile import suggest
+    from ..engine.profile import suggest
     from ..storage.packing import pack, stored_owner
 
     owner = stored_owner(contents)

@@ -7,12 +7,12 @@ from pathlib import Path
 import click
 
 from ..errors import BadInput, GuardError
-from ..host.paths import Home
-from ..insight.wording import printable
 from ..storage.bundle import LARGEST, from_bundle, to_bundle
+from ..storage.paths import Home
 from ..storage.store import Contents
-from .pin import open_vault
+from .pin import open_store
 from .teach import change_models
+from .views.wording import printable
 
 PLACES = "mobility"
 
@@ -23,9 +23,9 @@ PLACES = "mobility"
 @click.pass_obj
 def export(home: Home, file: Path, places: bool) -> None:
     """Write the learnt model to a new FILE. It holds neither the PIN nor the history."""
-    vault = open_vault(home)
-    vault.authorise()
-    stored = vault.read_models()
+    client = open_store(home)
+    client.authorise()
+    stored = client.read_models()
     models = {name: model for name, model in stored.models.items() if places or name != PLACES}
     if not models:
         only_places = "only places have been learnt; add --places to export them"
@@ -68,5 +68,5 @@ def import_model(home: Home, file: Path) -> None:
         secret = given.secret if PLACES in given.models else stored.secret
         return replace(stored, secret=secret, models={**stored.models, **given.models})
 
-    change_models(open_vault(home), merge)
+    change_models(open_store(home), merge)
     click.echo(f"imported: {', '.join(given.models)}")

@@ -11,16 +11,16 @@ import click
 
 from ..durations import exact, seconds, spoken
 from ..errors import BadInput, GuardError
-from ..host.paths import Home
-from ..insight.wording import counted
-from .output import echo_json, echo_lines, json_option, table, wrapped
-from .pin import open_vault
+from ..storage.paths import Home
+from .pin import open_store
 from .profile import complete_profile
-from .vault import Vault
+from .store_client import StoreClient
+from .views.output import echo_json, echo_lines, json_option, table, wrapped
+from .views.wording import counted
 
 if TYPE_CHECKING:
-    from ..insight.tuning import Record
-    from ..profile import Profile
+    from ..engine.profile import Profile
+    from ..evaluation.tuning import Record
 
 PERIODS = {"hour": "1h", "day": "1d", "week": "7d", "month": "30d"}
 SHIPPED = ("relaxed", "balanced", "strict")
@@ -84,15 +84,15 @@ def tune(
     It runs the stored scores again, and proposes the strictest thresholds that keep to the rate.
     Only --write changes your profile. It keeps the comments, and needs the PIN.
     """
-    from ..insight.tuning import FEWEST_ALLOWED, Record
-    from ..settings.files import load_profile
+    from ..evaluation.tuning import FEWEST_ALLOWED, Record
+    from ..storage.profile_files.files import load_profile
     from .own_profile import in_force
 
-    vault = open_vault(home)
-    current, _ = in_force(home, vault)
+    client = open_store(home)
+    current, _ = in_force(home, client)
     tried = {name: load_profile(name) for name in names or SHIPPED} | {"in force": current}
     given = _given(current, challenge_below, lock_below)
-    record = Record(vault.past())
+    record = Record(client.past())
     if not record.scores:
         raise GuardError("no scores are stored yet; they begin once a group is mature")
     needs = FEWEST_ALLOWED * rate.period / rate.alarms
@@ -117,11 +117,11 @@ def tune(
         return
     if chosen is None or not (given or record.span >= needs):
         raise GuardError("nothing was written: the history supports no thresholds for that rate")
-    _write(home, vault, chosen, as_json)
+    _write(home, client, chosen, as_json)
 
 
 def _given(current: "Profile", challenge: float | None, lock: float | None) -> "Profile | None":
-    from ..insight.tuning import with_challenge_below, with_policy
+    from ..evaluation.tuning import with_challenge_below, with_policy
 
     if challenge is None and lock is None:
         return None
@@ -193,12 +193,12 @@ def _told(
     yield from wrapped(advice) if advice else ()
 
 
-def _write(home: Home, vault: Vault, chosen: "Profile", is_quiet: bool) -> None:
+def _write(home: Home, client: StoreClient, chosen: "Profile", is_quiet: bool) -> None:
     from .own_profile import changed_content, put_in_force
 
     values: dict[tuple[str, ...], str] = {
         ("policy", key): f"{value:.12g}" for key, value in _thresholds(chosen).items()
     }
-    content = changed_content(home, vault, values)
+    content = changed_content(home, client, values)
     with redirect_stdout(sys.stderr if is_quiet else sys.stdout):
-        put_in_force(home, vault, content)
+        put_in_force(home, client, content)

@@ -6,29 +6,29 @@ from collections.abc import Callable
 
 import structlog
 
-from ..collectors.crew import Crew
-from ..decisions.drill import Drill
-from ..decisions.engine import TRUSTED_DOUBT, Engine
-from ..decisions.policy import Action, Policy, State
+from ..engine.drill import Drill
+from ..engine.engine import TRUSTED_DOUBT, Engine
+from ..engine.policy import Action, Policy, State
+from ..engine.profile import Profile
 from ..errors import GuardError
 from ..events import App, Event, is_keystroke
-from ..host.clock import follow_time_zone, steady_time
-from ..host.paths import Home
-from ..host.screen import Screen
-from ..host.tasks import spawn
-from ..host.wiring import Wiring
 from ..platforms.base import Platform
-from ..profile import Profile
-from ..storage.gate import PinGate
+from ..platforms.host.clock import follow_time_zone, steady_time
+from ..platforms.host.tasks import spawn
+from ..platforms.screen import Screen
+from ..platforms.supervisor import Supervisor
+from ..platforms.wiring import Wiring
+from ..storage.checkpoint import Checkpoint
 from ..storage.history import History
+from ..storage.paths import Home
+from ..storage.pin_gate import PinGate
 from ..storage.store import Store
-from .approval import Approval
-from .keeper import Keeper
+from .model_sync import ModelSync
+from .profile_approval import Approval
 from .recorder import Recorder
 from .responder import Responder
 from .saver import Saver
 from .trainer import train_in_child
-from .vigil import Vigil
 
 log = structlog.get_logger()
 
@@ -54,7 +54,7 @@ class Guard:
     ) -> None:
         damage: list[str] = []
         store = Store(home.store, damage.append)
-        self.keeper, self.gate = Keeper(store), PinGate(store)
+        self.models, self.gate = ModelSync(store), PinGate(store)
         self.approval = Approval(home, profile_name, store, self.gate)
         self.recorder = Recorder(History(home.history, damage.append))
         self.saver = Saver(store, self.sync, damage, self.notify)
@@ -62,7 +62,7 @@ class Guard:
             lambda: self.responder.locked(), lambda clean: self.responder.unlocked(clean)
         )
         self.screen.listeners.append(self.interrupt)
-        self.crew = Crew()
+        self.supervisor = Supervisor()
         self.drill: Drill | None = None
 
         self.profile = self.approval.profile
@@ -79,7 +79,7 @@ class Guard:
         self._state, self._samples = self.state, 0
         self._models_changed = asyncio.Event()
         self._paused_until = self._stop_approved_at = 0.0
-        self._inherited = Vigil.read(store)
+        self._inherited = Checkpoint.read(store)
         self._faults: set[tuple[str, type]] = set()
 
     async def start(self) -> None:
@@ -88,11 +88,11 @@ class Guard:
             self.policy.engine.inherit(inherited.doubts)
         if 0 < (left := inherited.paused_until - time.time()) <= LONGEST_PAUSE:
             self.pause(left)
-        await self.crew.replace(self.platform.make_collectors())
+        await self.supervisor.replace(self.platform.make_collectors())
         if inherited.is_recent and inherited.alarm_is_open and not self.screen.is_locked:
             self.policy.hold()
             self.responder.raise_alarm(Action.LOCK, "the guard was stopped during an alarm")
-        for work in (self.saver.keep_saved, self.saver.keep_vigil, self._keep_trained):
+        for work in (self.saver.keep_saved, self.saver.keep_checkpoint, self._keep_trained):
             spawn(work())
         self.saver.save_soon()  # The history may have aged.
         self.settle()
@@ -139,7 +139,7 @@ class Guard:
 
     def start_drill(self, seconds: float) -> None:
         self.pause(seconds)
-        self.drill = Drill(self.keeper.owner, self.profile, self.policy.paused_until)
+        self.drill = Drill(self.models.owner, self.profile, self.policy.paused_until)
 
     def resume(self) -> None:
         if self.drill is not None:
@@ -151,7 +151,7 @@ class Guard:
     async def approve_stop(self) -> None:
         self._stop_approved_at = time.time()
         self.settle()
-        await self.saver.save_vigil()
+        await self.saver.save_checkpoint()
 
     async def look_at_profile(self) -> None:
         """Put the approved profile in force, unless an alarm or a lock is under way."""
@@ -164,11 +164,11 @@ class Guard:
         self._renew_engine()
         log.info("profile applied", source=self.approval.source)
         if (old.weights().keys(), old.collectors) != (new.weights().keys(), new.collectors):
-            await self.crew.replace(self.platform.make_collectors())
+            await self.supervisor.replace(self.platform.make_collectors())
 
     async def sync(self) -> None:
         """Save what has been learnt and scored, and take up what commands have stored."""
-        if await self.keeper.sync(self.policy.engine.changed):
+        if await self.models.sync(self.policy.engine.changed):
             self._renew_engine()
         self._models_changed.set()
         await self.recorder.save(self.profile.history.keep)
@@ -182,7 +182,7 @@ class Guard:
         doubts = engine.doubts() if engine.doubt.total >= TRUSTED_DOUBT else {}
         is_armed = engine.is_mature and self.profile.policy.respond
         self.saver.note(
-            Vigil(
+            Checkpoint(
                 is_guarding=is_armed and not self.screen.is_locked,
                 alarm_is_open=self.responder.is_open,
                 doubts={name: round(2 * doubt) / 2 for name, doubt in doubts.items()},
@@ -214,7 +214,7 @@ class Guard:
                 self.responder.prompt.focus_moved(event.id)
 
     def _lock(self, reason: str) -> bool:
-        if self.policy.is_held or not self.saver.vigil.stop_must_lock:
+        if self.policy.is_held or not self.saver.checkpoint.stop_must_lock:
             return False
         self.policy.hold()
         self.responder.raise_alarm(Action.LOCK, reason)
@@ -228,7 +228,7 @@ class Guard:
         if not self.platform.trusts_session:
             unexempt = profile.policy.model_copy(update={"exempt_apps": []})
             profile = profile.model_copy(update={"policy": unexempt})
-        return Engine(self.keeper.owner, profile, learns=True, on_fault=self._group_failed)
+        return Engine(self.models.owner, profile, learns=True, on_fault=self._group_failed)
 
     def _renew_engine(self) -> None:
         self.policy.take_up(self._new_engine(), self.profile.policy)
@@ -243,7 +243,7 @@ class Guard:
     async def _keep_trained(self) -> None:
         """Train any ensemble that the profile chooses: at the start, and as the models grow."""
         while True:
-            for name, group in self.keeper.owner.configurable.items():
+            for name, group in self.models.owner.configurable.items():
                 if name in self.profile.weights() and (job := group.training_job()) is not None:
                     try:
                         group.install(await train_in_child(job))

@@ -3,39 +3,22 @@
 import asyncio
 import fcntl
 import os
-import resource
-import signal
 import sys
 
 import structlog
 
 from .. import __version__
+from ..engine.profile import Profile
 from ..errors import GuardError
-from ..host.paths import Home, make_private
-from ..host.session import is_termux
-from ..host.wiring import Wiring
 from ..platforms.base import Platform
-from ..profile import Profile
+from ..platforms.host.process import prepare_process, stop_signal
+from ..platforms.linux.systemd import supervised
+from ..platforms.wiring import Wiring
+from ..storage.paths import Home, is_termux, make_private
 from .guard import Guard
-from .logs import set_up_logging
 from .server import serving
-from .systemd import supervised
 
 log = structlog.get_logger()
-
-
-def prepare_process(verbose: bool) -> None:
-    # A core dump would hold the last few keys.
-    resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
-    os.umask(0o077)
-    set_up_logging(verbose)
-
-
-def stop_signal() -> asyncio.Event:
-    stop = asyncio.Event()
-    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
-        asyncio.get_running_loop().add_signal_handler(number, stop.set)
-    return stop
 
 
 def run_daemon(home: Home, profile_name: str | None, verbose: bool) -> None:
@@ -52,14 +35,14 @@ def run_daemon(home: Home, profile_name: str | None, verbose: bool) -> None:
 def make_platform(wiring: Wiring, profile: Profile) -> Platform:
     # Each imports libraries that the others' machines lack.
     if is_termux():
-        from ..platforms.termux import Termux
+        from ..platforms.android.termux import Termux
 
         return Termux(wiring, profile)
     if wiring.home.system_owner:
-        from ..platforms.system import System
+        from ..platforms.linux.system_mode.service import System
 
         return System(wiring, profile)
-    from ..platforms.desktop import Desktop
+    from ..platforms.linux.desktop import Desktop
 
     return Desktop(wiring, profile)
 

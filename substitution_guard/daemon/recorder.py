@@ -7,7 +7,7 @@ from collections import deque
 from contextlib import suppress
 from typing import Any
 
-from ..decisions.engine import Update
+from ..engine.engine import Update
 from ..errors import GuardError
 from ..storage.history import MOST_ALARMS, Entry, History
 

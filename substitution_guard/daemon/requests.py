@@ -9,14 +9,14 @@ from typing import Any, TypeVar
 
 import structlog
 
-from ..decisions.engine import CONTEXT, SURROUNDINGS
 from ..durations import spoken
+from ..engine.engine import CONTEXT, SURROUNDINGS
 from ..errors import BadInput, GuardError
-from ..settings.files import profile_from_dump
 from ..storage.bundle import LARGEST, from_bundle, to_bundle
 from ..storage.model_check import check_models
 from ..storage.pin import hash_pin
-from ..traces.reader import LONGEST_LINE, parse_line
+from ..storage.profile_files.files import profile_from_dump
+from ..storage.traces.reader import LONGEST_LINE, parse_line
 from .guard import LONGEST_PAUSE, Guard
 from .status import describe
 
@@ -97,7 +97,7 @@ async def _feed(request: Request) -> Reply:
 
 
 def _sees_surroundings(guard: Guard) -> bool:
-    return any(one.available and one.sees_surroundings for one in guard.crew.collectors)
+    return any(one.available and one.sees_surroundings for one in guard.supervisor.collectors)
 
 
 async def _authorise(request: Request) -> Reply:
@@ -168,7 +168,7 @@ async def _read_models(request: Request) -> Reply:
     if not guard.platform.trusts_session:
         await request.authorise()
     await guard.saver.save()
-    bundle = await asyncio.to_thread(lambda: to_bundle(guard.keeper.store.read()))
+    bundle = await asyncio.to_thread(lambda: to_bundle(guard.models.store.read()))
     return {"bundle": b64encode(bundle).decode()}
 
 
@@ -180,7 +180,7 @@ async def _write_models(request: Request) -> Reply:
         bundle = await request.reader.readexactly(size)
     contents = await asyncio.to_thread(from_bundle, bundle)
     await asyncio.to_thread(check_models, contents)
-    written = await asyncio.to_thread(request.guard.keeper.store.replace_models, contents)
+    written = await asyncio.to_thread(request.guard.models.store.replace_models, contents)
     await request.guard.saver.save()
     return {"written": written}
 
@@ -209,7 +209,7 @@ async def _history(request: Request) -> Reply:
 async def _erase_history(request: Request) -> Reply:
     await request.authorise()
     await request.guard.recorder.erase()
-    await asyncio.to_thread(request.guard.keeper.store.database.erase_aside)
+    await asyncio.to_thread(request.guard.models.store.database.erase_aside)
     return {}
 
 

@@ -6,14 +6,14 @@ from collections.abc import Callable
 
 import structlog
 
-from ..decisions.policy import Action, Policy
-from ..decisions.reports import describe_causes
-from ..host.clock import steady_time
-from ..host.tasks import spawn
+from ..engine.policy import Action, Policy
+from ..engine.reports import describe_causes
 from ..platforms.base import Platform
-from ..responses.prompt import TRIES, Outcome, Prompt
-from ..storage.gate import PinGate
+from ..platforms.host.clock import steady_time
+from ..platforms.host.tasks import spawn
+from ..platforms.prompt import TRIES, Outcome, Prompt
 from ..storage.history import LOCKED, PASSED, UNLOCKED
+from ..storage.pin_gate import PinGate
 from .recorder import Recorder
 
 log = structlog.get_logger()

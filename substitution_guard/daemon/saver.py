@@ -8,9 +8,9 @@ from dataclasses import asdict
 import structlog
 
 from ..errors import GuardError
+from ..platforms.host.memory import return_freed_memory
+from ..storage.checkpoint import Checkpoint, boot_id
 from ..storage.store import Store
-from .lean import return_freed_memory
-from .vigil import Vigil, boot_id
 
 log = structlog.get_logger()
 
@@ -29,17 +29,17 @@ class Saver:
     ) -> None:
         self._store, self._sync, self._damage, self._notify = store, sync, damage, notify
         self.fault: str | None = None
-        self.vigil = Vigil()
-        self._vigil_busy = asyncio.Lock()
-        self._vigil_changed, self._due = asyncio.Event(), asyncio.Event()
+        self.checkpoint = Checkpoint()
+        self._checkpoint_busy = asyncio.Lock()
+        self._checkpoint_changed, self._due = asyncio.Event(), asyncio.Event()
 
     def save_soon(self) -> None:
         self._due.set()
 
-    def note(self, vigil: Vigil) -> None:
-        if vigil != self.vigil:
-            self.vigil = vigil
-            self._vigil_changed.set()
+    def note(self, checkpoint: Checkpoint) -> None:
+        if checkpoint != self.checkpoint:
+            self.checkpoint = checkpoint
+            self._checkpoint_changed.set()
 
     async def keep_saved(self) -> None:
         self._tell_of_damage()
@@ -50,20 +50,20 @@ class Saver:
             await self.save()
             return_freed_memory()
 
-    async def keep_vigil(self) -> None:
+    async def keep_checkpoint(self) -> None:
         while True:
-            await self._vigil_changed.wait()
-            self._vigil_changed.clear()
-            await self.save_vigil()
+            await self._checkpoint_changed.wait()
+            self._checkpoint_changed.clear()
+            await self.save_checkpoint()
 
     async def save(self) -> None:
         has_synced = await self._attempt(self._sync())
-        if await self.save_vigil() and has_synced:
+        if await self.save_checkpoint() and has_synced:
             self.fault = None
 
-    async def save_vigil(self) -> bool:
-        async with self._vigil_busy:
-            facts = {"vigil": asdict(self.vigil) | {"at": time.time(), "boot": boot_id()}}
+    async def save_checkpoint(self) -> bool:
+        async with self._checkpoint_busy:
+            facts = {"vigil": asdict(self.checkpoint) | {"at": time.time(), "boot": boot_id()}}
             return await self._attempt(asyncio.to_thread(self._store.write_facts, facts))
 
     async def _attempt(self, write: Awaitable[None]) -> bool:

@@ -13,9 +13,9 @@ from pathlib import Path
 import structlog
 
 from ..errors import BadInput, GuardError
-from ..host.control import ERRORS, as_line, peer_uid, short_address
-from ..host.paths import Home, make_private
-from ..traces.reader import LONGEST_LINE
+from ..platforms.host.control import ERRORS, as_line, peer_uid, short_address
+from ..storage.paths import Home, make_private
+from ..storage.traces.reader import LONGEST_LINE
 from .guard import Guard
 from .requests import HANDLERS, Reply, Request, read_line
 

@@ -3,9 +3,9 @@
 from typing import Any
 
 from .. import __version__
-from ..decisions.policy import State
-from ..decisions.reports import describe_groups
-from ..host.clock import steady_time
+from ..engine.policy import State
+from ..engine.reports import describe_groups
+from ..platforms.host.clock import steady_time
 from .guard import BACKED_OFF, Guard
 
 COVERED = "A window covers the screen, so input is not being read."
@@ -24,7 +24,7 @@ def describe(guard: Guard) -> dict[str, Any]:
         guard.screen.is_away and AWAY,
         engine.situation.is_exempt and EXEMPT,
         guard.saver.fault,
-        guard.keeper.store.database.notice,
+        guard.models.store.database.notice,
         guard.recorder.history.database.notice,
         guard.approval.notice,
         *guard.platform.notices(),
@@ -43,7 +43,7 @@ def describe(guard: Guard) -> dict[str, Any]:
         "drill": guard.drill and guard.drill.describe(now),
         "groups": describe_groups(engine, idle=now - guard.event_at),
         "platform": guard.platform.describe(),
-        "collectors": guard.crew.health() | guard.platform.other_collectors(),
+        "collectors": guard.supervisor.health() | guard.platform.other_collectors(),
         "last_alarm": guard.recorder.last_alarm,
         "notices": list(filter(None, notices)),
     }

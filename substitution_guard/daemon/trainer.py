@@ -6,7 +6,7 @@ import sys
 
 from ..errors import GuardError
 from ..groups.base import Arrays
-from ..groups.configurable import train
+from ..groups.ensembles import train
 from ..storage.packing import pack, unpack
 
 PATIENCE = 600.0

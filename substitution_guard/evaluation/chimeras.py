@@ -9,7 +9,7 @@ from itertools import count, cycle
 from pathlib import Path
 
 from ..events import Event
-from ..traces.reader import read_trace
+from ..storage.traces.reader import read_trace
 from .corpus import Person
 from .cuts import shifted
 

@@ -4,10 +4,10 @@ from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
 
-from ..decisions.owner import GROUPS
+from ..engine.models import GROUPS
 from ..errors import BadInput
 from ..events import Event
-from ..traces.reader import read_trace
+from ..storage.traces.reader import read_trace
 
 
 @dataclass(frozen=True)

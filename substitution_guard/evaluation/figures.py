@@ -6,8 +6,8 @@ from pathlib import Path
 import numpy as np
 from matplotlib.figure import Figure
 
-from ..reproduce.figures import DPI
-from ..reproduce.roc import detection
+from .papers.figures import DPI
+from .papers.roc import detection
 from .protocols import PROTOCOLS, Result
 from .replaying import ATTACK_KEYS
 from .tallies import pooled, share_caught

@@ -4,10 +4,10 @@ import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from ..decisions.engine import Engine
-from ..decisions.policy import Policy, replay
+from ..engine.engine import Engine
+from ..engine.policy import Policy, replay
 from ..events import Event, Key
-from ..groups.typing import NEW_KEYBOARD
+from ..groups.typing.keys import NEW_KEYBOARD
 from .corpus import events_of
 from .cuts import count_keys, key_windows, starting_at
 from .panels import Case

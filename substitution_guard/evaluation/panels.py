@@ -7,19 +7,21 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from ..classifiers.arrays import Floats
-from ..decisions.owner import Owner, Sampled
+from ..engine.models import Owner, Sampled
+from ..engine.profile import Profile
 from ..events import Event
-from ..features.timings import Vocabulary
-from ..groups.apps import AppsGroup
-from ..groups.mobility import MobilityGroup
-from ..groups.pointer import PointerGroup
-from ..groups.taps import TapGroup
-from ..groups.typing import TypingGroup
-from ..priors import pointer, typing, typing_building
-from ..priors.typing_building import TooFewPeople
-from ..priors.typing_lessons import Sitting
-from ..profile import Profile
-from ..traces.reader import read_trace
+from ..groups.apps.model import AppsGroup
+from ..groups.mobility.model import MobilityGroup
+from ..groups.pointer import prior as pointer
+from ..groups.pointer.model import PointerGroup
+from ..groups.typing import prior as typing
+from ..groups.typing import prior_building as typing_building
+from ..groups.typing.keys import TypingGroup
+from ..groups.typing.lessons import Sitting
+from ..groups.typing.prior_building import TooFewPeople
+from ..groups.typing.taps import TapGroup
+from ..groups.typing.timings import Vocabulary
+from ..storage.traces.reader import read_trace
 from .corpus import DataSet, Person
 
 SECRET = bytes(32)

@@ -4,9 +4,9 @@ from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 
-from ..priors.typing import BUILT_FROM
-from ..priors.typing_building import TooFewPeople
-from ..profile import Profile
+from ..engine.profile import Profile
+from ..groups.typing.prior import BUILT_FROM
+from ..groups.typing.prior_building import TooFewPeople
 from . import learning, replaying, scoring
 from .corpus import DataSet, Person
 from .intervals import intervals

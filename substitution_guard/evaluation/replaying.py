@@ -6,11 +6,11 @@ from functools import lru_cache
 from itertools import chain, count
 from pathlib import Path
 
-from ..decisions.engine import Engine
-from ..decisions.owner import Owner
-from ..decisions.policy import replay
+from ..engine.engine import Engine
+from ..engine.models import Owner
+from ..engine.policy import replay
 from ..events import App, Event, Location, Wifi
-from ..priors.taps import as_taps
+from ..groups.typing.tap_prior import as_taps
 from .chimeras import Setting
 from .corpus import Person, events_of
 from .cuts import count_keys, first_keys, starting_at

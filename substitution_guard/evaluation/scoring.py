@@ -4,10 +4,10 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import lru_cache, partial
 from pathlib import Path
 
-from ..decisions.owner import Owner, Sampled
+from ..engine.models import Owner, Sampled
 from ..events import Event
 from ..fusion.rules import NO_ARGUMENT
-from ..priors.taps import as_taps
+from ..groups.typing.tap_prior import as_taps
 from .corpus import events_of
 from .cuts import blurred, first_keys, key_windows, time_slices
 from .panels import Case, Panel

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from ..reproduce.roc import auc, detection
+from .papers.roc import auc, detection
 
 Figures = dict[str, Any]
 

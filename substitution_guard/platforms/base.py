@@ -5,11 +5,11 @@ from abc import ABC, abstractmethod
 from collections.abc import Awaitable, Callable, Mapping
 from typing import Any, ClassVar
 
-from ..collectors.base import Collector
-from ..host.wiring import Wiring
-from ..profile import Profile
-from ..responses.alarm_command import run_alarm_command
-from ..responses.prompt import Prompt
+from ..engine.profile import Profile
+from .alarm_command import run_alarm_command
+from .collector import Collector
+from .prompt import Prompt
+from .wiring import Wiring
 
 # Serves one connection to the control socket, given its request, and returns the last reply.
 Handler = Callable[

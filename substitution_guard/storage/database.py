@@ -17,7 +17,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from ..errors import GuardError
-from ..host.paths import make_private
+from .paths import make_private
 
 Result = TypeVar("Result")
 Query = Callable[[sqlite3.Connection], Result]

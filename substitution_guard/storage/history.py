@@ -17,6 +17,8 @@ MOST_ENTRIES = 300_000
 MOST_ALARMS = 2_000
 # Reading the whole file is too dear for every write.
 CHECK_EVERY = 6 * 3600.0
+# A stretch that led to an alarm began when the confidence was last this high.
+SETTLED = 0.97
 
 # In an entry, in place of a group: what set the confidence back to full, or stopped the reading.
 PASSED, UNLOCKED, LOCKED = "passed", "unlocked", "locked"
@@ -104,6 +106,24 @@ def read_snapshot(snapshot: bytes) -> Past:
         entries = [Entry(*row) for row in db.execute("SELECT * FROM entries ORDER BY rowid")]
         alarms = [json.loads(text) for (text,) in db.execute("SELECT json FROM alarms ORDER BY t")]
         return Past(entries, alarms)
+
+
+def lead_up(entries: list[Entry], alarm: dict[str, Any]) -> range:
+    """Return the indices of the scores from the last settled one to the one that raised it."""
+    # The alarm is stamped just after its score, whose time is rounded down.
+    raising = (
+        index
+        for index, entry in enumerate(entries)
+        if entry.confidence == alarm["confidence"]
+        and entry.u is not None
+        and 0 <= alarm["t"] - entry.t < 5
+    )
+    if (last := next(raising, None)) is None:
+        return range(0)
+    first = last
+    while first and entries[first].confidence < SETTLED and entries[first - 1].u is not None:
+        first -= 1
+    return range(first, last + 1)
 
 
 def _create(db: sqlite3.Connection) -> None:

@@ -7,14 +7,14 @@ from typing import Any
 import numpy as np
 
 from ..classifiers.arrays import Arrays, unnest
-from ..decisions.owner import GROUPS, Owner
+from ..engine.models import GROUPS, Owner
 from ..errors import BadInput
 from ..events import App, Button, Cell, Command, Event, Location, Move, Tap, Wifi
 from ..fusion.ensemble import Ensemble
-from ..generated import Typist
 from ..groups.base import Group, Opinion
 from ..groups.devices import MOST_DEVICES, UNNAMED
 from ..groups.reservoir import CAPACITY
+from ..groups.typing.generated import Typist
 from .packing import unpack
 from .store import Contents
 

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..decisions.owner import Owner
+from ..engine.models import Owner
 from ..errors import GuardError
 from ..groups.base import Arrays
 from .archives import members_of

@@ -14,7 +14,7 @@ from substitution_guard.events import (
     Tap,
     Wifi,
 )
-from substitution_guard.traces import records
+from substitution_guard.storage.traces import records
 
 
 def _within(limit):

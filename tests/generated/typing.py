@@ -1,7 +1,7 @@
 """The generated typists that the tests share."""
 
 from substitution_guard.events import Key
-from substitution_guard.generated import CODES, WORDS, Typist
+from substitution_guard.groups.typing.generated import CODES, WORDS, Typist
 
 __all__ = ["CODES", "OWNER", "STRANGER", "WORDS", "Typist", "injected"]
 

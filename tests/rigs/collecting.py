@@ -5,7 +5,7 @@ import selectors
 import threading
 import time
 
-from substitution_guard.host.screen import Screen
+from substitution_guard.platforms.screen import Screen
 
 
 class _Selector(selectors.DefaultSelector):

@@ -9,7 +9,7 @@ import tempfile
 from contextlib import closing, suppress
 from pathlib import Path
 
-from substitution_guard.host.paths import Home
+from substitution_guard.storage.paths import Home
 from substitution_guard.storage.store import Store
 
 from ..support import wait_for

@@ -4,7 +4,7 @@ import multiprocessing
 import os
 import sys
 
-import substitution_guard.platforms.desktop  # noqa: F401 (so that no fork has to)
+import substitution_guard.platforms.linux.desktop  # noqa: F401 (so that no fork has to)
 from substitution_guard.daemon.main import run_daemon
 
 from ..support import wait_for

@@ -6,8 +6,8 @@ import subprocess
 import sys
 
 from substitution_guard.errors import NotRunning
-from substitution_guard.host.control import request
-from substitution_guard.host.paths import Home
+from substitution_guard.platforms.host.control import request
+from substitution_guard.storage.paths import Home
 
 from ..generated.typing import STRANGER
 from ..support import as_lines, wait_for, write_trace

@@ -15,9 +15,9 @@ from pathlib import Path
 
 from evdev import ecodes as e
 
-from substitution_guard.collectors import evdev_node
-from substitution_guard.collectors.evdev_decoder import RECORD
-from substitution_guard.collectors.evdev_device import Axis, Device
+from substitution_guard.platforms.linux.input import evdev_node
+from substitution_guard.platforms.linux.input.evdev_decoder import RECORD
+from substitution_guard.platforms.linux.input.evdev_device import Axis, Device
 
 from ..support import wait_for
 from .lockers import put_on_path

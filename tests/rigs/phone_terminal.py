@@ -6,7 +6,7 @@ import termios
 import time
 from contextlib import suppress
 
-from substitution_guard.termux.keys import PAUSE
+from substitution_guard.platforms.android.shell.keys import PAUSE
 
 from ..support import wait_for
 

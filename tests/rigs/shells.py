@@ -5,7 +5,8 @@ import shutil
 import subprocess
 import sys
 
-from substitution_guard.host.bus import BusError, call
+from substitution_guard.platforms.linux.bus import BusError, call
+from substitution_guard.platforms.linux.setup import sensors
 
 from ..support import wait_for
 from .bus import Bus
@@ -85,7 +86,7 @@ class Gnome(Compositor):
 
     def sensors(self, function):
         """Call a function of install/sensors.py in this session, and return what it says."""
-        code = f"from substitution_guard.install import sensors; print(sensors.{function}())"
+        code = f"from {sensors.__name__} import *; print({function}())"
         command = (sys.executable, "-c", code)
         return subprocess.check_output(command, env=self.processes.env, text=True).strip()
 

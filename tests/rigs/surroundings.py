@@ -1,6 +1,6 @@
 """Stand-ins for NetworkManager, iwd and GeoClue, written to their D-Bus documentation."""
 
-from substitution_guard.host.clock import steady_time
+from substitution_guard.platforms.host.clock import steady_time
 
 from .services import Service, variants
 

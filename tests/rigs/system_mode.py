@@ -15,9 +15,9 @@ import threading
 from contextlib import suppress
 from pathlib import Path
 
-from substitution_guard.collectors import evdev_node
-from substitution_guard.host.control import as_line, connect
-from substitution_guard.host.paths import Home
+from substitution_guard.platforms.host.control import as_line, connect
+from substitution_guard.platforms.linux.input import evdev_node
+from substitution_guard.storage.paths import Home
 
 from ..support import wait_for
 from . import input_nodes

@@ -1,0 +1,71 @@
+"""What `guardctl doctor` finds: first what every platform has, and then its own."""
+
+from collections.abc import Iterator
+
+from ..errors import GuardError
+from ..platforms.host.checks import Check, Status, daemon_status
+from ..platforms.host.control import request
+from ..storage.paths import Home, is_termux
+from ..storage.pin_gate import PinGate
+from ..storage.profile_files.files import load_profile, own_profile
+from ..storage.store import Store
+
+NO_PIN = "none is set, so no alarm can be answered with it, and anybody can weaken the guard"
+
+
+def examine(home: Home, tries_lock: bool = False, tries_prompt: bool = False) -> list[Check]:
+    found = [_profile(home)]
+    try:
+        status = daemon_status(home)
+    except (GuardError, OSError) as error:
+        status = None
+        found.append(Check("guard", False, str(error), "guardctl restart"))
+    found += _stored(home, status)
+    # Each imports libraries that the other's machines lack.
+    if is_termux():
+        from ..platforms.android.checks import checks
+
+        found += checks(home, status)
+        return [*found, _lock_phone(home)] if tries_lock else found
+    from ..platforms.linux.setup.desktop_checks import desktop_checks
+    from ..platforms.linux.setup.service_checks import service_checks
+
+    found += service_checks(home, status)
+    return found + desktop_checks(home, status, tries_lock, tries_prompt)
+
+
+def _profile(home: Home) -> Check:
+    try:
+        load_profile(source := own_profile(home.profile))
+    except GuardError as error:
+        return Check("profile", False, str(error), "Correct that line, or delete the file.")
+    return Check("profile", True, f"{source} is valid")
+
+
+def _stored(home: Home, status: Status | None) -> Iterator[Check]:
+    if status is not None:
+        has_pin = status["pin_set"]
+        yield from (Check("notice", False, one, needed=False) for one in status["notices"])
+    elif home.system_owner:
+        return  # Only the service can read its store.
+    else:
+        try:
+            has_pin = PinGate(Store(home.store)).is_set
+        except (GuardError, OSError) as error:
+            fix = f"Make {home.state} readable, or move it away to start afresh."
+            yield Check("store", False, str(error), fix)
+            return
+    if has_pin:
+        yield Check("pin", True, "one is set", needed=False)
+    else:
+        fix = f"{'sudo ' if home.system_owner else ''}guardctl pin set"
+        yield Check("pin", False, NO_PIN, fix, needed=False)
+
+
+def _lock_phone(home: Home) -> Check:
+    try:
+        if request(home, "lock", patience=None)["locked"]:
+            return Check("lock", True, "the phone was locked, or its guarded shells blocked")
+    except GuardError as error:
+        return Check("lock", False, str(error), "guardctl setup")
+    return Check("lock", False, "nothing locked", "guardctl pin set")

@@ -1,0 +1,68 @@
+"""A stored alarm in plain words: what led to it, and how it ended."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from ...durations import spoken
+from ...engine.causes import GROUPS, Alarm, is_from_scores
+
+# A smaller part of the doubt is not worth the reader's time.
+SMALLEST_SHARE = 0.03
+# Some classifiers dip by chance, so only those with this share of the strongest's push are told.
+FAINTEST = 0.2
+NO_GROUPS_DOUBT = "nobody had been at the controls for a while, or the guard had just restarted"
+EARLIER_SCORES = "its earlier scores were unlike you, though its latest was not"
+
+
+@dataclass(frozen=True)
+class Reason:
+    """What a group found, the weightiest first, and its share of the doubt."""
+
+    group: str
+    share: float
+    findings: list[str]
+
+
+def reasons(alarm: Alarm) -> list[Reason]:
+    total = sum(cause["doubt"] for cause in alarm["causes"])
+    return [
+        Reason(cause["group"], cause["doubt"] / total, _findings(cause, alarm))
+        for cause in alarm["causes"]
+        if cause["doubt"] > SMALLEST_SHARE * total
+    ]
+
+
+def _findings(cause: dict[str, Any], alarm: Alarm) -> list[str]:
+    if cause["group"] not in GROUPS:
+        return [NO_GROUPS_DOUBT if is_from_scores(alarm) else alarm["reason"]]
+    members = sorted(cause["members"], key=_push, reverse=True)
+    findings = (
+        member["finding"] or f"its {member['name']} classifier gave only {member['u']:.2f}"
+        for member in members
+        if _push(member) > max(0.0, FAINTEST * _push(members[0]))
+    )
+    return list(dict.fromkeys(findings)) or [EARLIER_SCORES]
+
+
+def _push(member: dict[str, Any]) -> float:
+    """Return how far a classifier moved its group's opinion toward a stranger."""
+    return float(member["weight"] * (0.5 - member["u"]))
+
+
+def summary(alarm: Alarm) -> str:
+    """Return each group's weightiest finding, in one line."""
+    firsts = [] if is_from_scores(alarm) else [alarm["reason"]]
+    firsts += [reason.findings[0] for reason in reasons(alarm) if reason.group in GROUPS]
+    return "; ".join(firsts) or f"{alarm['reason']} was unlike yours"
+
+
+def ending(alarm: Alarm) -> str:
+    ended, cleared_after = alarm["ended"], alarm["cleared_after"]
+    if ended is None:
+        return "no outcome yet"
+    told = str(ended)
+    if ended != "passed" and alarm["prompt"]:
+        told += f" ({alarm['prompt']})"
+    if cleared_after is None:
+        return told
+    return f"{told}{'' if ended == 'passed' else ', unlocked'} after {spoken(cleared_after)}"

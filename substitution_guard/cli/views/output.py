@@ -1,0 +1,135 @@
+"""Printing for people and for programs. It is plain text, so that `status` starts quickly."""
+
+import json
+import os
+import sys
+import textwrap
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+import click
+
+from ...errors import BadInput
+from .wording import printable
+
+WIDTH = 80
+_LEVELS = "▁▂▃▄▅▆▇█"
+_ERROR_FITTER = textwrap.TextWrapper(
+    WIDTH, subsequent_indent="  ", break_long_words=False, break_on_hyphens=False
+)
+
+json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+
+
+def echo_json(value: object) -> None:
+    click.echo(json.dumps(value, allow_nan=False))
+
+
+def echo_lines(lines: Iterable[str]) -> None:
+    click.echo("\n".join(lines))
+
+
+def echo_wrapped(text: str) -> None:
+    echo_lines(wrapped(text))
+
+
+def echo_error(message: str) -> None:
+    """A log gets each line whole. An indented one is a command, to be copied in one piece."""
+    for line in map(printable, message.split("\n")):
+        if line.startswith(" "):
+            click.echo(line, err=True)
+        elif sys.stderr.isatty():
+            click.echo(_ERROR_FITTER.fill(f"guardctl: {line}"), err=True)
+        else:
+            click.echo(f"guardctl: {line}", err=True)
+
+
+def wrapped(text: str, margin: str = "") -> list[str]:
+    """Fit any text to the width, beside `margin` and then under itself."""
+    lines = textwrap.wrap(printable(text), WIDTH - len(margin), break_on_hyphens=False) or [""]
+    return [(margin + lines[0]).rstrip(), *(" " * len(margin) + line for line in lines[1:])]
+
+
+def labelled(rows: Iterable[tuple[str, str]]) -> list[str]:
+    return [line for label, value in rows for line in wrapped(value, f"{printable(label):<11}: ")]
+
+
+def table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> list[str]:
+    """Align the columns. The last takes the room that is left, and wraps."""
+    cells = [[printable(cell) for cell in row] for row in (header, *rows)]
+    columns = list(zip(*cells, strict=True))[:-1]
+    widths = [min(max(map(len, column)), WIDTH // 3 + 1) for column in columns]
+    lines = []
+    for *first, last in cells:
+        parts = zip(first, widths, strict=True)
+        lines += wrapped(last, "".join(f"{_fitted(cell, width)}  " for cell, width in parts))
+    return [styled(lines[0], bold=True), *lines[1:]]
+
+
+def _fitted(cell: str, width: int) -> str:
+    """Keep the end of what is too long: a file's name, or its line."""
+    return cell.ljust(width) if len(cell) <= width else f"...{cell[3 - width :]}"
+
+
+def styled(text: str, colour: str | None = None, bold: bool | None = None) -> str:
+    wanted = is_live_terminal() and not os.environ.get("NO_COLOR")
+    return click.style(text, fg=colour, bold=bold) if wanted else text
+
+
+def is_live_terminal() -> bool:
+    return sys.stdout.isatty() and os.environ.get("TERM") != "dumb"
+
+
+def sparkline(confidences: Iterable[float]) -> str:
+    return "".join(_LEVELS[min(int(c * len(_LEVELS)), len(_LEVELS) - 1)] for c in confidences)
+
+
+def gauge(confidence: float, threshold: float, width: int = 20) -> str:
+    """Draw the confidence as a bar, with a mark at the threshold."""
+    cells = list(("█" * round(confidence * width)).ljust(width, "·"))
+    cells[min(int(threshold * width), width - 1)] = "|"
+    return "".join(cells)
+
+
+@contextmanager
+def live_screen() -> Iterator[Callable[[Sequence[str]], None]]:
+    """Yield a function that shows a frame: in place on a terminal, and else each after the last."""
+    if not is_live_terminal():
+        yield lambda lines: echo_lines([*lines, ""])
+        return
+
+    def show(lines: Sequence[str]) -> None:
+        height = os.get_terminal_size().lines or 24
+        shown = lines[:height]
+        # Clearing line by line, and last of all below, does not flicker.
+        text = "\n".join(f"\x1b[2K{line}" for line in shown)
+        below = "\n\x1b[J" if len(shown) < height else ""
+        click.echo(f"\x1b[H{text}{below}", nl=False)
+
+    # The alternate screen, with no cursor and no wrapping.
+    click.echo("\x1b[?1049h\x1b[?25l\x1b[?7l", nl=False)
+    try:
+        yield show
+    finally:
+        with suppress(OSError):  # The terminal may have been closed.
+            click.echo("\x1b[?7h\x1b[?25h\x1b[?1049l", nl=False)
+
+
+def write_privately(path: Path, content: bytes) -> None:
+    """Replace a file whole or not at all, with one that only this user can read."""
+    import tempfile
+
+    if path.exists() and not path.is_file():
+        raise BadInput(f"{path}: not a regular file")
+    try:
+        with tempfile.TemporaryDirectory(dir=path.parent) as folder:
+            new = Path(folder, "new")
+            new.touch(0o600)
+            with new.open("wb") as file:
+                file.write(content)
+                file.flush()
+                os.fsync(file.fileno())
+            new.replace(path)
+    except OSError as error:
+        raise BadInput(f"{path}: {error.strerror}") from None

@@ -1,0 +1,236 @@
+"""The report: one HTML page with no script, and nothing to fetch.
+
+It is built as a tree, so a name from outside can only ever be text.
+"""
+
+import time
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from statistics import fmean
+from typing import Any
+from xml.etree.ElementTree import Element, tostring
+
+from ...engine.causes import Alarm, is_from_scores
+from ...storage.history import Entry, Past
+from .explanations import ending, reasons, summary
+from .wording import counted, local_time, maturity, printable
+
+DAY = 86_400
+# The chart's plotting area, and the margins for its labels.
+WIDE, HIGH, LEFT, TOP = 840, 200, 40, 14
+COLUMNS = 280
+TICKS = 5
+
+_STYLE = """
+:root { color-scheme: light dark; --ink: #1d2530; --faint: #5c6878; --rule: #d8dde5;
+  --paper: #fff; --line: #1769c4; --warn: #a85f00; --bad: #c42b2b }
+@media (prefers-color-scheme: dark) { :root { --ink: #e3e8ef; --faint: #9aa6b6; --rule: #343d4a;
+  --paper: #151a21; --line: #6fb1ff; --warn: #f0ad4e; --bad: #ff7b72 } }
+body { font: 15px/1.5 system-ui, sans-serif; color: var(--ink); background: var(--paper);
+  max-width: 900px; margin: 2rem auto; padding: 0 1rem; overflow-wrap: anywhere }
+h1 { margin-bottom: 0 } h2 { margin: 2.2rem 0 .4rem } h3 { margin: 1.2rem 0 .2rem }
+p, ul { margin: .3rem 0 } ul { padding-left: 1.2rem } .faint, summary { color: var(--faint) }
+table { border-collapse: collapse; width: 100% } tr:target { outline: 2px solid var(--bad) }
+th, td { text-align: left; vertical-align: top; padding: .35rem .8rem .35rem 0;
+  border-bottom: 1px solid var(--rule) }
+th, td:first-child, .whole { overflow-wrap: normal } .scroll { overflow-x: auto }
+svg { width: 100%; min-width: 600px } svg text { font-size: 12px; fill: var(--faint) }
+.grid { stroke: var(--rule) } .range { stroke: var(--line); stroke-width: 3; opacity: .35 }
+.mean { stroke: var(--line); stroke-width: 3; stroke-linecap: round }
+.challenge { stroke: var(--warn); stroke-dasharray: 5 4 }
+.lock { stroke: var(--bad); stroke-dasharray: 5 4 } .alarm { fill: var(--bad) }
+"""
+
+Child = Element | str
+
+
+def _tag(name: str, /, *children: Child, **attributes: object) -> Element:
+    given = {key.strip("_").replace("_", "-"): str(value) for key, value in attributes.items()}
+    element = Element(name, {key: printable(value) for key, value in given.items()})
+    for child in children:
+        if isinstance(child, Element):
+            element.append(child)
+        elif len(element):
+            element[-1].tail = (element[-1].tail or "") + printable(child)
+        else:
+            element.text = (element.text or "") + printable(child)
+    return element
+
+
+def _row(cells: Iterable[Child], kind: str = "td", **attributes: object) -> Element:
+    return _tag("tr", *(_tag(kind, cell) for cell in cells), **attributes)
+
+
+def _table(header: Sequence[str], rows: Iterable[Element]) -> Element:
+    return _tag("div", _tag("table", _row(header, "th"), *rows), class_="scroll")
+
+
+def _list(items: Iterable[str]) -> Element:
+    return _tag("ul", *(_tag("li", item) for item in items))
+
+
+def _note(text: str) -> Element:
+    return _tag("p", text, class_="faint")
+
+
+def report_page(facts: dict[str, Any], past: Past) -> str:
+    """`facts` is what `guardctl report --json` prints."""
+    style = Element("style")
+    style.text = _STYLE
+    policy = "default-src 'none'; style-src 'unsafe-inline'"
+    head = _tag(
+        "head",
+        _tag("meta", charset="utf-8"),
+        _tag("meta", http_equiv="Content-Security-Policy", content=policy),
+        _tag("meta", name="viewport", content="width=device-width, initial-scale=1"),
+        _tag("title", "Substitution Guard report"),
+        style,
+    )
+    body = _tag(
+        "body",
+        _tag("h1", "Substitution Guard"),
+        _note(
+            f"Written {local_time(facts['t'])}. State: {facts['state']}. "
+            f"Profile: {facts['profile']}. This page shows when you use the machine."
+        ),
+        *_confidence(past, facts["thresholds"]),
+        *_alarms(past.alarms),
+        *_groups(facts["stored"]["groups"], past.entries),
+        *_stored(facts["stored"], facts["files"]),
+    )
+    page = tostring(_tag("html", head, body, lang="en"), encoding="unicode", method="html")
+    return f"<!doctype html>\n{page}\n"
+
+
+def _confidence(past: Past, thresholds: dict[str, float]) -> Iterator[Element]:
+    yield _tag("h2", "Confidence over time")
+    if not (scores := [entry for entry in past.entries if entry.u is not None]):
+        yield _tag("p", "No scores yet. They begin once a group is mature.")
+        return
+    yield _note(
+        "1 is you, and 0 a stranger. Each dot is a mean, and its tail reaches the lowest value. "
+        "The dashed lines are today's thresholds, and the red dots are alarms."
+    )
+    times = [entry.t for entry in scores] + [alarm["t"] for alarm in past.alarms]
+    first, last = min(times), max(times)
+    yield _chart(scores, past.alarms, thresholds, min(first, last - 60), last)
+    if last - first > 2 * DAY:
+        yield _tag("h3", "The last 24 hours of it")
+        yield _chart(scores, past.alarms, thresholds, last - DAY, last)
+
+
+def _x(share: float) -> str:
+    return f"{LEFT + WIDE * share:.1f}"
+
+
+def _y(confidence: float) -> str:
+    return f"{TOP + HIGH * (1 - confidence):.1f}"
+
+
+def _axes(thresholds: dict[str, float], start: float, end: float) -> list[Element]:
+    def across(level: float, style: str) -> Element:
+        return _tag("path", d=f"M{LEFT} {_y(level)}h{WIDE}", class_=style)
+
+    parts = []
+    for level in (0, 0.5, 1):
+        label = _tag("text", f"{level:g}", x=LEFT - 8, y=_y(level), dy=4, text_anchor="end")
+        parts += [across(level, "grid"), label]
+    form = "%b %d" if end - start > TICKS * DAY else "%a %H:%M" + ":%S" * (end - start < 600)
+    for tick in range(TICKS + 1):
+        when = time.strftime(form, time.localtime(start + (end - start) * tick / TICKS))
+        anchor = {0: "start", TICKS: "end"}.get(tick, "middle")
+        parts.append(_tag("text", when, x=_x(tick / TICKS), y=_y(0), dy=22, text_anchor=anchor))
+    for name in ("challenge", "lock"):
+        if level := thresholds[f"{name}_below"]:
+            label = _tag("text", f"{name} below {level:g}", x=LEFT + 4, y=_y(level), dy=-4)
+            parts += [across(level, name), label]
+    return parts
+
+
+def _chart(
+    scores: list[Entry], alarms: list[Alarm], thresholds: dict[str, float], start: float, end: float
+) -> Element:
+    parts = _axes(thresholds, start, end)
+    columns = defaultdict(list)
+    for score in scores:
+        if score.t >= start:
+            columns[round(COLUMNS * (score.t - start) / (end - start))].append(score.confidence)
+    tops = [(f"M{_x(at / COLUMNS)} {_y(fmean(seen))}", min(seen)) for at, seen in columns.items()]
+    parts.append(_tag("path", d="".join(f"{top}V{_y(low)}" for top, low in tops), class_="range"))
+    parts.append(_tag("path", d="".join(f"{top}h0" for top, _ in tops), class_="mean"))
+    for alarm in alarms:
+        if alarm["t"] >= start:
+            at = {"cx": _x((alarm["t"] - start) / (end - start)), "cy": _y(alarm["confidence"])}
+            dot = _tag("circle", _tag("title", summary(alarm)), r=5, class_="alarm", **at)
+            parts.append(_tag("a", dot, href=f"#alarm-{alarm['id']}"))
+    box = f"0 0 {LEFT + WIDE + 10} {TOP + HIGH + 30}"
+    chart = _tag("svg", *parts, viewBox=box, role="img", aria_label="Confidence over time")
+    return _tag("div", chart, class_="scroll")
+
+
+def _alarms(alarms: list[Alarm]) -> Iterator[Element]:
+    yield _tag("h2", "Alarms")
+    if not alarms:
+        yield _tag("p", "None.")
+        return
+    rows = (
+        _row(
+            (
+                _tag("div", local_time(alarm["t"]), _note(alarm["id"])),
+                _tag("span", f"{alarm['action']} at {alarm['confidence']:.2f}", class_="whole"),
+                _tag("div", *_why(alarm)),
+                _tag("span", ending(alarm), class_="whole"),
+            ),
+            id=f"alarm-{alarm['id']}",
+        )
+        for alarm in reversed(alarms)
+    )
+    yield _table(("When", "Action", "Why", "How it ended"), rows)
+
+
+def _why(alarm: Alarm) -> Iterator[Child]:
+    if not (is_from_scores(alarm) and reasons(alarm)):
+        yield summary(alarm)
+        return
+    for reason in reasons(alarm):
+        yield _tag("b", f"{reason.group}, {reason.share:.0%} of the doubt")
+        yield _list(reason.findings)
+
+
+def _groups(groups: list[dict[str, Any]], entries: list[Entry]) -> Iterator[Element]:
+    rows = []
+    for group in groups:
+        given = [e.u for e in entries if e.what == group["name"] and e.u is not None]
+        bar = _tag("progress", value=f"{min(group['progress'], 1):.3f}")
+        grown = _tag("span", bar, f" {maturity(group['progress'])}")
+        mean = f"{fmean(given):.2f}" if given else "-"
+        rows.append(_row((group["name"], grown, f"{len(given):,}", mean)))
+    yield _tag("h2", "Groups")
+    yield _note("A group judges once it is mature. Over 0.5 it speaks for you.")
+    yield _table(("Group", "Maturity", "Scores", "Mean confidence"), rows)
+
+
+def _stored(stored: dict[str, Any], files: list[str]) -> Iterator[Element]:
+    yield _tag("h2", "All that is stored about you")
+    yield _note("None of it leaves this machine. `guardctl forget` deletes it.")
+    for group in stored["groups"]:
+        yield _tag("h3", f"{group['name']} ({group['bytes'] / 1000:,.0f} kB)")
+        yield _tag("p", group["holds"])
+        if group["devices"]:
+            yield _tag("p", "The names of these devices:")
+            yield _list(group["devices"])
+        if arrays := group["arrays"]:
+            shapes = (_row((k, " by ".join(map(str, v)) or "1")) for k, v in arrays.items())
+            title = _tag("summary", counted(len(arrays), "array"))
+            yield _tag("details", title, _table(("Array", "Size"), shapes))
+    history = stored["history"]
+    span = ""
+    if history["first"] is not None:
+        span = f", from {local_time(history['first'])} to {local_time(history['last'])}"
+    yield _tag("h3", "History")
+    yield _tag(
+        "p",
+        f"{counted(history['alarms'], 'alarm')} with reasons, and the times of "
+        f"{history['entries']:,} scores, locks and unlocks{span}. No input.",
+    )
+    yield from (_tag("h3", "Other"), _list(stored["other"]), _tag("h3", "Files"), _list(files))

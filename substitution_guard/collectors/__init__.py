@@ -1,1 +1,0 @@
-"""A platform's signals as events: one module a source."""

@@ -1,0 +1,38 @@
+"""A friend at the keyboard: judged as ever, while nothing locks and nothing is learnt."""
+
+from typing import Any
+
+from ..events import Event, is_keystroke
+from .engine import Engine
+from .models import Owner
+from .policy import decide
+from .profile import Profile
+from .reports import describe_causes
+
+MOST_ALARMS = 200
+
+
+class Drill:
+    def __init__(self, owner: Owner, profile: Profile, ends_at: float) -> None:
+        # An observing profile is drilled as if it responded.
+        self._settings = profile.policy.model_copy(update={"respond": True})
+        self.engine = Engine(owner, profile.model_copy(update={"policy": self._settings}), False)
+        self.ends_at = ends_at
+        self._keys = 0
+        self._alarms: list[dict[str, Any]] = []
+
+    def observe(self, event: Event) -> None:
+        self._keys += is_keystroke(event)
+        update = self.engine.observe(event)
+        if update is None or (action := decide(update, self._settings)) is None:
+            return
+        if len(self._alarms) < MOST_ALARMS:
+            alarm = {"t": update.t, "keys": self._keys, "action": action, "reason": update.reason}
+            self._alarms.append(
+                alarm | {"confidence": update.confidence, "causes": describe_causes(self.engine)}
+            )
+        self.engine.challenge_passed()
+
+    def describe(self, now: float) -> dict[str, Any]:
+        left = max(0.0, self.ends_at - now)
+        return {"ends_in": left, "keys": self._keys, "alarms": self._alarms}

@@ -1,0 +1,336 @@
+"""From events to a running confidence. Pure: no clock and no I/O, so every command shares it."""
+
+import math
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from ..events import App, Cell, Command, Event, Key, Location, Tap, Wifi, is_keystroke
+from ..fusion.rules import fuser
+from ..groups.base import Group, Opinion
+from .doubt import Doubt, doubt_at, rank
+from .injection import Exemptions, Tripwire
+from .models import Owner
+from .profile import Profile
+from .quarantine import Quarantine
+from .situation import Situation, Thresholds
+
+INJECTION = "keys at inhuman speed"
+UNPROVEN = "unproven"
+
+# Another group's standing doubt joins an update with this share of the update's evidence.
+ECHO = 0.1
+# Samples stay on probation while doubt is under the first; under the second, a dip is over.
+TRUSTED_DOUBT = 2.5
+SETTLED_DOUBT = 0.5
+# After this long with nobody at the controls, judging resumes from some doubt.
+LONG_GAP = 300.0
+DOUBT_AFTER_GAP = 1.0
+IN_USE_FOR = 120.0
+LONG_SILENCE = 1800.0
+# Whoever types this soon after giving the system password is the owner.
+GRACE_KEYS = 200
+GRACE_SECONDS = 120.0
+
+SURROUNDINGS = (Location, Wifi, Cell)
+CONTEXT = (App, Command, *SURROUNDINGS)
+
+
+class Update(NamedTuple):
+    t: float
+    confidence: float
+    # Whether this update argued against the owner while the device was in use.
+    accuses: bool
+    # The group that spoke, or the alarm that it raised.
+    reason: str
+    # Of the profile's rules that apply just now.
+    thresholds: Thresholds
+    score: "Score | None" = None
+
+
+class Score(NamedTuple):
+    """All that the running confidence needs of an opinion, so that it can be run again."""
+
+    t: float
+    group: str
+    u: float
+    evidence: float
+    in_use: bool
+
+
+@dataclass
+class Voice:
+    """One group's place in the engine."""
+
+    group: Group[Any]
+    weight: float
+    learns: bool
+    opinion: Opinion | None = None
+    spoke_at: float = -math.inf
+    abstains: str = "no input yet"
+    # Its weight in the latest fusion.
+    share: float = 0.0
+    # The kind of error that its latest sample caused.
+    fault: str | None = None
+
+    def __post_init__(self) -> None:
+        self.start_sampling()
+        self.watch = self.group.watch()
+        self.quarantine = Quarantine(self.group)
+
+    def start_sampling(self) -> None:
+        self.sampler = self.group.sampler() if self.learns else self.group.judging_sampler()
+
+    def standing(self, t: float) -> Opinion | None:
+        return self.opinion if abs(t - self.spoke_at) <= self.group.stale_after else None
+
+
+class Engine:
+    """Starts from a just-unlocked session. With `learns` off, it never changes the owner.
+
+    Given `on_fault`, an error inside a group is reported to it and makes that group abstain.
+    """
+
+    def __init__(
+        self,
+        owner: Owner,
+        profile: Profile,
+        learns: bool,
+        on_fault: Callable[[str, Exception], None] | None = None,
+    ) -> None:
+        self.owner = owner
+        self._on_fault = on_fault
+        self.situation = Situation(profile.policy)
+        self._policy = profile.policy
+        # Enough for a challenge, and too little for a lock.
+        self._challenge_doubt = doubt_at(
+            (profile.policy.challenge_below + profile.policy.lock_below) / 2 - 1e-9
+        )
+        self._learns = learns
+        self._rule = fuser(profile.fuser)
+        owner.choose(profile)
+        self.voices = {
+            name: Voice(owner.groups[name], weight, learns)
+            for name, weight in profile.weights().items()
+            if name in owner.groups
+        }
+        self._by_kind = {kind: v for v in self.voices.values() for kind in v.group.kinds}
+        exempt = profile.policy.exempt_devices
+        self._exemptions = Exemptions(exempt) if exempt else None
+        self._tripwire = Tripwire()
+        self.doubt = Doubt()
+        self.fused: float | None = None
+        self.now = 0.0
+        # The groups that have learnt something since a caller last cleared this.
+        self.changed: set[str] = set()
+        self.samples = 0
+        self._used_at = -math.inf
+        self._judged_at: float | None = None
+        self._postponed: str | None = None
+        self._grace_keys = -1
+        self._unlocked_at = -math.inf
+
+    @property
+    def is_mature(self) -> bool:
+        return any(voice.group.progress >= 1 for voice in self.voices.values())
+
+    def observe(self, event: Event, hears_injection: bool = True) -> Update | None:
+        self.now = t = event.t
+        kind = type(event)
+        if type(event) is Key:
+            if self._exemptions is not None and self._exemptions.covers(event):
+                return None
+            tripped = self._tripwire.trips_on(event) and self._policy.challenge_injection
+            if tripped and self._policy.respond and (hears_injection or self.is_mature):
+                return self._alarm(INJECTION)
+        elif type(event) is App:
+            self.situation.focus(event.id)
+        if self.situation.is_exempt and kind not in CONTEXT:
+            return None
+        self._grace_keys -= is_keystroke(event)
+        in_use = kind not in SURROUNDINGS
+        if in_use:
+            self._used_at = t
+        update = None
+        if (voice := self._by_kind.get(kind)) is not None:
+            try:
+                sample = voice.sampler.push(event)
+                update = None if sample is None else self._take(voice, sample, event)
+            except Exception as error:
+                self._fail(voice, error)
+        if in_use and self._postponed is not None:
+            reason, self._postponed = self._postponed, None
+            return self._update(True, reason, update.score if update else None)
+        return update
+
+    def rehear(self, score: Score) -> Update | None:
+        """Weigh a recorded score as if its group had just given it."""
+        if (voice := self.voices.get(score.group)) is None:
+            return None
+        self.now = score.t
+        self._used_at = score.t if score.in_use else -math.inf
+        voice.opinion, voice.spoke_at = Opinion(score.u, {}, score.evidence), score.t
+        return self._weigh(voice, voice.opinion)
+
+    def inherit(self, doubts: Mapping[str, float]) -> None:
+        """Go on from another engine's doubt, but for groups that could no longer clear theirs."""
+        for name, doubt in doubts.items():
+            if self.voices[name].group.progress >= 1 if name in self.voices else self.is_mature:
+                self.doubt.add(doubt, name)
+
+    def doubts(self) -> dict[str, float]:
+        """Return the doubt by group, and under `UNPROVEN` that which is no group's."""
+        doubts = {name: self.doubt.of(name) for name in self.voices}
+        doubts[UNPROVEN] = self.doubt.total - sum(doubts.values())
+        return {name: doubt for name, doubt in doubts.items() if doubt > 1e-9}
+
+    def interrupt(self) -> None:
+        """Events are about to be missed: forget those that are half measured."""
+        for voice in self.voices.values():
+            voice.start_sampling()
+
+    def challenge_passed(self) -> None:
+        """The owner is here, so what led to the alarm was theirs."""
+        for voice in self.voices.values():
+            self._learn(voice, voice.quarantine.release_all())
+            voice.watch.vouch()
+        self._restore()
+
+    def drop_unlearnt(self) -> None:
+        """An alarm went unanswered. A later unlock proves nothing about who caused it."""
+        for voice in self.voices.values():
+            voice.quarantine = Quarantine(voice.group)
+
+    def unlocked(self, t: float, teaches: bool = True) -> None:
+        """The system password was given. If that is only hearsay, it `teaches` nothing."""
+        for voice in self.voices.values():
+            voice.quarantine.drop_doubted()
+            voice.watch.unlocked(t)
+        self._restore()
+        self._unlocked_at, self._grace_keys = t, GRACE_KEYS if teaches else -1
+
+    def _restore(self) -> None:
+        self.doubt = Doubt()
+        self.fused = self._judged_at = self._postponed = None
+        for voice in self.voices.values():
+            voice.opinion, voice.share, voice.abstains = None, 0.0, "no input yet"
+
+    def _take(self, voice: Voice, sample: object, event: Event) -> Update | None:
+        self.samples += 1
+        voice.fault = None
+        in_grace = self._grace_keys >= 0 and 0 <= self.now - self._unlocked_at <= GRACE_SECONDS
+        if in_grace and isinstance(event, Key | Tap):
+            self._learn(voice, [sample])
+            return None
+        return self._judge(voice, sample)
+
+    def _fail(self, voice: Voice, error: Exception) -> None:
+        if self._on_fault is None:
+            raise error
+        self._on_fault(voice.group.name, error)
+        voice.opinion, voice.fault = None, type(error).__name__
+        voice.start_sampling()
+        voice.watch.restart()
+
+    def _judge(self, voice: Voice, sample: object) -> Update | None:
+        answer = voice.watch.judge(sample)
+        update = None
+        if isinstance(answer, str):
+            voice.opinion, voice.abstains = None, answer
+        elif not (0 <= answer.u <= 1 and 0 <= answer.evidence < math.inf):
+            raise FloatingPointError("an opinion is out of range")
+        else:
+            voice.opinion, voice.spoke_at, voice.abstains = answer, self.now, "no recent input"
+            update = self._weigh(voice, answer)
+        if self._learns:
+            trusted = self._present_doubt() < TRUSTED_DOUBT
+            if trusted and not voice.group.is_mature_for(sample) and self._is_best_judge(voice):
+                self._learn(voice, [sample])
+            else:
+                self._learn(voice, voice.quarantine.add(sample, trusted))
+        return update
+
+    def _is_best_judge(self, voice: Voice) -> bool:
+        """Whether no group of this rank or above is mature, so that waiting would show little."""
+        own = rank(voice.group.name)
+        return not any(v.group.progress >= 1 and rank(n) >= own for n, v in self.voices.items())
+
+    def _weigh(self, speaker: Voice, opinion: Opinion) -> Update:
+        name, is_context = speaker.group.name, speaker.group.is_context
+        if not is_context:
+            if self._judged_at is not None and abs(self.now - self._judged_at) > LONG_GAP:
+                self.doubt.at_least(DOUBT_AFTER_GAP)
+                for voice in self.voices.values():  # They may be an earlier visitor's.
+                    voice.quarantine.end_sitting()
+            self._judged_at = self.now
+
+        step = self._fuse(speaker, opinion)
+        accuses = step > 0
+        in_use = not is_context or abs(self.now - self._used_at) <= IN_USE_FOR
+        if not in_use:
+            # Idleness may earn a challenge when the device is next used, but never a lock.
+            self.doubt.add(min(step, max(0.0, self._challenge_doubt - self.doubt.total)), name)
+            is_low = self.doubt.confidence < self._policy.challenge_below
+            self._postponed = (name if accuses else self._postponed) if is_low else None
+            accuses = False
+        else:
+            self.doubt.add(step, name)
+        score = Score(self.now, name, opinion.u, opinion.evidence, in_use)
+        # With no prompt to answer it, an alarm would keep a new keyboard from ever being learnt.
+        if opinion.alarm is not None and self._policy.respond:
+            return self._alarm(opinion.alarm, score)
+        self._review_quarantines()
+        return self._update(accuses, name, score)
+
+    def _fuse(self, speaker: Voice, opinion: Opinion) -> float:
+        """Return the step in doubt. Trust counts once, when it is new; doubt also echoes."""
+        heard, shares = [], []
+        for voice in self.voices.values():
+            voice.share = 0.0
+            standing = voice.opinion and voice.standing(self.now)
+            if standing is not None and (voice is speaker or standing.u < 0.5):
+                voice.share = voice.weight * opinion.evidence * (1 if voice is speaker else ECHO)
+                heard.append(standing.u)
+                shares.append(voice.share)
+        self.fused = self._rule(heard, shares)
+        step = sum(shares) * (1 - 2 * self.fused)
+        if len(heard) == 1:
+            return step
+        # Under some rules a mild doubt would water down a grave one.
+        return max(step, speaker.share * (1 - 2 * self._rule([opinion.u], [1.0])))
+
+    def _alarm(self, reason: str, score: Score | None = None) -> Update:
+        self.doubt.at_least(self._challenge_doubt)
+        self._review_quarantines()
+        return self._update(True, reason, score)
+
+    def _update(self, accuses: bool, reason: str, score: Score | None) -> Update:
+        return Update(self.now, self.doubt.confidence, accuses, reason, self.thresholds(), score)
+
+    def thresholds(self) -> Thresholds:
+        mobility = self.voices.get("mobility")
+        return self.situation.thresholds(mobility.standing(self.now) if mobility else None)
+
+    def _present_doubt(self) -> float:
+        """Leave out groups that fell silent long ago, or they would stop the others learning."""
+        silent = (n for n, v in self.voices.items() if abs(self.now - v.spoke_at) > LONG_SILENCE)
+        return self.doubt.total - sum(map(self.doubt.of, silent))
+
+    def _review_quarantines(self) -> None:
+        if not self._learns:
+            return
+        doubt = self._present_doubt()
+        for voice in self.voices.values():
+            if doubt >= TRUSTED_DOUBT:
+                voice.quarantine.doubt_all()
+            elif doubt < SETTLED_DOUBT:
+                voice.quarantine.drop_doubted()
+
+    def _learn(self, voice: Voice, samples: list[Any]) -> None:
+        if self._learns and samples:
+            try:
+                for sample in samples:
+                    voice.group.learn(sample)
+            except Exception as error:
+                self._fail(voice, error)
+            self.changed.add(voice.group.name)

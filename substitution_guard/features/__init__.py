@@ -1,1 +1,0 @@
-"""Events as samples: one module a group. Nothing here knows the owner."""

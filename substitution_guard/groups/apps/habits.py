@@ -1,0 +1,142 @@
+"""The apps group's model of one source of uses: focus changes, or commands."""
+
+import math
+from collections import Counter
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ...classifiers.tally import Tally, checked_counts
+from ...classifiers.timetable import Timetable
+from ...classifiers.yardstick import Yardstick
+from ..base import Arrays
+from .uses import Use
+
+WINDOW = 100
+LENGTHS = (1, 3, 5, 10, 20, 30, 50, 70, WINDOW)
+MATURE_USES = 1000
+HALF_LIFE_USES = 10_000
+MOST_KEYS = {"names": 1024, "order": 4096, "dwell": 1024}
+MOST_TIMED_NAMES = 256
+EXPECTED_LIKENESS = {"names": 0.7, "order": 0.5, "dwell": 0.7, "novelty": 0.9}
+# A name that has faded below this is new again.
+FORGOTTEN = 0.1
+PRIOR_USES = 20.0
+# Programs come in bursts, so repeats within a window say less about a habit than their number.
+BURST_POWER = 0.7
+
+
+class Habits:
+    def __init__(self, source: str) -> None:
+        self._source = source
+        self._tallies = {member: Tally(most) for member, most in MOST_KEYS.items()}
+        self._yardsticks = {
+            member: Yardstick(LENGTHS, expected) for member, expected in EXPECTED_LIKENESS.items()
+        }
+        self._timetable = Timetable(MOST_TIMED_NAMES)
+        # Held out of the tallies until it is full, to show how the owner's unseen windows fare.
+        self._window: list[Use] = []
+        self.uses = 0
+
+    @property
+    def progress(self) -> float:
+        return min(1.0, self.uses / MATURE_USES)
+
+    def knows(self, name: int) -> bool:
+        return self._is_tallied(name) or any(use.name == name for use in self._window)
+
+    def learn(self, use: Use) -> None:
+        self.uses += 1
+        self._timetable.add([use.name], use.hour, 1.0)
+        self._window.append(use)
+        length = len(self._window)
+        if length in LENGTHS and self.uses > length:
+            for member, likeness in self._likeness(self._window, self._is_tallied).items():
+                self._yardsticks[member].learn(length, likeness)
+        # The first windows are short, so that there is a model from the first use.
+        if length >= min(WINDOW, self.uses - length):
+            self._absorb_window()
+
+    def log_ratios(self, window: Sequence[Use]) -> dict[str, float]:
+        """Return each classifier's `log(p / q)` for up to `WINDOW` consecutive uses."""
+        ratios = {
+            member: self._yardsticks[member].log_ratio(len(window), likeness)
+            for member, likeness in self._likeness(window, self.knows).items()
+        }
+        if self._timetable.has_seen_a_week:
+            ratios["time"] = self._timeliness(window)
+        return ratios
+
+    def _absorb_window(self) -> None:
+        fading = 0.5 ** (len(self._window) / HALF_LIFE_USES)
+        self._timetable.fade(fading)
+        for member, counts in _count(self._window).items():
+            self._tallies[member].fade(fading)
+            self._tallies[member].add(_damped(counts))
+        self._window = []
+
+    def _is_tallied(self, name: int) -> bool:
+        return self._tallies["names"][name] >= FORGOTTEN
+
+    def _likeness(self, window: Sequence[Use], knows: Callable[[int], bool]) -> dict[str, float]:
+        counted = _count(window)
+        likeness = {
+            member: self._tallies[member].affinity(counts)
+            for member, counts in counted.items()
+            if counts and self._tallies[member]
+        }
+        names = {name: math.sqrt(count) for name, count in counted["names"].items()}
+        new = sum(count for name, count in names.items() if not knows(name))
+        likeness["novelty"] = 1 - math.sqrt(new / sum(names.values()))
+        return likeness
+
+    def _timeliness(self, window: Sequence[Use]) -> float:
+        """Return the mean log ratio of the latest hour, given each program used in it."""
+        hour = window[-1].hour
+        busyness = self._timetable.busyness(hour)
+        # Intruders keep the owner's hours about half of the time, and any hours otherwise.
+        reference = (busyness + 1) / 2
+        ratios = []
+        for name in dict.fromkeys(use.name for use in window if use.hour == hour):
+            ever, daily, weekly = self._timetable.shares([name], hour, PRIOR_USES)
+            lift = (daily + weekly) / 2 / ever if ever else 1.0
+            ratios.append(math.log(0.1 + 0.9 * lift * busyness / reference))
+        return sum(ratios) / len(ratios)
+
+    def dump(self) -> dict[str, NDArray[Any]]:
+        name = self._source
+        # The waiting uses are stored without their steps, which would chain into a history.
+        waiting = sorted((use.name, 0, use.dwell) for use in self._window)
+        arrays = self._timetable.dump(f"{name}.time")
+        arrays[f"{name}.uses"] = np.array(self.uses)
+        arrays[f"{name}.window"] = np.array(waiting, np.int64).reshape(-1, 3)
+        for member, tally in self._tallies.items():
+            arrays |= tally.dump(f"{name}.{member}")
+        for member, yardstick in self._yardsticks.items():
+            arrays |= yardstick.dump(f"{name}.{member}.usual")
+        return arrays
+
+    def load(self, stored: Arrays) -> None:
+        name = self._source
+        self._timetable.load(f"{name}.time", stored)
+        self.uses = int(checked_counts(stored[f"{name}.uses"], ()))
+        # Their hours are in the timetable already.
+        self._window = [Use(name, 0, *keys) for keys in stored[f"{name}.window"].tolist()]
+        for member, tally in self._tallies.items():
+            tally.load(f"{name}.{member}", stored)
+        for member, yardstick in self._yardsticks.items():
+            yardstick.load(f"{name}.{member}.usual", stored)
+
+
+def _count(window: Sequence[Use]) -> dict[str, Counter[int]]:
+    return {
+        "names": Counter(use.name for use in window),
+        "order": Counter(use.step for use in window if use.step),
+        "dwell": Counter(use.dwell for use in window if use.dwell),
+    }
+
+
+def _damped(counts: Counter[int]) -> dict[int, float]:
+    return {key: count**BURST_POWER for key, count in counts.items()}

@@ -1,0 +1,222 @@
+"""A group whose members and combiner the profile chooses: its own, or the library's.
+
+The group's own classifiers always decide whether there is anything to judge. They also judge until
+an ensemble has been trained, and on any device but the one that it was trained for.
+"""
+
+from collections import deque
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from typing import Generic
+
+import numpy as np
+
+from ..classifiers.arrays import Arrays, Floats, nest, unnest
+from ..classifiers.calibration import logistic, logit
+from ..classifiers.members import BUILT_IN
+from ..events import Event
+from ..fusion.ensemble import Ensemble
+from ..fusion.rules import fuser
+from .base import Group, Opinion, Sample, VectorGroup, Watch
+from .devices import UNNAMED
+from .reservoir import Reservoir
+
+FEWEST_VECTORS = 20
+RETRAIN_AFTER = 50
+STRANGERS = 300
+
+
+@dataclass(frozen=True, slots=True)
+class Windowed(Generic[Sample]):
+    """A sample, and the training vector of any window that it completes."""
+
+    inner: Sample
+    vectors: tuple[Floats, ...] = field(default=(), repr=False)
+
+
+def train(job: Arrays) -> Arrays:
+    """Do a `training_job`. It takes about a second, so the daemon leaves it to a child."""
+    ensemble = Ensemble(job["members"].tolist(), job["combiner"].item())
+    ensemble.fit(job["vectors"], population=job["strangers"])
+    return {**nest("model", ensemble.dump()), "device": job["device"], "seen": job["seen"]}
+
+
+class Configurable(Group[Windowed[Sample]]):
+    def __init__(self, inner: VectorGroup[Sample], stored: Arrays | None) -> None:
+        self.inner = inner
+        self.name, self.kinds = inner.name, inner.kinds
+        self.stale_after, self.probation = inner.stale_after, inner.probation
+        self._reservoir = Reservoir(unnest("reservoir", stored or {}))
+        self._members: tuple[str, ...] = (BUILT_IN,)
+        self._combiner = "modified_mp"
+        self._trained: Arrays = {}
+        self._ensemble: Ensemble | None = None
+        if trained := unnest("ensemble", stored or {}):
+            self.install(trained)
+
+    def dump(self) -> Arrays:
+        own = nest("reservoir", self._reservoir.dump()) | nest("ensemble", self._trained)
+        return {**self.inner.dump(), **own}
+
+    def choose(self, members: Sequence[str], combiner: str) -> None:
+        self._members, self._combiner = tuple(members), combiner
+
+    def training_job(self) -> Arrays | None:
+        """Return what `train` needs, if the chosen ensemble is missing or out of date."""
+        if BUILT_IN in self._members:
+            return None
+        if self._chosen() and self._reservoir.seen - self._trained["seen"] < RETRAIN_AFTER:
+            return None
+        device, vectors = self._reservoir.of_main_device()
+        if len(vectors) < FEWEST_VECTORS:
+            return None
+        return {
+            "members": np.array(self._members),
+            "combiner": np.array(self._combiner),
+            "vectors": np.array(vectors),
+            "strangers": self.inner.strangers(STRANGERS),
+            "device": np.array(device),
+            "seen": np.array(self._reservoir.seen),
+        }
+
+    def install(self, trained: Arrays) -> None:
+        self._trained, self._ensemble = trained, Ensemble.load(unnest("model", trained))
+
+    @property
+    def progress(self) -> float:
+        return self.inner.progress
+
+    def devices(self) -> set[str]:
+        return self.inner.devices()
+
+    def forget_device(self, device: str) -> None:
+        self.inner.forget_device(device)
+        self._reservoir.forget(device)
+        if self._trained and self._trained["device"] == device:
+            self._trained, self._ensemble = {}, None
+
+    def is_mature_for(self, sample: Windowed[Sample]) -> bool:
+        return self.inner.is_mature_for(sample.inner)
+
+    def sampler(self) -> "_Sampler[Sample]":
+        return _Sampler(self.inner, makes_vectors=True)
+
+    def judging_sampler(self) -> "_Sampler[Sample]":
+        return _Sampler(self.inner, makes_vectors=False)
+
+    def learn(self, sample: Windowed[Sample]) -> None:
+        self.inner.learn(sample.inner)
+        for vector in sample.vectors:
+            self._reservoir.add(self.inner.device_of(sample.inner), vector)
+
+    def pool(self, earlier: Windowed[Sample], later: Windowed[Sample]) -> Windowed[Sample] | None:
+        pooled = self.inner.pool(earlier.inner, later.inner)
+        return None if pooled is None else Windowed(pooled, earlier.vectors + later.vectors)
+
+    def watch(self) -> "_Watch[Sample]":
+        return _Watch(self)
+
+    def score(self, samples: Sequence[Windowed[Sample]]) -> Opinion | None:
+        plain = [sample.inner for sample in samples]
+        opinion = self.inner.score(plain)
+        if opinion is None:
+            return None
+        ensemble = self._chosen()
+        if ensemble is None:
+            return self.recombined(opinion)
+        parts = np.array_split(np.arange(len(plain)), max(1, len(plain) // self.inner.window))
+        return self.heard(ensemble, [[plain[i] for i in part] for part in parts], opinion)
+
+    def ensemble_for(self, device: str) -> Ensemble | None:
+        ensemble = self._chosen()
+        fits = ensemble and (device == UNNAMED or self._trained["device"] in (device, UNNAMED))
+        return ensemble if fits else None
+
+    def heard(
+        self, ensemble: Ensemble, windows: Sequence[Sequence[Sample]], own: Opinion
+    ) -> Opinion:
+        """Return the ensemble's opinion of the windows, in place of the group's own."""
+        judged = ensemble.judge([self.inner.vectorise(window) for window in windows])
+        u = float(logistic(logit(judged.u).mean() + self.inner.vector_leniency))
+        members = dict(zip(ensemble.members, judged.outputs.mean(axis=0).tolist(), strict=True))
+        return replace(own, u=u, members=members, weights=None)
+
+    def recombined(self, own: Opinion) -> Opinion:
+        if self._combiner == "modified_mp" or BUILT_IN not in self._members:
+            return own
+        weights = [own.weights[name] if own.weights else 1.0 for name in own.members]
+        return replace(own, u=fuser(self._combiner)(list(own.members.values()), weights))
+
+    def _chosen(self) -> Ensemble | None:
+        ensemble = self._ensemble
+        wanted = (self._members, self._combiner)
+        return ensemble if ensemble and (ensemble.members, ensemble.combiner) == wanted else None
+
+
+class _Sampler(Generic[Sample]):
+    def __init__(self, group: VectorGroup[Sample], makes_vectors: bool) -> None:
+        self._group, self._makes_vectors = group, makes_vectors
+        self._inner = group.sampler()
+        self._window: list[Sample] = []
+        self._count = 0
+
+    def push(self, event: Event) -> Windowed[Sample] | None:
+        sample = self._inner.push(event)
+        return None if sample is None else self._windowed(sample)
+
+    def flush(self) -> Windowed[Sample] | None:
+        sample = self._inner.flush()
+        return None if sample is None else self._windowed(sample)
+
+    def _windowed(self, sample: Sample) -> Windowed[Sample]:
+        if not self._makes_vectors:
+            return Windowed(sample)
+        group, window = self._group, self._window
+        if window and group.device_of(window[0]) != group.device_of(sample):
+            window.clear()
+        self._count = self._count + 1 if window else 1
+        # Pooled at once, since a window may wait all night for its last sample.
+        if window and (pooled := group.pool(window[-1], sample)) is not None:
+            window[-1] = pooled
+        else:
+            window.append(sample)
+        if self._count < group.window:
+            return Windowed(sample)
+        self._window = []
+        return Windowed(sample, (group.vectorise(window),))
+
+
+class _Watch(Watch[Windowed[Sample]]):
+    def __init__(self, group: Configurable[Sample]) -> None:
+        self._group = group
+        self._own = group.inner.watch()
+        self._window: deque[Sample] = deque(maxlen=group.inner.window)
+
+    def judge(self, sample: Windowed[Sample]) -> Opinion | str:
+        own = self._own.judge(sample.inner)
+        if isinstance(own, str):
+            return own
+        inner = self._group.inner
+        ensemble = self._group.ensemble_for(inner.device_of(sample.inner))
+        if ensemble is None or own.alarm:
+            return self._group.recombined(own)
+        self._window.append(sample.inner)
+        if len(self._window) < inner.window:
+            return "filling a window"
+        own = replace(own, evidence=inner.evidence_per_sample)
+        return self._group.heard(ensemble, [self._window], own)
+
+    def findings(self) -> dict[str, str]:
+        return self._own.findings()
+
+    def unlocked(self, t: float) -> None:
+        self._own.unlocked(t)
+        self._window.clear()
+
+    def restart(self) -> None:
+        self._own.restart()
+        self._window.clear()
+
+    def vouch(self) -> None:
+        self._own.vouch()
+        self._window.clear()

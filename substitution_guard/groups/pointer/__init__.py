@@ -1,0 +1,1 @@
+"""How the pointer is moved and clicked."""

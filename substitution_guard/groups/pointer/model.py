@@ -1,0 +1,229 @@
+"""The pointer group: a classifier for each part of a stroke, and a set of them for each device."""
+
+from collections.abc import Iterator, Sequence
+from functools import partial
+
+import numpy as np
+
+from ...classifiers.arrays import Floats, nest, unnest
+from ...classifiers.plda import Plda
+from ...events import Button, Move, Scroll
+from ...fusion.mp import confidence
+from ..base import Arrays, Opinion, VectorGroup, Watch
+from ..devices import MOST_DEVICES, Devices
+from .prior import PointerPrior, dump_prior, load_prior, shipped_prior
+from .strokes import COLUMNS, Stroke, StrokeSampler
+
+# In strokes.
+MATURE_AT = 1000
+ADOPT_AFTER = 200
+MEMORY = 6000
+WINDOW = 60
+
+# Seconds of rest after which another hand may be on the pointer, so the window starts afresh.
+LONG_REST = 120.0
+
+# The classifiers take strokes for independent, which makes their log ratios far too sure.
+TEMPERATURE = 8.0
+# Added to each log ratio, so that an unusual task reads as no evidence rather than as a stranger.
+LENIENCY = 0.7
+# Added too at maturity, then less and less: a young model has seen few of the owner's tasks.
+YOUNG_LENIENCY = 2.0
+# A member has half its full weight with this many strokes judged, or learnt.
+HALF_HEARD = 3
+HALF_TAUGHT = 20
+# For each full member. Small, because every stroke is heard again while it stays in the window.
+EVIDENCE = 0.25
+# A vector has, of each part, this many of the directions in which people differ most.
+VECTOR_DIRECTIONS = 4
+
+# The model keeps no raw means, so it can say which part of a stroke differs, but not which way.
+FINDINGS = {
+    "path": "the pointer's paths were not shaped and paced like yours",
+    "detail": "the pointer sped up, braked and corrected itself unlike in your hand",
+    "approach": "the pointer closed in on its targets at an unusual pace",
+    "landing": "the wait between stopping and clicking was unusual",
+    "click": "clicks were held, or slipped, unlike yours",
+    "repeat": "double clicks had an unusual rhythm",
+    "departure": "the wait between a click and the next move was unusual",
+    "drag": "drags were unlike yours in length or pace",
+    "wheel": "the wheel was turned unlike you turn it",
+}
+
+
+def _embedded(prior: PointerPrior, stroke: Stroke) -> Iterator[tuple[str, Floats]]:
+    missing = np.isnan(stroke.vector).tolist()
+    for part, population in prior.items():
+        columns = COLUMNS[part]
+        if not missing[columns[0]]:
+            yield part, population.embed(stroke.vector[columns])
+
+
+class _Window:
+    """For each part, the sum and the number of some strokes."""
+
+    def __init__(self, prior: PointerPrior) -> None:
+        self._prior = prior
+        self.sums = {part: np.zeros_like(population.between) for part, population in prior.items()}
+        self.counts = dict.fromkeys(prior, 0.0)
+
+    def add(self, stroke: Stroke) -> None:
+        for part, point in _embedded(self._prior, stroke):
+            self.sums[part] += point
+            self.counts[part] += 1
+
+    def fade(self, kept: float) -> None:
+        for part in self.sums:
+            self.sums[part] *= kept
+            self.counts[part] *= kept
+
+
+class _Hand:
+    """How the owner uses one device."""
+
+    def __init__(self, prior: PointerPrior, stored: Arrays | None) -> None:
+        self._prior = prior
+        self._members = {part: Plda(population, MEMORY) for part, population in prior.items()}
+        self._strokes = 0
+        if stored is not None:
+            strokes = stored.get("strokes")
+            if strokes is None or strokes.shape or strokes.dtype.kind != "i" or strokes < 0:
+                raise ValueError('"strokes" is not a count')
+            self._strokes = int(strokes)
+            for part, member in self._members.items():
+                member.restore(unnest(part, stored))
+
+    def dump(self) -> Arrays:
+        arrays = {"strokes": np.array(self._strokes)}
+        for part, member in self._members.items():
+            arrays |= nest(part, member.dump())
+        return arrays
+
+    @property
+    def progress(self) -> float:
+        return self._strokes / MATURE_AT
+
+    def learn(self, stroke: Stroke) -> None:
+        self._strokes += 1
+        for part, point in _embedded(self._prior, stroke):
+            self._members[part].learn(point)
+
+    def judge(self, window: _Window) -> Opinion | None:
+        members, weights = {}, {}
+        leniency = LENIENCY + YOUNG_LENIENCY / max(self.progress, 1) ** 2
+        for part, member in self._members.items():
+            heard, taught = window.counts[part], member.count
+            if heard > 0.1 and taught:
+                log_ratio = member.log_ratio(window.sums[part] / heard, heard)
+                members[part] = confidence((log_ratio + leniency) / TEMPERATURE)
+                weights[part] = heard / (heard + HALF_HEARD) * taught / (taught + HALF_TAUGHT)
+        return Opinion.fuse(members, EVIDENCE * sum(weights.values()), weights) if members else None
+
+
+class _PointerWatch(Watch[Stroke]):
+    def __init__(self, prior: PointerPrior, hands: Devices[_Hand]) -> None:
+        self._prior = prior
+        self._hands = hands
+        self._windows: dict[str, _Window] = {}
+        self._last = 0.0
+        self._opinion: Opinion | None = None
+
+    def judge(self, sample: Stroke) -> Opinion | str:
+        hand = self._hands.judge_of(sample.device)
+        if hand is None or hand.progress < 1:
+            return "learning a new pointer" if self._hands.progress >= 1 else "learning"
+        if abs(sample.t - self._last) > LONG_REST or len(self._windows) > MOST_DEVICES:
+            self._windows.clear()
+        self._last = sample.t
+        if sample.device not in self._windows:
+            self._windows[sample.device] = _Window(self._prior)
+        window = self._windows[sample.device]
+        window.fade(1 - 1 / WINDOW)
+        window.add(sample)
+        self._opinion = hand.judge(window)
+        return self._opinion or "no such strokes have been learnt"
+
+    def findings(self) -> dict[str, str]:
+        members = self._opinion.members if self._opinion else {}
+        return {part: FINDINGS[part] for part, u in members.items() if u < 0.5}
+
+    def restart(self) -> None:
+        self._windows.clear()
+
+
+class PointerGroup(VectorGroup[Stroke]):
+    name = "pointer"
+    kinds = (Move, Button, Scroll)
+    stale_after = LONG_REST
+    # Long enough for an intruder's first stroke to have been outweighed or confirmed.
+    probation = 2 * WINDOW
+    window = 10
+    evidence_per_sample = 0.15
+    vector_leniency = 1.0
+
+    def __init__(
+        self, secret: bytes, stored: Arrays | None = None, prior: PointerPrior | None = None
+    ) -> None:
+        """A stored model keeps the prior that it was learnt under: it means nothing in another."""
+        if stored is not None:
+            prior = load_prior(unnest("prior", stored))
+        self._prior = shipped_prior() if prior is None else prior
+        self._hands = Devices(partial(_Hand, self._prior), ADOPT_AFTER, stored)
+
+    def dump(self) -> Arrays:
+        return {**self._hands.dump(), **nest("prior", dump_prior(self._prior))}
+
+    @property
+    def progress(self) -> float:
+        return self._hands.progress
+
+    def is_mature_for(self, sample: Stroke) -> bool:
+        hand = self._hands.judge_of(sample.device)
+        return hand is not None and hand.progress >= 1
+
+    def devices(self) -> set[str]:
+        return set(self._hands.models)
+
+    def forget_device(self, device: str) -> None:
+        self._hands.models.pop(device, None)
+
+    def sampler(self) -> StrokeSampler:
+        return StrokeSampler()
+
+    def learn(self, sample: Stroke) -> None:
+        self._hands.pupil_of(sample.device, 1).learn(sample)
+
+    def device_of(self, sample: Stroke) -> str:
+        return sample.device
+
+    def vectorise(self, samples: Sequence[Stroke]) -> Floats:
+        strokes = np.array([sample.vector for sample in samples])
+        vector = np.full((len(self._prior), VECTOR_DIRECTIONS), np.nan)
+        for row, (part, population) in zip(vector, self._prior.items(), strict=True):
+            table = strokes[:, COLUMNS[part]]
+            if len(shown := table[~np.isnan(table[:, 0])]):
+                row[:] = population.embed(shown).mean(axis=0)[-VECTOR_DIRECTIONS:]
+        return vector.ravel()
+
+    def strangers(self, count: int) -> Floats:
+        random = np.random.default_rng(0)
+        columns = []
+        for population in self._prior.values():
+            centres = population.centres[np.arange(count) % len(population.centres)]
+            people = random.normal(centres, np.sqrt(population.between + 1 / self.window))
+            columns.append(people[:, -VECTOR_DIRECTIONS:])
+        return np.hstack(columns)
+
+    def watch(self) -> Watch[Stroke]:
+        return _PointerWatch(self._prior, self._hands)
+
+    def score(self, samples: Sequence[Stroke]) -> Opinion | None:
+        windows: dict[_Hand, _Window] = {}
+        for stroke in samples:
+            if hand := self._hands.judge_of(stroke.device) or self._hands.best():
+                if hand not in windows:
+                    windows[hand] = _Window(self._prior)
+                windows[hand].add(stroke)
+        opinions = filter(None, (hand.judge(window) for hand, window in windows.items()))
+        # Of several devices, the one with most to say speaks.
+        return max(opinions, key=lambda opinion: opinion.evidence, default=None)

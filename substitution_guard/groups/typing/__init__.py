@@ -1,0 +1,1 @@
+"""How keys are pressed, or when taps come."""

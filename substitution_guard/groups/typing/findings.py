@@ -1,0 +1,37 @@
+"""Says in plain words how some typing differs from the owner's. It never names a key."""
+
+from ...classifiers.comparer import Singles
+from .population import BINS_A_UNIT, TIME_ASPECTS, USUAL_DISTANCE
+from .timings import FEATURES, GAP, HOLD
+from .typist import Typist
+
+# Smaller differences than this share are everyday ones.
+NOTABLE = 0.08
+
+
+def against_usual(ratio: float, more: str, less: str, same: str) -> str:
+    if abs(ratio - 1) < NOTABLE:
+        return f"about as {same} as usual"
+    return f"{abs(ratio - 1):.0%} {more if ratio > 1 else less} than usual"
+
+
+def typing_findings(typist: Typist, summary: Singles, size: int) -> dict[str, str]:
+    """Return a finding for each member, given the summary of `size` keystrokes."""
+    by_feature = summary[: len(FEATURES) * len(TIME_ASPECTS)].reshape(len(FEATURES), -1)
+    sums = dict(zip(TIME_ASPECTS, by_feature.T, strict=True))
+    measured = size - sums["unmeasured"]
+
+    def length(feature: int) -> str:
+        bins_late = sums["bins_late"][feature] * BINS_A_UNIT / measured[feature]
+        return against_usual(typist.stretch(feature, bins_late), "longer", "shorter", "long")
+
+    findings = {}
+    if measured[HOLD]:
+        findings["hold"] = f"keys were held {length(HOLD)}"
+    if measured[GAP]:
+        findings["flight"] = f"the time from key to key was {length(GAP)}"
+    if measured.any():
+        distance = 1 + sums["distance"].sum() / measured.sum() / USUAL_DISTANCE
+        far = against_usual(distance, "further", "less far", "far")
+        findings["pattern"] = f"key by key, timings strayed {far}"
+    return findings

@@ -1,0 +1,96 @@
+"""Builds a typing prior from many people's traces."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from itertools import pairwise
+
+import numpy as np
+
+from ...classifiers.arrays import Floats, Indices
+from ...classifiers.comparer_fitting import fit
+from ...events import Event, Key
+from .keyboard import TEXT_KEYS
+from .lessons import Lessons, Sitting, can_teach, count
+from .population import TypingPopulation, columns_about, estimate
+from .prior import MEMBERS, TypingPrior
+from .sampler import TypingSampler
+from .timings import BINS, HOLD, Vocabulary
+
+PAIRS = 400
+FEWEST_PEOPLE = 6
+MOST_KEYS_A_PERSON = 8000
+POOLED_STRENGTH = 30.0
+STEPS_A_PERSON = 12
+
+# A person is their traces.
+Person = Iterable[Iterable[Event]]
+
+
+class TooFewPeople(ValueError):
+    """Too few people typed enough, on two occasions, to build a prior from."""
+
+
+def commonest_pairs(people: Iterable[Person]) -> Vocabulary:
+    """Rank pairs by the sum of each person's square root, so that one habit cannot add a pair."""
+    ranks: dict[tuple[int, int], float] = {}
+    for person in people:
+        pairs: Counter[tuple[int, int]] = Counter()
+        for trace in person:
+            pairs.update(pairwise(e.code for e in trace if type(e) is Key and e.down))
+        for pair, uses in pairs.items():
+            if TEXT_KEYS.issuperset(pair):
+                ranks[pair] = ranks.get(pair, 0) + uses**0.5
+    return Vocabulary(sorted(sorted(ranks, key=ranks.__getitem__, reverse=True)[:PAIRS]))
+
+
+class _ExactSampler(TypingSampler):
+    """Also keeps the times before they are binned, so that lessons can vary them."""
+
+    def __init__(self, vocabulary: Vocabulary) -> None:
+        super().__init__(vocabulary)
+        self.measured: list[tuple[Indices, Floats]] = []
+
+    def _place(self, cells: Indices, times: Floats) -> Indices:
+        self.measured.append((cells, times))
+        return super()._place(cells, times)
+
+
+def sittings_of(vocabulary: Vocabulary, person: Person) -> list[Sitting]:
+    """The traces on one named keyboard make a sitting, and so does each trace that names none."""
+    found: dict[str | int, list[tuple[Indices, Floats]]] = {}
+    for number, trace in enumerate(person):
+        sampler = _ExactSampler(vocabulary)
+        for sample in filter(None, map(sampler.push, trace)):
+            found.setdefault(sample.device or number, []).append(sampler.measured.pop())
+    return [
+        Sitting(
+            name if isinstance(name, str) else "", *map(np.concatenate, zip(*parts, strict=True))
+        )
+        for name, parts in found.items()
+    ]
+
+
+def build_prior(vocabulary: Vocabulary, studies: Sequence[Sequence[list[Sitting]]]) -> TypingPrior:
+    """A study is its people, and a person their sittings."""
+    studies = [kept for study in studies if len(kept := list(filter(can_teach, study))) > 1]
+    people = [person for study in studies for person in study]
+    if len(people) < FEWEST_PEOPLE:
+        raise TooFewPeople(f"a prior needs at least {FEWEST_PEOPLE} people, with two sittings each")
+    population = _pool(vocabulary, people)
+    sees = np.array([columns_about(features) for features in MEMBERS.values()])
+    comparer = fit(Lessons(population, studies).draw, sees, STEPS_A_PERSON * len(people))
+    return TypingPrior(population, comparer)
+
+
+def _pool(vocabulary: Vocabulary, people: Sequence[list[Sitting]]) -> TypingPopulation:
+    everyone = np.zeros(vocabulary.shape, np.float32)
+    for person in people:
+        counts = sum(count(vocabulary, sitting.cells, sitting.times) for sitting in person)
+        everyone += counts * min(1.0, MOST_KEYS_A_PERSON / sum(len(s.cells) for s in person))
+    flat = np.full((vocabulary.shape[1], BINS), 1 / BINS, np.float32)
+    density = [
+        estimate(vocabulary, feature, flat, counts, POOLED_STRENGTH) + 1e-5
+        for feature, counts in enumerate(everyone)
+    ]
+    uses = everyone[HOLD].sum(axis=1, dtype=float) + 1
+    return TypingPopulation(vocabulary, np.array(density, np.float32), uses / uses.sum())

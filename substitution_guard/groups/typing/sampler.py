@@ -1,0 +1,193 @@
+"""Key events as small unordered bags of timings."""
+
+import math
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from ...classifiers.arrays import Floats, Indices
+from ...events import Event, Key
+from .activity import Activity
+from .keyboard import SHIFTS, SHORTCUT_MODIFIERS, TEXT_KEYS
+from .timings import PAUSE, UNKNOWN, Vocabulary
+
+KEYS_PER_SAMPLE = 10
+LATEST = 3
+# A key that has been down this long without repeating has lost its release.
+LOST_AFTER = 1.5
+MODIFIER_LOST_AFTER = 10.0
+# Writers let go of a key sooner than this; players do not.
+LONG_HOLD = 0.45
+# The mean gap below which ten keys came from a machine.
+INHUMAN_GAP = 0.025
+REST = 8.0
+
+
+@dataclass(frozen=True, slots=True)
+class Timings:
+    """A row of the vocabulary's slots for each keystroke, sorted so that their order is lost."""
+
+    device: str
+    slots: Indices = field(repr=False)
+    keys: int
+    # Every press since the last sample, arrows and shortcuts included.
+    presses: int
+    # Whether the keyboard was left long enough to have changed hands.
+    follows_rest: bool = False
+
+
+@dataclass(slots=True, repr=False)
+class _Press:
+    code: int
+    at: float
+    cell: int
+    last_seen: float
+    hold: float = UNKNOWN[0]
+    lead_hold: float = UNKNOWN[1]
+    gap: float = UNKNOWN[2]
+    repeats: bool = False
+    # How many releases it still needs: its own, and that of the key before it.
+    awaits: int = 1
+    # The press that followed while this key was still down.
+    overlapped_by: "_Press | None" = None
+
+
+class TypingSampler:
+    """Measures prose and code, and passes over shortcuts, navigation, games and injected keys."""
+
+    def __init__(self, vocabulary: Vocabulary) -> None:
+        self._vocabulary = vocabulary
+        self._device = ""
+        self._now = -math.inf
+        self._down: dict[int, _Press] = {}
+        self._modifiers: dict[int, float] = {}
+        self._previous: _Press | None = None
+        self._same_key_run = 0
+        self._presses = 0
+        self._rested = False
+        self._activity = Activity()
+        self._unsampled: list[_Press] = []
+        self._start_sample()
+
+    def push(self, event: Event) -> Timings | None:
+        if type(event) is not Key:
+            return None
+        sample, t = None, event.t
+        if event.device != self._device or t < self._now:
+            sample = self.flush()
+            self._down.clear()
+            self._modifiers.clear()
+            self._previous = None
+            self._device = event.device
+        if not -REST <= t - self._now <= REST:
+            self._rested = True
+        self._now = t
+        if not event.down:
+            self._release(event.code, t)
+            return sample
+        self._press(event.code, t)
+        if self._keys < KEYS_PER_SAMPLE:
+            return sample
+        # The latest keys may still be down. They go into the next sample.
+        presses = self._unsampled
+        cut = next((n for n in range(-LATEST, 0) if presses[n].awaits), len(presses))
+        self._unsampled = presses[cut:]
+        return self._sample(presses[:cut])
+
+    def flush(self) -> Timings | None:
+        presses, self._unsampled = self._unsampled, []
+        return self._sample(presses)
+
+    def _sample(self, presses: list[_Press]) -> Timings | None:
+        sample = None
+        for press in presses:
+            press.overlapped_by = None  # Or keys that are never released would chain into a text.
+        if self._keys and self._is_writing():
+            rows = np.array(sorted([(p.cell, p.hold, p.lead_hold, p.gap) for p in presses]))
+            slots = self._place(rows[:, 0].astype(np.intp), rows[:, 1:])
+            sample = Timings(self._device, slots, self._keys, self._presses, self._rested)
+            self._presses, self._rested = 0, False
+        self._start_sample()
+        return sample
+
+    def _place(self, cells: Indices, times: Floats) -> Indices:
+        return self._vocabulary.slots(cells, times)
+
+    def _start_sample(self) -> None:
+        self._codes: dict[int, int] = {}
+        self._keys = self._common_pairs = self._long_holds = 0
+        self._started_at = math.inf
+
+    def _is_writing(self) -> bool:
+        if self._now - self._started_at < INHUMAN_GAP * (self._keys - 1):
+            return False
+        return self._activity.is_writing(self._codes, self._common_pairs, self._long_holds)
+
+    def _press(self, code: int, t: float) -> None:
+        if code in SHORTCUT_MODIFIERS:
+            self._presses += code not in self._modifiers
+            self._modifiers[code] = t
+            self._previous = None
+            return
+        held = self._down.get(code)
+        if held is not None and self._is_repeat(held, t):
+            held.last_seen = t
+            held.repeats = True
+            return
+        self._presses += 1
+        previous = self._previous
+        self._same_key_run = self._same_key_run + 1 if previous and previous.code == code else 1
+        if code not in TEXT_KEYS or (self._modifiers and self._in_shortcut(t)):
+            self._down.pop(code, None)
+            self._previous = None
+            return
+        press = self._down[code] = self._previous = _Press(
+            code, t, self._vocabulary.key_cells[code], t
+        )
+        if self._same_key_run > 2:  # No word does this: it is deleting, or moving a cursor.
+            del self._down[code]
+            return
+        if previous is not None and t - previous.at < PAUSE and not previous.repeats:
+            self._link(previous, press)
+        self._unsampled.append(press)
+        if not self._keys:
+            self._started_at = t
+        self._keys += 1
+        self._codes[code] = self._codes.get(code, 0) + 1
+        self._common_pairs += press.cell >= len(TEXT_KEYS)
+
+    def _is_repeat(self, held: _Press, t: float) -> bool:
+        # Only the latest key repeats, so a second press of an earlier one means a lost release.
+        return held is self._previous and t - held.last_seen < LOST_AFTER
+
+    def _in_shortcut(self, t: float) -> bool:
+        return t - max(self._modifiers.values()) < MODIFIER_LOST_AFTER
+
+    def _link(self, previous: _Press, press: _Press) -> None:
+        press.gap = press.at - previous.at
+        cell = self._vocabulary.pair_cells.get((previous.code, press.code))
+        if cell is None:  # A copy of the earlier key's hold, under this key, would name the pair.
+            return
+        press.cell = cell
+        if previous.hold < LOST_AFTER:
+            press.lead_hold = previous.hold
+        elif self._down.get(previous.code) is previous:
+            previous.overlapped_by = press
+            press.awaits += 1
+
+    def _release(self, code: int, t: float) -> None:
+        self._modifiers.pop(code, None)
+        press = self._down.pop(code, None)
+        if press is None:
+            return
+        hold = t - press.at
+        follower, press.overlapped_by = press.overlapped_by, None
+        press.awaits -= 1
+        if follower is not None:
+            follower.awaits -= 1
+        if hold > LONG_HOLD and code not in SHIFTS:
+            self._long_holds += 1
+        elif hold < LOST_AFTER:
+            press.hold = hold
+            if follower is not None:
+                follower.lead_hold = hold

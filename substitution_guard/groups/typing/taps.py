@@ -1,0 +1,138 @@
+"""Typing known by its gaps alone. It tells people apart poorly, and its evidence is light."""
+
+from collections import deque
+from collections.abc import Sequence
+from functools import partial
+
+import numpy as np
+
+from ...classifiers.arrays import Floats, nest, unnest
+from ...classifiers.plda import Plda, Population
+from ...events import Tap
+from ...fusion.mp import confidence
+from ..base import Arrays, Group, Opinion, Watch
+from ..devices import Devices
+from .findings import against_usual
+from .tap_prior import shipped_prior
+from .tap_sampler import Rhythm, RhythmSampler, scrambled, seconds
+
+# In pairs of gaps, of which there is nearly one a tap.
+MATURE_AT = 2600
+ADOPT_AFTER = 300
+MEMORY = 20_000
+# In samples.
+WINDOW = 20
+
+TEMPERATURE = 3.0
+LENIENCY = 1.8
+EVIDENCE_PER_PAIR = 0.02
+
+
+class _Tapper:
+    def __init__(self, population: Population, stored: Arrays | None) -> None:
+        self._population = population
+        self._model = Plda(population, MEMORY)
+        # The owner's mean gap, in the samples' units.
+        self._pace = 0.0
+        if stored is not None:
+            self._model.restore(stored)
+            self._pace = float(stored["pace"].item())
+            if not abs(self._pace) < 10:
+                raise ValueError("the pace of taps is out of range")
+
+    def dump(self) -> Arrays:
+        return self._model.dump() | {"pace": np.array(self._pace)}
+
+    @property
+    def progress(self) -> float:
+        return self._model.count / MATURE_AT
+
+    def learn(self, sample: Rhythm) -> None:
+        for point in self._population.embed(sample.pairs):
+            self._model.learn(point)
+        share = min(1.0, len(sample.pairs) / self._model.count)
+        self._pace += share * (float(sample.pairs.mean()) - self._pace)
+
+    def finding(self, pairs: Floats) -> str:
+        ratio = seconds(float(pairs.mean())) / seconds(self._pace)
+        return f"the time from key to key was {against_usual(ratio, 'longer', 'shorter', 'long')}"
+
+    def judge(self, pairs: Floats, new: int) -> Opinion:
+        log_ratio = self._model.log_ratio(self._population.embed(pairs).mean(axis=0), len(pairs))
+        u = confidence((log_ratio + LENIENCY) / TEMPERATURE)
+        return Opinion.fuse({"rhythm": u}, EVIDENCE_PER_PAIR * new)
+
+
+class TapGroup(Group[Rhythm]):
+    name = "typing"
+    kinds = (Tap,)
+    stale_after = 120.0
+    probation = 60
+
+    def __init__(self, secret: bytes, stored: Arrays | None = None) -> None:
+        """A stored model keeps the prior that it was learnt under: it means nothing in another."""
+        own = unnest("taps", stored or {})
+        self._prior = Population.load(unnest("prior", own), 2) if own else shipped_prior()
+        self._tappers = Devices(partial(_Tapper, self._prior), ADOPT_AFTER, own or None)
+
+    def dump(self) -> Arrays:
+        if not self._tappers.models:
+            return {}
+        return nest("taps", {**self._tappers.dump(), **nest("prior", self._prior.dump())})
+
+    @property
+    def progress(self) -> float:
+        return self._tappers.progress
+
+    def is_mature_for(self, sample: Rhythm) -> bool:
+        tapper = self._tappers.judge_of(sample.device)
+        return tapper is not None and tapper.progress >= 1
+
+    def devices(self) -> set[str]:
+        return set(self._tappers.models)
+
+    def forget_device(self, device: str) -> None:
+        self._tappers.models.pop(device, None)
+
+    def sampler(self) -> RhythmSampler:
+        return RhythmSampler()
+
+    def learn(self, sample: Rhythm) -> None:
+        self._tappers.pupil_of(sample.device, len(sample.pairs)).learn(sample)
+
+    def pool(self, earlier: Rhythm, later: Rhythm) -> Rhythm | None:
+        if earlier.device != later.device:
+            return None
+        return Rhythm(later.device, scrambled(np.concatenate((earlier.pairs, later.pairs))))
+
+    def watch(self) -> Watch[Rhythm]:
+        return _TapWatch(self._tappers)
+
+    def score(self, samples: Sequence[Rhythm]) -> Opinion | None:
+        tapper = self._tappers.judge_of(samples[0].device) or self._tappers.best()
+        pairs = np.concatenate([sample.pairs for sample in samples])
+        return None if tapper is None else tapper.judge(pairs, len(pairs))
+
+
+class _TapWatch(Watch[Rhythm]):
+    def __init__(self, tappers: Devices[_Tapper]) -> None:
+        self._tappers = tappers
+        self._window: deque[Rhythm] = deque(maxlen=WINDOW)
+
+    def judge(self, sample: Rhythm) -> Opinion | str:
+        tapper = self._tappers.judge_of(sample.device)
+        if tapper is None or tapper.progress < 1:
+            return "learning"
+        if self._window and self._window[-1].device != sample.device:
+            self._window.clear()
+        self._window.append(sample)
+        return tapper.judge(np.concatenate([s.pairs for s in self._window]), len(sample.pairs))
+
+    def findings(self) -> dict[str, str]:
+        tapper = self._tappers.judge_of(self._window[-1].device) if self._window else None
+        if tapper is None:
+            return {}
+        return {"rhythm": tapper.finding(np.concatenate([s.pairs for s in self._window]))}
+
+    def restart(self) -> None:
+        self._window.clear()

@@ -1,0 +1,42 @@
+"""The command that a profile names for an alarm."""
+
+import asyncio
+import os
+import signal
+from collections.abc import Sequence
+from contextlib import suppress
+from subprocess import DEVNULL
+
+import structlog
+
+from .host.sandbox import unconfined
+
+log = structlog.get_logger()
+
+PATIENCE = 60.0
+
+
+async def run_alarm_command(command: Sequence[str], action: str, reason: str) -> None:
+    variables = {"GUARD_ACTION": action, "GUARD_REASON": reason}
+    try:
+        process = await asyncio.create_subprocess_exec(
+            *unconfined(command, variables, PATIENCE),
+            stdin=DEVNULL,
+            stdout=DEVNULL,
+            stderr=DEVNULL,
+            env=os.environ | variables,
+            start_new_session=True,
+        )
+    except OSError as error:
+        log.error("alarm_command cannot start", program=command[0], why=error.strerror)
+        return
+    try:
+        async with asyncio.timeout(PATIENCE):
+            status = await process.wait()
+        if status:
+            log.error("alarm_command failed", program=command[0], status=status)
+    except TimeoutError:
+        log.error("alarm_command took too long", program=command[0])
+        with suppress(ProcessLookupError):
+            os.killpg(process.pid, signal.SIGKILL)
+        await process.wait()

@@ -1,0 +1,1 @@
+"""The guarded shells: their typing is timed, and they can be blocked."""

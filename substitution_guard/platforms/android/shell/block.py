@@ -1,0 +1,40 @@
+"""The block on the guarded shells, as it is kept on disk: it holds while the daemon is down."""
+
+from contextlib import suppress
+
+from ....durations import spoken
+from ....errors import GuardError
+from ....storage.paths import Home
+from ....storage.pin_gate import PinGate
+from ....storage.store import Store
+
+
+class Block:
+    def __init__(self, home: Home) -> None:
+        self._home, self._mark = home, home.state / "shells-blocked"
+
+    @property
+    def is_set(self) -> bool:
+        """A block that no PIN could lift does not count."""
+        return self._mark.exists() and self.has_pin
+
+    @property
+    def has_pin(self) -> bool:
+        return self.gate() is not None
+
+    def gate(self) -> PinGate | None:
+        """Return the PIN as it is stored now, if there is one that can be read."""
+        with suppress(GuardError, OSError):
+            if (gate := PinGate(Store(self._home.store))).is_set:
+                return gate
+        return None
+
+    def refusal(self) -> str:
+        """Say why the PIN that was just tried did not pass."""
+        if (gate := self.gate()) and (wait := gate.barred_for):
+            return f"Too many wrong PINs. Try again in {spoken(max(wait, 1))}."
+        return "Wrong PIN."
+
+    def keep(self, is_blocked: bool) -> None:
+        with suppress(OSError):  # On a full disk the block lasts as long as the daemon.
+            self._mark.touch(0o600) if is_blocked else self._mark.unlink(missing_ok=True)

@@ -1,0 +1,119 @@
+"""The daemon's side of `guardctl shell`.
+
+A shell sends lines of {"tap": monotonic seconds} and {"pin": text}. It is sent {"notice": text}
+when it must stop and ask for the PIN, and {"notice": null} when it may go on.
+"""
+
+import asyncio
+import json
+import math
+import time
+from collections.abc import Awaitable, Callable
+from typing import Any
+
+from ....errors import BadInput
+from ....events import Tap
+from ...host.clock import steady_time
+from ...host.control import as_line
+from ...host.tasks import spawn
+from ...wiring import Wiring
+from .block import Block
+
+DEVICE = "terminal"
+
+BLOCKED = "This shell is blocked. Give the PIN, or press Enter alone to use a fingerprint."
+UNCONFIRMED = "The phone did not confirm the owner. For a forgotten PIN, see docs/android.md."
+LOCKING = "This does not look like the owner."
+
+
+def monotonic_epoch() -> float:
+    """Return the Unix time at which the monotonic clock read zero. Sleep moves it."""
+    return time.time() - time.monotonic()
+
+
+class Shells:
+    def __init__(self, wiring: Wiring, prove_owner: Callable[[], Awaitable[bool]]) -> None:
+        self._wiring, self._prove_owner = wiring, prove_owner
+        self.block = Block(wiring.home)
+        self.is_blocked = False
+        self.typed_at = -math.inf
+        self._writers: set[asyncio.StreamWriter] = set()
+        self._notice: str | None = None
+        self._on_entry: Callable[[str], None] | None = None
+        self._proving: asyncio.Task[None] | None = None
+
+    def __len__(self) -> int:
+        return len(self._writers)
+
+    def hold(self, notice: str, on_entry: Callable[[str], None] | None = None) -> None:
+        """Stop every shell while an alarm is being answered."""
+        self._on_entry = on_entry
+        self._show(notice)
+
+    def release(self) -> None:
+        self._on_entry = None
+        if self._notice != (notice := BLOCKED if self.is_blocked else None):
+            self._show(notice)
+
+    def set_blocked(self, is_blocked: bool) -> None:
+        self.is_blocked = is_blocked
+        self.block.keep(is_blocked)
+        self._wiring.screen.report("shells", is_blocked)
+        self.release()
+
+    async def serve(
+        self, _: dict[str, Any], reader: asyncio.StreamReader, writer: asyncio.StreamWriter
+    ) -> dict[str, Any]:
+        self._heed_disk()
+        self._writers.add(writer)
+        try:
+            writer.write(as_line({"notice": self._notice}))
+            while message := await _next_message(reader):
+                if "tap" in message:
+                    self.typed_at = steady_time()
+                    self._wiring.emit(Tap(monotonic_epoch() + message["tap"], DEVICE))
+                elif self._on_entry is not None:
+                    self._on_entry(message["pin"])
+                elif self.is_blocked and message["pin"]:
+                    await self._unblock(message["pin"], writer)
+                    await writer.drain()
+                elif self.is_blocked and (self._proving is None or self._proving.done()):
+                    # In the background, so that the PIN never waits for a prompt that hangs.
+                    self._proving = spawn(self._unblock("", writer))
+        finally:
+            self._writers.discard(writer)
+        return {}
+
+    def _heed_disk(self) -> None:
+        """The PIN may have been cleared, and then nothing could lift the block."""
+        if self.is_blocked and not self.block.has_pin:
+            self.set_blocked(False)
+
+    async def _unblock(self, entry: str, writer: asyncio.StreamWriter) -> None:
+        is_owner = await (self._wiring.check_pin(entry) if entry else self._prove_owner())
+        if is_owner:
+            self.set_blocked(False)
+        self._heed_disk()
+        if self.is_blocked:
+            writer.write(as_line({"notice": self.block.refusal() if entry else UNCONFIRMED}))
+        elif entry and self._proving is not None:
+            self._proving.cancel()  # It might go on to lock the phone.
+
+    def _show(self, notice: str | None) -> None:
+        self._notice = notice
+        for writer in self._writers:
+            writer.write(as_line({"notice": notice}))
+
+
+async def _next_message(reader: asyncio.StreamReader) -> dict[str, Any] | None:
+    try:
+        if not (line := await reader.readline()):
+            return None
+        match json.loads(line):
+            case {"tap": float(at)} if abs(at) < 1e10:
+                return {"tap": at}
+            case {"pin": str(entry)}:
+                return {"pin": entry}
+    except (ValueError, RecursionError):
+        pass
+    raise BadInput('expected a line such as {"tap": 1234.5}')

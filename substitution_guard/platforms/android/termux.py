@@ -1,0 +1,154 @@
+"""An Android phone, from inside Termux. It uses as much as the owner has granted."""
+
+import asyncio
+from collections.abc import Mapping
+from contextlib import suppress
+from typing import Any
+
+import structlog
+
+from ...engine.profile import Profile
+from ...errors import Unavailable
+from ..base import Handler, Platform
+from ..collector import Collector
+from ..host.tasks import spawn
+from ..prompt import Outcome
+from ..wiring import Wiring
+from . import levels
+from .api import Api
+from .challenge import Fingerprint, PhoneChallenge
+from .levels import Level
+from .lock import lock_phone
+from .phone import Phone
+from .replies import Finger
+from .routes import Routes
+from .screen import AndroidScreen
+from .shell.shells import LOCKING, Shells
+from .surroundings import Surroundings
+from .touchscreen import Touch
+
+log = structlog.get_logger()
+
+LEVEL_KNOWN_WITHIN = 10.0
+
+BLOCKED = (
+    "The guarded shells are blocked, but the phone itself is not locked. "
+    "To lift the block, give the PIN in `guardctl shell`."
+)
+NO_SHELL = "No guarded shell is open, so no typing is being judged: guardctl shell"
+
+
+class Termux(Platform):
+    name = "termux"
+    asks_without_pin = True
+    cannot_lock_advice = "With a PIN the guard could block its shells: guardctl pin set"
+
+    def __init__(self, wiring: Wiring, profile: Profile) -> None:
+        super().__init__(wiring, profile)
+        self._api, self._routes = Api(), Routes()
+        self._phone = Phone(wiring.screen)
+        self._fingerprint = Fingerprint(self._api)
+        self._shells = Shells(wiring, self.prove_owner)
+        self._watcher = AndroidScreen(wiring.emit, self._phone, self._routes)
+        self._surroundings = Surroundings(wiring.emit, self._api, self._phone, self._shells)
+        self._challenge: PhoneChallenge | None = None
+        # A lock by any hand ends the challenge that was holding the shells.
+        wiring.screen.listeners.append(self._shells.release)
+
+    def make_collectors(self) -> list[Collector]:
+        # Not before now, when the guard is ready to hear of a lock.
+        if self._shells.block.is_set:
+            self._shells.set_blocked(True)
+        groups = self.profile.weights()
+        collectors: list[Collector] = [self._watcher]
+        if "typing" in groups or "pointer" in groups:
+            collectors.append(
+                Touch(self.wiring.emit, self._phone, self._shells, "pointer" in groups)
+            )
+        if "mobility" in groups:
+            collectors.append(self._surroundings)
+        return collectors
+
+    def other_collectors(self) -> dict[str, dict[str, Any]]:
+        count = len(self._shells)
+        shells = {"available": count > 0, "detail": f"{count or 'none'} open"}
+        return {**self._place_sources, "guarded_shells": shells}
+
+    @property
+    def _place_sources(self) -> dict[str, dict[str, Any]]:
+        return self._surroundings.sources if "mobility" in self.profile.weights() else {}
+
+    def commands(self) -> Mapping[str, Handler]:
+        return {"shell": self._shells.serve}
+
+    def prompt(self) -> PhoneChallenge:
+        self._phone.disturb()
+        check_pin, deadline = self.wiring.check_pin, self.profile.response.pin_deadline
+        self._challenge = PhoneChallenge(
+            self._api, self._fingerprint, self._shells, check_pin, deadline
+        )
+        return self._challenge
+
+    async def sound_alarm(self, action: str, reason: str) -> None:
+        """The command stands in for a lock, with a siren, say. So it waits for a failure."""
+        challenge, self._challenge = self._challenge, None
+        if challenge is None or await challenge.outcome is not Outcome.PASSED:
+            await super().sound_alarm(action, reason)
+
+    async def lock(self, again: bool = False) -> bool:
+        """Lock the phone if that can be done, and otherwise block the guarded shells."""
+        self._shells.hold(LOCKING)
+        try:
+            with suppress(TimeoutError):
+                async with asyncio.timeout(LEVEL_KNOWN_WITHIN):
+                    await self._watcher.has_tried.wait()
+            if await lock_phone(self._phone, self.profile.response.lock_command):
+                return True
+            # Without a PIN, one broken fingerprint reader would shut the owner out.
+            if not self._shells.block.has_pin:
+                return False
+            self._shells.set_blocked(True)
+            spawn(self.notify("The guard has blocked Termux", BLOCKED))
+            return True
+        finally:
+            self._shells.release()
+
+    async def notify(self, summary: str, body: str) -> None:
+        options = ("--id", f"substitution-guard {summary}", "--priority", "high")
+        try:
+            await self._api.call("termux-notification", *options, "-t", summary, "-c", body)
+        except Unavailable as why:
+            log.warning("cannot notify", summary=summary, why=str(why))
+
+    async def prove_owner(self) -> bool:
+        """By a fingerprint; or, where the guard can lock, by the phone's own credential."""
+        is_owner = await self._fingerprint.ask("Confirm that you own this phone") is Finger.MATCHED
+        if not is_owner and self._phone.level is Level.SHELL:
+            is_owner = await self._lock_and_see_unlocked()
+        if is_owner and self._shells.is_blocked:
+            self._shells.set_blocked(False)
+        return is_owner
+
+    async def _lock_and_see_unlocked(self) -> bool:
+        phone = self._phone
+        if not await lock_phone(phone, None):
+            return False
+        await phone.until(lambda: not phone.is_locked, self.proves_owner_within)
+        # Losing sight of the lock is not seeing it opened.
+        return not phone.is_locked and phone.console is not None
+
+    def describe(self) -> dict[str, Any]:
+        level, has_pin = self._phone.level, self._shells.block.has_pin
+        sees_places = any(source["available"] for source in self._place_sources.values())
+        return {
+            "name": self.name,
+            "level": levels.spoken(level),
+            "can_lock": level is Level.SHELL if self._watcher.has_tried.is_set() else None,
+            "protects": levels.protects(level, has_pin, sees_places),
+            "does_not_protect": levels.does_not_protect(level, has_pin, sees_places),
+        }
+
+    def notices(self) -> list[str]:
+        if self._shells.is_blocked and not self._phone.is_locked:
+            return [BLOCKED]
+        return [NO_SHELL] if not len(self._shells) and self._phone.level < Level.SHELL else []

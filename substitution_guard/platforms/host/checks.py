@@ -1,0 +1,28 @@
+"""One finding of `guardctl doctor`, and the question that most findings start from."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from ...errors import NotRunning
+from ...storage.paths import Home
+from .control import request
+
+Status = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Check:
+    name: str
+    ok: bool
+    detail: str
+    fix: str | None = None
+    """What the owner should do about a failure."""
+    needed: bool = True
+    """False for something that the guard can work without: its failure is only a warning."""
+
+
+def daemon_status(home: Home) -> Status | None:
+    try:
+        return request(home, "status")
+    except NotRunning:
+        return None

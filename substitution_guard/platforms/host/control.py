@@ -1,0 +1,92 @@
+"""The control socket's plumbing, and its client. It imports nothing heavy, to start quickly."""
+
+import json
+import os
+import socket
+import struct
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
+from typing import Any
+
+from ...errors import BadInput, GuardError, NeedsPin, NotRunning
+from ...storage.paths import APPLICATION, Home
+
+PATIENCE = 30.0
+ERRORS = {"bad_input": BadInput, "needs_pin": NeedsPin}
+_NO_ANSWER = "the guard does not answer"
+
+
+@contextmanager
+def short_address(path: Path) -> Iterator[str]:
+    """Yield another name for `path`, since a socket's address holds only 107 bytes."""
+    folder = os.open(path.parent, os.O_PATH | os.O_DIRECTORY)
+    try:
+        yield f"/proc/self/fd/{folder}/{path.name}"
+    finally:
+        os.close(folder)
+
+
+def peer_uid(connection: socket.socket) -> int:
+    credentials = struct.Struct("iII")
+    raw = connection.getsockopt(socket.SOL_SOCKET, socket.SO_PEERCRED, credentials.size)
+    _, uid, _ = credentials.unpack(raw)
+    return int(uid)
+
+
+def as_line(message: object) -> bytes:
+    return json.dumps(message).encode() + b"\n"
+
+
+def connect(home: Home) -> socket.socket:
+    with ExitStack() as on_failure:
+        connection = on_failure.enter_context(socket.socket(socket.AF_UNIX))
+        # With Python's own timeout, connecting fails at once while the daemon's queue is full.
+        timeval = struct.pack("ll", int(PATIENCE), 0)
+        connection.setsockopt(socket.SOL_SOCKET, socket.SO_SNDTIMEO, timeval)
+        try:
+            with short_address(home.socket) as address:
+                connection.connect(address)
+        except (FileNotFoundError, ConnectionRefusedError):
+            start = "guardctl run"
+            if home.system_owner:
+                start = f"sudo systemctl start {APPLICATION}@{home.system_owner}"
+            raise NotRunning(f"the guard is not running; `{start}` starts it") from None
+        except BlockingIOError:
+            raise GuardError(_NO_ANSWER) from None
+        connection.settimeout(PATIENCE)
+        # Only root can put a socket where system mode's is.
+        if not home.system_owner and peer_uid(connection) != os.geteuid():
+            raise GuardError(f"{home.socket} is served by another user")
+        on_failure.pop_all()
+        return connection
+
+
+def request(
+    home: Home,
+    command: str,
+    body: Iterable[bytes] = (),
+    patience: float | None = PATIENCE,
+    **arguments: object,
+) -> dict[str, Any]:
+    """Send a command and any bytes that follow it, and return the daemon's reply."""
+    with connect(home) as connection:
+        connection.settimeout(patience)
+        try:
+            with suppress(BrokenPipeError):  # It refused early, and its reply says why.
+                connection.sendall(as_line({"command": command, **arguments}))
+                for part in body:
+                    connection.sendall(part)
+                connection.shutdown(socket.SHUT_WR)
+            with connection.makefile("rb") as replies:
+                line = replies.readline()
+        except ConnectionError:
+            line = b""
+        except TimeoutError:
+            raise GuardError(_NO_ANSWER) from None
+    if not line:
+        raise NotRunning("the guard stopped before it answered")
+    reply: dict[str, Any] = json.loads(line)
+    if "error" in reply:
+        raise ERRORS.get(reply.get("kind", ""), GuardError)(reply["error"])
+    return reply

@@ -1,0 +1,22 @@
+"""What a resident process does first."""
+
+import asyncio
+import os
+import resource
+import signal
+
+from .logs import set_up_logging
+
+
+def prepare_process(verbose: bool) -> None:
+    # A core dump would hold the last few keys.
+    resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+    os.umask(0o077)
+    set_up_logging(verbose)
+
+
+def stop_signal() -> asyncio.Event:
+    stop = asyncio.Event()
+    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+        asyncio.get_running_loop().add_signal_handler(number, stop.set)
+    return stop

@@ -1,0 +1,1 @@
+"""A Linux machine, in user mode or system mode."""

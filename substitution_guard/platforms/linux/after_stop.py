@@ -1,0 +1,105 @@
+"""What follows the end of a user unit, so that stopping the guard is no way round it."""
+
+import asyncio
+import os
+import sys
+import time
+from contextlib import suppress
+
+import structlog
+
+from ...errors import GuardError
+from ...storage.checkpoint import Checkpoint
+from ...storage.paths import Home, make_private
+from ...storage.store import Store
+from ..host.control import request
+from ..host.logs import set_up_logging
+from ..host.programs import ask
+from .systemd import DISPLAY_GONE, desktop_is_stopping, display_session, session_is_over
+from .units import AGENT_UNIT, FAILED_MARK, USER_UNIT, unit_property
+
+log = structlog.get_logger()
+
+# Failures that are closer together than this are one run.
+RUN_OF_FAILURES = 600.0
+LOGOUT_TAKES = 15
+# Names the session that seemed to be logging out, when this is a second look.
+SECOND_LOOK = "GUARD_STOPPED_IN"
+
+KEEPS_FAILING = "It will not lock the screen for that again. Run: guardctl doctor"
+CANNOT_LOCK = "The screen could not be locked. Run: guardctl doctor"
+
+
+def lock_after_stop(home: Home) -> None:
+    set_up_logging(verbose=False)
+    # Before anything slow: an approval lasts only a minute.
+    must_lock = home.system_owner is None and _was_guarding(home)
+    if not (must_lock or home.system_owner) or _is_logout(home):
+        return
+    has_failed = os.environ.get("SERVICE_RESULT", "success") != "success"
+    if home.system_owner is not None:
+        if not has_failed:  # systemd restarts a failed one, within its limit.
+            _bring_agent_back(home)
+    elif has_failed and _failed_lately(home):
+        log.error("the guard keeps failing")
+        asyncio.run(_notify("The guard keeps failing", KEEPS_FAILING))
+    else:
+        asyncio.run(_lock(home))
+
+
+def _was_guarding(home: Home) -> bool:
+    try:
+        return Checkpoint.read(Store(home.store)).stop_must_lock
+    except GuardError:  # Spoiling the store must not be a way round either.
+        return True
+
+
+def _is_logout(home: Home) -> bool:
+    if os.environ.get("EXIT_STATUS") == str(DISPLAY_GONE) or session_is_over():
+        return True
+    if (session := os.environ.get(SECOND_LOOK)) is not None:
+        unit = AGENT_UNIT if home.system_owner else USER_UNIT
+        return session != (display_session() or "") or unit_property(unit, "MainPID") != "0"
+    return desktop_is_stopping() and _look_again_later()
+
+
+def _look_again_later() -> bool:
+    """Waiting here would hold up the logout, if it is one."""
+    timer = (f"--on-active={LOGOUT_TAKES}", "--timer-property=AccuracySec=1s", "--collect")
+    session = f"--setenv={SECOND_LOOK}={display_session() or ''}"
+    command = (sys.executable, *sys.orig_argv[1:])
+    return ask("systemd-run", "--user", *timer, session, *command) is not None
+
+
+def _failed_lately(home: Home) -> bool:
+    mark = home.runtime / FAILED_MARK
+    with suppress(OSError):
+        make_private(home.runtime)
+        before = mark.stat().st_mtime if mark.exists() else 0.0
+        mark.touch()
+        return time.time() - before < RUN_OF_FAILURES
+    return False
+
+
+def _bring_agent_back(home: Home) -> None:
+    """The service locks when it loses the agent, but on some desktops only through an agent."""
+    with suppress(GuardError):
+        request(home, "status")
+        ask("systemctl", "--user", "start", "--no-block", AGENT_UNIT)
+
+
+async def _lock(home: Home) -> None:
+    from .standalone import Standalone
+
+    async with Standalone.of(home) as desktop:
+        if await desktop.lock():
+            log.warning("locked", reason="the guard was stopped")
+        else:
+            log.error("every way of locking failed")
+            await _notify("The guard has stopped", CANNOT_LOCK)
+
+
+async def _notify(summary: str, body: str) -> None:
+    from .locking.notify import notify
+
+    await notify(summary, body)

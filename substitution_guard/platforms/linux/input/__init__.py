@@ -1,0 +1,1 @@
+"""Keys and pointer, from the kernel or from X11."""

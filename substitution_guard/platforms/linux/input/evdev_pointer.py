@@ -1,0 +1,40 @@
+"""One device's pointer events, with rapid motion merged so that a gaming mouse costs little."""
+
+import math
+
+from ....events import Button, Event, Move, Scroll
+
+# Just under the 8 ms of an ordinary mouse, whose reports therefore pass as they are.
+MERGE_WITHIN = 0.0075
+
+
+class Pointer:
+    def __init__(self, name: str, out: list[Event]) -> None:
+        self.name, self._out = name, out
+        self.held: set[int] = set()
+        self._dx = self._dy = 0.0
+        self._moved_at = self._sent_at = -math.inf
+
+    def move(self, t: float, dx: float, dy: float) -> None:
+        if t - self._moved_at >= MERGE_WITHIN:
+            self.flush()  # What came before a rest keeps its own time.
+        self._dx += dx
+        self._dy += dy
+        self._moved_at = t
+        if t - self._sent_at >= MERGE_WITHIN:
+            self.flush()
+
+    def button(self, t: float, code: int, is_down: bool) -> None:
+        self.flush()
+        (self.held.add if is_down else self.held.discard)(code)
+        self._out.append(Button(t, code, is_down, self.name))
+
+    def scroll(self, t: float, steps: float) -> None:
+        self.flush()
+        self._out.append(Scroll(t, steps, self.name))
+
+    def flush(self) -> None:
+        if self._dx or self._dy:
+            self._out.append(Move(self._moved_at, self._dx, self._dy, self.name))
+            self._dx = self._dy = 0.0
+            self._sent_at = self._moved_at

@@ -1,0 +1,94 @@
+"""Keys and pointer from XInput 2.2 raw events, which reach us whichever window has the focus."""
+
+import asyncio
+import os
+import time
+from contextlib import ExitStack, closing
+from functools import partial
+from typing import Any
+
+from Xlib.display import Display
+from Xlib.ext import xinput
+
+from ....errors import Absent, Unavailable
+from ...collector import Collector
+from ...host.threads import in_background
+from ...wiring import Emit
+from ..x11_collector import CLOSED, opened_display
+from . import x11_raw as raw
+from .reader import Reader
+
+_KEYS = (raw.KEY_PRESS, raw.KEY_RELEASE)
+_POINTER = (raw.BUTTON_PRESS, raw.BUTTON_RELEASE, raw.MOTION)
+
+
+class X11Input(Collector):
+    """Keys have a connection to themselves, which is read at once. The pointer's can wait."""
+
+    name = "x11"
+
+    def __init__(self, emit: Emit, wants_pointer: bool) -> None:
+        super().__init__()
+        self._emit = emit
+        self._streams = (_KEYS, _POINTER) if wants_pointer else (_KEYS,)
+        self._clock = raw.ServerClock()
+        self._ended = asyncio.Event()
+
+    async def collect(self) -> None:
+        what = "keys and pointer" if _POINTER in self._streams else "keys"
+        while True:
+            self._ended.clear()
+            decoders = []
+            with ExitStack() as readers:
+                for kinds in self._streams:
+                    fd, decoder = await in_background(partial(self._subscribe, kinds))
+                    take = partial(self._take, decoder)
+                    reader = Reader(fd, kinds is _POINTER, take, self._ended.set)
+                    readers.enter_context(closing(reader))
+                    decoders.append(decoder)
+                self.report(True, f"{what} from XInput 2.2")
+                await self._ended.wait()
+            if not any(decoder.devices_changed for decoder in decoders):
+                raise Unavailable(CLOSED)
+
+    def _take(self, decoder: raw.RawDecoder, data: bytes) -> None:
+        for event in decoder.decode(data, time.time()):
+            self._emit(event)
+        if decoder.devices_changed:
+            self._ended.set()
+
+    def _subscribe(self, kinds: tuple[int, ...]) -> tuple[int, raw.RawDecoder]:
+        """Select the events, and take the connection over from python-xlib."""
+        with opened_display() as display:
+            _require_xinput(display)
+            display.screen().root.xinput_select_events(
+                [
+                    (xinput.AllMasterDevices, sum(1 << kind for kind in kinds)),
+                    (xinput.AllDevices, xinput.HierarchyChangedMask),
+                ]
+            )
+            listed = display.xinput_query_device(xinput.AllDevices).devices
+            devices = {info.deviceid: raw.Device(info.name, _is_absolute(info)) for info in listed}
+            fd = os.dup(display.fileno())
+            unread = bytes(display.display.data_recv)
+        os.set_blocking(fd, False)
+        return fd, raw.RawDecoder(devices, self._clock, unread)
+
+
+def _require_xinput(display: Display) -> None:
+    if not display.has_extension(xinput.extname):
+        raise Absent("the X server has no XInput extension")
+    # python-xlib's own call asks for 2.0, whose clients hear nothing during a grab.
+    opcode = display.display.get_extension_major(xinput.extname)
+    version = xinput.XIQueryVersion(
+        display=display.display, opcode=opcode, major_version=2, minor_version=2
+    )
+    if (version.major_version, version.minor_version) < (2, 2):
+        raise Absent("the X server's XInput is older than 2.2")
+
+
+def _is_absolute(info: Any) -> bool:
+    return any(
+        part["type"] == xinput.ValuatorClass and part["number"] == 0 and part["mode"]
+        for part in info.classes
+    )

@@ -1,0 +1,99 @@
+"""XInput 2 raw events, from the bytes on the wire: python-xlib takes 200 microseconds over each."""
+
+import struct
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from ....events import Button, Event, Key, Move, Scroll
+
+HIERARCHY_CHANGED = 11
+KEY_PRESS, KEY_RELEASE, BUTTON_PRESS, BUTTON_RELEASE, MOTION = range(13, 18)
+
+_GENERIC_EVENT = 35
+# Its code, its further length in words, its kind, the time, the key, the source, the mask's words.
+_HEADER = struct.Struct("=B3xIH2xIIHH8x")
+_FIXED_POINT = struct.Struct("=iI")
+_KEYCODE_OFFSET = 8
+_BUTTONS = {1: 0x110, 2: 0x112, 3: 0x111, 8: 0x113, 9: 0x114}
+_WHEEL = {4: 1, 5: -1}
+
+
+class ServerClock:
+    """Turns the server's 32-bit milliseconds into Unix time, keeping their exact differences."""
+
+    def __init__(self) -> None:
+        self._offset = 0.0
+
+    def unix_time(self, milliseconds: int, now: float) -> float:
+        # A wrap, a suspend or a step of the wall clock all show as a large disagreement.
+        if abs(self._offset + milliseconds / 1000 - now) > 2:
+            self._offset = now - milliseconds / 1000
+        return self._offset + milliseconds / 1000
+
+
+@dataclass
+class Device:
+    name: str
+    # A tablet or a virtual machine's pointer reports where it is, not how far it moved.
+    is_absolute: bool
+    last: dict[int, float] = field(default_factory=dict, repr=False)
+
+
+class RawDecoder:
+    """Decodes one connection, on which nothing is selected but raw events and device changes."""
+
+    def __init__(self, devices: Mapping[int, Device], clock: ServerClock, unread: bytes) -> None:
+        self._devices, self._clock, self._unread = devices, clock, unread
+        # Ids are reused, so after a change no name can be trusted.
+        self.devices_changed = False
+
+    def decode(self, data: bytes, now: float) -> list[Event]:
+        data = self._unread + data
+        events = []
+        start = 0
+        while start + _HEADER.size <= len(data) and not self.devices_changed:
+            code, words, kind, stamp, detail, source, mask_words = _HEADER.unpack_from(data, start)
+            body = start + _HEADER.size
+            end = body + 4 * words if code == _GENERIC_EVENT else body
+            if end > len(data):
+                break
+            start = end
+            if code != _GENERIC_EVENT:
+                continue
+            if kind == HIERARCHY_CHANGED or (device := self._devices.get(source)) is None:
+                self.devices_changed = True
+                break
+            t = self._clock.unix_time(stamp, now)
+            if kind == MOTION:
+                event = _motion(t, device, data[body:end], mask_words)
+            else:
+                event = _key_or_button(t, device, kind, detail)
+            if event is not None:
+                events.append(event)
+        self._unread = data[start:]
+        return events
+
+
+def _key_or_button(t: float, device: Device, kind: int, detail: int) -> Event | None:
+    if kind in (KEY_PRESS, KEY_RELEASE):
+        return Key(t, detail - _KEYCODE_OFFSET, kind == KEY_PRESS, device.name)
+    down = kind == BUTTON_PRESS
+    if detail in _BUTTONS:
+        return Button(t, _BUTTONS[detail], down, device.name)
+    return Scroll(t, _WHEEL[detail], device.name) if down and detail in _WHEEL else None
+
+
+def _motion(t: float, device: Device, body: bytes, mask_words: int) -> Event | None:
+    """Take x and y as accelerated. A value is present for each bit that is set in the mask."""
+    mask = body[0] if mask_words else 0
+    offset = 4 * mask_words
+    steps = [0.0, 0.0]
+    for axis in (0, 1):
+        if mask >> axis & 1:
+            whole, fraction = _FIXED_POINT.unpack_from(body, offset)
+            offset += _FIXED_POINT.size
+            steps[axis] = value = whole + fraction / 2**32
+            if device.is_absolute:
+                steps[axis], device.last[axis] = value - device.last.get(axis, value), value
+    dx, dy = steps
+    return Move(t, dx, dy, device.name) if dx or dy else None

@@ -1,0 +1,1 @@
+"""Asking for the PIN, locking, and seeing that the screen is locked."""

@@ -1,0 +1,195 @@
+"""Locking the session, and making sure of it: several ways of asking succeed and lock nothing."""
+
+import asyncio
+import os
+import shutil
+import time
+from collections.abc import Awaitable, Callable, Mapping, Sequence
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+from subprocess import DEVNULL, Popen
+
+import structlog
+
+from ...host.sandbox import has_no_new_privileges, is_sandboxed, unconfined
+from ...host.threads import in_background
+from ...screen import GIVES_UP_WITHIN, Screen
+from .. import session
+from ..bus import BusError
+
+log = structlog.get_logger()
+
+# Each stays in the foreground until the password is given, and then exits with 0.
+X11_LOCKERS = (("i3lock", "--nofork"), ("xsecurelock",), ("slock",))
+WAYLAND_LOCKERS = (("swaylock",), ("hyprlock",))
+
+# A command that is still running after this long is holding the screen.
+HOLDS_AFTER = 1.0
+CONFIRM_WITHIN = 2.0
+
+Command = tuple[str, ...]
+Request = Callable[[], Awaitable[None]]
+
+
+def installed_lockers() -> list[Sequence[str]]:
+    known: Sequence[Sequence[str]] = ()
+    if session.is_wayland():
+        known = WAYLAND_LOCKERS
+    elif session.is_x11():
+        known = X11_LOCKERS
+    return [command for command in known if shutil.which(command[0])]
+
+
+class Locker:
+    """`services` are those that may lock on request, by name, in the order to ask them."""
+
+    def __init__(self, screen: Screen, services: Mapping[str, Request]) -> None:
+        self._screen, self._services = screen, services
+        self._attempt: asyncio.Task[bool] | None = None
+        # The commands that are still running, each with the wait for its exit status.
+        self._running: dict[Command, asyncio.Task[int]] = {}
+        # Those of them that seem to hang. None is ever killed, for it might be a real lock.
+        self._hung: set[Command] = set()
+
+    async def lock(self, command: Sequence[str] | None) -> bool:
+        """Try each way in turn, and return whether one locked, which may be after the unlock."""
+        if self._screen.is_locked:
+            return True
+        # A second alarm may come between a way that failed and the next.
+        if self._attempt is not None and not self._attempt.done():
+            return await asyncio.shield(self._attempt)
+        self._attempt = asyncio.create_task(self._try_each_way(command))
+        return await self._attempt
+
+    async def lock_again(self, command: Sequence[str] | None) -> bool:
+        """Lock a session that says it is locked. If it is, the new locker just gives up."""
+        for request in self._services.values():
+            with suppress(BusError):
+                await request()
+        for locker in map(tuple, filter(None, [command, *installed_lockers()])):
+            if self._has_locker:
+                return True
+            if (ended := self._start(locker)) is None:
+                continue
+            # Until it has outlasted a failure it must not speak for the lock that is there.
+            await asyncio.wait([ended], timeout=GIVES_UP_WITHIN)
+            if not ended.done() and await self._hold(locker, ended) is not None:
+                return True
+        return self._screen.is_locked
+
+    @property
+    def _has_locker(self) -> bool:
+        return bool(self._running.keys() - self._hung)
+
+    async def _try_each_way(self, command: Sequence[str] | None) -> bool:
+        ways = [partial(self._run, tuple(command))] if command else []
+        ways += [partial(self._ask, *service) for service in self._services.items()]
+        ways += [partial(self._run, tuple(known)) for known in installed_lockers()]
+        self._screen.expects_lock = True
+        try:
+            for way in ways:
+                # What is left of a failed locker may still count as a lock, for a moment.
+                if (self._screen.is_locked and await self._screen.holds()) or await way():
+                    for hung in self._hung:  # Nothing could have locked over a real lock.
+                        self._screen.lose(_source(hung))
+                    return True
+            return self._screen.is_locked and await self._screen.holds()
+        finally:
+            self._screen.expects_lock = False
+
+    async def _ask(self, name: str, request: Request) -> bool:
+        try:
+            await request()
+        except BusError as error:
+            return _failed(name, str(error))
+        return await self._confirmed(name)
+
+    async def _run(self, command: Command) -> bool:
+        if self._has_locker:
+            return await self._screen.locks_within(GIVES_UP_WITHIN)
+        if (ended := self._start(command)) is None:
+            return False
+        started = time.monotonic()
+        seen = asyncio.create_task(self._screen.locks_within(HOLDS_AFTER))
+        await asyncio.wait([ended, seen], return_when=asyncio.FIRST_COMPLETED)
+        seen.cancel()
+        has_held = not ended.done()
+        status = await (self._hold(command, ended) if has_held else ended)
+        if status is None:
+            return _failed(command[0], "it keeps running, but so does the typing")
+        if time.monotonic() - started >= GIVES_UP_WITHIN:
+            return True
+        if status:
+            return _failed(command[0], f"exit status {status}")
+        if has_held:  # It was unlocked, or it has forked.
+            return await self._screen.holds() or _failed(command[0], "the locker gave up")
+        return await self._confirmed(command[0])
+
+    def _start(self, command: Command) -> asyncio.Task[int] | None:
+        """Return the wait for its exit status."""
+        if command in self._hung:
+            _failed(command[0], "it still hangs from the last time")
+            return None
+        if _would_refuse_the_password(command):
+            _failed(command[0], "with no_new_privs set it could not check the password")
+            return None
+        try:
+            # A locker must outlive the daemon, so it shares no session and no pipe with it.
+            process = Popen(
+                unconfined(command),
+                stdin=DEVNULL,
+                stdout=DEVNULL,
+                stderr=DEVNULL,
+                start_new_session=True,
+            )
+        except OSError as error:
+            _failed(command[0], str(error.strerror))
+            return None
+        self._running[command] = asyncio.create_task(self._await_end(command, process))
+        return self._running[command]
+
+    async def _await_end(self, command: Command, process: Popen[bytes]) -> int:
+        status = await in_background(process.wait)
+        del self._running[command]
+        if command in self._hung:
+            self._hung.remove(command)
+            self._screen.lose(_source(command))
+        elif status == 0 and self._screen.is_locked_by(_source(command)):
+            self._screen.expect_unlock()
+        self._screen.report(_source(command), False, clean=status == 0)
+        return status
+
+    async def _hold(self, command: Command, ended: asyncio.Task[int]) -> int | None:
+        """Count a running command as a lock. Return its exit status, or None if it hangs."""
+        self._screen.report(_source(command), True)
+        belied = asyncio.create_task(self._screen.typing_belies(_source(command)))
+        try:
+            await asyncio.wait([ended, belied], return_when=asyncio.FIRST_COMPLETED)
+        finally:
+            belied.cancel()
+        if ended.done():
+            return ended.result()
+        self._hung.add(command)
+        self._screen.doubt(_source(command))
+        return None
+
+    async def _confirmed(self, way: str) -> bool:
+        if not await self._screen.locks_within(CONFIRM_WITHIN):
+            return _failed(way, "it reported success, but nothing locked")
+        return await self._screen.holds() or _failed(way, "the locker gave up")
+
+
+def _would_refuse_the_password(command: Sequence[str]) -> bool:
+    """Whether this is a known locker, and bound by no_new_privs with no systemd to lift it."""
+    is_known = Path(command[0]).name in [name for name, *_ in (*X11_LOCKERS, *WAYLAND_LOCKERS)]
+    return is_known and os.geteuid() != 0 and has_no_new_privileges() and not is_sandboxed()
+
+
+def _source(command: Command) -> str:
+    return f"command {command}"
+
+
+def _failed(way: str, why: str) -> bool:
+    log.warning("no lock", way=way, why=why)
+    return False

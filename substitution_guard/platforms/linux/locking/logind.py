@@ -1,0 +1,179 @@
+"""The owner's logind session: whether it has the seat, is locked or asleep; asking it to lock."""
+
+import asyncio
+from collections.abc import Callable
+from contextlib import ExitStack, suppress
+from dataclasses import replace
+from pathlib import Path
+
+from dbus_fast import Message
+
+from ...screen import Screen
+from ..bus import PROPERTIES, BusError, Link, changes, is_owner_change
+from ..bus_collector import SystemBusCollector
+from ..inotify import watching
+from .logind_sessions import (
+    MANAGER,
+    MANAGER_PATH,
+    SEAT,
+    SERVICE,
+    SESSION,
+    Session,
+    own_session,
+    sessions_of,
+)
+
+# logind sends no signal when a session starts to close, but it rewrites the session's file.
+SESSION_FILES = Path("/run/systemd/sessions")
+_RULES = (
+    f"interface='{MANAGER}'",
+    *(f"interface='{PROPERTIES}',arg0='{part}'" for part in (SEAT, SESSION)),
+)
+
+
+class Logind(SystemBusCollector):
+    """Follows this process's session or, given an `owner`, that user's sessions on the seat.
+
+    Not knowing who has the seat counts as away only with an `owner`, since a guard inside a
+    session can do without logind.
+    """
+
+    name = "logind"
+
+    def __init__(self, screen: Screen, owner: int | None = None) -> None:
+        super().__init__()
+        self._screen, self._owner = screen, owner
+        self._link: Link | None = None
+        self._reading = asyncio.Lock()
+        self._sessions: list[Session] = []
+        # The session whose lock the screen shows: the last one to have had the seat.
+        self._followed = ""
+        self._is_shutting_down = False
+        # Whether the machine's keyboards are known to be typing into the owner's session.
+        self.is_active = False
+        # Called after every change of `is_active`.
+        self.listeners: list[Callable[[], None]] = []
+        if owner is not None:
+            screen.away("inactive", True)
+
+    @property
+    def has_graphical_session(self) -> bool:
+        return any(one.is_graphical and not one.is_closing for one in self._sessions)
+
+    @property
+    def has_login(self) -> bool:
+        """Whether the owner is logged in on the seat, and the machine is not shutting down."""
+        return not self._is_shutting_down and any(not one.is_closing for one in self._sessions)
+
+    @property
+    def is_ending(self) -> bool:
+        """Whether the machine is shutting down, or the owner's desktop is closing or gone."""
+        return self._is_shutting_down or not self.has_graphical_session
+
+    async def refresh(self) -> None:
+        """Ask logind now, for a caller who cannot wait for its signals."""
+        if self._link is not None:
+            with suppress(BusError):
+                await self._read(self._link)
+
+    async def request_lock(self) -> None:
+        """Ask the owner's sessions to lock. This succeeds even when nothing is listening."""
+        if (link := self._link) is None or not self.available:
+            raise BusError(self.detail)
+        calls = [link.call(SERVICE, one.path, f"{SESSION}.Lock") for one in self._sessions]
+        replies = await asyncio.gather(*calls, return_exceptions=True)
+        if all(isinstance(reply, BaseException) for reply in replies):
+            raise BusError(str(replies[0]) if replies else "the owner is not logged in")
+
+    async def follow(self, link: Link) -> None:
+        await link.watch(SERVICE, *_RULES)
+        await link.start(SERVICE)
+        with ExitStack() as stack:
+            stack.callback(self._forget)
+            with suppress(OSError):
+                stack.enter_context(watching(SESSION_FILES, link.wake))
+            while True:
+                try:
+                    await self._read(link)
+                except BusError:
+                    if link.is_running(SERVICE):
+                        raise
+                    self._forget()
+                    self.report(False, "logind is not running")
+                while (signal := await link.next_signal()) and not self._hear(signal):
+                    pass
+
+    def _hear(self, signal: Message) -> bool:
+        """Act on what cannot wait for a round trip, and return whether to read again."""
+        if is_owner_change(signal):
+            self._forget()
+        elif signal.member == "PrepareForSleep":
+            self._screen.away("asleep", bool(signal.body[0]))
+        elif signal.interface == PROPERTIES:
+            changed = changes(signal)
+            if "LockedHint" in changed:  # A short lock may be over before it could be read.
+                locked = bool(changed["LockedHint"])
+                self._take(
+                    [
+                        replace(one, is_locked=locked) if one.path == signal.path else one
+                        for one in self._sessions
+                    ]
+                )
+            return not all(name.startswith("Idle") for name in [*changed, *signal.body[2]])
+        return True
+
+    async def _read(self, link: Link) -> None:
+        async with self._reading:
+            if self._owner is None:
+                sessions = await own_session(link)
+            else:
+                sessions = await sessions_of(link, self._owner)
+                self._is_shutting_down = await link.get(
+                    SERVICE, MANAGER_PATH, MANAGER, "PreparingForShutdown"
+                )
+            if not link.is_running(SERVICE):
+                raise BusError("logind is not running")
+            self._link = link
+            self._take(sessions)
+            if sessions or self._owner is not None:
+                self.report(True, "locks, sleep and who has the seat")
+            else:
+                self.report(False, "logind knows of no session of this user")
+
+    def _take(self, sessions: list[Session]) -> None:
+        self._sessions = sessions
+        is_active = any(one.has_the_keyboard for one in sessions)
+        if self._owner is None:
+            is_away = any(not one.is_active for one in sessions)
+        else:
+            is_away = not is_active
+        # Reading stops before a lock is lifted, and resumes only after one is in place.
+        self._set_active(self.is_active and is_active)
+        if is_away:
+            self._screen.away("inactive", True)
+        self._show_lock()
+        self._screen.away("inactive", is_away)
+        self._set_active(is_active)
+
+    def _show_lock(self) -> None:
+        session = max(
+            self._sessions,
+            key=lambda one: (one.is_active, one.path == self._followed, one.is_graphical),
+            default=None,
+        )
+        path = session.path if session else ""
+        # Only the session that locked can unlock. Leaving it for another proves nothing.
+        is_same = session is not None and path == self._followed and not session.is_closing
+        self._followed = path
+        self._screen.report(self.name, session is not None and session.is_locked, clean=is_same)
+
+    def _set_active(self, is_active: bool) -> None:
+        if is_active != self.is_active:
+            self.is_active = is_active
+            for listener in list(self.listeners):
+                listener()
+
+    def _forget(self) -> None:
+        self._link = None
+        self._take([])
+        self._screen.away("asleep", False)

@@ -1,0 +1,132 @@
+"""What set-up does in the owner's home and session. Root has it done by a child that is the owner,
+and so never opens a file that the owner could have swapped for another.
+"""
+
+import json
+import os
+import pwd
+import sqlite3
+import subprocess
+import sys
+from base64 import b64encode
+from collections.abc import Callable, Iterator
+from contextlib import closing, suppress
+from pathlib import Path
+from typing import Any
+
+from ....errors import GuardError, NotRunning
+from ....storage.paths import Home
+from ...host.changes import remove_if_empty
+from ...host.checks import daemon_status
+from ...host.control import request
+from ...host.programs import ask
+from ..units import AGENT_UNIT, session_environment
+from . import user
+
+_INHERITED = (*user.SESSION_VARIABLES, "XDG_CONFIG_HOME", "XDG_STATE_HOME", "XDG_DATA_HOME")
+
+
+def as_owner(owner: pwd.struct_passwd, python: Path, step: Callable[[], object]) -> Any:
+    """Run one of this module's steps as the owner, and return its result."""
+    runtime = f"/run/user/{owner.pw_uid}"
+    environment = {
+        "HOME": owner.pw_dir,
+        "USER": owner.pw_name,
+        "PATH": "/usr/local/bin:/usr/bin:/bin",
+        "LANG": "C.UTF-8",
+        "XDG_RUNTIME_DIR": runtime,
+        "DBUS_SESSION_BUS_ADDRESS": f"unix:path={runtime}/bus",
+    }
+    done = subprocess.run(
+        [python, "-I", "-m", __name__, step.__name__],
+        env=environment | _environment_before_sudo(owner.pw_uid),
+        user=owner.pw_uid,
+        group=owner.pw_gid,
+        extra_groups=os.getgrouplist(owner.pw_name, owner.pw_gid),
+        cwd="/",
+        stdin=subprocess.DEVNULL,
+        capture_output=True,
+        text=True,
+        start_new_session=True,  # Away from root's terminal.
+    )
+    if done.returncode:
+        raise GuardError(done.stderr.strip() or f"{step.__name__} failed for {owner.pw_name}")
+    return json.loads(done.stdout.splitlines()[-1])
+
+
+def hand_over() -> dict[str, Any]:
+    """Return user mode's profile and files, changing neither."""
+    from ..standalone import stored_profile
+
+    home = Home.of_user()
+    try:
+        user.check_home(home)
+    except GuardError:
+        raise GuardError("user mode was set up with --home. Uninstall that first") from None
+    with suppress(NotRunning):
+        request(home, "history")  # A running guard saves first.
+    files = {path.name: _snapshot(path) for path in (home.store, home.history) if path.exists()}
+    return {"profile": stored_profile(home).model_dump(), "files": files}
+
+
+def take_over() -> list[str]:
+    """End user mode, and start the agent in its place."""
+    said = ["User mode's service is removed."] if user.remove_unit() else []
+    if daemon_status(Home.of_user()) is not None:
+        said.append("A guard that was started by hand is still running. Stop it.")
+    said += user.add_sensor()
+    if os.environ.get("WAYLAND_DISPLAY") or os.environ.get("DISPLAY"):
+        user.start(AGENT_UNIT)
+    return said + user.autostart_advice(AGENT_UNIT)
+
+
+def delete_user_data() -> None:
+    home = Home.of_user()
+    user.delete_data(home)
+    remove_if_empty(home.state)
+
+
+def restart_agent() -> None:
+    user.start(AGENT_UNIT)
+
+
+def leave() -> list[str]:
+    for step in ("stop", "reset-failed"):
+        ask("systemctl", "--user", step, AGENT_UNIT)
+    return user.drop_sensor()
+
+
+def _snapshot(path: Path) -> str:
+    try:
+        with closing(sqlite3.connect(path)) as db:
+            (tables,) = db.execute("SELECT count(*) FROM sqlite_master").fetchone()
+            return b64encode(db.serialize() if tables else b"").decode()
+    except sqlite3.Error as error:
+        raise GuardError(f"{path}: {error}. Move it away to start afresh") from None
+
+
+def _environment_before_sudo(uid: int) -> dict[str, str]:
+    """sudo drops the variables that name the desktop, but the shell that ran it has them."""
+    with suppress(OSError):
+        for process in _ancestors():
+            if process.stat().st_uid == uid:
+                entries = os.fsdecode((process / "environ").read_bytes()).split("\0")
+                pairs = (entry.partition("=") for entry in entries)
+                return {name: value for name, _, value in pairs if name in _INHERITED}
+    return {}
+
+
+def _ancestors() -> Iterator[Path]:
+    pid = os.getppid()
+    while pid > 1:
+        yield (process := Path(f"/proc/{pid}"))
+        pid = int((process / "stat").read_text().rpartition(")")[2].split()[1])
+
+
+if __name__ == "__main__":
+    steps = (hand_over, take_over, delete_user_data, restart_agent, leave)
+    os.environ.update(session_environment() | dict(os.environ))
+    try:
+        print(json.dumps(next(step for step in steps if step.__name__ == sys.argv[1])()))
+    except (GuardError, OSError) as error:
+        sys.exit(str(error))

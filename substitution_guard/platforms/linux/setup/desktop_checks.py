@@ -1,0 +1,178 @@
+"""Whether this Linux desktop can be read, asked for the PIN, locked and notified."""
+
+import asyncio
+import os
+import shutil
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from dbus_fast import BusType
+
+from ....engine.profile import ResponseSettings
+from ....storage.paths import Home
+from ....storage.profile_files.files import profile_from_dump
+from ...host.checks import Check, Status
+from ...host.control import request
+from ...host.logs import silence_logging
+from .. import session
+from ..bus import BusError, call, connect
+from ..locking.lock import installed_lockers
+from ..locking.pinentry import NoPrompt, Pinentry, installed_pinentries
+from ..standalone import Standalone, stored_profile
+from .service_checks import setup_system, start_agent
+
+Health = Mapping[str, Mapping[str, Any]]
+
+ANSWERS_WITHIN = 20.0
+PROMPT_SHOWN_FOR = 60.0
+IN_THE_DESKTOP = "Run this in a terminal of your desktop, without sudo."
+TRY_THE_PROMPT = "This is only a test. Type anything, and press Enter."
+
+_NOTIFICATIONS = "org.freedesktop.Notifications"
+_WITHOUT_WINDOWS = ("curses", "tty", "emacs")
+_INPUT = ("evdev", "x11")
+_FIXES = {
+    "x11": IN_THE_DESKTOP,
+    "x11_focus": IN_THE_DESKTOP,
+    "x11_cover": IN_THE_DESKTOP,
+    "logind": "Log in through a display manager or a text console, on a system with logind.",
+    "wifi": "Start NetworkManager or iwd, or set groups.mobility.enabled to false in the profile.",
+    "geoclue": "Install GeoClue and turn location on, or set collectors.geoclue to false.",
+    "gnome_focus": "Run `guardctl setup`, and log in again.",
+    "focus": "Use one of those desktops. Meanwhile the other groups guard without it.",
+}
+_ELSE = "Log in again. If it stays, see: journalctl -t substitution-guard"
+
+
+def desktop_checks(
+    home: Home, status: Status | None, tries_lock: bool, tries_prompt: bool
+) -> list[Check]:
+    silence_logging()
+    session.adopt_wayland_display()
+    return asyncio.run(_examine(home, status, tries_lock, tries_prompt))
+
+
+async def _examine(
+    home: Home, status: Status | None, tries_lock: bool, tries_prompt: bool
+) -> list[Check]:
+    health: Health = {}
+    profile = stored_profile(home)
+    if status is not None:
+        health = status["collectors"]
+        profile = profile_from_dump(request(home, "profile")["settings"])
+    elif not home.system_owner:
+        async with Standalone.of(home) as desktop:
+            health = desktop.supervisor.health()
+    found = [_collector(name, one, home) for name, one in health.items()]
+    if home.system_owner and os.geteuid() == 0:
+        return [*found, Check("desktop", False, "root cannot see it", IN_THE_DESKTOP, False)]
+    found += [await _prompt(profile.response, tries_prompt), await _notifications()]
+    if tries_lock:  # Last, since nothing can be shown after it.
+        return [*found, await _real_lock(home, status)]
+    return [*found, _way_to_lock(profile.response.lock_command, health)]
+
+
+def _collector(name: str, health: Mapping[str, Any], home: Home) -> Check:
+    kind = name.removeprefix("agent.")
+    # System mode reads nothing until logind says whose turn it is.
+    needed = kind in _INPUT or (home.system_owner is not None and name in ("agent", "logind"))
+    if health["available"]:
+        return Check(name, True, health["detail"], needed=needed)
+    if kind == "agent":
+        fix = start_agent()
+    elif kind == "evdev":
+        fix = "Plug in a keyboard." if home.system_owner else setup_system()
+    else:
+        fix = _FIXES.get(kind, _ELSE)
+    return Check(name, False, health["detail"], fix, needed)
+
+
+async def _prompt(settings: ResponseSettings, is_shown: bool) -> Check:
+    """It is not needed: without a prompt, an alarm locks at once."""
+    if not _has_display():
+        return Check("prompt", False, "there is no display", IN_THE_DESKTOP, needed=False)
+    faults = []
+    for command in [settings.pinentry] if settings.pinentry else installed_pinentries():
+        try:
+            return Check("prompt", True, await _try_pinentry(command, is_shown), needed=False)
+        except NoPrompt as why:
+            faults.append(str(why))
+        except TimeoutError:
+            faults.append(f"{command[0]} gave no answer in time")
+    if settings.pinentry:
+        fix = "Correct response.pinentry in the profile, or remove it."
+    else:
+        fix = (
+            f"Install {'pinentry-qt and qtwayland5' if session.is_wayland() else 'pinentry-gtk2'}."
+        )
+    return Check("prompt", False, "; ".join(faults) or "no pinentry is installed", fix, False)
+
+
+async def _try_pinentry(command: Sequence[str], is_shown: bool) -> str:
+    prompt = await Pinentry.start(command)
+    try:
+        async with asyncio.timeout(ANSWERS_WITHIN):
+            await prompt.prepare(TRY_THE_PROMPT)
+            if (await prompt.flavour()).endswith(_WITHOUT_WINDOWS):
+                raise NoPrompt(f"{command[0]} cannot open a window here")
+        if not is_shown:
+            return f"{command[0]} answers; to see it: guardctl doctor --prompt"
+        async with asyncio.timeout(PROMPT_SHOWN_FOR):
+            entry = await prompt.ask(None)
+        if entry is None:
+            raise NoPrompt(f"{command[0]} was closed without an entry")
+        return f"{command[0]} was shown, and took an entry"
+    finally:
+        await prompt.close()
+
+
+async def _notifications() -> Check:
+    path, member = "/org/freedesktop/Notifications", f"{_NOTIFICATIONS}.GetServerInformation"
+    try:
+        bus = await connect(BusType.SESSION)
+        try:
+            server, *_ = await call(bus, _NOTIFICATIONS, path, member)
+        finally:
+            bus.disconnect()
+    except BusError as error:
+        fix = (
+            f"Install a notification server, such as {'mako' if session.is_wayland() else 'dunst'}."
+        )
+        return Check("notifications", False, str(error), fix, needed=False)
+    return Check("notifications", True, f"{server} shows them", needed=False)
+
+
+def _way_to_lock(command: Sequence[str] | None, health: Health) -> Check:
+    working = {name.removeprefix("agent.") for name, one in health.items() if one["available"]}
+    if command and not shutil.which(command[0]):
+        fix = f"Install {command[0]}, or correct response.lock_command in the profile."
+        return Check("lock", False, f"the profile's {command[0]} is not installed", fix)
+    ways = [command[0]] if command else []
+    ways += ["the desktop's own lock screen"] if "screensaver" in working else []
+    ways += [locker[0] for locker in installed_lockers()]
+    if not ways:
+        # Whether anything heeds logind's Lock can only be found by trying.
+        return Check("lock", False, "no locker is known; to try: guardctl doctor --lock", _locker())
+    return Check("lock", True, f"{ways[0]} is there; to prove it: guardctl doctor --lock")
+
+
+async def _real_lock(home: Home, status: Status | None) -> Check:
+    if status is not None:
+        has_locked = request(home, "lock", patience=None)["locked"]
+    else:
+        async with Standalone.of(home) as desktop:
+            has_locked = await desktop.lock()
+    if has_locked:
+        return Check("lock", True, "the screen was seen to lock")
+    return Check("lock", False, "every way was tried, and nothing locked", _locker())
+
+
+def _locker() -> str:
+    if not _has_display():
+        return IN_THE_DESKTOP
+    known = "swaylock" if session.is_wayland() else "i3lock"
+    return f"Install {known}, or name your locker in the profile's response.lock_command."
+
+
+def _has_display() -> bool:
+    return session.is_wayland() or session.is_x11()

@@ -1,0 +1,196 @@
+"""System mode: a root-owned copy, the units and the polkit rule. Everything here runs as root."""
+
+import grp
+import os
+import pwd
+import re
+import shutil
+import sys
+from base64 import b64decode
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from ....errors import BadInput, GuardError
+from ....storage.paths import APPLICATION, SYSTEM_PROFILES, Home, shipped
+from ....storage.profile_files.files import DEFAULT, load_profile, profile_from_dump
+from ...host.changes import Changes, remove, remove_if_empty
+from ...host.control import request
+from ...host.programs import ask, run
+from ..units import AGENT_UNIT, restart_unit, system_unit, unit_property
+from . import as_owner as steps
+from .copy import fault_of, make_copy, trusted_python
+
+COPY = Path("/opt", APPLICATION)
+COMMAND = Path("/usr/local/bin/guardctl")
+ACCOUNT = APPLICATION
+TEMPLATE = system_unit("")
+# Each shipped file, and where it goes.
+FILES = {
+    TEMPLATE: Path("/etc/systemd/system", TEMPLATE),
+    AGENT_UNIT: Path("/etc/systemd/user", AGENT_UNIT),
+    f"{APPLICATION}.rules": Path(f"/etc/polkit-1/rules.d/50-{APPLICATION}.rules"),
+    f"{APPLICATION}.sysusers": Path(f"/etc/sysusers.d/{APPLICATION}.conf"),
+}
+IWD_DROP_IN = Path(f"/etc/systemd/system/{TEMPLATE}.d/iwd.conf")
+_IWD = b"# iwd answers only this group.\n[Service]\nSupplementaryGroups=netdev\n"
+_PROFILE_HEADING = "# Root's profile for {}. While this file exists, they are in system mode.\n"
+
+
+class Installation:
+    """One owner's share of system mode. The first installs what all share; the last removes it."""
+
+    def __init__(self, name: str) -> None:
+        try:
+            self._owner = pwd.getpwnam(name)
+        except (KeyError, ValueError):
+            raise BadInput(f"no user is called {name}") from None
+        if self._owner.pw_uid == 0:
+            raise BadInput("root can stop any service, so system mode needs another owner")
+        if not re.fullmatch(r"\w[\w.@-]*", name, re.ASCII):
+            raise BadInput(f"{name} cannot be part of a systemd unit's name")
+        self.home, self._unit = Home.of_system(name), system_unit(name)
+        self._took_data = False
+        # Root's bytecode in the owner's virtual environment would keep pipx from removing it.
+        sys.dont_write_bytecode = True
+
+    @property
+    def exists(self) -> bool:
+        return self.home.profile.exists()
+
+    def check_can_install(self) -> None:
+        if unit_property(self._unit, "ActiveState", user=False) is None:
+            raise GuardError("systemd does not answer, and system mode needs it")
+        for folder in (COPY, SYSTEM_PROFILES):
+            if fault := fault_of(folder.resolve()):
+                raise GuardError(f"system mode must not depend on {folder}: {fault}")
+        self._python = trusted_python()
+
+    def install(self, changes: Changes) -> list[str]:
+        """Install or upgrade, and start the service."""
+        os.umask(0o022)
+        earlier = [system_unit(name) for name in _owners()]
+        for unit in earlier:
+            changes.on_failure(_start, unit)
+        changes.on_failure(_systemctl, "daemon-reload")
+        self._install_shared(changes)
+        said = [] if self.exists else self._carry_over(changes)
+        _systemctl("daemon-reload")
+        if self._unit not in earlier:
+            changes.on_failure(self._stop)
+        _systemctl("enable", self._unit)
+        _start(self._unit)
+        for unit in set(earlier) - {self._unit}:  # Their code has changed under them.
+            _systemctl("try-restart", unit)
+        return said
+
+    def enter_session(self) -> list[str]:
+        """Replace user mode with the agent. The service stays, whatever fails here."""
+        request(self.home, "approve_stop")
+        said = self._in_session(steps.take_over)
+        return said + (self._in_session(steps.delete_user_data) if self._took_data else [])
+
+    def restart(self) -> list[str]:
+        _start(self._unit)
+        request(self.home, "approve_stop")
+        return self._in_session(steps.restart_agent)
+
+    def uninstall(self, purge: bool) -> list[str]:
+        self._stop()
+        said = self._in_session(steps.leave)
+        state = self.home.state
+        if purge or not state.exists():
+            remove(self.home.profile, state)
+        else:
+            shutil.move(self.home.profile, state / "profile.yaml")
+            run("chown", "--recursive", "root:", str(state))  # Its account's number may be reused.
+        remove_if_empty(state.parent, self.home.runtime.parent, SYSTEM_PROFILES)
+        if others := _owners():
+            return [*said, f"The program stays in {COPY} for: {', '.join(others)}"]
+        ask("systemctl", "--global", "disable", AGENT_UNIT)
+        if COMMAND.is_symlink() and COMMAND.readlink().is_relative_to(COPY):
+            COMMAND.unlink()
+        remove(*FILES.values(), IWD_DROP_IN, COPY)
+        remove_if_empty(IWD_DROP_IN.parent)
+        _systemctl("daemon-reload")
+        _remove_account()
+        return said
+
+    def _install_shared(self, changes: Changes) -> None:
+        is_first = not _owners()
+        changes.replace_folder(COPY, lambda draft: make_copy(self._python, draft, COPY))
+        if not os.path.lexists(COMMAND):
+            changes.link(COMMAND, COPY / "bin/guardctl")
+        for name, path in FILES.items():
+            changes.write(path, (shipped("systemd") / name).read_bytes())
+        if _needs_netdev():
+            changes.write(IWD_DROP_IN, _IWD)
+        if is_first:
+            changes.on_failure(_remove_account)
+            changes.on_failure(_systemctl, "--global", "disable", AGENT_UNIT)
+        run("systemd-sysusers", str(FILES[f"{APPLICATION}.sysusers"]))
+        _systemctl("--global", "enable", AGENT_UNIT)
+
+    def _carry_over(self, changes: Changes) -> list[str]:
+        home = self.home
+        handed = steps.as_owner(self._owner, COPY / "bin/python", steps.hand_over)
+        settings = profile_from_dump(handed["profile"]).model_dump(mode="json")
+        own = {"extends": DEFAULT} | _differences(settings, load_profile().model_dump(mode="json"))
+        text = _PROFILE_HEADING.format(self._owner.pw_name) + yaml.safe_dump(own, sort_keys=False)
+        changes.write(home.profile, text.encode())
+        if home.store.exists():
+            return [f"What an earlier installation learnt, in {home.state}, is in use again."]
+        changes.make_folder(home.state, 0o700)  # systemd hands it to the service's account.
+        changes.on_failure(remove, home.store, home.history)
+        for path in (home.store, home.history):
+            if data := handed["files"].get(path.name):
+                changes.write(path, b64decode(data), 0o600)
+                self._took_data = True
+        return [f"What user mode learnt has moved to {home.state}."] if self._took_data else []
+
+    def _stop(self) -> None:
+        ask("systemctl", "disable", self._unit)
+        if unit_property(self._unit, "ActiveState", user=False) != "inactive":
+            _systemctl("stop", self._unit)
+        ask("systemctl", "reset-failed", self._unit)
+
+    def _in_session(self, step: Callable[[], list[str] | None]) -> list[str]:
+        try:
+            return [
+                str(line) for line in steps.as_owner(self._owner, COPY / "bin/python", step) or ()
+            ]
+        except (GuardError, OSError) as error:
+            return [f"In {self._owner.pw_name}'s session:", *str(error).splitlines()]
+
+
+def _owners() -> list[str]:
+    return sorted(profile.stem for profile in SYSTEM_PROFILES.glob("*.yaml"))
+
+
+def _systemctl(*arguments: str) -> None:
+    run("systemctl", *arguments)
+
+
+def _start(unit: str) -> None:
+    restart_unit(unit, user=False)
+
+
+def _remove_account() -> None:
+    ask("userdel", ACCOUNT)
+    ask("groupdel", ACCOUNT)
+
+
+def _needs_netdev() -> bool:
+    has_group = any(group.gr_name == "netdev" for group in grp.getgrall())
+    return has_group and unit_property("iwd.service", "LoadState", user=False) == "loaded"
+
+
+def _differences(settings: dict[str, Any], base: dict[str, Any]) -> dict[str, Any]:
+    """Leaving the rest out lets a later version's defaults apply."""
+    return {
+        key: _differences(value, base[key]) if isinstance(value, dict) else value
+        for key, value in settings.items()
+        if value != base[key]
+    }

@@ -1,0 +1,61 @@
+"""The desktop without a guard behind it: for `doctor`, and for locking once the guard has gone."""
+
+import asyncio
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
+from typing import Self
+
+from ...engine.profile import Profile
+from ...errors import GuardError
+from ...storage.paths import Home
+from ...storage.profile_files.files import load_profile, own_profile, profile_from_dump
+from ...storage.store import Store
+from ..screen import Screen
+from ..supervisor import Supervisor
+from ..wiring import Wiring
+from .desktop import Desktop
+
+START_WITHIN = 10.0
+LOCKS_WITHIN = 30.0
+
+
+class Standalone:
+    def __init__(self, home: Home) -> None:
+        self._screen = Screen(lambda: None, lambda _: None)
+        wiring = Wiring(home, self._screen, lambda _: None, lambda: None, _no_pin, lambda _: False)
+        self._desktop = Desktop(wiring, stored_profile(home))
+        self.supervisor = Supervisor()
+
+    @classmethod
+    @asynccontextmanager
+    async def of(cls, home: Home) -> AsyncIterator[Self]:
+        """Run the collectors, which alone can tell a lock. What they read is thrown away."""
+        desktop = cls(home)
+        await desktop.supervisor.replace(desktop._desktop.make_collectors(), START_WITHIN)
+        try:
+            yield desktop
+        finally:
+            await desktop.supervisor.replace([])
+
+    async def lock(self) -> bool:
+        """Return once the lock has outlasted a locker's failure, without waiting for the unlock."""
+        if self._screen.is_locked:
+            return True
+        locking = asyncio.create_task(self._desktop.lock())
+        held = asyncio.create_task(self._screen.locks_and_holds(LOCKS_WITHIN))
+        done, _ = await asyncio.wait([locking, held], return_when=asyncio.FIRST_COMPLETED)
+        return any(task.result() for task in done)
+
+
+def stored_profile(home: Home) -> Profile:
+    """Return the profile that a guard would start with, or the default if that one is spoilt."""
+    with suppress(GuardError, OSError):
+        facts = {} if home.system_owner else Store(home.store).facts()
+        if facts.get("pin") and facts.get("profile"):
+            return profile_from_dump(facts["profile"]["settings"])
+        return load_profile(own_profile(home.profile))
+    return load_profile()
+
+
+async def _no_pin(_: str) -> bool:
+    return False

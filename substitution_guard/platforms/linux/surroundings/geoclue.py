@@ -1,0 +1,84 @@
+"""Position from GeoClue, which may ask an online service, and so runs only if a profile says."""
+
+import time
+
+from dbus_fast import Variant
+
+from ....errors import Unavailable
+from ....events import Location
+from ...host.clock import steady_time
+from ...wiring import Emit
+from ..bus import PROPERTIES, BusError, Link, changes, is_owner_change
+from ..bus_collector import SystemBusCollector
+from .wifi import REPEAT_EVERY
+
+_SERVICE = "org.freedesktop.GeoClue2"
+_CLIENT = f"{_SERVICE}.Client"
+_STREET_LEVEL = 6
+_SETTINGS = {
+    "DesktopId": Variant("s", "substitution-guard"),
+    "RequestedAccuracyLevel": Variant("u", _STREET_LEVEL),
+    # In metres.
+    "DistanceThreshold": Variant("u", 30),
+}
+# After a longer sleep the machine may be somewhere else.
+SHORT_SLEEP = 60.0
+
+
+class GeoClue(SystemBusCollector):
+    name = "geoclue"
+    sees_surroundings = True
+
+    def __init__(self, emit: Emit) -> None:
+        super().__init__()
+        self._emit = emit
+
+    async def follow(self, link: Link) -> None:
+        await link.watch(_SERVICE, f"interface='{_CLIENT}'", f"arg0='{_CLIENT}'")
+        await link.start(_SERVICE)
+        while True:
+            if link.is_running(_SERVICE):
+                await self._follow_client(link, await _start_client(link))
+            else:
+                self.report(False, "GeoClue is not installed, or not running")
+                await link.next_signal()
+
+    async def _follow_client(self, link: Link, client: str) -> None:
+        """Return when the client has to be started again."""
+        self.report(True, "position from GeoClue")
+        fix, slept = None, _time_asleep()
+        while True:
+            # GeoClue speaks only of moves, yet the hours that the machine stays put must count.
+            signal = await link.next_signal(None if fix is None else REPEAT_EVERY)
+            if signal is None:
+                if _time_asleep() - slept > SHORT_SLEEP:
+                    await link.call(_SERVICE, client, f"{_CLIENT}.Stop")
+                    return
+            elif is_owner_change(signal):
+                if signal.body[1]:  # Not the arrival of the one that is serving us.
+                    return
+            elif signal.member == "LocationUpdated":
+                fix = await link.get_all(_SERVICE, signal.body[1], f"{_SERVICE}.Location")
+                slept = _time_asleep()
+            elif changes(signal).get("Active") is False:
+                fix = None  # Location was switched off.
+            if fix is not None:
+                place = fix["Latitude"], fix["Longitude"], fix["Accuracy"]
+                self._emit(Location(time.time(), *place, time.localtime().tm_gmtoff))
+
+
+async def _start_client(link: Link) -> str:
+    manager = "/org/freedesktop/GeoClue2/Manager"
+    try:
+        (client,) = await link.call(_SERVICE, manager, f"{_SERVICE}.Manager.GetClient")
+        for name, value in _SETTINGS.items():
+            await link.call(_SERVICE, client, f"{PROPERTIES}.Set", "ssv", _CLIENT, name, value)
+        await link.call(_SERVICE, client, f"{_CLIENT}.Start")
+    except BusError as error:
+        fix = "switch location on in the desktop's privacy settings"
+        raise Unavailable(f"GeoClue refused ({error}); {fix}") from None
+    return str(client)
+
+
+def _time_asleep() -> float:
+    return steady_time() - time.monotonic()

@@ -1,0 +1,69 @@
+"""The access points in view, from whichever service runs the Wi-Fi. It never asks for a scan."""
+
+import math
+import time
+
+from ....events import Wifi
+from ....groups.mobility.sightings import SHORTEST_GAP
+from ...host.clock import steady_time
+from ...wiring import Emit
+from ..bus import BusError, Link, is_owner_change
+from ..bus_collector import SystemBusCollector
+from .iwd import Iwd
+from .networkmanager import NetworkManager
+
+# A connected machine seldom scans, yet the hours that it stays put must count.
+REPEAT_EVERY = 300.0
+# A scan's results come as a burst of signals.
+SETTLES_WITHIN = 2.0
+
+
+class WifiScans(SystemBusCollector):
+    name = "wifi"
+    sees_surroundings = True
+
+    def __init__(self, emit: Emit) -> None:
+        super().__init__()
+        self._emit = emit
+        self._sent_at = -math.inf
+        # NetworkManager may itself be driving iwd, and is open to more accounts.
+        self._iwd = Iwd()
+        self._sources = (NetworkManager(), self._iwd)
+
+    async def follow(self, link: Link) -> None:
+        for source in self._sources:
+            await link.watch(source.service, *source.rules)
+        while True:
+            await self._wait_for_news(link, repeats=await self._look(link))
+
+    async def _wait_for_news(self, link: Link, repeats: bool) -> None:
+        due = steady_time() + REPEAT_EVERY if repeats else math.inf
+        while signal := await link.next_signal(None if due == math.inf else due - steady_time()):
+            self._iwd.hear(signal)
+            settled = steady_time() + SETTLES_WITHIN
+            # A sighting too soon after the last would be ignored, so it is put off instead.
+            useful = settled if is_owner_change(signal) else self._sent_at + SHORTEST_GAP + 1
+            due = min(due, max(settled, useful))
+
+    async def _look(self, link: Link) -> bool:
+        """Return whether to look again even if there is no news."""
+        why, has_failed = "neither NetworkManager nor iwd is running", False
+        for source in self._sources:
+            if not link.is_running(source.service):
+                continue
+            try:
+                ids = await source.in_view(link)
+            except BusError:
+                # Not the service's own words, which may name a network.
+                why, has_failed = source.refusal, True
+                continue
+            if ids is None:
+                why = f"{source.name} has no Wi-Fi device"
+                continue
+            self.report(True, f"access points from {source.name}")
+            if ids:
+                self._sent_at = steady_time()
+                self._emit(Wifi(time.time(), ids, time.localtime().tm_gmtoff))
+            return bool(ids)
+        self.report(False, why)
+        return has_failed

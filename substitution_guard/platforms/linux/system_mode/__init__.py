@@ -1,0 +1,1 @@
+"""The sandboxed service, and its agent in the owner's session."""

@@ -1,0 +1,171 @@
+"""System mode's agent: it does in the owner's session what the sandboxed service cannot."""
+
+import asyncio
+import json
+import sys
+from collections.abc import Awaitable
+from contextlib import suppress
+from typing import Any
+
+import structlog
+
+from ....errors import GuardError, NotRunning
+from ....events import App, Event
+from ....storage.paths import Home
+from ....storage.profile_files.files import load_profile, profile_from_dump
+from ....storage.traces.reader import LONGEST_LINE
+from ...host.control import as_line, connect
+from ...host.process import prepare_process, stop_signal
+from ...host.tasks import spawn
+from ...prompt import Prompt
+from ...screen import Screen
+from ...supervisor import Supervisor
+from ...wiring import Wiring
+from ..desktop import Desktop
+from ..systemd import session_is_ending, supervised
+
+log = structlog.get_logger()
+
+FIRST_RETRY, LONGEST_RETRY = 0.25, 10.0
+MISSED_AFTER = 60.0
+NO_SERVICE = "Its service has stopped, so nothing is guarded. Run: guardctl doctor"
+
+
+def run_agent(home: Home, verbose: bool) -> None:
+    if home.system_owner is None:
+        raise GuardError("the agent serves system mode, which is not installed for this user")
+    prepare_process(verbose)
+    sys.exit(asyncio.run(_run(home)))
+
+
+async def _run(home: Home) -> int:
+    stop = stop_signal()
+    agent = Agent(home)
+    await agent.start()
+    async with supervised(stop) as ending:
+        await stop.wait()
+    if session_is_ending():
+        agent.send(leaving=True)
+    return ending.status
+
+
+class Agent:
+    def __init__(self, home: Home) -> None:
+        self._home = home
+        self._screen = Screen(self._tell_lock, self._tell_lock)
+        self._screen.listeners.append(lambda: self.send(covered=self._screen.is_covered))
+        # The agent measures nothing, and decides nothing.
+        wiring = Wiring(
+            home, self._screen, self._take, lambda: None, self._check_pin, lambda _: False
+        )
+        # The service sends the approved profile before it asks for anything.
+        self._desktop = Desktop(wiring, load_profile())
+        self._crew = Supervisor()
+        self._writer: asyncio.StreamWriter | None = None
+        self._prompt: Prompt | None = None
+        self._verdicts: asyncio.Queue[bool] = asyncio.Queue()
+        self._challenge: asyncio.Task[None] | None = None
+
+    async def start(self) -> None:
+        collectors = self._desktop.session_collectors()
+        for collector in collectors:
+            collector.on_change = self._tell_health
+        await self._crew.replace(collectors)
+        spawn(self._stay_connected())
+
+    def send(self, **message: object) -> None:
+        if self._writer is not None and not self._writer.is_closing():
+            self._writer.write(as_line(message))
+
+    async def _stay_connected(self) -> None:
+        wait, waited = FIRST_RETRY, 0.0
+        while True:
+            with suppress(NotRunning, OSError):
+                if await self._serve():
+                    wait, waited = FIRST_RETRY, 0.0
+            await asyncio.sleep(wait)
+            if waited < MISSED_AFTER <= (waited := waited + wait):
+                spawn(self._desktop.notify("The guard is not running", NO_SERVICE))
+            wait = min(2 * wait, LONGEST_RETRY)
+
+    async def _serve(self) -> bool:
+        """Return whether the service took this agent on."""
+        reader, self._writer = await asyncio.open_connection(
+            sock=connect(self._home), limit=LONGEST_LINE
+        )
+        try:
+            self.send(command="agent")
+            self._tell_health()
+            self._tell_lock(clean=False)  # Any lock that the service knew of ended unseen.
+            while line := await reader.readline():
+                if "error" in (order := json.loads(line)):
+                    log.error("the service refuses", why=order["error"])
+                    return False
+                self._obey(order)
+            return True
+        finally:
+            self._writer.close()
+            if self._challenge is not None:
+                self._challenge.cancel()
+
+    def _obey(self, order: dict[str, Any]) -> None:
+        match order.get("do"):
+            case "profile":
+                self._desktop.use(profile_from_dump(order["settings"]))
+            case "challenge":
+                self._challenge = self._answer(order, self._ask())
+            case "lock":
+                self._answer(order, self._lock(order["again"]))
+            case "cancel" if self._challenge is not None and order["order"] == "challenge":
+                self._challenge.cancel()
+            case "key":
+                (self._prompt or self._screen).key_pressed()
+            case "verdict":
+                self._verdicts.put_nowait(order["right"])
+            case "notify":
+                spawn(self._desktop.notify(order["summary"], order["body"]))
+            case "alarm":
+                spawn(self._desktop.sound_alarm(order["action"], order["reason"]))
+
+    def _answer(self, order: dict[str, Any], work: Awaitable[object]) -> asyncio.Task[None]:
+        number, writer = order.get("number", -1), self._writer
+
+        async def answer() -> None:
+            result: object = False
+            try:
+                result = await work
+            finally:
+                if writer is self._writer:  # A restarted service numbers its calls afresh.
+                    self.send(done=number, result=result)
+
+        return spawn(answer())
+
+    async def _ask(self) -> str:
+        self._verdicts = asyncio.Queue()
+        self._prompt = self._desktop.prompt()
+        try:
+            return await self._prompt.run()
+        finally:
+            self._prompt = None
+
+    async def _lock(self, again: bool) -> bool:
+        if self._challenge is not None:  # Its grab would keep a locker from starting.
+            self._challenge.cancel()
+            await asyncio.wait([self._challenge])
+        return await self._desktop.lock(again)
+
+    async def _check_pin(self, entry: str) -> bool:
+        self.send(pin=entry)
+        return await self._verdicts.get()
+
+    def _take(self, event: Event) -> None:
+        if type(event) is App:
+            if self._prompt is not None:
+                self._prompt.focus_moved(event.id)
+            self.send(app=event.id)
+
+    def _tell_lock(self, clean: bool = True) -> None:
+        self.send(locked=self._screen.is_locked, clean=clean)
+
+    def _tell_health(self) -> None:
+        self.send(collectors=self._crew.health())

@@ -1,0 +1,132 @@
+"""The service's end of its connection to the agent. Nothing that comes over it is trusted."""
+
+import asyncio
+import itertools
+import json
+import time
+from typing import Any
+
+from ....errors import BadInput
+from ....storage.traces.records import to_event
+from ...host.control import as_line
+from ...prompt import TRIES, Outcome, Prompt
+from ...wiring import CheckPin, Wiring
+
+AGENT, AGENT_COVER = "agent", "agent's cover"
+MOST_UNSENT_BYTES = 1 << 20
+MOST_COLLECTORS = 16
+LONGEST_DETAIL = 300
+# The prompt needs to know when the interrupted sentence ends, and nothing of the PIN's rhythm.
+SENTENCE_ENDS_AFTER = 1.0
+
+
+class AgentLink:
+    def __init__(self, wiring: Wiring, writer: asyncio.StreamWriter) -> None:
+        self._wiring, self._writer = wiring, writer
+        self._numbers = itertools.count()
+        self._calls: dict[int, asyncio.Future[object]] = {}
+        self.collectors: dict[str, dict[str, Any]] = {}
+        self.check_pin: CheckPin | None = None
+        self.said_goodbye = False
+
+    def tell(self, order: str, /, **fields: object) -> None:
+        transport = self._writer.transport
+        if transport.get_write_buffer_size() > MOST_UNSENT_BYTES:
+            transport.abort()  # An agent that has stopped listening is lost.
+        elif not transport.is_closing():
+            self._writer.write(as_line({"do": order, **fields}))
+
+    async def call(self, order: str, **fields: object) -> object:
+        """Return the agent's result, or None if it is lost first."""
+        if self._writer.is_closing():
+            return None
+        number = next(self._numbers)
+        result = self._calls[number] = asyncio.get_running_loop().create_future()
+        self.tell(order, number=number, **fields)
+        try:
+            return await result
+        except asyncio.CancelledError:
+            self.tell("cancel", order=order)
+            raise
+        finally:
+            del self._calls[number]
+
+    async def listen(self, reader: asyncio.StreamReader) -> None:
+        try:
+            while line := await reader.readline():
+                await self._hear(json.loads(line))
+                await asyncio.sleep(0)  # A flood must not starve the collectors.
+        except (ValueError, RecursionError):
+            raise BadInput("the agent sent something that is not a line of JSON") from None
+        finally:
+            self._writer.close()
+            for result in self._calls.values():
+                if not result.done():
+                    result.set_result(None)
+
+    async def _hear(self, message: object) -> None:
+        match message:
+            case {"app": str(app)}:
+                if event := to_event({"kind": "app", "t": time.time(), "id": app}):
+                    self._wiring.emit(event)
+            case {"locked": bool(locked), "clean": bool(clean)}:
+                self._wiring.screen.report(AGENT, locked, clean)
+            case {"covered": bool(covered)}:
+                self._wiring.screen.cover(AGENT_COVER, covered)
+            case {"collectors": dict(health)}:
+                self.collectors = _collectors(health)
+            case {"pin": str(entry)}:
+                right = self.check_pin is not None and await self.check_pin(entry)
+                self.tell("verdict", right=right)
+            case {"done": int(number), "result": result}:
+                if (call := self._calls.get(number)) is not None and not call.done():
+                    call.set_result(result)
+            case {"leaving": True}:
+                self.said_goodbye = True
+
+
+def _collectors(health: dict[str, Any]) -> dict[str, dict[str, Any]]:
+    return {
+        f"{AGENT}.{name[:40]}": {
+            "available": one.get("available") is True,
+            "detail": str(one.get("detail"))[:LONGEST_DETAIL],
+        }
+        for name, one in itertools.islice(health.items(), MOST_COLLECTORS)
+        if isinstance(one, dict)
+    }
+
+
+class AgentPrompt(Prompt):
+    """The agent shows it. The service keeps the deadline, and alone says what is the PIN."""
+
+    def __init__(self, link: AgentLink | None, check_pin: CheckPin, deadline: float) -> None:
+        self._link, self._check_pin, self._deadline = link, check_pin, deadline
+        self._last_key_at = time.monotonic()
+        self._tries, self._passed = TRIES, False
+
+    def key_pressed(self) -> None:
+        now = time.monotonic()
+        if self._link is not None and now - self._last_key_at < SENTENCE_ENDS_AFTER:
+            self._last_key_at = now
+            self._link.tell("key")
+
+    async def run(self) -> Outcome:
+        if self._link is None:
+            return Outcome.NO_PROMPT
+        self._link.check_pin = self._try
+        try:
+            async with asyncio.timeout(self._deadline):
+                said = await self._link.call("challenge")
+        except TimeoutError:
+            said = Outcome.SILENCE
+        finally:
+            self._link.check_pin = None
+        if self._passed:
+            return Outcome.PASSED
+        failures = (outcome for outcome in Outcome if outcome is not Outcome.PASSED)
+        return next((outcome for outcome in failures if outcome == said), Outcome.NO_PROMPT)
+
+    async def _try(self, entry: str) -> bool:
+        self._tries -= 1
+        self._passed |= self._tries >= 0 and await self._check_pin(entry)
+        return self._passed

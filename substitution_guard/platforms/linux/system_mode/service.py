@@ -1,0 +1,226 @@
+"""System mode: the service reads the input, and an agent in the session shows and locks."""
+
+import asyncio
+import math
+import pwd
+import time
+from collections import deque
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import replace
+from functools import cached_property
+from typing import Any
+
+import structlog
+
+from ....engine.profile import Profile
+from ....errors import GuardError
+from ....events import Event, is_keystroke
+from ...base import Handler, Platform
+from ...collector import Collector
+from ...host.tasks import spawn
+from ...wiring import Wiring
+from ..bus import BusError
+from ..input.evdev_input import EvdevInput
+from ..locking.logind import Logind
+from ..surroundings.catalogue import surroundings
+from .agent_link import AGENT, AGENT_COVER, AgentLink, AgentPrompt
+
+log = structlog.get_logger()
+
+# Time for the agent to try each of its ways, and for systemd to start it again.
+AGENT_LOCKS_WITHIN = 15.0
+AGENT_RETURNS_WITHIN = 15.0
+LOGIND_LOCKS_WITHIN = 3.0
+# The agent's own deadline comes first, so that it can say how the prompt ended.
+DEADLINE_MARGIN = 2.0
+# Losses of the agent that are closer together than this are one run of failures.
+RUN_OF_FAILURES = 600.0
+LOGOUT_TAKES, LOOK_FOR_LOGOUT_EVERY = 10.0, 0.25
+# Too seldom to show a password's rhythm.
+TELL_KEYS_EVERY = 1.0
+
+AGENT_LOST = "the session's agent was stopped"
+AGENT_FAILS = "The session's agent keeps stopping. Run: guardctl doctor"
+NO_AGENT = "No agent runs in the session, so an alarm cannot ask for the PIN. Run: guardctl doctor"
+
+
+class System(Platform):
+    name = "system"
+    trusts_session = False
+
+    def __init__(self, wiring: Wiring, profile: Profile) -> None:
+        super().__init__(wiring, profile)
+        try:
+            self._owner = pwd.getpwnam(wiring.home.system_owner or "").pw_uid
+        except KeyError:
+            raise GuardError(f"no user is called {wiring.home.system_owner}") from None
+        self._link: AgentLink | None = None
+        self._is_linked = asyncio.Event()
+        self._lost_at = self._key_told_at = -math.inf
+        # A cover is only the agent's word, so it hides a password's worth of keys and no more.
+        wiring.screen.on_blinded = lambda: wiring.screen.lose(AGENT_COVER)
+        self._untold: deque[tuple[str, str]] = deque(maxlen=3)
+        # The agent was lost, and since then there has been neither a lock nor a logout.
+        self._owes_lock = False
+        # To logind, a desktop from `startx` is a text console, and its end is no logout.
+        self._is_console_desktop = False
+
+    @cached_property
+    def _logind(self) -> Logind:
+        """Not made at once: it speaks to the screen, which the guard is not yet ready to hear."""
+        logind = Logind(self.wiring.screen, self._owner)
+        for listeners in (logind.listeners, self.wiring.screen.listeners):
+            listeners.append(self._review_owed_lock)
+        return logind
+
+    def use(self, profile: Profile) -> None:
+        super().use(profile)
+        if self._link is not None:
+            self._link.tell("profile", settings=profile.model_dump())
+
+    def make_collectors(self) -> list[Collector]:
+        own_input = EvdevInput(
+            replace(self.wiring, emit=self._take), "pointer" in self.profile.weights()
+        )
+        return [self._logind, own_input, *surroundings(self.wiring.emit, self.profile)]
+
+    def commands(self) -> Mapping[str, Handler]:
+        return {AGENT: self._serve_agent}
+
+    def prompt(self) -> AgentPrompt:
+        deadline = self.profile.response.pin_deadline + DEADLINE_MARGIN
+        return AgentPrompt(self._link, self.wiring.check_pin, deadline)
+
+    async def lock(self, again: bool = False) -> bool:
+        if again:
+            if self._link is None:  # Nobody is left to say when its lock ends.
+                self.wiring.screen.report(AGENT, False, clean=False)
+            else:
+                self._link.tell("lock", again=True)
+            return await self._through_logind()
+        had_agent = self._link is not None
+        if await self._through_agent() or await self._through_logind():
+            return True
+        if had_agent and self._link is not None:
+            return False
+        with suppress(TimeoutError):
+            async with asyncio.timeout(AGENT_RETURNS_WITHIN):
+                await self._is_linked.wait()
+        return self.wiring.screen.is_locked or await self._through_agent()
+
+    async def notify(self, summary: str, body: str) -> None:
+        if self._link is None:
+            self._untold.append((summary, body))
+        else:
+            self._link.tell("notify", summary=summary, body=body)
+
+    async def sound_alarm(self, action: str, reason: str) -> None:
+        if self._link is not None:
+            self._link.tell("alarm", action=action, reason=reason)
+
+    def describe(self) -> dict[str, Any]:
+        display = "the owner's" if self._link or self._logind.has_graphical_session else None
+        return super().describe() | {"display": display}
+
+    def notices(self) -> list[str]:
+        return [NO_AGENT] if self._link is None and self._logind.has_graphical_session else []
+
+    def other_collectors(self) -> dict[str, dict[str, Any]]:
+        if self._link is None:
+            return {AGENT: {"available": False, "detail": "not connected"}}
+        return {AGENT: {"available": True, "detail": "prompts and locks"}} | self._link.collectors
+
+    def _take(self, event: Event) -> None:
+        screen = self.wiring.screen
+        if is_keystroke(event):
+            screen.key_pressed()
+            # The agent tells an unlock from a locker that gave up by whether anyone typed.
+            if (
+                screen.is_locked
+                and self._link
+                and abs(event.t - self._key_told_at) > TELL_KEYS_EVERY
+            ):
+                self._key_told_at = event.t
+                self._link.tell("key")
+        self.wiring.emit(event)
+
+    def _review_owed_lock(self) -> None:
+        if self._owes_lock and (self.wiring.screen.is_locked or self._desktop_is_ending()):
+            self._owes_lock = False
+
+    def _desktop_is_ending(self, says_the_agent: bool = False) -> bool:
+        if self._is_console_desktop and not says_the_agent:
+            return not self._logind.has_login
+        return self._logind.is_ending
+
+    async def _through_agent(self) -> bool:
+        if self._link is None:
+            return False
+        screen = self.wiring.screen
+        asked = asyncio.create_task(self._link.call("lock", again=False))
+        seen = asyncio.create_task(screen.locks_within(AGENT_LOCKS_WITHIN))
+        try:
+            await asyncio.wait([asked, seen], return_when=asyncio.FIRST_COMPLETED)
+            if not (screen.is_locked or (seen.done() and seen.result())):
+                return False
+            # A locker may yet give up. An agent that is lost meanwhile leaves its locker running.
+            return await asked is not False
+        finally:
+            asked.cancel()
+            seen.cancel()
+
+    async def _through_logind(self) -> bool:
+        try:
+            await self._logind.request_lock()
+        except BusError as error:
+            log.warning("no lock", way="logind", why=str(error))
+            return False
+        return await self.wiring.screen.locks_within(LOGIND_LOCKS_WITHIN)
+
+    async def _serve_agent(
+        self, _: dict[str, Any], reader: asyncio.StreamReader, writer: asyncio.StreamWriter
+    ) -> dict[str, Any]:
+        if self._link is not None:
+            raise GuardError("an agent is already connected")
+        link = self._link = AgentLink(self.wiring, writer)
+        self._is_console_desktop = self._logind.has_login and self._logind.is_ending
+        self.use(self.profile)
+        self._is_linked.set()
+        log.info("the agent connected")
+        if self._owes_lock:  # On some desktops nothing else can lock, however late it comes.
+            self.wiring.lock_if_guarding(AGENT_LOST)
+        while self._untold:
+            await self.notify(*self._untold.popleft())
+        is_stopping = False
+        try:
+            await link.listen(reader)
+        except asyncio.CancelledError:
+            is_stopping = True
+            raise
+        finally:
+            self._link = None
+            self._is_linked.clear()
+            self.wiring.screen.lose(AGENT_COVER)
+            if not is_stopping:
+                spawn(self._agent_lost(link.said_goodbye))
+        return {}
+
+    async def _agent_lost(self, said_goodbye: bool) -> None:
+        """An agent may say that this is a logout, but where logind can tell, it is believed."""
+        deadline = time.monotonic() + LOGOUT_TAKES * said_goodbye
+        await self._logind.refresh()
+        while not self._logind.is_ending and time.monotonic() < deadline:
+            await asyncio.sleep(LOOK_FOR_LOGOUT_EVERY)
+        is_expected = self._desktop_is_ending(said_goodbye)
+        log.info("the agent has gone", with_the_session=is_expected)
+        if is_expected:
+            return
+        before, self._lost_at = self._lost_at, time.monotonic()
+        if self._lost_at - before > RUN_OF_FAILURES:
+            if self.wiring.lock_if_guarding(AGENT_LOST):
+                self._owes_lock = True
+            else:
+                self._lost_at = before
+        elif all(body != AGENT_FAILS for _, body in self._untold):
+            await self.notify("The guard is failing", AGENT_FAILS)

@@ -1,0 +1,43 @@
+"""The systemd units' names, and systemd's own commands."""
+
+from textwrap import indent
+
+from ...errors import GuardError
+from ...storage.paths import APPLICATION
+from ..host.programs import ask, run
+
+USER_UNIT = f"{APPLICATION}.service"
+AGENT_UNIT = f"{APPLICATION}-agent.service"
+# In the runtime folder: its time is that of the user unit's last failure.
+FAILED_MARK = "failed"
+
+
+def system_unit(owner: str) -> str:
+    return f"{APPLICATION}@{owner}.service"
+
+
+def user_systemctl(*arguments: str) -> str:
+    return run("systemctl", "--user", *arguments)
+
+
+def restart_unit(unit: str, user: bool = True) -> None:
+    """Start it afresh, or else fail with the end of its log."""
+    scope, logged_by = ("--user", "--user-unit") if user else ("--system", "--unit")
+    ask("systemctl", scope, "reset-failed", unit)
+    try:
+        run("systemctl", scope, "restart", unit)
+    except GuardError as error:
+        log = ask("journalctl", f"{logged_by}={unit}", "--lines=8", "--output=cat", "--quiet")
+        raise GuardError(f"{unit} did not start:\n{indent(log or str(error), '  ')}") from None
+
+
+def unit_property(unit: str, name: str, user: bool = True) -> str | None:
+    scope = "--user" if user else "--system"
+    return ask("systemctl", scope, "show", "--value", f"--property={name}", unit)
+
+
+def session_environment() -> dict[str, str]:
+    """Return what the user's units start with, but for the values that systemctl had to quote."""
+    lines = (ask("systemctl", "--user", "show-environment") or "").splitlines()
+    pairs = (line.partition("=") for line in lines)
+    return {name: value for name, _, value in pairs if not value.startswith("$'")}

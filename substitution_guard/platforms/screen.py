@@ -1,0 +1,181 @@
+"""Whether the screen is locked, put together from sources that each know only part of it."""
+
+import asyncio
+import math
+from collections.abc import Callable
+from contextlib import suppress
+
+from .host.clock import steady_time
+
+# i3lock covers the screen, and gives up after so many tries to grab the keyboard. They take
+# 3.5 seconds on an idle machine, and about 6 on a busy one.
+GIVES_UP_WITHIN = 10.0
+# Nobody gives a password this soon, so a lock that is over by then has failed.
+SHORTEST_LOCK = 1.0
+# From the last key of a password to the end of the lock.
+UNLOCKS_WITHIN = 2.0
+# Far more than a few tries at a password.
+KEYS_UNDER_A_COVER = 100
+
+
+class Screen:
+    """Locked while any source says so. `on_unlock` is told whether every lock ended cleanly."""
+
+    def __init__(
+        self,
+        on_lock: Callable[[], None],
+        on_unlock: Callable[[bool], None],
+        clock: Callable[[], float] = steady_time,
+    ) -> None:
+        self._on_lock, self._on_unlock, self._clock = on_lock, on_unlock, clock
+        self._sources: set[str] = set()
+        self._clean = True
+        self._locked = asyncio.Event()
+        self._locked_at = self._suspect_until = self._explained_until = -math.inf
+        # The least probation of any lock, for desktops whose LockedHint may come from a failure.
+        self.probation = 0.0
+        self._covers: set[str] = set()
+        self._keys_under_cover = self._keys_under_lock = 0
+        self._key_came = asyncio.Event()
+        # Called once a cover, when typing goes on under one that is no lock.
+        self.on_blinded: Callable[[], None] = lambda: None
+        # The guard has asked for a lock, so whatever covers the screen now is the locker.
+        self.expects_lock = False
+        self._away: set[str] = set()
+        # Called after every change of `is_locked`, `is_covered` or `is_away`.
+        self.listeners: list[Callable[[], None]] = []
+
+    @property
+    def is_locked(self) -> bool:
+        return bool(self._sources)
+
+    def is_locked_by(self, source: str) -> bool:
+        return source in self._sources
+
+    @property
+    def is_covered(self) -> bool:
+        """Whether something that may be a locker is taking the keys, so they must not be read."""
+        return bool(self._covers)
+
+    @property
+    def is_away(self) -> bool:
+        """Whether another session has the seat, or the machine is going to sleep."""
+        return bool(self._away)
+
+    def away(self, why: str, is_away: bool) -> None:
+        was_away = self.is_away
+        (self._away.add if is_away else self._away.discard)(why)
+        if self.is_away != was_away:
+            self._tell_listeners()
+
+    def report(self, source: str, locked: bool, clean: bool = True, probation: float = 0) -> None:
+        """Note what one source says.
+
+        A source that cannot tell an unlock from a failure gives a `probation`: a lock that ends
+        within so many seconds is unclean, unless `expect_unlock` has just been called.
+        """
+        was_locked, now = self.is_locked, self._clock()
+        if locked:
+            if not was_locked:
+                self._clean, self._locked_at, self._keys_under_lock = True, now, 0
+                self._suspect_until, self._explained_until = now + self.probation, -math.inf
+            self._suspect_until = max(self._suspect_until, self._locked_at + probation)
+            self._sources.add(source)
+        elif source in self._sources:
+            self._sources.remove(source)
+            self._clean &= clean
+        if self.is_locked == was_locked:
+            return
+        if self.is_locked:
+            self._locked.set()
+            self._on_lock()
+        else:
+            self._clean &= not self._explained_until < now < self._suspect_until
+            self._locked.clear()
+            self._on_unlock(self._clean)
+        self._tell_listeners()
+
+    def _tell_listeners(self) -> None:
+        for listener in list(self.listeners):
+            listener()
+
+    def cover(
+        self, source: str, covered: bool, by_known_locker: bool = False, probation: float = 0
+    ) -> None:
+        """Note a cover. It may only blank the screen, unless it is a locker or was asked for."""
+        self._set_cover(source, covered)
+        if not covered or by_known_locker or self.expects_lock:
+            self.report(source, covered, probation=probation)
+
+    def lose(self, source: str) -> None:
+        """The source has gone, and nothing will say how its lock ended."""
+        self._set_cover(source, False)
+        self.report(source, False, clean=False)
+
+    def doubt(self, source: str) -> None:
+        """Stop believing a source's lock. It may yet be one, so it counts as a cover until lost."""
+        self._set_cover(source, True)
+        self.report(source, False, clean=False)
+
+    def _set_cover(self, source: str, covered: bool) -> None:
+        was_covered = self.is_covered
+        (self._covers.add if covered else self._covers.discard)(source)
+        if self.is_covered != was_covered:
+            self._keys_under_cover = 0
+            self._tell_listeners()
+
+    def expect_unlock(self) -> None:
+        """If the lock ends now, it is because the password was given."""
+        self._explained_until = self._clock() + UNLOCKS_WITHIN
+
+    def key_pressed(self) -> None:
+        """A key went down on a real keyboard. Which key is not known here."""
+        if self.is_locked:
+            if self._clock() - self._locked_at >= SHORTEST_LOCK:  # Not the sentence that it cut.
+                self.expect_unlock()
+            self._keys_under_lock += 1
+            self._key_came.set()
+        elif self.is_covered:
+            self._keys_under_cover += 1
+            if self._keys_under_cover == KEYS_UNDER_A_COVER:
+                self.on_blinded()
+
+    async def locks_within(self, seconds: float) -> bool:
+        with suppress(TimeoutError):
+            async with asyncio.timeout(seconds):
+                return await self._locked.wait()
+        return False
+
+    async def typing_belies(self, source: str) -> None:
+        """Wait until typing goes on under a lock for which there is only this source's word."""
+        while self._keys_under_lock < KEYS_UNDER_A_COVER or self._sources != {source}:
+            self._key_came.clear()
+            await self._key_came.wait()
+
+    async def holds(self) -> bool:
+        """Whether the present or the last lock was real. Waits as long as a locker may give up."""
+        if self.is_locked:
+            with suppress(TimeoutError):
+                async with asyncio.timeout(GIVES_UP_WITHIN):
+                    return await self.unlocks_cleanly()
+        return self.is_locked or self._clean
+
+    async def locks_and_holds(self, within: float = math.inf) -> bool:
+        """Wait for a lock that outlasts a locker's failure."""
+        while await self.locks_within(within):
+            if await self.holds():
+                return True
+        return False
+
+    async def unlocks_cleanly(self) -> bool:
+        """Wait for the end of the present or the next lock."""
+        changed = asyncio.Event()
+        self.listeners.append(changed.set)
+        try:
+            await self._locked.wait()
+            while self.is_locked:
+                changed.clear()
+                await changed.wait()
+            return self._clean
+        finally:
+            self.listeners.remove(changed.set)

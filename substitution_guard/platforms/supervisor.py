@@ -1,0 +1,29 @@
+"""Running a set of collectors, each under its own supervision."""
+
+import asyncio
+from collections.abc import Iterable
+
+from .collector import Collector
+from .host.tasks import spawn
+
+
+class Supervisor:
+    def __init__(self) -> None:
+        self.collectors: list[Collector] = []
+        self._tasks: list[asyncio.Task[None]] = []
+
+    async def replace(self, collectors: Iterable[Collector], start_within: float = 2.0) -> None:
+        """A hung display or bus does not hold this up for longer than `start_within`."""
+        for task in self._tasks:
+            task.cancel()
+        if self._tasks:
+            await asyncio.wait(self._tasks, timeout=start_within)
+        self.collectors = list(collectors)
+        self._tasks = [spawn(collector.supervise()) for collector in self.collectors]
+        if tried := [asyncio.create_task(one.has_tried.wait()) for one in self.collectors]:
+            await asyncio.wait(tried, timeout=start_within)
+        for waiting in tried:
+            waiting.cancel()
+
+    def health(self) -> dict[str, dict[str, object]]:
+        return {collector.name: collector.health() for collector in self.collectors}

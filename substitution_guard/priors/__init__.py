@@ -1,1 +1,0 @@
-"""Pooled statistics of other people, the reference that an owner is set against."""

@@ -1,0 +1,79 @@
+"""Where things are: the user's own files, and those that ship with the package."""
+
+import os
+import pwd
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Self
+
+APPLICATION = "substitution-guard"
+PACKAGE = Path(__file__).parent.parent
+SYSTEM_PROFILES = Path("/etc", APPLICATION)
+
+
+@dataclass(frozen=True)
+class Home:
+    profile: Path
+    state: Path
+    runtime: Path
+    # In system mode, whom the service guards. The state is then the service's alone.
+    system_owner: str | None = None
+
+    @classmethod
+    def at(cls, folder: Path | None) -> Self:
+        """Keep everything in `folder`, or else where system mode or XDG has it."""
+        if folder is not None:
+            return cls(folder / "profile.yaml", folder / "state", folder / "state")
+        if SYSTEM_PROFILES.is_dir():
+            user = os.environ.get("SUDO_USER") if os.geteuid() == 0 else None
+            system = cls.of_system(user or pwd.getpwuid(os.geteuid()).pw_name)
+            if system.profile.exists():
+                # The owner edits their own file, and the PIN puts it in force.
+                return replace(system, profile=cls.of_user().profile)
+        return cls.of_user()
+
+    @classmethod
+    def of_system(cls, owner: str) -> Self:
+        state, runtime = (Path(top, APPLICATION, owner) for top in ("/var/lib", "/run"))
+        return cls(SYSTEM_PROFILES / f"{owner}.yaml", state, runtime, owner)
+
+    @classmethod
+    def of_user(cls) -> Self:
+        from platformdirs import PlatformDirs
+
+        places = PlatformDirs(APPLICATION)
+        profile = places.user_config_path / "profile.yaml"
+        # In Termux only ~/.bashrc would set it, where the service does not see it.
+        given = None if is_termux() else os.environ.get("XDG_RUNTIME_DIR")
+        runtime = Path(given, APPLICATION) if given else places.user_state_path
+        return cls(profile, places.user_state_path, runtime)
+
+    @property
+    def store(self) -> Path:
+        return self.state / "guard.db"
+
+    @property
+    def history(self) -> Path:
+        return self.state / "history.db"
+
+    @property
+    def socket(self) -> Path:
+        return self.runtime / "guard.sock"
+
+
+def make_private(folder: Path) -> None:
+    """Create the folder and any missing parents for this user alone."""
+    for missing in reversed([path for path in (folder, *folder.parents) if not path.exists()]):
+        missing.mkdir(0o700, exist_ok=True)
+    if folder.stat().st_mode & 0o077:  # A read-only disk refuses even a change to the same.
+        folder.chmod(0o700)
+
+
+def shipped(folder: str) -> Path:
+    """Return profiles/, sensors/ or systemd/: inside an installed package, beside a checkout's."""
+    return PACKAGE / folder if (PACKAGE / folder).is_dir() else PACKAGE.parent / folder
+
+
+def is_termux() -> bool:
+    # `sys.platform` says "linux" or "android" there, by Python's version.
+    return "TERMUX_VERSION" in os.environ or "com.termux" in os.environ.get("PREFIX", "")

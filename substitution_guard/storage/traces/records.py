@@ -1,0 +1,136 @@
+"""One JSON object of a trace, checked and turned into an event.
+
+Messages name the field and never quote its value, which may be something typed.
+"""
+
+import time
+from collections.abc import Callable
+from typing import Any
+
+from ...errors import BadInput
+from ...events import App, Button, Cell, Command, Event, Key, Location, Move, Scroll, Tap, Wifi
+
+Record = dict[str, Any]
+
+LATEST_TIME = 10**11  # Year 5138. Anything later is milliseconds given for seconds.
+HIGHEST_CODE = 0x2FF  # KEY_MAX
+LONGEST_NAME = 1024
+MOST_IDS = 4096
+LONGEST_MOVE = 10**6
+WIDEST_ZONE = 86_400
+
+
+def to_event(record: object) -> Event | None:
+    """Return the record's event, or None if its kind is not one that this version knows."""
+    if not isinstance(record, dict):
+        raise BadInput("expected a JSON object")
+    kind = record.get("kind")
+    if not isinstance(kind, str):
+        raise _wrong(record, "kind", "a string")
+    build = _BUILDERS.get(kind)
+    if build is None:
+        return None
+    t = record.get("t")
+    if (type(t) is not float and type(t) is not int) or not 0 <= t <= LATEST_TIME:
+        raise _wrong(record, "t", "a time in Unix seconds")
+    return build(record, t)
+
+
+def _wrong(record: Record, field: str, expected: str) -> BadInput:
+    if field not in record:
+        return BadInput(f'"{field}" is missing: expected {expected}')
+    return BadInput(f'"{field}" must be {expected}')
+
+
+def _number(record: Record, field: str, low: float, high: float) -> float:
+    value = record.get(field)
+    if (type(value) is int or type(value) is float) and low <= value <= high:
+        return value
+    raise _wrong(record, field, f"a number from {low:,} to {high:,}")
+
+
+def _distance(record: Record, field: str) -> float:
+    return _number(record, field, -LONGEST_MOVE, LONGEST_MOVE)
+
+
+def _code(record: Record) -> int:
+    code = record.get("code")
+    if type(code) is int and 0 <= code <= HIGHEST_CODE:
+        return code
+    # Tools that went through a table write 30 as 30.0.
+    if type(code) is float and 0 <= code <= HIGHEST_CODE and not code % 1:
+        return int(code)
+    raise _wrong(record, "code", f"a whole number from 0 to {HIGHEST_CODE}")
+
+
+def _down(record: Record) -> bool:
+    down = record.get("down")
+    if type(down) is bool:
+        return down
+    raise _wrong(record, "down", "true or false")
+
+
+def _is_name(value: object) -> bool:
+    # JSON can spell a lone surrogate, which cannot be encoded, hashed or stored.
+    return (
+        type(value) is str
+        and len(value) <= LONGEST_NAME
+        and (value.isascii() or not any("\ud800" <= letter <= "\udfff" for letter in value))
+    )
+
+
+def _name(record: Record, field: str) -> str:
+    if _is_name(record.get(field)):
+        return str(record[field])
+    raise _wrong(record, field, f"Unicode text of at most {LONGEST_NAME:,} characters")
+
+
+def _device(record: Record) -> str:
+    device = record.get("device")
+    if device is None:
+        return ""
+    if not (type(device) is str and len(device) <= LONGEST_NAME and device.isascii()):
+        device = _name(record, "device")
+    # A C buffer's padding. NumPy drops it from a stored name, so two models would get the same.
+    return device.rstrip("\0")
+
+
+def _ids(record: Record) -> tuple[str, ...]:
+    ids = record.get("ids")
+    if type(ids) is list and len(ids) <= MOST_IDS and all(map(_is_name, ids)):
+        return tuple(ids)
+    raise _wrong(record, "ids", f"a list of at most {MOST_IDS:,} strings")
+
+
+def _zone(record: Record, t: float) -> int:
+    if record.get("tz") is None:
+        return time.localtime(t).tm_gmtoff
+    return int(_number(record, "tz", -WIDEST_ZONE, WIDEST_ZONE))
+
+
+def _key(record: Record, t: float) -> Key:
+    """Keys are most of any trace, so the usual form is checked in one step."""
+    code, down, device = record.get("code"), record.get("down"), record.get("device", "")
+    if type(code) is int and 0 <= code <= HIGHEST_CODE and type(down) is bool and device == "":
+        return Key(t, code, down)
+    return Key(t, _code(record), _down(record), _device(record))
+
+
+_BUILDERS: dict[str, Callable[[Record, float], Event]] = {
+    "key": _key,
+    "tap": lambda r, t: Tap(t, _device(r)),
+    "move": lambda r, t: Move(t, _distance(r, "dx"), _distance(r, "dy"), _device(r)),
+    "button": lambda r, t: Button(t, _code(r), _down(r), _device(r)),
+    "scroll": lambda r, t: Scroll(t, _distance(r, "dy"), _device(r)),
+    "app": lambda r, t: App(t, _name(r, "id"), _zone(r, t)),
+    "command": lambda r, t: Command(t, _name(r, "name"), _zone(r, t)),
+    "location": lambda r, t: Location(
+        t,
+        _number(r, "lat", -90, 90),
+        _number(r, "lon", -180, 180),
+        _number(r, "accuracy", 0, 10**8),
+        _zone(r, t),
+    ),
+    "wifi": lambda r, t: Wifi(t, _ids(r), _zone(r, t)),
+    "cell": lambda r, t: Cell(t, _ids(r), _zone(r, t)),
+}

@@ -1,0 +1,70 @@
+"""From writing the deciding key to the daemon's socket, to its lock request arriving on the bus."""
+
+import time
+from collections.abc import Iterator
+
+import numpy as np
+
+from substitution_guard.engine.engine import Engine
+from substitution_guard.engine.policy import decide
+from substitution_guard.events import Event
+from substitution_guard.platforms.host.control import as_line, connect
+from substitution_guard.storage.packing import stored_owner
+from substitution_guard.storage.profile_files.files import load_profile
+from substitution_guard.storage.store import Store
+
+from ..generated.typing import STRANGER
+from ..rigs.bus import Bus
+from ..rigs.guard import Guard
+from ..rigs.processes import Processes
+from ..support import as_lines, wait_for
+from .measures import Figure, mature_guard
+
+ALARMS = 200
+
+
+def latency(processes: Processes) -> Iterator[Figure]:
+    bus, guard = Bus(processes), mature_guard(processes)
+    attack = _up_to_the_alarm(guard)
+    guard.start()
+    for refits in (False, True):
+        delays, during_refit = [], 0
+        for number in range(ALARMS):
+            if refits and not guard.child("python"):
+                # Each change of members makes the daemon train the pointer's ensemble again.
+                members = [["adifa_hm", "pga"], ["adifa_gm", "gde"]][number % 2]
+                settings = {"groups": {"pointer": {"members": members, "combiner": "tupso"}}}
+                guard.ask("use_profile", settings=settings, source="benchmark")
+            delays.append(_one_alarm(guard, bus, attack))
+            during_refit += bool(guard.child("python"))
+        assert not refits or during_refit > ALARMS / 2
+        what = "event to response, 99th percentile" + (", refitting" if refits else "")
+        yield Figure(what, 1000 * float(np.percentile(delays, 99)), "ms", 20)
+    bus.close()
+
+
+def _up_to_the_alarm(guard: Guard) -> list[Event]:
+    profile, events = load_profile(), STRANGER.events(500)
+    engine = Engine(stored_owner(Store(guard.paths.store).read()), profile, learns=False)
+    for count, event in enumerate(events, 1):
+        if (update := engine.observe(event)) and decide(update, profile.policy):
+            return events[:count]
+    raise AssertionError("the generated stranger raised no alarm")
+
+
+def _one_alarm(guard: Guard, bus: Bus, attack: list[Event]) -> float:
+    guard.feed(attack[:-1])
+    requests, deciding = bus.lock_requests, as_lines(attack[-1:]).encode()
+    with connect(guard.paths) as sensor:
+        sensor.sendall(as_line({"command": "feed"}))
+        assert guard.state() == "guarding"
+        sent = time.perf_counter()
+        sensor.sendall(deciding)
+        while bus.lock_requests == requests and time.perf_counter() - sent < 5:
+            time.sleep(0.0002)
+        delay = time.perf_counter() - sent
+    for locked in (True, False):
+        bus.set_locked_hint(locked)
+        wait_for(lambda wanted=locked: (guard.state() == "locked") == wanted, "the lock to change")
+    guard.ask("resume")  # Every third alarm backs off.
+    return delay

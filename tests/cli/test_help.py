@@ -1,0 +1,84 @@
+"""What every command owes its user: help, an entry in the manual, and completion."""
+
+import subprocess
+import sys
+
+import click
+import pytest
+from click.testing import CliRunner
+
+from substitution_guard.cli import main
+
+from ..rigs.terminal import Terminal
+from ..support import ROOT
+
+
+def commands(command=main, path=()):
+    yield path, command
+    if isinstance(command, click.Group):
+        context = click.Context(command)
+        for name in command.list_commands(context):
+            yield from commands(command.get_command(context, name), (*path, name))
+
+
+def test_every_command_has_help_that_fits_and_an_example():
+    faults = []
+    for path, _ in commands():
+        result = CliRunner().invoke(main, [*path, "--help"], terminal_width=78)
+        example = " ".join(result.output.partition("Example:")[2].split())
+        if result.exit_code or "guardctl " not in example or " ".join(path) not in example:
+            faults.append((path, "no example"))
+        if max(map(len, result.output.splitlines())) > 80:
+            faults.append((path, "too wide"))
+        if any(line.endswith("...") for line in result.output.splitlines()[2:]):
+            faults.append((path, "a summary is cut short"))
+    assert not faults
+
+
+def test_the_manual_has_every_command_and_option():
+    manual = (ROOT / "docs/commands.md").read_text()
+    missing = []
+    for path, command in commands():
+        if not isinstance(command, click.Group):
+            options = (max(one.opts, key=len) for one in command.params if one.opts[0][0] == "-")
+            missing += [word for word in (f"`{' '.join(path)}", *options) if word not in manual]
+    assert not missing
+
+
+def test_help_loads_nothing_heavy():
+    code = (
+        "import sys; from substitution_guard.cli import main\n"
+        "main(['--help'], standalone_mode=False); print(*sys.modules)"
+    )
+    loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
+    assert "substitution_guard.cli.tune" in loaded
+    assert not {"numpy", "pydantic", "rich"}.intersection(loaded)
+
+
+def test_a_misspelt_command_gets_a_suggestion():
+    result = CliRunner().invoke(main, ["stauts"])
+    assert result.exit_code == 2
+    assert "Did you mean status?" in result.output
+
+
+@pytest.mark.parametrize(
+    ("shell", "setup"),
+    [
+        (["bash", "--norc"], 'eval "$(guardctl completion bash)"'),
+        (["zsh", "-f"], 'autoload -U compinit; compinit -u; eval "$(guardctl completion zsh)"'),
+        (["fish", "-N"], "set fish_autosuggestion_enabled 0; guardctl completion fish | source"),
+    ],
+)
+def test_a_real_shell_completes_commands_profiles_groups_and_files(processes, shell, setup):
+    (processes.folder / "mine.yaml").touch()
+    terminal = Terminal(processes, *shell)
+    terminal.type(f"{setup}; echo is-'ready'\n")
+    terminal.await_text("is-ready")
+    for typed, completed in [
+        ("guardctl expl", "guardctl explain"),
+        ("guardctl profile use str", "use strict"),
+        ("guardctl relearn mob", "relearn mobility"),
+        ("guardctl run --profile min", "--profile mine.yaml"),
+    ]:
+        terminal.type(f"\x15{typed}\t")
+        terminal.await_text(completed)

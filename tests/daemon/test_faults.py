@@ -1,0 +1,233 @@
+"""The real daemon through kills, bad disks, damaged files and failing classifiers."""
+
+import json
+import random
+import subprocess
+import time
+from dataclasses import asdict, replace
+
+import pytest
+
+from substitution_guard.cli.store_client import StoreClient
+from substitution_guard.daemon import saver
+from substitution_guard.errors import GuardError, NotRunning
+from substitution_guard.groups.typing.keys import TypingGroup, TypingWatch
+from substitution_guard.storage.checkpoint import Checkpoint, boot_id
+from substitution_guard.storage.pin import hash_pin
+from substitution_guard.storage.store import FORMAT, Store
+
+from ..generated.person import HAND, store_whole_owner, whole_contents
+from ..generated.typing import OWNER, STRANGER
+from ..rigs.disk import Disk, files_in, overwrite, run_sql, set_aside
+from ..rigs.guard import PIN, held_until
+from ..support import wait_for
+
+
+def typing_progress(guard):
+    return guard.status()["groups"]["typing"]["progress"]
+
+
+def notices(guard):
+    return " ".join(guard.status()["notices"])
+
+
+def test_a_hundred_kills_lose_no_model_and_no_completed_save(forked, monkeypatch):
+    monkeypatch.setattr(saver, "SAVE_AFTER", 0)
+    store, chance = Store(forked.paths.store), random.Random(0)
+    store.write_facts({"pin": (pin := hash_pin(PIN))})
+    # Typing starts afresh, since a young model learns at once and its progress counts the keys.
+    others = {name: model for name, model in whole_contents().models.items() if name != "typing"}
+    store.replace_models(replace(store.read(), models=others))
+    saved, kills, cut_in_a_write = 0.0, 0, 0
+    while kills < 100 or not cut_in_a_write:
+        assert kills < 200, "no kill came during a write"
+        forked.start()
+        assert saved <= (saved := typing_progress(forked))
+        forked.feed(OWNER.events(12, sitting=kills))
+        if chance.random() < 0.3:
+            forked.ask("history")  # It saves first.
+            assert saved < (saved := typing_progress(forked))
+        time.sleep(chance.uniform(0, 0.08))
+        forked.kill()
+        kills += 1
+        cut_in_a_write += any(forked.paths.state.glob("*-journal"))
+    assert others.items() < store.read().models.items()
+    assert store.facts()["pin"] == pin
+    assert not set_aside(forked.paths.state)
+
+
+def test_what_is_learnt_is_saved_unasked(forked, monkeypatch):
+    monkeypatch.setattr(saver, "SAVE_AFTER", 0.05)
+    forked.start()
+    forked.feed(OWNER.events(1100, sitting=1))
+    store = Store(forked.paths.store)
+    wait_for(lambda: store.read().models != whole_contents().models, "the save")
+
+
+def test_a_kill_restores_neither_an_intruders_confidence_nor_their_tries(forked):
+    store = Store(forked.paths.store)
+    store.write_facts({"pin": hash_pin(PIN)})
+    forked.start()
+    forked.feed(STRANGER.events(300))
+    wait_for(lambda: "could not lock" in notices(forked), "the lock to fail")
+    before = forked.status()["confidence"]
+    for _ in range(3):
+        with pytest.raises(GuardError, match="wrong PIN"):
+            forked.ask("authorise", pin="0000")
+    wait_for(lambda: store.facts()["vigil"]["doubts"], "the doubt to be stored")
+    forked.kill()
+    # Nor does it help to wait for an hour first.
+    store.write_facts({"vigil": store.facts()["vigil"] | {"at": time.time() - 3600}})
+    forked.start()
+    assert forked.status()["confidence"] == pytest.approx(before, abs=0.06)
+    assert before < 0.3
+    with pytest.raises(GuardError, match="too many wrong PINs"):
+        forked.ask("authorise", pin=PIN)
+
+
+@pytest.mark.parametrize(("ago", "is_inherited"), [(60, True), (3600, False)])
+def test_doubt_outlives_a_quick_reboot_but_not_a_long_one(forked, ago, is_inherited):
+    checkpoint = Checkpoint(at=time.time() - ago, boot=f"before {boot_id()}", doubts={"typing": 6})
+    Store(forked.paths.store).write_facts({"vigil": asdict(checkpoint)})
+    forked.start()
+    assert (forked.status()["confidence"] < 0.3) is is_inherited
+
+
+@pytest.fixture
+def disk(bus, processes, tmp_path):
+    disk = Disk(processes)
+    store_whole_owner(tmp_path / "state" / "guard.db").write_facts({"pin": hash_pin(PIN)})
+    disk.put(tmp_path / "state")
+    profile = {"response": {"lock_command": held_until(tmp_path / "unlocked")}}
+    disk.guard.paths.profile.write_text(json.dumps(profile))
+    return disk
+
+
+@pytest.mark.parametrize("fault", [Disk.fill, Disk.make_read_only])
+def test_on_a_bad_disk_it_guards_says_so_and_saves_once_it_can(bus, disk, tmp_path, fault):
+    guard = disk.guard
+    if fault is Disk.fill:
+        guard.log = disk.folder / "guard.log"
+    guard.start()
+    guard.ask("history")  # It saves first.
+    guard.log.write_text("")  # Else its last page would have room.
+    fault(disk)
+    before = disk.stored()
+    guard.feed(OWNER.events(1500, sitting=1))
+    guard.ask("history")
+    assert "It is guarding, but cannot save" in " ".join(guard.ctl("status").stdout.split())
+    assert wait_for(lambda: bus.notifications, "a notification") == ["The guard cannot save"]
+    guard.ask("authorise", pin=PIN)
+    guard.feed(STRANGER.events(300))
+    guard.await_state("locked")
+    (tmp_path / "unlocked").touch()
+    guard.await_state("guarding")
+    assert disk.stored() == before
+
+    disk.mend()
+    assert len(StoreClient(guard.paths, input).past().alarms) == 1
+    assert guard.status()["notices"] == []
+    assert disk.stored().models["typing"] != before.models["typing"]
+    assert not set_aside(guard.paths.state)
+    guard.stop()
+
+
+def test_it_starts_on_a_full_disk_and_guards_from_the_copy_of_a_damaged_store(disk):
+    guard = disk.guard
+    with guard.paths.store.open("r+b") as file:
+        file.write(b"damage")
+    damaged = guard.paths.store.read_bytes()
+    disk.fill()
+    guard.start()
+    assert (guard.state(), guard.status()["pin_set"]) == ("guarding", True)
+    assert "cannot be mended" in notices(guard)
+    guard.feed(STRANGER.events(300))
+    guard.await_state("locked")
+    guard.stop()
+    assert guard.paths.store.read_bytes() == damaged
+
+
+def test_it_starts_where_not_even_its_socket_can_be_made(bus, disk, processes):
+    disk.make_read_only()
+    daemon = processes.start(
+        "guardctl", "--home", disk.guard.home, "run", stderr=subprocess.PIPE, text=True
+    )
+    told = {"guardctl cannot reach the guard", "The guard cannot save"}
+    wait_for(lambda: told == set(bus.notifications), "both notifications")
+    with pytest.raises(NotRunning):
+        disk.guard.status()
+    daemon.terminate()
+    assert "event='started'" in (log := daemon.communicate()[1])
+    assert ("state='guarding'" in log, daemon.returncode) == (True, 0)
+
+
+def test_a_failed_save_is_tried_again_with_no_more_input(forked, monkeypatch, tmp_path):
+    def dump(group, real=TypingGroup.dump):
+        if not (tmp_path / "mended").exists():
+            raise ZeroDivisionError("what was typed")
+        return real(group)
+
+    monkeypatch.setattr(saver, "SAVE_AFTER", 0.05)
+    monkeypatch.setattr(TypingGroup, "dump", dump)
+    forked.start()
+    forked.feed(OWNER.events(1500, sitting=1))
+    wait_for(lambda: notices(forked).endswith("cannot save: ZeroDivisionError"), "the notice")
+    (tmp_path / "mended").touch()
+    wait_for(lambda: not notices(forked), "the save")
+    assert Store(forked.paths.store).read().models["typing"] != whole_contents().models["typing"]
+
+
+@pytest.mark.parametrize("when", ["before it starts", "while it runs"])
+def test_the_owner_is_told_of_a_damaged_store_once(bus, forked, when):
+    if when == "while it runs":
+        forked.start()
+        forked.ask("history")
+    overwrite(forked.paths.store)
+    damaged = forked.paths.store.read_bytes()
+    forked.start() if when == "before it starts" else forked.ask("history")
+    wait_for(lambda: bus.notifications, "a notification")
+    forked.stop()
+    forked.start()
+    (aside,) = set_aside(forked.paths.state)
+    assert aside.read_bytes() == damaged
+    assert f"kept as {aside}. Its last good copy is in use." in notices(forked)
+    assert forked.state() == "guarding"
+    assert bus.notifications == ["One of the guard's files was damaged"]
+    StoreClient(forked.paths, input).erase_history()
+    assert not set_aside(forked.paths.state)
+
+
+def test_a_command_tells_of_damage_and_forgetting_leaves_no_damaged_copy(forked):
+    overwrite(forked.paths.store)
+    assert "guard.db was damaged" in forked.ctl("forget", "--everything").stderr
+    assert not set_aside(forked.paths.state)
+
+
+def test_a_newer_store_stops_the_daemon_and_is_left_untouched(forked):
+    run_sql(forked.paths.store, f"PRAGMA user_version = {FORMAT + 1}")
+    before = files_in(forked.paths.state)
+    for command in (["run"], ["forget", "--everything"]):
+        assert "guard.db has format 2, from a newer" in forked.ctl(*command, status=1).stderr
+    assert files_in(forked.paths.state) == before
+
+
+def test_a_classifiers_error_makes_its_group_abstain_visibly(forked, monkeypatch, tmp_path):
+    def judge(watch, sample, real=TypingWatch.judge):
+        if not (tmp_path / "mended").exists():
+            raise ZeroDivisionError("what was typed")
+        return real(watch, sample)
+
+    monkeypatch.setattr(TypingWatch, "judge", judge)
+    forked.start()
+    keys = STRANGER.events(300)
+    forked.feed(keys + HAND.events(60, seed=1, start=keys[-1].t))
+    status = forked.status()
+    assert (status["state"], status["last_alarm"]) == ("guarding", None)
+    assert status["groups"]["typing"]["u"] is None
+    assert status["groups"]["pointer"]["u"] > 0.5
+    assert "failed with ZeroDivisionError" in " ".join(forked.ctl("status").stdout.split())
+    assert forked.log.read_text().count("a classifier failed") == 1
+    assert "what was typed" not in forked.log.read_text()
+    (tmp_path / "mended").touch()
+    forked.feed(keys)
+    assert forked.status()["last_alarm"]["reason"] == "typing"

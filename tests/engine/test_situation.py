@@ -1,0 +1,90 @@
+"""Exempt applications, rules by context, and a classifier that breaks."""
+
+import copy
+
+import pytest
+
+from substitution_guard.engine.engine import Engine
+from substitution_guard.engine.policy import Action
+from substitution_guard.engine.reports import describe_groups
+from substitution_guard.engine.situation import Situation
+from substitution_guard.events import App
+from substitution_guard.groups.base import Opinion
+
+from ..generated.typing import OWNER, STRANGER, injected
+from ..support import profile_from
+from .test_policy import START, TRAINED, first_alarm, keys_learnt, live
+
+
+def focused(profile, app):
+    policy = live(profile)
+    policy.observe(App(START, app), 0)
+    return policy
+
+
+def test_an_exempt_application_is_neither_judged_nor_learnt_but_injection_is_heard():
+    policy = focused("policy: {exempt_apps: ['steam_*']}", "Steam_app_70")
+    assert first_alarm(policy, STRANGER.events(2000)) is None
+    assert keys_learnt(policy) == keys_learnt(live())
+    assert first_alarm(copy.deepcopy(policy), injected(100))
+    policy.observe(App(START, "editor"), 0)
+    assert first_alarm(policy, STRANGER.events(300))
+
+
+def test_a_rule_is_stricter_while_its_application_has_the_focus():
+    profile = "policy: {rules: [{apps: [KeePassXC], lock_below: 0.9}]}"
+    in_vault = first_alarm(focused(profile, "keepassxc"), STRANGER.events(300))
+    elsewhere = first_alarm(focused(profile, "editor"), STRANGER.events(300))
+    assert (in_vault[1], elsewhere[1]) == (Action.LOCK, Action.CHALLENGE)
+    assert in_vault[0] < elsewhere[0]
+
+
+@pytest.mark.parametrize(("place", "expected"), [(None, 0.3), (0.6, 0.3), (0.5, 0.3), (0.1, 0.7)])
+def test_a_rule_for_unfamiliar_places_needs_a_sighting_and_none_loosens(place, expected):
+    rules = "{unfamiliar_place: true, challenge_below: 0.7}, {apps: [x], challenge_below: 0.1}"
+    situation = Situation(profile_from(f"policy: {{rules: [{rules}]}}").policy)
+    situation.focus("x")
+    opinion = place and Opinion(place, {"place": place}, 1.0)
+    assert situation.thresholds(opinion) == (expected, 0.02)
+
+
+def test_equal_thresholds_still_stop_injection():
+    assert first_alarm(live("policy: {lock_below: 0.3}"), injected(100))[1] is Action.LOCK
+
+
+def test_injection_while_observing_leaves_no_doubt_to_stop_the_learning():
+    policy = live("extends: observe")
+    first_alarm(policy, injected(100))
+    assert policy.engine.doubt.total == 0
+
+
+def test_an_unlock_that_is_hearsay_teaches_nothing_and_earns_no_back_off():
+    policy = live()
+    for now in range(4):
+        assert first_alarm(policy, STRANGER.events(400, sitting=now), now)[0] < 100
+        policy.locked()
+        policy.unlocked(START, now, clean=True, is_hearsay=True)
+    assert keys_learnt(policy) == keys_learnt(live())
+
+
+@pytest.mark.parametrize("judge", [lambda _: 1 / 0, lambda _: Opinion(float("nan"), {}, 1.0)])
+def test_an_error_inside_a_classifier_makes_its_group_abstain_visibly(judge):
+    faults = []
+    engine = Engine(TRAINED, profile_from(""), False, lambda group, _: faults.append(group))
+    watch = engine.voices["typing"].watch
+    working, watch.judge = watch.judge, judge
+    assert not any(map(engine.observe, STRANGER.events(100)))
+    assert set(faults) == {"typing"}
+    assert "its classifier failed" in describe_groups(engine)["typing"]["abstains"]
+    watch.judge = working
+    assert list(filter(None, map(engine.observe, OWNER.events(100, sitting=1))))
+    assert describe_groups(engine)["typing"]["abstains"] is None
+
+
+def test_recorded_scores_give_the_same_confidences_again():
+    profile = profile_from("")
+    first, second = Engine(TRAINED, profile, False), Engine(TRAINED, profile, False)
+    events = OWNER.events(200, sitting=1) + STRANGER.events(100, start=START + 1000)
+    updates = list(filter(None, map(first.observe, events)))
+    assert updates[-1].confidence < 0.3
+    assert [second.rehear(update.score) for update in updates] == updates

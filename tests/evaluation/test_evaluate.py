@@ -1,0 +1,179 @@
+"""`guardctl evaluate` on a tiny generated corpus. Its figures test the code, not the product."""
+
+import json
+import math
+
+import pytest
+
+from substitution_guard.evaluation.chimeras import WEEK, Setting
+from substitution_guard.evaluation.corpus import find_sets
+from substitution_guard.evaluation.cuts import blurred, count_keys, key_windows
+from substitution_guard.evaluation.intervals import intervals
+from substitution_guard.evaluation.panels import OTHER_STUDY, Panel, Panels, samples_of
+from substitution_guard.evaluation.protocols import PROTOCOLS
+from substitution_guard.evaluation.replaying import keys_until
+from substitution_guard.evaluation.tallies import Tally, alarm_figures, equal_error, speed_figures
+from substitution_guard.events import Command, Wifi
+from substitution_guard.groups.pointer import prior as pointer_prior
+from substitution_guard.groups.typing import prior as typing_prior
+from substitution_guard.groups.typing import prior_building as typing_building
+
+from ..generated.apps import DAY, MONDAY, Worker
+from ..generated.mobility import Resident
+from ..generated.pointer import Hand
+from ..generated.typing import OWNER, STRANGER, Typist
+from ..support import write_trace
+
+
+def write_person(folder, **parts):
+    for part, traces in parts.items():
+        (folder / part).mkdir(parents=True)
+        for name, events in traces.items():
+            write_trace(folder / part / f"{name}.jsonl", events)
+
+
+@pytest.fixture(scope="module")
+def corpus(tmp_path_factory):
+    root = tmp_path_factory.mktemp("corpus")
+    for n, typist in enumerate((OWNER, STRANGER)):
+        later = {f"s{s}-free": typist.events(1100, s, MONDAY + 30 * s * DAY) for s in (1, 2)}
+        write_person(
+            root / f"typing-x/u{n}",
+            enroll={"s0": typist.events(4000, device="laptop")},
+            owner=later,
+        )
+        worker, other = Worker.generate(1 + n), Worker.generate(2 - n)
+        write_person(
+            root / f"commands-x/u{n}",
+            enroll={"first": worker.commands(3000)},
+            owner={"a": worker.commands(100, seed=1)},
+            impostor={"b": other.commands(100, seed=1)},
+        )
+        resident = Resident.generate(n)
+        days = {f"day{d}": resident.days(1, MONDAY + (8 + d) * DAY, 1200, seed=d) for d in range(2)}
+        write_person(
+            root / f"places-x/u{n}", enroll={"a": resident.days(8, every=1200)}, owner=days
+        )
+        hand, other = Hand.generated(1 + 3 * n), Hand.generated(4 - 3 * n)
+        write_person(
+            root / f"pointer-x/u{n}",
+            enroll={"a": hand.events(1200, seed=0, rate=60)},
+            owner={"b": hand.events(200, seed=1, rate=60)},
+            impostor={"c": other.events(200, seed=1, rate=60)},
+        )
+    return root
+
+
+def test_every_protocol_runs_and_tells_very_different_people_apart(guard, corpus, tmp_path):
+    options = ("--jobs", "1", "--figures", tmp_path / "figures")
+    (report,) = guard.json_lines("evaluate", corpus, *options)
+    results = {result["protocol"]: result for result in report["results"]}
+    assert list(results) == list(PROTOCOLS)
+    assert "too few other people" in results.pop("other-study")["skipped"]
+    for name, result in results.items():
+        assert result["people"] == 2, name
+        assert result["auc"] > 0.95 if "auc" in result else result["never_caught"] == 0, name
+    takeover = results["takeover"]
+    assert (takeover["false_alarms"], takeover["attacks"]) == (0, 2)
+    fewest, most = takeover["intervals"]["median_keys"]
+    assert 30 <= fewest <= takeover["median_keys"] <= most <= 60
+    assert (results["desk"]["chimeric"], takeover["chimeric"]) == (True, False)
+    assert results["drift"]["before"]["what"] == "learning off"
+    for name in ("roc.png", "keys-to-lock.png"):
+        assert (tmp_path / "figures" / name).read_bytes().startswith(b"\x89PNG")
+    assert not guard.home.exists()
+
+
+def test_the_profile_is_the_one_measured_and_the_table_fits_a_terminal(guard, corpus):
+    options = ("--protocol", "takeover", "--protocol", "desk", "--profile", "observe")
+    shown = guard.ctl("evaluate", corpus / "typing-x", *options).stdout
+    assert "100.0%" in shown
+    assert "Skipped desk (x): it needs sets of commands" in shown
+    assert max(map(len, shown.splitlines())) <= 80
+
+
+def test_bad_input_is_named(guard, corpus, tmp_path):
+    assert "no traces" in guard.ctl("evaluate", tmp_path, status=2).stderr
+    assert (
+        "mean takeover" in guard.ctl("evaluate", corpus, "--protocol", "takover", status=2).stderr
+    )
+    write_person(tmp_path / "set/u1", enroll={"a": OWNER.events(50)}, owner={"b": []})
+    (tmp_path / "set/u1/owner/b.jsonl").write_text(json.dumps({"kind": "key"}))
+    assert "b.jsonl, line 1" in guard.ctl("evaluate", tmp_path, status=2).stderr
+
+
+def test_nobody_who_is_scored_is_in_the_prior(tmp_path, monkeypatch):
+    for n in range(8):  # Each is known by how much they typed.
+        typed = Typist(n, 0.08, 0.15).events(100 * (n + 1))
+        folder = tmp_path / typing_prior.BUILT_FROM[n // 6] / f"u{n}"
+        write_person(folder, enroll={"a": typed}, owner={"b": []})
+    sets = find_sets(tmp_path)
+    (scored,) = (data for data in sets if data.name != OTHER_STUDY)
+    with pytest.raises(typing_building.TooFewPeople):
+        Panels(sets, map).of(scored)
+
+    def remember(vocabulary, studies):
+        return {round(len(person[0].cells) / 100) - 1 for study in studies for person in study}
+
+    monkeypatch.setattr(typing_building, "build_prior", remember)
+    halves = Panels(sets, map).of(scored)
+    assert [len(panel.people) for panel in halves] == [3, 3]
+    for panel in halves:
+        assert panel.typing_prior == set(range(8)) - {int(p.name[1:]) for p in panel.people}
+    assert [p.typing_prior for p in Panels(sets, map).from_another_study(scored)] == [{6, 7}]
+
+
+def test_samples_are_cut_under_the_prior_of_their_panel(corpus):
+    (data,) = find_sets(corpus / "pointer-x")
+    fewer_parts = {"path": pointer_prior.shipped_prior()["path"]}
+
+    def width(panel):
+        strokes = samples_of(panel, data.people[0].later[0]).samples["pointer"]
+        return next(len(vector) for stroke in strokes for vector in stroke.vectors)
+
+    assert width(Panel(data.people)) > width(Panel(data.people, ("x",), pointer_prior=fewer_parts))
+
+
+def test_an_interval_is_over_people_however_many_attacks_each_met():
+    def interval(people, attacks):
+        tallies = [
+            Tally(exposure=1, lasted=[(9, math.inf)[n % 2]] * attacks) for n in range(people)
+        ]
+        return intervals(tallies, lambda some: alarm_figures(some, per=1))["caught"]
+
+    assert interval(100, 1) == pytest.approx([0.4, 0.6], abs=0.02)
+    assert interval(100, 20) == interval(100, 1)
+
+
+def test_blurring_hides_the_tick_and_keeps_time_in_order():
+    ticks = [Command(n // 2 / 64, "ls") for n in range(1000)]
+    times = [event.t for event in blurred(ticks, 1 / 64)]
+    assert times == sorted(set(times))
+    assert max(abs(t - event.t) for t, event in zip(times, ticks, strict=True)) <= 1 / 128
+
+
+def test_a_chimera_keeps_its_pace_and_its_weekdays(corpus):
+    sets = {data.group: data.people[0] for data in find_sets(corpus)}
+    start = MONDAY + 100 * DAY + 3 * 3600
+    setting = Setting(sets["apps"], sets["mobility"], start)
+    commands, places = setting.enrolment()
+    assert commands[0].t == start - 4 * WEEK < commands[-1].t < start
+    assert (places[0].t - MONDAY) % WEEK == 0
+    assert start - WEEK <= places[-1].t <= start
+    events = list(setting.under(OWNER.events(2500, start=start), 0))
+    for kind, every in ((Command, 20), (Wifi, 300)):
+        first, second, *_ = (event.t for event in events if type(event) is kind)
+        assert second - first == pytest.approx(every)
+
+
+def test_figures_by_hand():
+    assert equal_error([0.9, 0.8, 0.7, 0.2], [0.1, 0.15, 0.3, 0.75]) == 0.25
+    assert equal_error([0.5], [0.5]) == 0.5
+    tallies = [Tally(false_alarms=1, exposure=300, lasted=[10, math.inf]), Tally(exposure=100)]
+    figures = alarm_figures(tallies, per=1000)
+    assert (figures["false_alarm_rate"], figures["never_caught"]) == (2.5, 0.5)
+    speed = {"median_keys": 300, "mean_keys": 440, "caught_by_200": 1 / 3}
+    assert speed_figures([20, 300, math.inf], most=1000) == speed
+    typed = OWNER.events(250)
+    assert [count_keys(window) for window in key_windows(typed, 100)] == [100, 100]
+    assert keys_until(typed, [[event.t for event in typed if event.down][41]]) == 42

@@ -1,0 +1,124 @@
+import time
+
+import pytest
+
+from substitution_guard.engine import policy
+from substitution_guard.engine.engine import Engine
+from substitution_guard.evaluation.tuning import Record, with_challenge_below
+from substitution_guard.storage.history import PASSED, UNLOCKED, Entry, History, Past
+from substitution_guard.storage.profile_files.files import load_profile
+
+from ..generated.typing import OWNER, STRANGER
+from ..rigs.guard import PIN
+from ..support import enrolled
+
+DAY = 86_400
+BALANCED, RELAXED, STRICT = map(load_profile, ("balanced", "relaxed", "strict"))
+
+
+def dips(*doubts, apart=DAY, start=0):
+    """Return scores that raise each doubt in turn, and clear it. Balanced challenges at 4.85."""
+    entries = []
+    for number, doubt in enumerate(doubts):
+        t = start + number * apart
+        entries += [
+            Entry(t, "typing", 0.98, 1.0, 10.0, True),
+            Entry(t + 1, "typing", 1 / (1 + doubt), 0.0, doubt, True),
+            Entry(t + 2, "typing", 0.98, 1.0, 10.0, True),
+        ]
+    return entries
+
+
+def counts(entries, profile, alarms=()):
+    met = Record(Past(entries, list(alarms))).rehearse(profile)
+    return met.challenges, met.locks, met.stopped
+
+
+@pytest.mark.parametrize("profile", [BALANCED, STRICT])
+def test_stored_scores_give_the_alarms_that_the_events_gave(profile):
+    engine = Engine(enrolled(OWNER.events(6000)), profile, learns=False)
+    events = OWNER.events(300, sitting=1) + STRANGER.events(400, start=1_700_000_100)
+    entries, alarms = [], 0
+    for update, action in policy.replay(engine, profile.policy, events):
+        t, group, *numbers = update.score
+        entries.append(Entry(int(t), group, update.confidence, *numbers))
+        if action:
+            alarms += 1
+            entries.append(Entry(int(t), PASSED, 0.98))
+    assert sum(counts(entries, profile)) == alarms > 3
+
+
+def test_each_profile_meets_the_dips_that_cross_its_thresholds():
+    entries = dips(1, 4, 5, 6.5, 9)
+    assert counts(entries, STRICT) == (2, 2, 0)
+    assert counts(entries, BALANCED) == counts(entries, load_profile("observe")) == (2, 1, 0)
+    assert counts(entries, RELAXED) == (1, 0, 0)
+
+
+def test_an_unlock_clears_doubt_but_a_pin_that_would_not_have_been_asked_does_not():
+    bad = Entry(0, "typing", 0.2, 0.0, 5.0, True)
+    assert counts([bad, Entry(0, PASSED, 0.98), bad], RELAXED) == (1, 0, 0)
+    assert counts([bad, Entry(0, UNLOCKED, 0.98), bad], RELAXED) == (0, 0, 0)
+
+
+def test_doubt_from_an_idle_stretch_is_challenged_at_the_next_use():
+    idle = [Entry(t, "mobility", 0.5, 0.0, 1.0, False) for t in range(20)]
+    assert counts(idle, BALANCED) == (0, 0, 0)
+    assert counts([*idle, Entry(30, "typing", 0.9, 1.0, 9.0, True)], BALANCED) == (1, 0, 0)
+
+
+@pytest.mark.parametrize(
+    ("cleared_after", "expected"), [(5, (2, 0, 0)), (3600, (1, 0, 1)), (None, (1, 0, 1))]
+)
+def test_a_lock_left_uncleared_is_not_taken_for_a_false_alarm(cleared_after, expected):
+    alarm = {"id": "a", "t": 1.5, "reason": "typing", "confidence": 1 / 6, "ended": "locked"}
+    assert counts(dips(5, 5), BALANCED, [alarm | {"cleared_after": cleared_after}]) == expected
+
+
+def test_the_proposal_is_the_strictest_that_keeps_to_the_allowance():
+    # These doubts are confidences of 0.55, 0.35 and 0.12.
+    record = Record(Past(dips(3.8, 4.6, 6), []))
+    proposed = [record.propose(BALANCED, n).policy.challenge_below for n in (0, 1, 2, 3)]
+    assert proposed == [0.1, 0.3, 0.5, 0.8]
+    assert Record(Past(dips(10), [])).propose(BALANCED, 0) is None
+
+
+def test_the_lock_threshold_follows_the_challenge_threshold():
+    assert with_challenge_below(BALANCED, 0.3) == BALANCED
+    assert with_challenge_below(BALANCED, 0.5).policy.lock_below == 0.045
+    assert with_challenge_below(RELAXED, 0.5).policy.lock_below == 0
+
+
+def store(guard, entries):
+    History(guard.paths.history).write(entries, [], 0)
+
+
+def test_tune_writes_only_on_request_with_the_pin_and_keeps_comments(guard):
+    assert "no scores" in guard.ctl("tune", status=1).stderr
+    store(guard, dips(3.8, 4.6, 6, 1, apart=5 * DAY, start=int(time.time()) - 16 * DAY))
+    before = "# mine\npolicy:\n  challenge_below: 0.3  # felt right\n"
+    guard.paths.profile.write_text(before)
+    guard.set_pin()
+    guard.start()
+    text = guard.ctl("tune").stdout
+    assert "In 15d of history" in text
+    assert max(map(len, text.splitlines())) <= 80
+    guard.ctl("tune", "--write", stdin="0000", status=1)
+    assert (
+        "too little history" in guard.ctl("tune", "--rate", "1/month", "--write", status=1).stdout
+    )
+    assert guard.paths.profile.read_text() == before
+
+    guard.ctl("tune", "--rate", "1/week", "--write", stdin=PIN)
+    after = "# mine\npolicy:\n  lock_below: 0.045\n  challenge_below: 0.5  # felt right\n"
+    assert guard.paths.profile.read_text() == after
+    assert guard.status()["thresholds"] == {"challenge_below": 0.5, "lock_below": 0.045}
+
+
+def test_given_thresholds_are_tried_and_bad_ones_refused(guard):
+    store(guard, dips(3.8, 4.6, 6))
+    (result,) = guard.json_lines("tune", "--challenge-below", "0.4", "--write")
+    assert {row["name"]: row["challenges"] for row in result["profiles"]}["given"] == 2
+    assert "\n  challenge_below: 0.4\n" in guard.paths.profile.read_text()
+    for bad in (["--rate", "often"], ["--challenge-below", "nan"], ["--lock-below", "0.9"]):
+        guard.ctl("tune", *bad, status=2)

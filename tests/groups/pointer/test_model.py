@@ -1,0 +1,205 @@
+"""The pointer group and its prior, on generated hands."""
+
+import io
+import json
+import subprocess
+import sys
+from dataclasses import asdict, replace
+from functools import cache
+
+import numpy as np
+import pytest
+
+from substitution_guard.groups.pointer import model as pointer
+from substitution_guard.groups.pointer.model import ADOPT_AFTER, MATURE_AT, PointerGroup
+from substitution_guard.groups.pointer.prior import (
+    BUILT_FROM,
+    build_prior,
+    load_prior,
+    shipped_prior,
+    stroke_table,
+)
+from substitution_guard.groups.pointer.strokes import PARTS, StrokeSampler
+
+from ...generated.pointer import Hand, disorder
+from ...support import ROOT
+
+OWNER = Hand()
+STRANGERS = [Hand.generated(seed) for seed in range(6)]
+ALARM = 4.85
+
+
+def sampled(events):
+    sampler = StrokeSampler()
+    return list(filter(None, [*map(sampler.push, events), sampler.flush()]))
+
+
+@cache
+def strokes(hand, count=150, seed=1, rate=125):
+    return sampled(hand.events(count, seed, rate))
+
+
+def on(device, samples):
+    return [replace(stroke, device=device) for stroke in samples]
+
+
+def taught(samples, group=None):
+    group = group or PointerGroup(b"")
+    for stroke in samples:
+        group.learn(stroke)
+    return group
+
+
+def enrolment():
+    return strokes(OWNER, MATURE_AT, seed=0)
+
+
+def strokes_to_alarm(watch, samples):
+    doubt = 0
+    for number, stroke in enumerate(samples, 1):
+        opinion = watch.judge(stroke)
+        doubt = max(0, doubt + opinion.evidence * (1 - 2 * opinion.u))
+        if doubt >= ALARM:
+            return number
+    return None
+
+
+@pytest.fixture(scope="module")
+def stored():
+    return taught(enrolment()).dump()
+
+
+@pytest.fixture
+def group(stored):
+    return PointerGroup(b"", stored)
+
+
+def test_the_owner_outscores_every_stranger(group):
+    opinion = group.score(strokes(OWNER))
+    assert opinion.u > 0.6
+    assert set(opinion.members) == set(PARTS) - {"drag"}
+    assert max(group.score(strokes(hand)).u for hand in STRANGERS) < 0.45
+
+
+def test_live_the_owner_is_left_alone_and_a_takeover_is_caught(group):
+    for stranger in STRANGERS:
+        watch = group.watch()
+        assert strokes_to_alarm(watch, strokes(OWNER)) is None
+        assert strokes_to_alarm(watch, strokes(stranger)) < 120
+
+
+@pytest.mark.parametrize("hand", [OWNER, *STRANGERS[:2]])
+def test_one_hand_scores_alike_at_125_and_1000_hz(group, hand):
+    slow, fast = (group.score(strokes(hand, rate=rate)).u for rate in (125, 1000))
+    assert fast == pytest.approx(slow, abs=0.02)
+
+
+def test_it_abstains_while_young_but_scores_at_once():
+    group = PointerGroup(b"")
+    assert group.score(strokes(OWNER)) is None
+    taught(enrolment()[:100], group)
+    assert group.progress == 100 / MATURE_AT
+    assert group.watch().judge(strokes(OWNER)[0]) == "learning"
+    assert group.score(strokes(OWNER)).u > group.score(strokes(STRANGERS[0])).u
+    assert group.score([]) is None
+
+
+@pytest.mark.parametrize("cause", ["vouch", "rest"])
+def test_old_strokes_stop_counting(group, cause):
+    watch, next_stroke = group.watch(), strokes(OWNER)[0]
+    for stroke in strokes(STRANGERS[0]):
+        watch.judge(stroke)
+    if cause == "vouch":
+        watch.vouch()
+    later = replace(next_stroke, t=stroke.t + (1 if cause == "vouch" else 600))
+    assert watch.judge(later) == group.watch().judge(later)
+
+
+def test_a_device_adopts_the_unnamed_model_and_the_next_one_is_learnt_apart(group):
+    touchpad = on("touchpad", strokes(STRANGERS[0]))
+    assert group.watch().judge(touchpad[0]).evidence > 0
+    taught(on("mouse", enrolment()[:ADOPT_AFTER]), group)
+    mouse = group.score(on("mouse", strokes(OWNER)))
+
+    assert group.watch().judge(touchpad[0]) == "learning a new pointer"
+    assert not group.is_mature_for(touchpad[0])
+    assert group.score(on("touchpad", strokes(OWNER))) == mouse
+
+    taught(on("touchpad", strokes(STRANGERS[0], MATURE_AT, seed=0)), group)
+    assert group.is_mature_for(touchpad[0])
+    assert group.score(touchpad).u > 0.6
+    assert group.score(on("mouse", strokes(OWNER))) == mouse
+
+
+def test_it_follows_drift_in_the_same_space(stored, monkeypatch):
+    monkeypatch.setattr(pointer, "MEMORY", 200)
+    group = taught(strokes(STRANGERS[0], MATURE_AT, seed=0), PointerGroup(b"", stored))
+    assert group.score(strokes(STRANGERS[0])).u > 0.6
+    assert group.score(strokes(OWNER)).u < 0.5
+    assert {k: v.shape for k, v in group.dump().items()} == {k: v.shape for k, v in stored.items()}
+
+
+def test_saving_midway_changes_nothing():
+    first, file = taught(enrolment()[:70]), io.BytesIO()
+    np.savez(file, allow_pickle=False, **first.dump())
+    file.seek(0)
+    second = PointerGroup(b"", dict(np.load(file)))
+    one, other = (taught(enrolment()[70:200], g).score(strokes(OWNER)) for g in (first, second))
+    assert one.u == pytest.approx(other.u, abs=1e-12)
+
+
+@pytest.mark.parametrize(
+    ("name", "damage"),
+    [
+        ("0.strokes", lambda array: array.astype(str)),
+        ("0.path.moments", lambda array: array * np.nan),
+        ("0.path.moments", lambda array: -np.abs(array)),
+        ("0.click.counts", lambda array: array[:1]),
+        ("prior.path.projection", lambda array: array[:5]),
+    ],
+)
+def test_a_damaged_model_is_refused(stored, name, damage):
+    with pytest.raises(ValueError, match=r"count|moments|projection"):
+        PointerGroup(b"", {**stored, name: damage(stored[name])})
+
+
+def test_any_stream_gives_finite_opinions(group):
+    rubbish = sampled(disorder(0))
+    for model in (group, taught(rubbish * 5), taught(enrolment()[:1] * MATURE_AT)):
+        opinions = [*map(model.watch().judge, rubbish), model.score(rubbish)]
+        opinions = [opinion for opinion in opinions if not isinstance(opinion, str)]
+        assert len(opinions) > 100
+        assert all(0 <= opinion.u <= 1 and 0 < opinion.evidence < 3 for opinion in opinions)
+
+
+def test_a_model_keeps_the_prior_it_was_learnt_under():
+    people = [stroke_table([Hand.generated(seed).events(80, seed)]) for seed in range(10, 18)]
+    assert build_prior([people[:2]]) == {}
+    group = taught(enrolment()[:300], PointerGroup(b"", prior=build_prior([people])))
+    opinion = group.score(strokes(OWNER))
+    assert "wheel" not in opinion.members
+    assert opinion.u > max(group.score(strokes(hand)).u for hand in STRANGERS)
+    assert PointerGroup(b"", group.dump()).score(strokes(OWNER)).u == pytest.approx(opinion.u)
+
+
+def test_the_shipped_prior_is_small_pooled_and_whole():
+    assert (ROOT / "substitution_guard/groups/pointer/prior.npz").stat().st_size < 300_000
+    assert set(shipped_prior()) == set(PARTS)
+    assert all(len(population.centres) <= 2 for population in shipped_prior().values())
+
+
+def test_the_script_builds_a_prior_from_a_corpus(tmp_path):
+    for number, hand in enumerate(STRANGERS[:3]):
+        folder = tmp_path / BUILT_FROM[0] / f"u{number}/enroll"
+        folder.mkdir(parents=True)
+        records = [{"kind": type(e).__name__.lower(), **asdict(e)} for e in hand.events(60)]
+        (folder / "trace.jsonl").write_text("\n".join(map(json.dumps, records)))
+    script, output = ROOT / "scripts/build_pointer_prior.py", tmp_path / "prior.npz"
+    subprocess.run([sys.executable, script, tmp_path, "--output", output], check=True)
+    with np.load(output) as arrays:
+        assert {"path", "detail", "click"} <= set(load_prior(arrays))
+
+
+def test_it_does_not_load_scipy():
+    code = "import sys, substitution_guard.groups.pointer; sys.exit('scipy' in sys.modules)"
+    subprocess.run([sys.executable, "-c", code], check=True)

@@ -1,0 +1,74 @@
+"""Losing the bus, as happens at every logout and shutdown, disturbs nothing else."""
+
+import asyncio
+import gc
+import os
+from contextlib import suppress
+
+import pytest
+from dbus_fast import BusType
+
+from substitution_guard.platforms.linux.bus import NoAnswer, call, connect
+
+from ...rigs.desktop import adopt_environment
+
+DAEMON = "org.freedesktop.DBus"
+
+
+@pytest.fixture
+def lose_connection(bus, processes, monkeypatch):
+    adopt_environment(processes, monkeypatch)
+
+    async def lose():
+        connection = await connect(BusType.SESSION)
+        bus.daemon.kill()
+        bus.daemon.wait()
+        return connection
+
+    return lose
+
+
+async def assert_no_answer(connection):
+    with pytest.raises(NoAnswer):
+        await call(connection, DAEMON, "/", f"{DAEMON}.GetId")
+
+
+@pytest.mark.parametrize("unnoticed", [True, False], ids=["on writing", "on reading"])
+def test_a_lost_bus_logs_no_traceback(lose_connection, caplog, unnoticed):
+    async def ask():
+        connection = await lose_connection()
+        while not unnoticed and connection.connected:
+            await asyncio.sleep(0.01)
+        await assert_no_answer(connection)
+
+    asyncio.run(ask())
+    gc.collect()
+    assert caplog.text == ""
+
+
+def test_a_call_on_a_lost_bus_leaves_the_next_user_of_its_descriptor_listening(lose_connection):
+    async def ask():
+        read_end, write_end = os.pipe()
+        connection = await lose_connection()
+        number, heard = connection._fd, asyncio.Event()
+        with suppress(EOFError, OSError):
+            await connection.wait_for_disconnect()
+        os.dup2(read_end, number)
+        asyncio.get_running_loop().add_reader(number, heard.set)
+        await assert_no_answer(connection)
+        os.write(write_end, b"key")
+        async with asyncio.timeout(5):
+            await heard.wait()
+        return number, read_end, write_end
+
+    for descriptor in asyncio.run(ask()):
+        os.close(descriptor)
+
+
+def test_other_forgotten_errors_are_still_logged(lose_connection, caplog):
+    async def forget():
+        await lose_connection()
+        asyncio.get_running_loop().create_future().set_exception(ValueError("a fault of ours"))
+
+    asyncio.run(forget())
+    assert "a fault of ours" in caplog.text

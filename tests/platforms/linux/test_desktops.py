@@ -1,0 +1,168 @@
+"""Telling desktops apart, the windowed prompt, and stand-ins for desktops that cannot run here."""
+
+import asyncio
+import json
+import socket
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+import pytest
+
+from substitution_guard.errors import Unavailable
+from substitution_guard.platforms.linux import session
+from substitution_guard.platforms.linux.desktops.compositor_focus import HyprlandFocus
+from substitution_guard.platforms.linux.locking import challenge
+from substitution_guard.platforms.linux.session import Shell
+from substitution_guard.platforms.prompt import Outcome
+from substitution_guard.storage.paths import shipped
+from substitution_guard.storage.profile_files.files import load_profile
+
+from ...rigs.desktop import adopt_environment
+from ...rigs.lockers import put_on_path
+
+
+@pytest.fixture
+def runtime(processes, monkeypatch):
+    with tempfile.TemporaryDirectory() as folder:
+        processes.env["XDG_RUNTIME_DIR"] = folder
+        adopt_environment(processes, monkeypatch)
+        monkeypatch.setenv("WAYLAND_DISPLAY", "")  # So that whatever is adopted is undone.
+        yield Path(folder)
+
+
+@pytest.mark.parametrize(
+    ("variables", "display", "shell"),
+    [
+        ("DISPLAY=:0 XDG_CURRENT_DESKTOP=XFCE", "x11", None),
+        ("DISPLAY=:0 WAYLAND_DISPLAY=w XDG_CURRENT_DESKTOP=ubuntu:GNOME", "wayland", Shell.GNOME),
+        ("DISPLAY=:0 WAYLAND_DISPLAY=stale XDG_SESSION_TYPE=x11", "x11", None),
+        ("DISPLAY=:0 XDG_SESSION_TYPE=wayland XDG_CURRENT_DESKTOP=KDE", "wayland", Shell.KDE),
+        ("DISPLAY=:0 XDG_CURRENT_DESKTOP=Budgie:GNOME", "x11", None),
+        ("SWAYSOCK=/gone XDG_CURRENT_DESKTOP=Hyprland", "wayland", Shell.HYPRLAND),
+    ],
+)
+def test_the_desktop_is_told_from_its_variables(runtime, monkeypatch, variables, display, shell):
+    for variable in variables.split():
+        monkeypatch.setenv(*variable.split("="))
+    with socket.socket(socket.AF_UNIX) as dead:
+        dead.bind(str(runtime / "sway-ipc.1.2.sock"))
+    with socket.create_server(str(runtime / "wayland-1"), family=socket.AF_UNIX):
+        session.adopt_wayland_display()
+    assert (session.is_wayland(), session.is_x11()) == (display == "wayland", display == "x11")
+    assert session.shell() is shell
+
+
+LOADS = """
+import sys
+from unittest.mock import Mock
+from substitution_guard.platforms.wiring import Wiring
+from substitution_guard.platforms.linux.desktop import Desktop
+from substitution_guard.storage.profile_files.files import load_profile
+collectors = Desktop(Wiring(*[Mock()] * 6), load_profile()).make_collectors()
+print(*(one.name for one in collectors), *(f"+{m}" for m in ("Xlib", "evdev") if m in sys.modules))
+"""
+
+
+@pytest.mark.parametrize(
+    ("desktop", "chosen"),
+    [
+        ("", "evdev focus logind wifi +evdev"),
+        ("X11", "x11 x11_focus x11_cover logind wifi +Xlib"),
+        ("GNOME", "evdev gnome_focus logind screensaver wifi +evdev"),
+        ("Hyprland", "evdev hyprland_focus lockers logind wifi +evdev"),
+        ("river", "evdev focus lockers logind wifi +evdev"),
+    ],
+)
+def test_a_desktop_gets_its_collectors_and_loads_no_others_library(processes, desktop, chosen):
+    if desktop:
+        processes.env["DISPLAY"] = ":0"  # Nothing connects to it.
+    if desktop.isalpha():
+        processes.env |= {"WAYLAND_DISPLAY": "none", "XDG_CURRENT_DESKTOP": desktop}
+    told = subprocess.check_output([sys.executable, "-c", LOADS], env=processes.env, text=True)
+    assert told.strip() == chosen
+
+
+def test_hyprlands_events_give_classes_and_no_titles(runtime):
+    folder = runtime / "hypr" / "signature"
+    folder.mkdir(parents=True)
+    heard, asked = [], []
+    events = (
+        b"workspace>>2\nactivewindow>>firefox,a secret, with commas >> \xff\nactivewindowv2>>5a\n"
+        b"activewindow>>firefox,another secret\nactivewindow>>,\nactivewindow>>,no class\n"
+        b"windowtitlev2>>5a,secret\nactivewindow>>kitty,\n"
+    )
+
+    async def send_events(reader, writer):
+        writer.write(events)
+        writer.close()
+
+    async def answer(reader, writer):
+        asked.append(await reader.read(100))
+        writer.write(json.dumps({"class": "foot", "title": "secret"}).encode())
+        writer.close()
+
+    async def scene():
+        async with (
+            await asyncio.start_unix_server(send_events, folder / ".socket2.sock"),
+            await asyncio.start_unix_server(answer, folder / ".socket.sock"),
+        ):
+            assert session.shell() is Shell.HYPRLAND
+            with pytest.raises(Unavailable, match="Hyprland does not answer"):
+                await HyprlandFocus(heard.append).collect()
+
+    asyncio.run(scene())
+    assert asked == [b"j/activewindow"]
+    assert [event.id for event in heard] == ["foot", "firefox", "unknown", "kitty", "unknown"]
+
+
+PLASMA_6 = """
+const callDBus = (...call) => print(call.slice(3).join(' '));
+let activate;
+const workspace = {
+    activeWindow: {resourceClass: 'konsole', caption: 'secret'},
+    windowActivated: {connect: handler => activate = handler},
+};
+%s
+[null, {resourceClass: ''}, {resourceClass: 'kate', caption: 'secret'}].forEach(w => activate(w));
+"""
+
+
+def test_the_kwin_script_knows_plasma_6s_names(processes):
+    script = PLASMA_6 % (shipped("sensors") / "kwin" / "focus.js").read_text()
+    calls = subprocess.check_output(["gjs", "-c", script], env=processes.env, text=True)
+    assert calls.splitlines() == ["Focused konsole", "Focused ", "Focused unknown", "Focused kate"]
+
+
+@pytest.mark.parametrize(
+    ("moves", "outcome"),
+    [
+        (["org.gnupg.pinentry-qt", "foot"], Outcome.LEFT),
+        (["gcr-prompter", "unknown"], Outcome.LEFT),
+        (["pinentry-qt", "foot", "pinentry-qt"], Outcome.SILENCE),
+        (["foot", "a-prompt-of-another-name"], Outcome.SILENCE),
+        (["foot", "firefox", "mail"], Outcome.LEFT),
+    ],
+)
+def test_leaving_a_windowed_prompt_fails_it(processes, runtime, monkeypatch, moves, outcome):
+    asked = processes.folder / "asked"
+    script = (
+        f'echo OK; while read -r word _; do [ "$word" = GETPIN ] && : >{asked} || echo OK; done'
+    )
+    chosen = [str(put_on_path(processes, "prompt", script))]
+    settings = load_profile().response.model_copy(update={"pinentry": chosen, "pin_deadline": 300})
+    monkeypatch.setattr(challenge, "WAYLAND_DEADLINE", 1.0 if outcome is Outcome.SILENCE else 20.0)
+    monkeypatch.setattr(challenge, "ENTRY_ARRIVES_WITHIN", 0.05)
+
+    async def scene():
+        prompt = challenge.WindowedChallenge(None, settings)
+        asking = asyncio.create_task(prompt.run())
+        while not (asked.exists() or asking.done()):
+            await asyncio.sleep(0.01)
+        for app in moves:
+            prompt.focus_moved(app)
+        async with asyncio.timeout(30):
+            return await asking
+
+    assert asyncio.run(scene()) is outcome

@@ -1,0 +1,108 @@
+"""The real daemon under headless GNOME Shell, with the extension that set-up installs."""
+
+import json
+
+import pytest
+
+from substitution_guard.platforms.linux.setup.sensors import UUID
+
+from ...generated.typing import STRANGER
+from ...rigs.focus import await_collector, is_exempt
+from ...rigs.guard import PIN
+from ...rigs.input_nodes import KEYBOARD
+from ...rigs.lockers import put_on_path
+from ...rigs.shells import Gnome
+from ...support import wait_for
+
+EXTENSIONS = ("org.gnome.shell", "enabled-extensions")
+FOLDER = f".local/share/gnome-shell/extensions/{UUID}"
+SHELL_45 = """
+import GLib from 'gi://GLib';
+import Extension from './extension.js';
+const display = {focus_window: {get_wm_class: () => 'game'}, connect: () => 1};
+globalThis.global = {display};
+new Extension({uuid: 'given by the shell'}).enable();
+new GLib.MainLoop(null, false).run();
+"""
+
+
+@pytest.fixture
+def gnome(processes):
+    rig = Gnome(processes)
+    yield rig
+    rig.close()
+
+
+def test_focus_the_shells_own_prompt_and_the_lock(gnome, nodes, trained):
+    guard, keyboard = trained, nodes.plug(0, KEYBOARD)
+    assert "next login" in gnome.sensors("install_sensor")
+    gnome.start()
+    guard.set_pin()
+    guard.set_profile(policy={"exempt_apps": ["game"]})
+    guard.start()
+    await_collector(guard, "gnome_focus")
+    await_collector(guard, "screensaver")
+    game = gnome.open_window("game")
+    wait_for(lambda: is_exempt(guard), "the game's focus")
+    gnome.open_window("editor")
+    wait_for(lambda: not is_exempt(guard), "the editor's focus")
+    game.kill()
+
+    await_collector(guard, "evdev")
+    guard.feed(STRANGER.events(100))
+    keyboard.type_until(lambda: gnome.prompts)
+    gnome.type("the rest")
+    gnome.answer(1, "0000\n")
+    gnome.answer(2, PIN + "\n")
+    guard.await_state("guarding")
+    assert guard.status()["last_alarm"]["ended"] == "passed"
+
+    before = gnome.prompts
+    guard.feed(STRANGER.events(200, sitting=1))
+    gnome.answer(before, "\x1b")
+    guard.await_state("locked")
+    wait_for(lambda: gnome.bus.locked_hint, "LockedHint")
+    gnome.unlock()
+    guard.await_state("guarding")
+    assert guard.status()["confidence"] > 0.95
+    assert guard.status()["last_alarm"]["prompt"] == "cancelled"
+
+    # The shell stops extensions while it is locked.
+    await_collector(guard, "gnome_focus")
+    gnome.logind.refused.add("Lock")
+    before = gnome.prompts
+    guard.feed(STRANGER.events(200, sitting=2))
+    gnome.answer(before, "\x1b")
+    guard.await_state("locked")
+    assert gnome.logind.locks == ["1"]
+    assert guard.log.read_text().count("no lock") == 1
+
+
+def test_set_up_and_removal_leave_other_extensions_alone(gnome, processes):
+    gnome.gsettings("set", *EXTENSIONS, "['other@example.org']")
+    for _ in range(2):
+        gnome.sensors("install_sensor")
+    assert gnome.gsettings("get", *EXTENSIONS) == f"['other@example.org', '{UUID}']"
+    assert "Removed" in gnome.sensors("remove_sensor")
+    assert gnome.gsettings("get", *EXTENSIONS) == "['other@example.org']"
+    assert gnome.sensors("remove_sensor") == "None"
+    processes.env["XDG_CURRENT_DESKTOP"] = "KDE"
+    assert gnome.sensors("install_sensor") == "None"
+    assert not (processes.folder / FOLDER).exists()
+
+
+def test_the_module_for_gnome_45_runs_under_a_stand_in_for_the_shell(gnome, guard, processes):
+    put_on_path(processes, "gnome-shell", "echo GNOME Shell 47.2")
+    gnome.sensors("install_sensor")
+    folder = processes.folder / FOLDER
+    versions = json.loads((folder / "metadata.json").read_text())["shell-version"]
+    assert {"45", "47", "48"} <= set(versions) and "44" not in versions
+    (folder / "shell.js").write_text(SHELL_45)
+    guard.set_profile(policy={"exempt_apps": ["game"]})
+    guard.start()
+    assert "guardctl setup" in guard.status()["collectors"]["gnome_focus"]["detail"]
+    shell = gnome.launch("gjs", "-m", folder / "shell.js")
+    wait_for(lambda: is_exempt(guard), "the game's focus")
+    shell.kill()
+    await_collector(guard, "gnome_focus", available=False)
+    assert not is_exempt(guard)

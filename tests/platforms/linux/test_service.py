@@ -1,0 +1,145 @@
+"""Life under systemd: the units, what the daemon tells it, and what follows a stop."""
+
+import re
+import socket
+import struct
+import subprocess
+import time
+from dataclasses import asdict
+
+import pytest
+
+from substitution_guard.platforms.host.logs import journal_entry
+from substitution_guard.platforms.linux.systemd import display_is_gone
+from substitution_guard.platforms.linux.units import AGENT_UNIT, USER_UNIT, system_unit
+from substitution_guard.storage.checkpoint import Checkpoint
+from substitution_guard.storage.paths import shipped
+from substitution_guard.storage.store import Store
+
+from ...generated.person import store_whole_owner
+from ...rigs.desktop import adopt_environment
+from ...rigs.user_manager import UserManager
+from ...support import wait_for
+
+
+def analyse(processes, *arguments):
+    env = processes.env | {"XDG_RUNTIME_DIR": str(processes.folder)}
+    done = subprocess.run(["systemd-analyze", *arguments], env=env, capture_output=True, text=True)
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout
+
+
+@pytest.mark.parametrize(
+    ("scope", "unit"),
+    [("--user", USER_UNIT), ("--user", AGENT_UNIT), ("--system", system_unit(""))],
+)
+def test_systemd_accepts_the_unit_and_it_has_no_network(processes, scope, unit):
+    path = shipped("systemd") / unit
+    analyse(processes, scope, "verify", "--recursive-errors=no", path)
+    wanted = {"Type=notify", "Restart=on-failure", "RestrictAddressFamilies=AF_UNIX", "LimitCORE=0"}
+    assert wanted <= set(path.read_text().splitlines())
+
+
+def test_the_system_unit_scores_two_or_better(processes):
+    report = analyse(processes, "security", "--offline=true", shipped("systemd") / system_unit(""))
+    assert float(re.search(r"Overall exposure level for \S+ ([\d.]+)", report)[1]) <= 2.0
+
+
+def test_it_says_ready_feeds_the_watchdog_and_ends_for_good_with_the_display(guard, desktop):
+    with socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM) as manager:
+        manager.bind("")
+        manager.settimeout(30)
+        address = f"@{manager.getsockname()[1:].decode()}"
+        guard.processes.env |= {"NOTIFY_SOCKET": address, "WATCHDOG_USEC": "300000"}
+        guard.start()
+        assert [manager.recv(64) for _ in range(3)] == [b"READY=1", b"WATCHDOG=1", b"WATCHDOG=1"]
+        desktop.server.terminate()
+        while (said := manager.recv(64)) == b"WATCHDOG=1":
+            pass
+    assert said == b"STOPPING=1"
+    assert f"SuccessExitStatus={guard.daemon.wait(30)}\n" in (
+        (shipped("systemd") / USER_UNIT).read_text()
+    )
+
+
+def test_a_value_cannot_start_another_journal_field():
+    entry = journal_entry("warning", {"event": "alarm", "reason": "x\nPRIORITY=0"})
+    fields = {}
+    while entry:
+        name, _, rest = entry.partition(b"\n")
+        (size,) = struct.unpack_from("<Q", rest)
+        fields[name.decode()], entry = rest[8 : 8 + size].decode(), rest[9 + size :]
+    assert (fields["PRIORITY"], fields["GUARD_EVENT"]) == ("4", "alarm")
+    assert fields["GUARD_REASON"] == "x\nPRIORITY=0"
+
+
+class Stops:
+    """The unit's ExecStopPost, with a locker that counts its runs."""
+
+    def __init__(self, guard):
+        self._guard, self._runs = guard, guard.processes.folder / "locks"
+        self.manager = UserManager(guard.processes)
+        self._runs.touch()
+        locker = ["sh", "-c", f"echo >>{self._runs}; sleep 1.5"]
+        guard.set_profile(response={"lock_command": locker})
+
+    def was(self, **fields):
+        Store(self._guard.paths.store).write_facts(
+            {"vigil": asdict(Checkpoint(time.time(), **fields))}
+        )
+
+    def locks(self, **variables):
+        before = self._runs.read_text()
+        self._guard.processes.env |= {"SERVICE_RESULT": "success"} | variables
+        self._guard.ctl("stopped")
+        return self._runs.read_text() != before
+
+
+@pytest.fixture
+def stops(guard):
+    return Stops(guard)
+
+
+def test_a_killed_guard_locks_once_then_notifies_and_a_stop_locks_always(guard, stops, bus):
+    store = store_whole_owner(guard.paths.store)
+    guard.start()
+    wait_for(lambda: Checkpoint.read(store).is_guarding, "the guard to note that it guards")
+    guard.kill()
+    assert stops.locks(SERVICE_RESULT="signal")
+    assert bus.notifications == []
+    assert not stops.locks(SERVICE_RESULT="signal")
+    assert bus.notifications == ["The guard keeps failing"]
+    assert stops.locks()
+
+
+def test_a_stop_that_cannot_lock_says_so(guard, stops, bus):
+    stops.was(is_guarding=True)
+    guard.set_profile(response={"lock_command": ["false"]})
+    guard.ctl("stopped")
+    assert bus.notifications == ["The guard has stopped"]
+
+
+@pytest.mark.parametrize(
+    "properties", [{"SystemState": "stopping"}, {"State": "closing"}, {"Display": ""}], ids=str
+)
+def test_shutdown_and_logout_never_lock(stops, properties):
+    stops.was(is_guarding=True)
+    stops.manager.say(**properties)
+    assert not stops.locks()
+
+
+def test_nor_does_a_guard_that_was_learning_paused_or_allowed_to_stop(stops):
+    stops.was(is_guarding=False)
+    assert not stops.locks()
+    stops.was(is_guarding=True, paused_until=time.time() + 600)
+    assert not stops.locks()
+    stops.was(is_guarding=True, stop_approved_at=time.time())
+    assert not stops.locks()
+
+
+def test_an_earlier_logins_wayland_display_does_not_hide_a_live_x_server(
+    desktop, processes, monkeypatch
+):
+    processes.env |= {"WAYLAND_DISPLAY": "wayland-gone", "XDG_SESSION_TYPE": "x11"}
+    adopt_environment(processes, monkeypatch)
+    assert not display_is_gone()

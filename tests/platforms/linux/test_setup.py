@@ -1,0 +1,137 @@
+"""Set-up, restart and uninstall in user mode, in a temporary home. tests/system has system mode."""
+
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from substitution_guard.platforms.host.changes import Changes
+from substitution_guard.platforms.linux.setup.copy import fault_of
+from substitution_guard.storage.store import Store
+
+from ...generated.person import store_whole_owner
+from ...rigs.guard import PIN, Guard
+from ...rigs.terminal import Terminal
+from ...rigs.user_manager import UNIT, UserManager
+
+QUIETLY = ("setup", "--yes", "--no-lock-test")
+
+
+@pytest.fixture
+def manager(processes):
+    rig = UserManager(processes)
+    yield rig
+    rig.close()
+
+
+def files_in(folder):
+    return [path for path in folder.rglob("*") if path.is_file()]
+
+
+def test_setup_proves_a_real_lock_and_uninstall_undoes_it(processes, desktop, manager, tmp_path):
+    guard = Guard(processes, tmp_path / 'a "home" of $5 or 5%')
+    store_whole_owner(guard.paths.store)
+    said = guard.ctl("setup", "--yes", stdin=f"{PIN}\r\n").stdout
+    assert "never stores what you type" in said
+    assert "The lock works" in said
+    assert desktop.keyboard_is_grabbed()
+    guard.await_state("locked")
+    desktop.unlock()
+    guard.await_state("guarding")
+
+    first = manager.pid
+    for command in (["restart"], ["uninstall"], QUIETLY):
+        assert "a PIN is set" in guard.ctl(*command, status=1).stderr
+    elsewhere = Guard(processes, tmp_path / "no PIN here")
+    for command in (["restart"], ["uninstall"], [*QUIETLY, "--no-pin"]):
+        assert "the --home that it was set up with" in elsewhere.ctl(*command, status=1).stderr
+    assert manager.pid == first
+    guard.ctl("restart", stdin=PIN)
+    assert manager.pid not in (first, 0)
+    assert guard.state() == "guarding"
+
+    assert "stays in" in guard.ctl("uninstall", stdin=PIN).stdout
+    assert (manager.pid, files_in(manager.units)) == (0, [])
+    assert "the guard was stopped" not in manager.log
+    store = Store(guard.paths.store)
+    assert store.read().models and store.facts()["pin"] is None
+
+    (guard.paths.state / "notes.txt").touch()
+    guard.set_profile(extends="strict")
+    guard.ctl("uninstall", "--purge")
+    assert files_in(guard.home) == [guard.paths.state / "notes.txt"]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "stdin", "status", "why"),
+    [
+        (["setup"], "y\n", 2, "--yes"),
+        (QUIETLY, "", 2, "--no-pin"),
+        (QUIETLY, "4711\n4712\n", 2, "differ"),
+        (["setup", "--system"], "", 2, "no --home"),
+        (["restart"], "", 1, "not installed"),
+    ],
+)
+def test_a_refusal_says_why_and_changes_nothing(guard, manager, arguments, stdin, status, why):
+    assert why in guard.ctl(*arguments, stdin=stdin, status=status).stderr
+    assert not manager.units.exists() and not guard.home.exists()
+
+
+def test_a_bad_profile_and_a_missing_manager_are_found_before_anything_changes(guard, manager):
+    manager.say(absent="")
+    assert "user manager does not answer" in guard.ctl(*QUIETLY, "--no-pin", status=1).stderr
+    guard.set_profile(policy={"lock_below": 7})
+    assert "lock_below" in guard.ctl(*QUIETLY, "--no-pin", status=2).stderr
+    assert not manager.units.exists()
+
+
+def test_a_service_that_does_not_start_is_taken_back(guard, manager):
+    manager.say(refuses="")
+    assert "it went wrong" in guard.ctl(*QUIETLY, stdin=PIN, status=1).stderr
+    assert not manager.units.exists()
+    assert not Store(guard.paths.store).facts().get("pin")
+
+
+def test_at_a_terminal_it_asks_first_and_advises_a_desktop_that_starts_no_units(processes, manager):
+    manager.say(ActiveState="inactive")
+    processes.env |= {"WAYLAND_DISPLAY": "none", "XDG_RUNTIME_DIR": str(processes.folder)}
+    terminal = Terminal(processes, "sh", "-c", "guardctl setup; guardctl setup; echo is-over; cat")
+    terminal.await_text("Install it?")
+    terminal.type("\n")
+    terminal.await_text("nothing was installed")
+    assert not manager.units.exists()
+    terminal.type("y\n")
+    for prompt in ("New PIN:", "New PIN again:"):
+        terminal.await_text(prompt)
+        terminal.type(f"{PIN}\n")
+    shown = terminal.await_text("Go on?").replace("\n", "")
+    assert "exec systemctl --user import-environment WAYLAND_DISPLAY &&" in shown
+    assert "setup --system" in shown
+    assert f": {PIN}" not in shown
+    terminal.type("y\n")
+    assert "could not lock" in terminal.await_text("is-over")
+    assert (manager.units / UNIT).exists()
+
+    verify = ("systemd-analyze", "--user", "verify", "--recursive-errors=no", manager.units / UNIT)
+    done = subprocess.run(verify, env=processes.env, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+
+
+def test_changes_are_all_taken_back_after_a_failure(tmp_path):
+    (program := tmp_path / "program").mkdir()
+    (program / "old").write_text("old")
+    (tmp_path / "unit").write_text("old")
+    with pytest.raises(KeyboardInterrupt), Changes() as changes:
+        changes.replace_folder(program, Path.mkdir)
+        changes.write(tmp_path / "unit", b"new")
+        changes.write(tmp_path / "rules/new", b"new")
+        changes.link(tmp_path / "bin/guardctl", program)
+        raise KeyboardInterrupt
+    assert sorted(tmp_path.rglob("*")) == [program, program / "old", tmp_path / "unit"]
+    assert (tmp_path / "unit").read_text() == "old"
+
+
+def test_system_mode_depends_on_nothing_that_an_owner_could_change():
+    assert fault_of(Path("/usr/bin/env")) is None
+    assert "in a home" in fault_of(Path("/home/someone/.pyenv/bin/python"))
+    assert "other than root" in fault_of(Path("/dev/shm/python"))

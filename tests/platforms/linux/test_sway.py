@@ -1,0 +1,135 @@
+"""The real daemon, pinentry-qt and swaylock under headless sway. Keys come by `feed` or pipe."""
+
+import os
+import shutil
+import signal
+import subprocess
+
+import pytest
+
+from ...generated.typing import OWNER, STRANGER
+from ...rigs.focus import await_collector, is_exempt
+from ...rigs.guard import PIN
+from ...rigs.input_nodes import KEYBOARD
+from ...rigs.processes import children
+from ...rigs.sway import Sway
+from ...support import wait_for
+
+CANARY = "canary-7f3a"
+
+
+@pytest.fixture
+def sway(processes):
+    rig = Sway(processes)
+    yield rig
+    rig.close()
+
+
+def test_the_prompt_is_passed_and_then_leaving_it_locks(sway, trained):
+    guard = trained
+    guard.set_pin()
+    guard.start()
+    typed = sway.open_window("editor")
+
+    guard.feed(STRANGER.events(100))
+    for entry in ("0000", PIN):
+        sway.await_prompt()
+        sway.enter(entry)
+    guard.await_state("guarding")
+    assert guard.status()["last_alarm"]["ended"] == "passed"
+    wait_for(lambda: sway.focused() == "editor", "the editor's focus")
+
+    guard.feed(STRANGER.events(200, sitting=1))
+    sway.await_prompt()
+    sway.tell('[app_id="editor"] focus')
+    guard.await_state("locked")
+    assert guard.status()["last_alarm"]["prompt"] == "the focus left the prompt"
+    sway.await_locker()
+    sway.enter("not the password")
+    assert guard.child("swaylock") and not guard.child("pinentry")
+    sway.unlock(guard)
+    assert guard.status()["confidence"] > 0.95
+    sway.enter("back")
+    assert wait_for(typed.read_text, "the editor to be typed at").endswith("back\n")
+    assert "password" not in typed.read_text()
+
+
+def test_a_prompt_that_opens_in_mid_sentence_is_cleared_and_passed(bus, sway, nodes, trained):
+    keyboard = nodes.plug(0, KEYBOARD)
+    trained.set_pin()
+    trained.start()
+    await_collector(trained, "evdev")
+    sway.open_window("editor")
+    trained.feed(STRANGER.events(100))
+    keyboard.type_until(lambda: "pinentry" in sway.focused())
+    first = sway.focused_pid()
+    wait_for(lambda: sway.focused_pid() != first and "pinentry" in sway.focused(), "a new prompt")
+    sway.enter(PIN)
+    trained.await_state("guarding")
+    assert trained.status()["last_alarm"]["ended"] == "passed"
+
+
+def test_applications_are_learnt_and_no_title_is_kept(sway, guard):
+    guard.start()
+    for app in ("mail", "editor"):
+        sway.open_window(app, title=CANARY)
+    wait_for(lambda: guard.status()["groups"]["apps"]["progress"], "the focus to be learnt")
+    assert CANARY not in str(guard.status())
+    guard.stop()
+    for path in (guard.log, *filter(os.path.isfile, guard.home.rglob("*"))):
+        assert CANARY.encode() not in path.read_bytes(), path
+
+
+def test_focus_serves_the_rules_with_no_apps_group_and_no_variables(sway, guard, processes):
+    guard.set_profile(policy={"exempt_apps": ["game"]}, groups={"apps": {"enabled": False}})
+    sway.open_window("game")
+    display = processes.env.pop("WAYLAND_DISPLAY")
+    guard.start()
+    processes.env["WAYLAND_DISPLAY"] = display
+    wait_for(lambda: is_exempt(guard), "the focus at the start")
+    assert guard.status()["platform"] == {"name": "desktop", "display": "wayland", "shell": "sway"}
+    sway.open_window("editor")
+    wait_for(lambda: not is_exempt(guard), "the focus to move")
+    sway.tell('[app_id="game"] focus')
+    wait_for(lambda: is_exempt(guard), "the focus to move back")
+    sway.server.kill()
+    wait_for(lambda: not guard.status()["collectors"]["sway_focus"]["available"], "the report")
+    assert not is_exempt(guard)
+
+
+def test_somebody_elses_swaylock_is_noticed_on_an_empty_workspace(sway, guard, processes, tmp_path):
+    first = processes.start("swaylock")
+    wait_for(lambda: children(first.pid), "swaylock")
+    guard.start()
+    guard.await_state("locked")
+    assert guard.feed(OWNER.events(20)) == {"read": 0, "ignored": 40}
+    sway.unlock(guard)
+    assert first.wait(10) == 0
+
+    assert processes.start("swaylock", "--daemonize").wait(30) == 0
+    guard.await_state("locked")
+    sway.unlock(guard)
+    assert "without an unlock" not in guard.log.read_text()
+
+    # This one is not on the guard's PATH, and is known by its reading /etc/pam.d.
+    elsewhere = processes.start(shutil.copy("/usr/bin/swaylock", tmp_path))
+    guard.await_state("locked")
+    os.killpg(elsewhere.pid, signal.SIGKILL)
+    guard.await_state("learning")
+
+
+def test_a_locker_that_forks_is_confirmed_and_one_that_fails_is_no_unlock(sway, trained, processes):
+    trained.set_profile(response={"lock_command": ["swaylock", "--daemonize"]})
+    trained.start()
+    doubted = trained.sow_doubt()
+    processes.start("swaylock", "--no-such-option", stderr=subprocess.DEVNULL).wait(30)
+    trained.await_state("guarding")
+    assert trained.status()["confidence"] == doubted
+
+    trained.feed(STRANGER.events(100, sitting=1))
+    trained.await_state("locked")
+    wait_for(lambda: not trained.child("swaylock"), "swaylock to fork")
+    assert trained.state() == "locked"
+    sway.unlock(trained)
+    assert trained.status()["confidence"] > 0.95
+    assert "no lock" not in trained.log.read_text()

@@ -1,0 +1,289 @@
+"""System mode's service and agent. logind and the input nodes are stand-ins; see tests/system."""
+
+import asyncio
+import time
+
+import pytest
+
+from substitution_guard.errors import BadInput
+from substitution_guard.events import App, Button, Command, Key, Move, Scroll, Tap
+from substitution_guard.platforms.linux.system_mode import agent as agent_module
+from substitution_guard.storage.paths import Home
+from substitution_guard.storage.pin import hash_pin
+from substitution_guard.storage.pin_gate import PinGate
+from substitution_guard.storage.store import Store
+
+from ...generated.person import store_whole_owner
+from ...generated.typing import CODES, OWNER, STRANGER
+from ...rigs.guard import PIN, held_until
+from ...rigs.sway import Sway
+from ...rigs.system_mode import OWNER as OWNER_ACCOUNT
+from ...rigs.system_mode import ScriptedAgent, SystemGuard
+from ...support import wait_for
+
+
+@pytest.fixture
+def system(guard, bus, nodes):
+    """Not yet started, and mature."""
+    store_whole_owner(guard.paths.store)
+    rig = SystemGuard(guard, bus, nodes)
+    yield rig
+    rig.close()
+
+
+def give_a_pin(system):
+    PinGate(Store(system.paths.store)).change(hash_pin(PIN))
+
+
+def await_alarm(system):
+    return wait_for(lambda: system.status()["last_alarm"], "an alarm")
+
+
+def claim_lock(system, agent, locked):
+    agent.say(locked=locked, clean=True)
+    system.await_state("locked" if locked else "guarding")
+
+
+def test_fed_input_is_refused_and_context_is_taken(system):
+    system.start()
+    now = time.time()
+    for event in (Key(now, 30, True), Tap(now), Move(now, 1, 1), Button(now, 272, True)):
+        with pytest.raises(BadInput, match="takes no key, tap or pointer"):
+            system.feed([event])
+    with pytest.raises(BadInput, match="line 2"):
+        system.feed([App(now, "editor"), Scroll(now, 1)])
+    assert system.feed([Command(now, "ls")]) == {"read": 1, "ignored": 0}
+
+
+def test_the_owners_account_weakens_nothing_without_the_pin(system):
+    system.start()
+    for command in ("set_pin", "reset_pin", "pause", "read_models", "approve_stop"):
+        assert "sudo" in system.ask_as_owner(command, new="0000", seconds=60)["error"]
+    system.stop()
+    give_a_pin(system)
+    system.start()
+    assert "sudo" in system.ask_as_owner("reset_pin", new="0000")["error"]
+    loose = {"settings": {"policy": {"respond": False}}, "source": "mine", "size": 9, "seconds": 60}
+    for command in ("pause", "read_models", "write_models", "use_profile", "approve_stop"):
+        assert system.ask_as_owner(command, **loose)["kind"] == "needs_pin"
+    assert system.ask_as_owner("status")["state"] == "guarding"
+    assert system.ask_as_owner("pause", seconds=60, pin=PIN) == {}
+    assert system.state() == "paused"
+
+
+def test_a_claimed_unlock_teaches_nothing_and_a_claimed_focus_exempts_nothing(system):
+    system.set_profile(policy={"exempt_apps": ["game"]})
+    system.start()
+    agent = ScriptedAgent(system)
+    agent.say(app="game")
+    claim_lock(system, agent, True)
+    claim_lock(system, agent, False)
+    # In user mode the first 200 keys after an unlock are learnt, and not judged.
+    system.keyboard.play(STRANGER.events(150))
+    agent.await_order("lock")
+
+
+def test_only_the_service_says_that_a_challenge_was_passed(system):
+    give_a_pin(system)
+    system.set_profile(policy={"lock_below": 0})
+    system.start()
+    agent = ScriptedAgent(system)
+    system.keyboard.play(STRANGER.events(150))
+    challenge = agent.await_order("challenge")
+    agent.say(pin="0000")
+    assert agent.await_order("verdict")["right"] is False
+    agent.say(done=challenge["number"], result="passed")
+    agent.await_order("lock")
+
+
+def test_an_agent_that_never_answers_is_overruled_at_the_deadline(system):
+    give_a_pin(system)
+    system.set_profile(policy={"lock_below": 0}, response={"pin_deadline": "5s"})
+    system.start()
+    agent = ScriptedAgent(system)
+    system.keyboard.play(STRANGER.events(150))
+    agent.await_order("lock")
+    assert agent.orders("cancel") == [{"do": "cancel", "order": "challenge"}]
+    assert system.status()["last_alarm"]["prompt"] == "no answer in time"
+
+
+def test_sustained_input_under_a_claimed_lock_locks_again_and_no_key_leaves(system, bus):
+    system.start()
+    agent = ScriptedAgent(system)
+    system.keyboard.play(OWNER.events(50, sitting=1))
+    wait_for(lambda: system.status()["recent"], "a score")
+    claim_lock(system, agent, True)
+    began = time.monotonic()
+    for letter in "a password, and more" * 5:
+        system.keyboard.press(CODES[letter])
+    agent.await_order("lock")
+    wait_for(lambda: bus.lock_requests, "logind's Lock")
+
+    _, *keys, lock = agent.heard
+    assert lock == {"do": "lock", "again": True}
+    assert keys == [{"do": "key"}] * len(keys)
+    assert 1 <= len(keys) <= 1 + time.monotonic() - began
+
+
+def test_a_claimed_cover_hides_no_more_than_a_password(system):
+    system.start()
+    agent = ScriptedAgent(system)
+    agent.say(covered=True)
+    wait_for(lambda: system.status()["notices"], "the cover")
+    system.keyboard.play(STRANGER.events(300))
+    agent.await_order("lock")
+
+
+def test_nothing_is_read_while_another_user_has_the_seat(system, bus):
+    system.start()
+    bus.logind.log_in("2", 12345)
+    wait_for(lambda: not system.status()["collectors"]["evdev"]["devices"], "the node to close")
+    system.keyboard.play(STRANGER.events(150))
+    bus.logind.switch_to("1")
+    wait_for(lambda: system.status()["collectors"]["evdev"]["devices"], "the node to open")
+    system.keyboard.play(OWNER.events(50, sitting=1))
+    wait_for(lambda: system.status()["recent"], "a score")
+    assert system.status()["last_alarm"] is None
+    assert bus.lock_requests == 0
+
+
+def test_losing_the_agent_locks_once_and_then_notifies(system, bus, tmp_path):
+    system.set_profile(response={"lock_command": held_until(tmp_path / "unlocked")})
+    system.start()
+    system.start_agent().kill()
+    assert "agent was stopped" in await_alarm(system)["reason"]
+    wait_for(lambda: bus.lock_requests, "logind's Lock")
+    # Nothing heeds logind here, so it falls to the agent that systemd would start.
+    agent = system.start_agent()
+    system.await_state("locked")
+    (tmp_path / "unlocked").touch()
+    system.await_state("guarding")
+
+    agent.kill()
+    system.await_agent(is_there=False)
+    system.start_agent()
+    wait_for(lambda: "The guard is failing" in bus.notifications, "the notification")
+    assert (system.state(), bus.lock_requests) == ("guarding", 1)
+
+
+def test_an_agent_that_returns_too_late_for_the_alarm_still_locks(system, tmp_path):
+    system.set_profile(response={"lock_command": held_until(tmp_path / "unlocked")})
+    system.start()
+    system.start_agent().kill()
+    wait_for(lambda: await_alarm(system).get("ended") == "could not lock", "the failure", 60)
+    system.start_agent()
+    system.await_state("locked")
+    (tmp_path / "unlocked").touch()
+    system.await_state("guarding")
+
+
+@pytest.mark.parametrize("says_goodbye", [False, True])
+def test_on_a_desktop_from_startx_only_a_goodbye_excuses_the_agent(system, bus, says_goodbye):
+    bus.logind.log_in("1", OWNER_ACCOUNT.pw_uid, kind="tty")
+    system.start()
+    agent = ScriptedAgent(system)
+    if says_goodbye:
+        agent.say(leaving=True)
+    agent.leave()
+    wait_for(lambda: "the agent has gone" in system.log.read_text(), "the service's verdict")
+    assert (system.status()["last_alarm"] is None) == says_goodbye
+
+
+def test_a_prompt_has_three_tries_though_earlier_ones_were_wrong(system):
+    give_a_pin(system)
+    Store(system.paths.store).write_facts({"wrong_pins": (3, time.time() - 86_400)})
+    system.set_profile(policy={"lock_below": 0})
+    system.start()
+    agent = ScriptedAgent(system)
+    system.keyboard.play(STRANGER.events(150))
+    agent.await_order("challenge")
+    for count, entry in enumerate(("0000", "0001", PIN), 1):
+        agent.say(pin=entry)
+        assert agent.await_order("verdict", count)["right"] == (entry == PIN)
+
+
+def test_three_claimed_unlocks_bring_advice_and_no_back_off(system):
+    system.start()
+    agent = ScriptedAgent(system)
+    for count in (1, 2, 3):
+        assert not agent.orders("notify")
+        system.keyboard.play(STRANGER.events(150, sitting=count))
+        order = agent.await_order("lock", count)
+        claim_lock(system, agent, True)
+        agent.say(done=order["number"], result=True)
+        claim_lock(system, agent, False)
+    assert "guardctl pause" in agent.await_order("notify")["body"]
+
+
+def test_the_agent_says_once_that_the_service_is_gone(bus, collecting, tmp_path, monkeypatch):
+    monkeypatch.setattr(agent_module, "MISSED_AFTER", 0.2)
+
+    async def wait_alone():
+        await agent_module.Agent(Home.at(tmp_path / "nowhere")).start()
+        await asyncio.to_thread(wait_for, lambda: bus.notifications, "the notification")
+        await asyncio.sleep(1)
+
+    asyncio.run(wait_alone())
+    assert list(bus.notifications) == ["The guard is not running"]
+
+
+def test_an_agents_goodbye_counts_only_if_logind_agrees(system, bus):
+    system.start()
+    agent = ScriptedAgent(system)
+    agent.say(leaving=True)
+    agent.leave()
+    wait_for(lambda: bus.lock_requests, "logind's Lock")
+
+
+@pytest.mark.parametrize("ending", ["logout", "shutdown", "approved restart"])
+def test_an_expected_end_of_the_agent_locks_nothing(system, bus, ending):
+    give_a_pin(system)
+    system.start()
+    agent = ScriptedAgent(system)
+    if ending == "logout":
+        bus.logind.begin_logout("1")
+    elif ending == "shutdown":
+        bus.logind.prepare_for("Shutdown")
+    else:
+        system.ask("approve_stop", pin=PIN)
+    agent.leave()
+    wait_for(lambda: "the agent has gone" in system.log.read_text(), "the service's verdict")
+    assert (system.status()["last_alarm"], bus.lock_requests) == (None, 0)
+
+
+def test_a_second_agent_is_refused_and_nonsense_loses_the_first(system, bus):
+    system.start()
+    agent = ScriptedAgent(system)
+    assert "already connected" in system.ask_as_owner("agent")["error"]
+    agent.say(collectors={"focus": {"available": True, "detail": "x" * 9999}, "odd": 3})
+    wait_for(lambda: "agent.focus" in system.status()["collectors"], "the agent's health")
+    assert len(system.status()["collectors"]["agent.focus"]["detail"]) == 300
+    agent.say(app="x" * 9999)
+    wait_for(lambda: bus.lock_requests, "logind's Lock")
+
+
+def test_the_real_agent_asks_for_the_pin_locks_sway_and_outlives_the_service(system, processes):
+    give_a_pin(system)
+    system.set_profile(policy={"lock_below": 0})
+    sway = Sway(processes)
+    try:
+        sway.open_window("editor")
+        system.start()
+        system.start_agent()
+        system.stop()
+        system.start()
+        system.await_agent()
+        system.keyboard.play(STRANGER.events(150))
+        sway.await_prompt()
+        time.sleep(2.5)  # The prompt opens afresh once the sentence has ended.
+        sway.await_prompt()
+        sway.enter(PIN)
+        wait_for(lambda: await_alarm(system)["ended"], "the alarm's end")
+        assert await_alarm(system)["ended"] == "passed"
+
+        assert system.ask("lock")["locked"]
+        sway.await_locker()
+        sway.unlock(system)
+        assert system.state() == "guarding"
+    finally:
+        sway.close()

@@ -1,0 +1,104 @@
+"""What the X11 collectors make of a real server's events."""
+
+import asyncio
+import threading
+import time
+from itertools import pairwise
+
+import pytest
+from Xlib import X
+
+from substitution_guard.events import App, Button, Key, Move, Scroll
+from substitution_guard.platforms.linux.desktops.x11_focus import X11Focus
+from substitution_guard.platforms.linux.input.x11_input import X11Input
+from substitution_guard.platforms.linux.input.x11_raw import ServerClock
+
+from ...generated.pointer import Hand
+from ...support import wait_for
+
+
+@pytest.fixture
+def heard(desktop, processes, monkeypatch):
+    """Run both collectors against the test's display, and return the list that they add to."""
+    monkeypatch.setenv("DISPLAY", processes.env["DISPLAY"])
+    monkeypatch.delenv("WAYLAND_DISPLAY", raising=False)
+    events = []
+    collectors = [X11Input(events.append, wants_pointer=True), X11Focus(events.append)]
+
+    async def collect():
+        await asyncio.gather(*(each.collect() for each in collectors), return_exceptions=True)
+
+    thread = threading.Thread(target=asyncio.run, args=[collect()])
+    thread.start()
+    try:
+        wait_for(lambda: all(each.available for each in collectors), "the collectors")
+        yield events
+    finally:
+        desktop.server.terminate()
+        thread.join()
+
+
+def test_a_held_key_is_one_press_and_one_release_with_linux_codes(desktop, heard):
+    desktop.play([Key(0, 30, True), Key(1, 30, False)])
+    wait_for(lambda: len(heard) >= 2, "the key")
+    press, release = heard
+    assert (press.code, press.down, release.down) == (30, True, False)
+    assert press.device == "Virtual core XTEST keyboard"
+    assert release.t - press.t == pytest.approx(1, abs=0.25)
+    assert release.t == pytest.approx(time.time(), abs=3)
+
+
+def test_keys_are_heard_again_after_the_devices_change(desktop, heard, processes):
+    assert processes.start("xinput", "create-master", "Second").wait(30) == 0
+    wait_for(lambda: desktop.press(30) or heard, "a key")
+    assert heard[0].device == "Virtual core XTEST keyboard"
+
+
+def test_motion_buttons_and_the_wheel(desktop, heard):
+    for dx, dy in ((5, -7), (0, 3)):
+        desktop.send(X.MotionNotify, True, x=dx, y=dy)
+    desktop.open_window("Canvas", size=(1000, 700))
+    wait_for(lambda: desktop.focused_class() == "Canvas", "the window")
+    for button in (1, 3, 4, 5):
+        desktop.send(X.ButtonPress, button)
+        desktop.send(X.ButtonRelease, button)
+    wait_for(lambda: sum(type(event) is Scroll for event in heard) == 2, "the wheel")
+    assert [(e.dx, e.dy) for e in heard if type(e) is Move] == [(5, -7), (0, 3)]
+    buttons = [(e.code, e.down) for e in heard if type(e) is Button]
+    assert buttons == [(272, True), (272, False), (273, True), (273, False)]
+    assert [e.dy for e in heard if type(e) is Scroll] == [1, -1]
+
+
+def test_focus_gives_the_class_once_and_survives_windows_that_vanish(desktop, heard):
+    desktop.open_window("Mail", title="a secret subject")
+    wait_for(lambda: heard, "the focus")
+    for _ in range(30):
+        desktop.open_window("Flash").destroy()
+    desktop.open_window("Editor")
+    wait_for(lambda: heard[-1].id == "Editor", "the focus")
+    assert {type(event) for event in heard} == {App}
+    assert heard[0].id == "Mail"
+    assert all(first.id != second.id for first, second in pairwise(heard))
+    assert "secret" not in repr(heard)
+
+
+def test_the_daemon_learns_pointer_and_focus_from_the_server(desktop, guard):
+    guard.start()
+    for name in ("Mail", "Editor"):
+        desktop.open_window(name)
+        wait_for(lambda name=name: desktop.focused_class() == name, "the window")
+    moves = [e for e in Hand().events(6, seed=1, start=0) if type(e) is Move]
+    began = time.monotonic() - moves[0].t
+    for move in moves:
+        time.sleep(max(0, began + move.t - time.monotonic()))
+        desktop.send(X.MotionNotify, True, x=int(move.dx), y=int(move.dy))
+    groups = guard.status()["groups"]
+    assert groups["pointer"]["progress"] > 0
+    assert groups["apps"]["progress"] > 0
+
+
+def test_the_server_clock_keeps_differences_and_survives_its_wrap():
+    clock = ServerClock()
+    first = clock.unix_time(2**32 - 100, now=1000.0)
+    assert clock.unix_time(2**32 - 20, now=1000.5) - first == pytest.approx(0.08)
+    assert clock.unix_time(50, now=1000.6) == pytest.approx(1000.6)

@@ -1,0 +1,70 @@
+"""What any released version stored opens, whole. These files are never remade."""
+
+import json
+import shutil
+
+import pytest
+
+from substitution_guard.storage.packing import stored_owner, unpack
+from substitution_guard.storage.store import FORMAT, Store
+
+from ..generated.typing import OWNER, STRANGER
+from ..rigs.disk import set_aside
+from ..rigs.guard import PIN
+from ..support import ROOT, write_trace
+
+STORED = ROOT / "tests/stored"
+GROUPS = {"typing", "pointer", "apps", "mobility"}
+
+
+@pytest.fixture(params=range(1, FORMAT + 1))
+def stored(request):
+    return STORED / f"format-{request.param}"
+
+
+@pytest.fixture
+def restored(guard, stored):
+    guard.paths.state.mkdir(parents=True)
+    for path in stored.glob("*.db"):
+        shutil.copy(path, guard.paths.state)
+    return guard
+
+
+def check_it_knows_the_owner(guard):
+    traces = [
+        write_trace(guard.processes.folder / name, typist.events(300, sitting=2))
+        for name, typist in (("owner", OWNER), ("stranger", STRANGER))
+    ]
+    owner, stranger = (line["score"] for line in guard.json_lines("score", *traces))
+    assert owner > 0.5 > stranger
+
+
+def test_no_array_of_a_model_is_lost(restored):
+    contents = Store(restored.paths.store).read()
+    groups = stored_owner(contents).groups
+    assert contents.models.keys() == groups.keys()
+    for name, packed in contents.models.items():
+        assert unpack(packed).keys() <= groups[name].dump().keys()
+    check_it_knows_the_owner(restored)
+
+
+def test_the_daemon_takes_up_the_models_the_pin_the_profile_and_the_history(restored):
+    restored.start()
+    status = restored.status()
+    assert {name for name, group in status["groups"].items() if group["mature"]} == GROUPS
+    assert restored.ask("profile")["settings"]["groups"]["pointer"]["combiner"] == "tupso"
+    restored.ctl("pause", stdin="0000", status=1)
+    restored.ctl("pause", stdin=PIN)
+    assert not set_aside(restored.paths.state)
+
+
+def test_an_old_alarm_is_explained(restored):
+    explained = json.loads(restored.ctl("explain", "--json").stdout)
+    assert explained["reasons"][0]["group"] == "typing"
+    assert explained["reasons"][0]["findings"]
+    assert min(explained["lead_up"]) < 0.5 < max(explained["lead_up"])
+
+
+def test_an_export_is_imported(guard, stored):
+    guard.ctl("import", stored / "export.zip")
+    check_it_knows_the_owner(guard)
