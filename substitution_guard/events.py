@@ -4,69 +4,92 @@
 guard promises never to log are left out of `repr`, so that no traceback can show them.
 """
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
+from typing import TypeVar
+
+Taker = TypeVar("Taker")
+
+# A key that has been down this long without repeating has lost its release.
+LOST_AFTER = 1.5
+# A sighting of the surroundings that follows another this closely adds nothing.
+SHORTEST_GAP = 120.0
 
 
 @dataclass(slots=True)
-class Key:
+class Event:
+    """Each kind has one of three roles, which is all that the engine asks of it."""
+
     t: float
+
+
+@dataclass(slots=True)
+class Hands(Event):
+    """Somebody works the controls."""
+
+
+@dataclass(slots=True)
+class Activity(Event):
+    """What they do with them."""
+
+
+@dataclass(slots=True)
+class Ambient(Event):
+    """What is sensed whether or not anybody is there."""
+
+
+@dataclass(slots=True)
+class Key(Hands):
     code: int = field(repr=False)
     down: bool
     device: str = ""
 
 
 @dataclass(slots=True)
-class Tap:
+class Tap(Hands):
     """A keystroke of which only the time is known."""
 
-    t: float
     device: str = ""
 
 
 @dataclass(slots=True)
-class Move:
-    t: float
+class Move(Hands):
     dx: float
     dy: float
     device: str = ""
 
 
 @dataclass(slots=True)
-class Button:
-    t: float
+class Button(Hands):
     code: int
     down: bool
     device: str = ""
 
 
 @dataclass(slots=True)
-class Scroll:
-    t: float
+class Scroll(Hands):
     dy: float
     device: str = ""
 
 
 @dataclass(slots=True)
-class App:
+class App(Activity):
     """An application took the focus."""
 
-    t: float
     id: str
     tz: int = 0
 
 
 @dataclass(slots=True)
-class Command:
+class Command(Activity):
     """A shell ran a program."""
 
-    t: float
     name: str = field(repr=False)
     tz: int = 0
 
 
 @dataclass(slots=True)
-class Location:
-    t: float
+class Location(Ambient):
     lat: float = field(repr=False)
     lon: float = field(repr=False)
     accuracy: float
@@ -74,25 +97,33 @@ class Location:
 
 
 @dataclass(slots=True)
-class Wifi:
+class Wifi(Ambient):
     """The access points in view, strongest first."""
 
-    t: float
     ids: tuple[str, ...] = field(repr=False)
     tz: int = 0
 
 
 @dataclass(slots=True)
-class Cell:
+class Cell(Ambient):
     """The cells in view, strongest first."""
 
-    t: float
     ids: tuple[str, ...] = field(repr=False)
     tz: int = 0
 
 
-Event = Key | Tap | Move | Button | Scroll | App | Command | Location | Wifi | Cell
-
-
 def is_keystroke(event: Event) -> bool:
     return type(event) is Tap or (type(event) is Key and event.down)
+
+
+def as_taps(events: Iterable[Event]) -> list[Event]:
+    return [Tap(event.t) for event in events if is_keystroke(event)]
+
+
+def by_kind(takers: Iterable[tuple[Iterable[type], Taker]]) -> dict[type, list[Taker]]:
+    """Given the kinds that each one wants, return all those that want each kind."""
+    routes: dict[type, list[Taker]] = {}
+    for kinds, taker in takers:
+        for kind in kinds:
+            routes.setdefault(kind, []).append(taker)
+    return routes

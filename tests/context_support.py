@@ -5,24 +5,24 @@ from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
 from substitution_guard.events import Event
-from substitution_guard.groups.base import Group, Opinion
+from substitution_guard.groups.base import Model, Opinion
 
-AnyGroup = TypeVar("AnyGroup", bound=Group[Any])
+AnyModel = TypeVar("AnyModel", bound=Model[Any])
 CHALLENGE_AT = 4.85
 
 
-def samples(group: Group[Any], events: Iterable[Event]) -> list[Any]:
+def samples(group: Model[Any], events: Iterable[Event]) -> list[Any]:
     sampler = group.sampler()
     return [sample for event in events if (sample := sampler.push(event)) is not None]
 
 
-def taught(group: AnyGroup, events: Iterable[Event]) -> AnyGroup:
+def taught(group: AnyModel, events: Iterable[Event]) -> AnyModel:
     for sample in samples(group, events):
         group.learn(sample)
     return group
 
 
-def scored(group: Group[Any], events: Iterable[Event]) -> Opinion:
+def scored(group: Model[Any], events: Iterable[Event]) -> Opinion:
     opinion = group.score(samples(group, events))
     assert opinion is not None
     return opinion
@@ -37,7 +37,7 @@ class Checkpoint:
     doubt: float = 0.0
 
 
-def watched(group: Group[Any], events: Iterable[Event]) -> Checkpoint:
+def watched(group: Model[Any], events: Iterable[Event]) -> Checkpoint:
     sampler, watch, checkpoint = group.sampler(), group.watch(), Checkpoint()
     for event in events:
         sample = sampler.push(event)

@@ -21,7 +21,7 @@ def profile_from(text):
 
 
 def enrolled(*traces):
-    owner = Owner.restore(SECRET, {})
+    owner = Owner(SECRET, {})
     owner.enroll([owner.sample(trace) for trace in traces])
     return owner
 

@@ -32,7 +32,7 @@ def test_the_wheel_carries_its_profiles_priors_sensors_and_units(installed):
 from substitution_guard.engine.models import Owner
 from substitution_guard.storage.paths import shipped
 from substitution_guard.storage.profile_files.files import load_profile
-Owner.restore(bytes(32), {}), load_profile("strict")
+Owner(bytes(32), {}), load_profile("strict")
 print(*map(shipped, ["profiles", "sensors", "systemd"]))"""
     for folder in map(Path, python_in(installed, code)):
         assert folder.parent == installed / "substitution_guard"

@@ -7,8 +7,9 @@ from dataclasses import asdict
 import click
 
 from ..durations import seconds, spoken
-from ..engine.causes import GROUPS, Alarm
+from ..engine.causes import Alarm
 from ..errors import BadInput, GuardError
+from ..groups.catalogue import GROUPS
 from ..storage.history import lead_up
 from ..storage.paths import Home
 from .pin import open_store

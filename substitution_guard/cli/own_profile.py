@@ -38,7 +38,7 @@ def settings_of(section: BaseModel, at: KeyPath = ()) -> Iterator[tuple[KeyPath,
         if isinstance(value, BaseModel):
             yield from settings_of(value, (*at, key))
         else:
-            yield (*at, key), plain[key]
+            yield (*at, key), plain.get(key, value)
 
 
 def as_written(at: KeyPath, value: Any) -> str:

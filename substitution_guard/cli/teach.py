@@ -6,6 +6,7 @@ from dataclasses import replace
 import click
 
 from ..errors import BadInput, GuardError
+from ..groups.catalogue import GROUPS
 from ..storage.paths import Home
 from ..storage.store import Contents
 from .judge import traces_argument
@@ -14,7 +15,6 @@ from .store_client import StoreClient
 from .views.output import echo_json, json_option
 from .views.wording import printable
 
-GROUPS = ("typing", "pointer", "apps", "mobility")
 # The daemon saves twice a minute at most, so losing this many races means something else.
 ATTEMPTS = 3
 
@@ -40,7 +40,7 @@ def enroll(home: Home, traces: tuple[str, ...], as_json: bool) -> None:
     first = client.read_models()
     sampler = stored_owner(first)
     sampled = [sampler.sample(read_trace(path)) for path in sorted(set(traces))]
-    taught = {name for trace in sampled for name, samples in trace.samples.items() if samples}
+    taught = {name for trace in sampled for name, samples in trace.samples.items() if any(samples)}
     if not taught:
         raise BadInput(f"{', '.join(traces)}: nothing here that the guard can learn from")
 
@@ -74,7 +74,7 @@ def relearn(home: Home, groups: tuple[str, ...]) -> None:
 
     With no GROUP it is typing and pointer. The other groups go on guarding meanwhile.
     """
-    groups = groups or ("typing", "pointer")
+    groups = groups or tuple(name for name, spec in GROUPS.items() if spec.rank)
     change_models(open_store(home), lambda contents: _without(contents, groups))
     click.echo(f"learning again: {', '.join(groups)}")
 

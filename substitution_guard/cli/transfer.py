@@ -7,6 +7,7 @@ from pathlib import Path
 import click
 
 from ..errors import BadInput, GuardError
+from ..groups.catalogue import GROUPS
 from ..storage.bundle import LARGEST, from_bundle, to_bundle
 from ..storage.paths import Home
 from ..storage.store import Contents
@@ -14,7 +15,7 @@ from .pin import open_store
 from .teach import change_models
 from .views.wording import printable
 
-PLACES = "mobility"
+PLACES = {name for name, spec in GROUPS.items() if spec.holds_places}
 
 
 @click.command(epilog="Example: guardctl export model.zip")
@@ -26,11 +27,13 @@ def export(home: Home, file: Path, places: bool) -> None:
     client = open_store(home)
     client.authorise()
     stored = client.read_models()
-    models = {name: model for name, model in stored.models.items() if places or name != PLACES}
+    models = {name: model for name, model in stored.models.items() if places or name not in PLACES}
     if not models:
         only_places = "only places have been learnt; add --places to export them"
         raise GuardError(only_places if stored.models else "nothing has been learnt yet")
-    exported = Contents(stored.secret, 0, models) if PLACES in models else Contents(models=models)
+    exported = (
+        Contents(stored.secret, 0, models) if PLACES & models.keys() else Contents(models=models)
+    )
     try:
         with open(file, "xb", opener=lambda path, flags: os.open(path, flags, 0o600)) as out:
             out.write(to_bundle(exported))
@@ -65,7 +68,7 @@ def import_model(home: Home, file: Path) -> None:
         raise BadInput(printable(f"{file}: {error}")) from None
 
     def merge(stored: Contents) -> Contents:
-        secret = given.secret if PLACES in given.models else stored.secret
+        secret = given.secret if PLACES & given.models.keys() else stored.secret
         return replace(stored, secret=secret, models={**stored.models, **given.models})
 
     change_models(open_store(home), merge)

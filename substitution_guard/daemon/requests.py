@@ -10,8 +10,8 @@ from typing import Any, TypeVar
 import structlog
 
 from ..durations import spoken
-from ..engine.engine import CONTEXT, SURROUNDINGS
 from ..errors import BadInput, GuardError
+from ..events import Ambient, Hands
 from ..storage.bundle import LARGEST, from_bundle, to_bundle
 from ..storage.model_check import check_models
 from ..storage.pin import hash_pin
@@ -85,10 +85,10 @@ async def _feed(request: Request) -> Reply:
         if (event := parse_line(line, "feed", number)) is None:
             continue
         if not guard.platform.trusts_session:
-            if not isinstance(event, CONTEXT):
+            if isinstance(event, Hands):
                 raise BadInput(f"feed, line {number}: system mode takes no key, tap or pointer")
             event.t = time.time()
-            if isinstance(event, SURROUNDINGS) and _sees_surroundings(guard):
+            if isinstance(event, Ambient) and _sees_surroundings(guard):
                 ignored += 1
                 continue
         was_read = guard.take(event)

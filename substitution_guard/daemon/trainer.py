@@ -4,8 +4,8 @@ import asyncio
 import os
 import sys
 
+from ..classifiers.arrays import Arrays
 from ..errors import GuardError
-from ..groups.base import Arrays
 from ..groups.ensembles import train
 from ..storage.packing import pack, unpack
 

@@ -2,9 +2,9 @@
 
 from typing import Any
 
-Alarm = dict[str, Any]
+from ..groups.catalogue import GROUPS
 
-GROUPS = ("typing", "pointer", "apps", "mobility")
+Alarm = dict[str, Any]
 
 
 def is_from_scores(alarm: Alarm) -> bool:

@@ -3,19 +3,18 @@
 import math
 
 from ..fusion.mp import confidence
+from ..groups.catalogue import GROUPS
 
 # The log odds of the owner when there is no doubt. No run of good behaviour banks more.
 FULL_TRUST = 4.0
 MOST_DOUBT = 10.0
 
-# A group's favourable evidence clears its own doubt and that of any lower rank. So the owner's
-# hands explain a strange setting, but a familiar setting never excuses a stranger's hands.
-RANKS = {"typing": 2, "pointer": 1}
-_UNPROVEN = "unproven"
+# Doubt that is no group's. Any group of the hands can clear it.
+UNPROVEN = "unproven"
 
 
 def rank(group: str) -> int:
-    return RANKS.get(group, 0)
+    return GROUPS[group].rank if group in GROUPS else 0
 
 
 def doubt_at(level: float) -> float:
@@ -48,4 +47,4 @@ class Doubt:
     def at_least(self, doubt: float) -> None:
         """Raise doubt for a reason that is no group's, and that the owner's hands can clear."""
         if doubt > self.total:
-            self.add(doubt - self.total, _UNPROVEN)
+            self.add(doubt - self.total, UNPROVEN)

@@ -5,10 +5,11 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from ..events import App, Cell, Command, Event, Key, Location, Tap, Wifi, is_keystroke
+from ..events import Ambient, App, Event, Hands, Key, Tap, by_kind, is_keystroke
 from ..fusion.rules import fuser
-from ..groups.base import Group, Opinion
-from .doubt import Doubt, doubt_at, rank
+from ..groups.base import Model, Opinion
+from ..groups.group import Group
+from .doubt import UNPROVEN, Doubt, doubt_at, rank
 from .injection import Exemptions, Tripwire
 from .models import Owner
 from .profile import Profile
@@ -16,7 +17,6 @@ from .quarantine import Quarantine
 from .situation import Situation, Thresholds
 
 INJECTION = "keys at inhuman speed"
-UNPROVEN = "unproven"
 
 # Another group's standing doubt joins an update with this share of the update's evidence.
 ECHO = 0.1
@@ -31,9 +31,6 @@ LONG_SILENCE = 1800.0
 # Whoever types this soon after giving the system password is the owner.
 GRACE_KEYS = 200
 GRACE_SECONDS = 120.0
-
-SURROUNDINGS = (Location, Wifi, Cell)
-CONTEXT = (App, Command, *SURROUNDINGS)
 
 
 class Update(NamedTuple):
@@ -58,11 +55,23 @@ class Score(NamedTuple):
     in_use: bool
 
 
+class Track:
+    """One model's share of the live stream."""
+
+    def __init__(self, model: Model[Any], learns: bool) -> None:
+        self.model, self.watch, self.quarantine = model, model.watch(), Quarantine(model)
+        self._start = model.sampler if learns else model.judging_sampler
+        self.start_sampling()
+
+    def start_sampling(self) -> None:
+        self.sampler = self._start()
+
+
 @dataclass
 class Voice:
     """One group's place in the engine."""
 
-    group: Group[Any]
+    group: Group
     weight: float
     learns: bool
     opinion: Opinion | None = None
@@ -74,15 +83,11 @@ class Voice:
     fault: str | None = None
 
     def __post_init__(self) -> None:
-        self.start_sampling()
-        self.watch = self.group.watch()
-        self.quarantine = Quarantine(self.group)
-
-    def start_sampling(self) -> None:
-        self.sampler = self.group.sampler() if self.learns else self.group.judging_sampler()
+        self.tracks = [Track(model, self.learns) for model in self.group.models]
+        self.latest = self.tracks[0]
 
     def standing(self, t: float) -> Opinion | None:
-        return self.opinion if abs(t - self.spoke_at) <= self.group.stale_after else None
+        return self.opinion if abs(t - self.spoke_at) <= self.latest.model.stale_after else None
 
 
 class Engine:
@@ -114,7 +119,8 @@ class Engine:
             for name, weight in profile.weights().items()
             if name in owner.groups
         }
-        self._by_kind = {kind: v for v in self.voices.values() for kind in v.group.kinds}
+        self._tracks = [(v, track) for v in self.voices.values() for track in v.tracks]
+        self._wanting = by_kind((pair[1].model.kinds, pair) for pair in self._tracks)
         exempt = profile.policy.exempt_devices
         self._exemptions = Exemptions(exempt) if exempt else None
         self._tripwire = Tripwire()
@@ -136,7 +142,6 @@ class Engine:
 
     def observe(self, event: Event, hears_injection: bool = True) -> Update | None:
         self.now = t = event.t
-        kind = type(event)
         if type(event) is Key:
             if self._exemptions is not None and self._exemptions.covers(event):
                 return None
@@ -145,22 +150,27 @@ class Engine:
                 return self._alarm(INJECTION)
         elif type(event) is App:
             self.situation.focus(event.id)
-        if self.situation.is_exempt and kind not in CONTEXT:
+        if self.situation.is_exempt and isinstance(event, Hands):
             return None
         self._grace_keys -= is_keystroke(event)
-        in_use = kind not in SURROUNDINGS
+        in_use = not isinstance(event, Ambient)
         if in_use:
             self._used_at = t
-        update = None
-        if (voice := self._by_kind.get(kind)) is not None:
-            try:
-                sample = voice.sampler.push(event)
-                update = None if sample is None else self._take(voice, sample, event)
-            except Exception as error:
-                self._fail(voice, error)
+        update = self._hear(event)
         if in_use and self._postponed is not None:
             reason, self._postponed = self._postponed, None
             return self._update(True, reason, update.score if update else None)
+        return update
+
+    def _hear(self, event: Event) -> Update | None:
+        update = None
+        for voice, track in self._wanting.get(type(event), ()):
+            try:
+                if (sample := track.sampler.push(event)) is not None:
+                    voice.latest = track
+                    update = self._take(voice, sample, event) or update
+            except Exception as error:
+                self._fail(voice, error)
         return update
 
     def rehear(self, score: Score) -> Update | None:
@@ -186,26 +196,26 @@ class Engine:
 
     def interrupt(self) -> None:
         """Events are about to be missed: forget those that are half measured."""
-        for voice in self.voices.values():
-            voice.start_sampling()
+        for _, track in self._tracks:
+            track.start_sampling()
 
     def challenge_passed(self) -> None:
         """The owner is here, so what led to the alarm was theirs."""
-        for voice in self.voices.values():
-            self._learn(voice, voice.quarantine.release_all())
-            voice.watch.vouch()
+        for voice, track in self._tracks:
+            self._learn(voice, track, track.quarantine.release_all())
+            track.watch.vouch()
         self._restore()
 
     def drop_unlearnt(self) -> None:
         """An alarm went unanswered. A later unlock proves nothing about who caused it."""
-        for voice in self.voices.values():
-            voice.quarantine = Quarantine(voice.group)
+        for _, track in self._tracks:
+            track.quarantine = Quarantine(track.model)
 
     def unlocked(self, t: float, teaches: bool = True) -> None:
         """The system password was given. If that is only hearsay, it `teaches` nothing."""
-        for voice in self.voices.values():
-            voice.quarantine.drop_doubted()
-            voice.watch.unlocked(t)
+        for _, track in self._tracks:
+            track.quarantine.drop_doubted()
+            track.watch.unlocked(t)
         self._restore()
         self._unlocked_at, self._grace_keys = t, GRACE_KEYS if teaches else -1
 
@@ -220,48 +230,49 @@ class Engine:
         voice.fault = None
         in_grace = self._grace_keys >= 0 and 0 <= self.now - self._unlocked_at <= GRACE_SECONDS
         if in_grace and isinstance(event, Key | Tap):
-            self._learn(voice, [sample])
+            self._learn(voice, voice.latest, [sample])
             return None
         return self._judge(voice, sample)
 
     def _fail(self, voice: Voice, error: Exception) -> None:
         if self._on_fault is None:
             raise error
-        self._on_fault(voice.group.name, error)
+        self._on_fault(voice.group.spec.name, error)
         voice.opinion, voice.fault = None, type(error).__name__
-        voice.start_sampling()
-        voice.watch.restart()
+        for track in voice.tracks:
+            track.start_sampling()
+            track.watch.restart()
 
     def _judge(self, voice: Voice, sample: object) -> Update | None:
-        answer = voice.watch.judge(sample)
+        answer = voice.latest.watch.judge(sample)
         update = None
         if isinstance(answer, str):
             voice.opinion, voice.abstains = None, answer
-        elif not (0 <= answer.u <= 1 and 0 <= answer.evidence < math.inf):
+        elif not answer.is_in_range:
             raise FloatingPointError("an opinion is out of range")
         else:
             voice.opinion, voice.spoke_at, voice.abstains = answer, self.now, "no recent input"
             update = self._weigh(voice, answer)
         if self._learns:
             trusted = self._present_doubt() < TRUSTED_DOUBT
-            if trusted and not voice.group.is_mature_for(sample) and self._is_best_judge(voice):
-                self._learn(voice, [sample])
+            if trusted and self._is_best_judge(voice):
+                self._learn(voice, voice.latest, [sample])
             else:
-                self._learn(voice, voice.quarantine.add(sample, trusted))
+                self._learn(voice, voice.latest, voice.latest.quarantine.add(sample, trusted))
         return update
 
     def _is_best_judge(self, voice: Voice) -> bool:
         """Whether no group of this rank or above is mature, so that waiting would show little."""
-        own = rank(voice.group.name)
+        own = rank(voice.group.spec.name)
         return not any(v.group.progress >= 1 and rank(n) >= own for n, v in self.voices.items())
 
     def _weigh(self, speaker: Voice, opinion: Opinion) -> Update:
-        name, is_context = speaker.group.name, speaker.group.is_context
+        name, is_context = speaker.group.spec.name, not speaker.group.spec.rank
         if not is_context:
             if self._judged_at is not None and abs(self.now - self._judged_at) > LONG_GAP:
                 self.doubt.at_least(DOUBT_AFTER_GAP)
-                for voice in self.voices.values():  # They may be an earlier visitor's.
-                    voice.quarantine.end_sitting()
+                for _, track in self._tracks:  # They may be an earlier visitor's.
+                    track.quarantine.end_sitting()
             self._judged_at = self.now
 
         step = self._fuse(speaker, opinion)
@@ -320,17 +331,17 @@ class Engine:
         if not self._learns:
             return
         doubt = self._present_doubt()
-        for voice in self.voices.values():
+        for _, track in self._tracks:
             if doubt >= TRUSTED_DOUBT:
-                voice.quarantine.doubt_all()
+                track.quarantine.doubt_all()
             elif doubt < SETTLED_DOUBT:
-                voice.quarantine.drop_doubted()
+                track.quarantine.drop_doubted()
 
-    def _learn(self, voice: Voice, samples: list[Any]) -> None:
+    def _learn(self, voice: Voice, track: Track, samples: list[Any]) -> None:
         if self._learns and samples:
             try:
                 for sample in samples:
-                    voice.group.learn(sample)
+                    track.model.learn(sample)
             except Exception as error:
                 self._fail(voice, error)
-            self.changed.add(voice.group.name)
+            self.changed.add(voice.group.spec.name)

@@ -4,8 +4,7 @@ import math
 from collections import deque
 from collections.abc import Sequence
 
-from ..events import Key
-from ..groups.typing.sampler import LOST_AFTER
+from ..events import LOST_AFTER, Key
 from .patterns import Patterns
 
 # The quickest burst of this many keys from 190 recorded typists took 0.67 seconds.

@@ -2,35 +2,24 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Any
 
-from ..events import Event
+from ..classifiers.arrays import Arrays
+from ..events import Event, by_kind
 from ..fusion.rules import fuser
-from ..groups.apps.model import AppsGroup
-from ..groups.base import Arrays, Group, Opinion, VectorGroup
-from ..groups.ensembles import Configurable, train
-from ..groups.joined import Joined
-from ..groups.mobility.model import MobilityGroup
-from ..groups.pointer.model import PointerGroup
-from ..groups.typing.keys import TypingGroup
-from ..groups.typing.taps import TapGroup
+from ..groups.base import Opinion
+from ..groups.catalogue import GROUPS
+from ..groups.ensembles import train
+from ..groups.group import Group
 from .profile import Profile
-
-GROUPS: tuple[type[Group[Any]], ...] = (
-    TypingGroup,
-    TapGroup,
-    PointerGroup,
-    AppsGroup,
-    MobilityGroup,
-)
 
 
 @dataclass(frozen=True)
 class Sampled:
-    """A trace, cut into each group's samples."""
+    """A trace, cut into samples: for each group, a list for each of its models."""
 
     start: float
-    samples: dict[str, list[Any]]
+    samples: dict[str, list[list[Any]]]
 
 
 @dataclass(frozen=True)
@@ -43,20 +32,11 @@ class Verdict:
 
 class Owner:
     def __init__(
-        self, groups: Iterable[Group[Any]], stored: Mapping[str, Arrays] | None = None
+        self, secret: bytes, stored: Mapping[str, Arrays], priors: Mapping[type, object] = {}
     ) -> None:
-        self.groups: dict[str, Group[Any]] = {}
-        self.configurable: dict[str, Configurable[Any]] = {}
-        for group in groups:
-            name = group.name
-            if isinstance(group, VectorGroup):
-                group = self.configurable[name] = Configurable(group, (stored or {}).get(name))
-            self.groups[name] = Joined([self.groups[name], group]) if name in self.groups else group
-
-    @classmethod
-    def restore(cls, secret: bytes, stored: Mapping[str, Arrays]) -> Self:
         """Build every group from its stored arrays, or empty if it has none."""
-        return cls((group(secret, stored.get(group.name)) for group in GROUPS), stored)
+        self.groups = {n: Group(spec, secret, stored.get(n), priors) for n, spec in GROUPS.items()}
+        self.configurable = {n: g.configurable for n, g in self.groups.items() if g.configurable}
 
     def choose(self, profile: Profile) -> None:
         """Take up the profile's members and combiners. Any training is left to the caller."""
@@ -76,44 +56,52 @@ class Owner:
 
     def forget_device(self, device: str) -> None:
         for group in self.groups.values():
-            group.forget_device(device)
+            for model in group.models:
+                model.forget_device(device)
 
     def sample(self, events: Iterable[Event]) -> Sampled:
-        samplers = {name: group.sampler() for name, group in self.groups.items()}
-        names = {kind: name for name, group in self.groups.items() for kind in group.kinds}
-        samples: dict[str, list[Any]] = {name: [] for name in samplers}
+        samples: dict[str, list[list[Any]]] = {
+            name: [[] for _ in group.models] for name, group in self.groups.items()
+        }
+        cutters = [
+            (model.kinds, (model.sampler(), own))
+            for name, group in self.groups.items()
+            for model, own in zip(group.models, samples[name], strict=True)
+        ]
+        wanting = by_kind(cutters)
         start = None
         for event in events:
             start = event.t if start is None else start
-            name = names.get(type(event))
-            if name is not None and (sample := samplers[name].push(event)) is not None:
-                samples[name].append(sample)
-        for name, sampler in samplers.items():
+            for sampler, own in wanting.get(type(event), ()):
+                if (sample := sampler.push(event)) is not None:
+                    own.append(sample)
+        for _, (sampler, own) in cutters:
             if (sample := sampler.flush()) is not None:
-                samples[name].append(sample)
+                own.append(sample)
         return Sampled(start or 0.0, samples)
 
     def enroll(self, traces: Iterable[Sampled]) -> None:
         """Learn the traces as the owner's, oldest first."""
         for trace in sorted(traces, key=lambda trace: trace.start):
             for name, samples in trace.samples.items():
-                for sample in samples:
-                    self.groups[name].learn(sample)
+                for model, own in zip(self.groups[name].models, samples, strict=True):
+                    for sample in own:
+                        model.learn(sample)
 
     def score(self, trace: Sampled, profile: Profile) -> Verdict:
         weights = profile.weights()
         opinions = {}
         for name, samples in trace.samples.items():
-            if name in weights and samples and (opinion := self.groups[name].score(samples)):
+            if name in weights and (opinion := self.groups[name].score(samples)):
                 opinions[name] = opinion
         if not opinions:
             return Verdict(None, {})
         # A familiar setting is no argument once there is behaviour to go by.
-        personal = any(not self.groups[name].is_context for name in opinions)
+        personal = any(GROUPS[name].rank for name in opinions)
         heard = {
             name: opinion
             for name, opinion in opinions.items()
-            if not (personal and self.groups[name].is_context and opinion.u > 0.5)
+            if not (personal and not GROUPS[name].rank and opinion.u > 0.5)
         }
         shares = [weights[name] * opinion.evidence for name, opinion in heard.items()]
         fuse = fuser(profile.fuser)

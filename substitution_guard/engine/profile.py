@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 from difflib import get_close_matches
-from typing import Annotated, Any, Self
+from typing import TYPE_CHECKING, Annotated, Any, Self
 
 from pydantic import (
     AfterValidator,
@@ -11,6 +11,7 @@ from pydantic import (
     ConfigDict,
     Field,
     WithJsonSchema,
+    create_model,
     model_validator,
 )
 
@@ -18,6 +19,8 @@ from ..classifiers.members import BUILT_IN, MEMBERS
 from ..durations import seconds
 from ..fusion.ensemble import COMBINERS
 from ..fusion.rules import RULES
+from ..groups.catalogue import GROUPS
+from ..groups.spec import GroupSpec
 
 _USELESS_RULE = "exclusive_vote"
 _DURATION = WithJsonSchema({"type": ["string", "number"]})
@@ -158,16 +161,21 @@ class HistorySettings(Section):
 
 
 class GroupSettings(Section):
-    enabled: bool = _about("`false` neither judges nor learns the group live.")
-    weight: float = _about("Multiplies the group's evidence; 0 turns it off.", ge=0, le=10)
+    enabled: bool = _about("`false` neither judges nor learns the group live.", default=True)
+    weight: float = _about(
+        "Multiplies the group's evidence; 0 turns it off.", default=1.0, ge=0, le=10
+    )
 
 
 class VectorGroupSettings(GroupSettings):
     members: list[Member] = _about(
-        "For typing and pointer, the classifiers: `built_in` alone, or any others.", min_length=1
+        "For typing and pointer, the classifiers: `built_in` alone, or any others.",
+        default=[BUILT_IN],
+        min_length=1,
     )
     combiner: Combiner = _about(
-        "What combines those members. `esbe` and `tupso` do not work with `built_in`."
+        "What combines those members. `esbe` and `tupso` do not work with `built_in`.",
+        default="modified_mp",
     )
 
     @model_validator(mode="after")
@@ -184,11 +192,16 @@ class VectorGroupSettings(GroupSettings):
         return self
 
 
-class Groups(Section):
-    typing: VectorGroupSettings
-    pointer: VectorGroupSettings
-    apps: GroupSettings
-    mobility: GroupSettings
+def _group_section(spec: GroupSpec) -> tuple[type[GroupSettings], GroupSettings]:
+    section = VectorGroupSettings if spec.has_members else GroupSettings
+    return section, section()
+
+
+_SECTIONS: dict[str, Any] = {name: _group_section(spec) for name, spec in GROUPS.items()}
+if TYPE_CHECKING:
+    Groups = Section
+else:
+    Groups = create_model("Groups", __base__=Section, **_SECTIONS)
 
 
 class Profile(Section):
@@ -201,4 +214,11 @@ class Profile(Section):
 
     def weights(self) -> dict[str, float]:
         """Return the weight of each group that is switched on."""
-        return {name: group.weight for name, group in self.groups if group.enabled and group.weight}
+        groups: dict[str, GroupSettings] = dict(self.groups)
+        return {
+            name: group.weight for name, group in groups.items() if group.enabled and group.weight
+        }
+
+    def wanted_kinds(self) -> frozenset[type]:
+        """Return the kinds of event that are worth collecting."""
+        return frozenset(kind for name in self.weights() for kind in GROUPS[name].kinds)

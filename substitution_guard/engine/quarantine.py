@@ -4,7 +4,7 @@ from collections import deque
 from dataclasses import dataclass
 from typing import Generic
 
-from ..groups.base import Group, Sample
+from ..groups.base import Model, Sample
 
 
 @dataclass(slots=True)
@@ -16,24 +16,24 @@ class _Waiting(Generic[Sample]):
 
 
 class Quarantine(Generic[Sample]):
-    """One group's queue. Methods that release samples return them, to be learnt."""
+    """One model's queue. Methods that release samples return them, to be learnt."""
 
-    def __init__(self, group: Group[Sample]) -> None:
-        self._group = group
+    def __init__(self, model: Model[Sample]) -> None:
+        self._model = model
         self._count = 0
         self._on_probation: deque[_Waiting[Sample]] = deque()
         # Samples up to this number are from before a long gap.
         self._sitting_began = 0
         # Confidence fell after these, so only a passed challenge can release them.
-        self._doubted: deque[_Waiting[Sample]] = deque(maxlen=2 * group.probation)
+        self._doubted: deque[_Waiting[Sample]] = deque(maxlen=2 * model.probation)
 
     def add(self, sample: Sample, trusted: bool) -> list[Sample]:
         self._count += 1
         queue = self._on_probation if trusted else self._doubted
-        probation = self._group.probation
+        probation = self._model.probation
         oldest = max(self._count - probation / 2, self._sitting_began)
         has_room = queue and queue[-1].first > oldest
-        if has_room and (pooled := self._group.pool(queue[-1].sample, sample)) is not None:
+        if has_room and (pooled := self._model.pool(queue[-1].sample, sample)) is not None:
             queue[-1] = _Waiting(pooled, queue[-1].first, self._count)
         else:
             queue.append(_Waiting(sample, self._count, self._count))

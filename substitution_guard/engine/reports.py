@@ -68,7 +68,7 @@ def describe_causes(engine: Engine) -> list[dict[str, Any]]:
         cause: dict[str, Any] = {"group": name, "doubt": doubt, "members": []}
         voice = engine.voices.get(name)
         if voice is not None and (opinion := voice.opinion) is not None:
-            findings = voice.watch.findings()
+            findings = voice.latest.watch.findings()
             cause["members"] = [
                 {
                     "name": member,

@@ -4,9 +4,10 @@ from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
 
-from ..engine.models import GROUPS
 from ..errors import BadInput
 from ..events import Event
+from ..groups.catalogue import GROUPS
+from ..groups.spec import GroupSpec
 from ..storage.traces.reader import read_trace
 
 
@@ -18,6 +19,10 @@ class Person:
     impostor: tuple[Path, ...]
 
     @property
+    def traces(self) -> tuple[Path, ...]:
+        return self.enroll + self.later
+
+    @property
     def free_text(self) -> tuple[Path, ...]:
         """The later traces, without any copied text if their names tell which is which."""
         return tuple(path for path in self.later if "free" in path.name) or self.later
@@ -26,7 +31,7 @@ class Person:
 @dataclass(frozen=True)
 class DataSet:
     name: str
-    group: str
+    group: GroupSpec
     people: tuple[Person, ...]
     names_devices: bool
 
@@ -58,9 +63,9 @@ def _read_set(folder: Path) -> DataSet | None:
         return None
     events = list(read_trace(people[0].enroll[0]))
     kinds = [type(event) for event in events]
-    group = max(GROUPS, key=lambda group: sum(map(kinds.count, group.kinds)))
+    group = max(GROUPS.values(), key=lambda group: sum(map(kinds.count, group.kinds)))
     names_devices = any(getattr(event, "device", "") for event in events)
-    return DataSet(folder.resolve().name, group.name, people, names_devices)
+    return DataSet(folder.resolve().name, group, people, names_devices)
 
 
 def _traces(folder: Path) -> tuple[Path, ...]:

@@ -29,7 +29,7 @@ class Step:
 
 def play(profile: Profile) -> Iterator[Step]:
     """Stop at the intruder's first alarm."""
-    owner = Owner.restore(b"", {})
+    owner = Owner(b"", {})
     owner.enroll([owner.sample(OWNER.events(TAUGHT_KEYS))])
     owner.train(profile)
     drill = Drill(owner, profile, math.inf)
@@ -41,10 +41,10 @@ def play(profile: Profile) -> Iterator[Step]:
         for event in events:
             keys += event.down
             drill.observe(event)
-            typing = drill.engine.voices.get("typing")
-            if typing is None or typing.spoke_at == scored_at:
+            spoke_at = max((v.spoke_at for v in drill.engine.voices.values()), default=scored_at)
+            if spoke_at == scored_at:
                 continue
-            scored_at, raised = typing.spoke_at, drill.describe(0)["alarms"][alarms:]
+            scored_at, raised = spoke_at, drill.describe(0)["alarms"][alarms:]
             if not raised:
                 yield Step(who, keys, drill.engine.doubt.confidence, None)
                 continue

@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 from matplotlib.figure import Figure
 
+from ..events import Key
 from .papers.figures import DPI
 from .papers.roc import detection
 from .protocols import PROTOCOLS, Result
@@ -31,8 +32,7 @@ def draw_keys_to_lock(results: Sequence[Result], path: Path) -> None:
     curves = {
         f"{result.protocol}: {result.data_set}": [share_caught(lasted, by) for by in keys]
         for result in results
-        if PROTOCOLS[result.protocol].group == "typing"
-        and (lasted := pooled(result.tallies).lasted)
+        if PROTOCOLS[result.protocol].kind is Key and (lasted := pooled(result.tallies).lasted)
     }
     _draw(keys, curves, "keys typed", path)
 

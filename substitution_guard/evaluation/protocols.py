@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from functools import partial
 
 from ..engine.profile import Profile
-from ..groups.typing.prior import BUILT_FROM
-from ..groups.typing.prior_building import TooFewPeople
+from ..events import Command, Event, Key, Location, Move
+from ..groups.recipe import TooFewPeople
 from . import learning, replaying, scoring
 from .corpus import DataSet, Person
 from .intervals import intervals
@@ -33,7 +33,8 @@ def _poisoning_figures(tallies: Sequence[Tally]) -> Figures:
 
 @dataclass(frozen=True)
 class Protocol:
-    group: str
+    # It runs on the sets of whichever group takes these.
+    kind: type[Event]
     run: Callable[[Case], Tally]
     summarise: Callable[[Sequence[Tally]], Figures]
     # What false alarms are counted in.
@@ -44,7 +45,7 @@ class Protocol:
     panels: Callable[[Panels, DataSet], list[Panel]] = Panels.of
 
 
-_takeover = partial(Protocol, "typing", summarise=_takeover_figures, unit="100,000 keys")
+_takeover = partial(Protocol, Key, summarise=_takeover_figures, unit="100,000 keys")
 
 
 def _pointer_scores(case: Case) -> Tally:
@@ -52,17 +53,17 @@ def _pointer_scores(case: Case) -> Tally:
     return scoring.labelled_traces(case) if labelled else scoring.pointer_slices(case)
 
 
-def _alone(group: str, run: Callable[[Case], Tally], per: float, unit: str) -> Protocol:
-    return Protocol(group, run, partial(alarm_figures, per=per), unit)
+def _alone(kind: type[Event], run: Callable[[Case], Tally], per: float, unit: str) -> Protocol:
+    return Protocol(kind, run, partial(alarm_figures, per=per), unit)
 
 
 PROTOCOLS = {
-    "typing": Protocol("typing", scoring.typing_windows, score_figures),
-    "blurred": Protocol("typing", scoring.blurred_tick, score_figures),
+    "typing": Protocol(Key, scoring.typing_windows, score_figures),
+    "blurred": Protocol(Key, scoring.blurred_tick, score_figures),
     "other-study": Protocol(
-        "typing", scoring.other_study, score_figures, panels=Panels.from_another_study
+        Key, scoring.other_study, score_figures, panels=Panels.from_another_study
     ),
-    "gaps-only": Protocol("typing", scoring.gaps_only, score_figures),
+    "gaps-only": Protocol(Key, scoring.gaps_only, score_figures),
     "takeover": _takeover(replaying.takeover),
     "young": _takeover(replaying.young),
     "banked": _takeover(replaying.banked),
@@ -70,15 +71,15 @@ PROTOCOLS = {
     "desk": _takeover(replaying.desk, is_chimeric=True),
     "travel": _takeover(replaying.travel, is_chimeric=True),
     "theft": _takeover(replaying.theft, is_chimeric=True, before="typing alone"),
-    "poisoning": Protocol("typing", learning.poisoning, _poisoning_figures, before="first time"),
-    "drift": Protocol("typing", learning.drift, score_figures, before="learning off"),
+    "poisoning": Protocol(Key, learning.poisoning, _poisoning_figures, before="first time"),
+    "drift": Protocol(Key, learning.drift, score_figures, before="learning off"),
     "keyboard-change": _takeover(learning.keyboard_change),
-    "commands": Protocol("apps", scoring.labelled_traces, score_figures),
-    "apps-alone": _alone("apps", replaying.apps_alone, 2000, "2,000 commands"),
-    "pointer": Protocol("pointer", _pointer_scores, score_figures),
-    "pointer-alone": _alone("pointer", replaying.pointer_alone, 40 * 3600, "40 hours"),
-    "mobility": Protocol("mobility", scoring.mobility_hours, score_figures),
-    "mobility-alone": _alone("mobility", replaying.mobility_alone, 7 * 86_400, "week"),
+    "commands": Protocol(Command, scoring.labelled_traces, score_figures),
+    "apps-alone": _alone(Command, replaying.apps_alone, 2000, "2,000 commands"),
+    "pointer": Protocol(Move, _pointer_scores, score_figures),
+    "pointer-alone": _alone(Move, replaying.pointer_alone, 40 * 3600, "40 hours"),
+    "mobility": Protocol(Location, scoring.mobility_hours, score_figures),
+    "mobility-alone": _alone(Location, replaying.mobility_alone, 7 * 86_400, "week"),
 }
 
 
@@ -119,26 +120,24 @@ def plan(
             return data.names_devices
         if name == "other-study" and data.name == OTHER_STUDY:
             return False
-        if name.startswith("gaps") and data.name == BUILT_FROM[0]:
-            return False  # These people are in the prior for gaps, which is not refitted.
-        is_takeover = data.group == "typing" and name != "typing"
+        is_takeover = Key in data.group.kinds and PROTOCOLS[name].run is not scoring.typing_windows
         return not (is_takeover and has_main and not only) or data.name == TAKEOVER_SET
 
     return [
         (name, data)
         for name, protocol in PROTOCOLS.items()
         for data in chosen
-        if name in names and data.group == protocol.group and suits(name, data)
+        if name in names and protocol.kind in data.group.kinds and suits(name, data)
     ]
 
 
 def evaluate(
     panels: Panels, runs: Sequence[tuple[str, DataSet]], profile: Profile
 ) -> Iterator[Result]:
-    def people_of(group: str) -> tuple[Person, ...]:
-        return next((data.people for data in panels.sets if data.group == group), ())
+    def people_of(kind: type[Event]) -> tuple[Person, ...]:
+        return next((data.people for data in panels.sets if kind in data.group.kinds), ())
 
-    commands, places = people_of("apps"), people_of("mobility")
+    commands, places = people_of(Command), people_of(Location)
     for name, data in runs:
         protocol = PROTOCOLS[name]
         if protocol.is_chimeric and min(len(commands), len(places)) < 2:

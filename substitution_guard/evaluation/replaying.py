@@ -9,8 +9,7 @@ from pathlib import Path
 from ..engine.engine import Engine
 from ..engine.models import Owner
 from ..engine.policy import replay
-from ..events import App, Event, Location, Wifi
-from ..groups.typing.tap_prior import as_taps
+from ..events import App, Event, Location, Wifi, as_taps
 from .chimeras import Setting
 from .corpus import Person, events_of
 from .cuts import count_keys, first_keys, starting_at

@@ -5,9 +5,8 @@ from functools import lru_cache, partial
 from pathlib import Path
 
 from ..engine.models import Owner, Sampled
-from ..events import Event
+from ..events import Event, as_taps
 from ..fusion.rules import NO_ARGUMENT
-from ..groups.typing.tap_prior import as_taps
 from .corpus import events_of
 from .cuts import blurred, first_keys, key_windows, time_slices
 from .panels import Case, Panel

@@ -39,7 +39,7 @@ class Record:
         self.span = float(max(times, default=0) - min(times, default=0))
         self._stretch_of = dict(_doubtful(past))
         self.doubtful = len(set(self._stretch_of.values()))
-        self._nobody = Owner.restore(b"", {})
+        self._nobody = Owner(b"", {})
         self._rehearsed: dict[str, Rehearsal] = {}
 
     def rehearse(self, profile: Profile) -> Rehearsal:

@@ -1,5 +1,6 @@
-"""What the engine needs from a feature group. All of it is pure: time comes from the events."""
+"""What the engine needs from a group's models. All of it is pure: time comes from the events."""
 
+import math
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -11,8 +12,6 @@ from ..fusion.mp import modified_mp
 
 Sample = TypeVar("Sample")
 Sample_co = TypeVar("Sample_co", covariant=True)
-
-__all__ = ["Arrays", "Group", "Opinion", "Sample", "Sampler", "VectorGroup", "Watch"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,6 +28,10 @@ class Opinion:
     weights: Mapping[str, float] | None = None
     # A reason to challenge at once, whatever the confidence.
     alarm: str | None = None
+
+    @property
+    def is_in_range(self) -> bool:
+        return 0 <= self.u <= 1 and 0 <= self.evidence < math.inf
 
     @classmethod
     def fuse(
@@ -76,13 +79,10 @@ class Watch(ABC, Generic[Sample]):
         return {}
 
 
-class Group(ABC, Generic[Sample]):
+class Model(ABC, Generic[Sample]):
     """The owner's model for one kind of behaviour, in bounded space."""
 
-    name: str
-    kinds: tuple[type, ...]
-    # Context is what an intruder can share with the owner, so it never clears doubt about a person.
-    is_context: bool = False
+    kinds: tuple[type[Event], ...]
     # Seconds after which an opinion no longer counts.
     stale_after: float
     # How many later samples must keep the confidence high before a sample is learnt.
@@ -107,9 +107,9 @@ class Group(ABC, Generic[Sample]):
     def forget_device(self, device: str) -> None:
         """Delete whatever was learnt from this device."""
 
-    def is_mature_for(self, sample: Sample) -> bool:
-        """Whether the model that this sample would teach is mature, as a new device's is not."""
-        return self.progress >= 1
+    @abstractmethod
+    def example(self, device: str) -> Sequence[Event]:
+        """Return a little generated behaviour, enough to try out a model that came from outside."""
 
     @abstractmethod
     def sampler(self) -> Sampler[Sample]: ...
@@ -135,8 +135,8 @@ class Group(ABC, Generic[Sample]):
         """Judge a whole trace on behaviour alone, with whatever has been learnt so far."""
 
 
-class VectorGroup(Group[Sample]):
-    """A group whose samples can be summed up as vectors, for the general classifiers to judge."""
+class VectorModel(Model[Sample]):
+    """A model whose samples can be summed up as vectors, for the general classifiers to judge."""
 
     # How many samples make a vector, and the evidence that each sample adds to a verdict on one.
     window: int

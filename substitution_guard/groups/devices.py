@@ -6,7 +6,7 @@ from typing import Generic, Protocol, TypeVar
 
 import numpy as np
 
-from .base import Arrays
+from ..classifiers.arrays import Arrays
 
 UNNAMED = ""
 MOST_DEVICES = 16

@@ -17,7 +17,7 @@ from ..classifiers.members import BUILT_IN
 from ..events import Event
 from ..fusion.ensemble import Ensemble
 from ..fusion.rules import fuser
-from .base import Group, Opinion, Sample, VectorGroup, Watch
+from .base import Model, Opinion, Sample, VectorModel, Watch
 from .devices import UNNAMED
 from .reservoir import Reservoir
 
@@ -41,10 +41,10 @@ def train(job: Arrays) -> Arrays:
     return {**nest("model", ensemble.dump()), "device": job["device"], "seen": job["seen"]}
 
 
-class Configurable(Group[Windowed[Sample]]):
-    def __init__(self, inner: VectorGroup[Sample], stored: Arrays | None) -> None:
+class Configurable(Model[Windowed[Sample]]):
+    def __init__(self, inner: VectorModel[Sample], stored: Arrays | None) -> None:
         self.inner = inner
-        self.name, self.kinds = inner.name, inner.kinds
+        self.kinds = inner.kinds
         self.stale_after, self.probation = inner.stale_after, inner.probation
         self._reservoir = Reservoir(unnest("reservoir", stored or {}))
         self._members: tuple[str, ...] = (BUILT_IN,)
@@ -95,8 +95,8 @@ class Configurable(Group[Windowed[Sample]]):
         if self._trained and self._trained["device"] == device:
             self._trained, self._ensemble = {}, None
 
-    def is_mature_for(self, sample: Windowed[Sample]) -> bool:
-        return self.inner.is_mature_for(sample.inner)
+    def example(self, device: str) -> Sequence[Event]:
+        return self.inner.example(device)
 
     def sampler(self) -> "_Sampler[Sample]":
         return _Sampler(self.inner, makes_vectors=True)
@@ -154,7 +154,7 @@ class Configurable(Group[Windowed[Sample]]):
 
 
 class _Sampler(Generic[Sample]):
-    def __init__(self, group: VectorGroup[Sample], makes_vectors: bool) -> None:
+    def __init__(self, group: VectorModel[Sample], makes_vectors: bool) -> None:
         self._group, self._makes_vectors = group, makes_vectors
         self._inner = group.sampler()
         self._window: list[Sample] = []

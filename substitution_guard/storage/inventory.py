@@ -7,17 +7,6 @@ from .history import Past
 from .packing import stored_owner, unpack
 from .store import Contents
 
-HOLDS = {
-    "typing": "Histograms of key timings, by key and by a fixed list of common pairs; statistics "
-    "of gaps between taps; shuffled summaries of 50 keys each. No text, and no order of keys.",
-    "pointer": "Means and variances of the shapes of strokes, and shuffled summaries of 10 "
-    "strokes each. No positions.",
-    "apps": "Counts by hash of a program's name, of a switch between two, and of the hour. "
-    "A common name can be guessed from its hash. No titles or arguments.",
-    "mobility": "Hours spent, by keyed hash of a grid square, an access point or a cell. The key "
-    "is stored beside them. No coordinates or network names.",
-}
-
 
 @dataclass(frozen=True)
 class StoredGroup:
@@ -36,7 +25,7 @@ def inventory(contents: Contents, past: Past, has_pin: bool) -> dict[str, Any]:
             name,
             group.progress,
             len(packed := contents.models.get(name, b"")),
-            HOLDS[name] if packed else "Nothing.",
+            group.spec.holds if packed else "Nothing.",
             sorted(filter(None, group.devices())),
             {key: list(array.shape) for key, array in unpack(packed).items()} if packed else {},
         )

@@ -1,38 +1,32 @@
 """Checking models that come from outside, before they are stored or used."""
 
-import math
-from collections.abc import Sequence
-from typing import Any
-
 import numpy as np
 
 from ..classifiers.arrays import Arrays, unnest
-from ..engine.models import GROUPS, Owner
+from ..engine.models import Owner
 from ..errors import BadInput
-from ..events import App, Button, Cell, Command, Event, Location, Move, Tap, Wifi
 from ..fusion.ensemble import Ensemble
-from ..groups.base import Group, Opinion
+from ..groups.base import Opinion
+from ..groups.catalogue import GROUPS
 from ..groups.devices import MOST_DEVICES, UNNAMED
 from ..groups.reservoir import CAPACITY
-from ..groups.typing.generated import Typist
 from .packing import unpack
 from .store import Contents
 
 LARGEST_NUMBER = 1e15
 # Arrays with these last names count things.
 _COUNTS = ("counts", "totals", "seen", "uses", "strokes")
-_BTN_LEFT = 272
 
 
 def check_models(contents: Contents) -> None:
     for name, packed in contents.models.items():
-        if name not in {group.name for group in GROUPS}:
+        if name not in GROUPS:
             raise BadInput(f"it holds an unknown group, {name[:40]}")
         try:
             arrays = unpack(packed)
             _check_values(arrays)
             with np.errstate(over="raise", invalid="raise", divide="raise"):
-                owner = Owner.restore(contents.secret, {name: arrays})
+                owner = Owner(contents.secret, {name: arrays})
                 _check_form(arrays, owner.groups[name].dump())
                 if trained := unnest("ensemble.model", arrays):
                     ensemble = Ensemble.load(trained)
@@ -74,38 +68,14 @@ def _check_form(given: Arrays, taken: Arrays) -> None:
 def _try_out(owner: Owner, name: str) -> None:
     """Judge, learn and save generated behaviour, as the daemon will, on each known device."""
     group = owner.groups[name]
-    for device in sorted(group.devices()) or [UNNAMED]:
-        for trace in _behaviour(device):
-            if isinstance(trace[0], group.kinds):
-                samples = owner.sample(trace).samples[name]
-                _judge(group, samples)
-                for sample in samples:
-                    group.learn(sample)
+    for number, model in enumerate(group.models):
+        for device in sorted(group.devices()) or [UNNAMED]:
+            samples = owner.sample(model.example(device)).samples[name][number]
+            watch = model.watch()
+            for said in [model.score(samples), *map(watch.judge, samples)]:
+                if isinstance(said, Opinion) and not said.is_in_range:
+                    raise ValueError("its opinions are out of range")
+            watch.findings()
+            for sample in samples:
+                model.learn(sample)
     group.dump()
-
-
-def _judge(group: Group[Any], samples: list[Any]) -> None:
-    watch = group.watch()
-    for said in [group.score(samples), *map(watch.judge, samples)]:
-        if isinstance(said, Opinion) and not (0 <= said.u <= 1 and 0 <= said.evidence < math.inf):
-            raise ValueError("its opinions are out of range")
-    watch.findings()
-
-
-def _behaviour(device: str) -> list[Sequence[Event]]:
-    """Return a short trace for each kind of model, long enough to make a training vector."""
-    keys = Typist(seed=0, hold=0.09, gap=0.15).events(70, device=device)
-    turns = [(600.0 * turn, f"name {turn % 3}") for turn in range(14)]
-    strokes: list[Event] = []
-    for t, _ in turns:
-        strokes += [Move(t + i / 100, 1 + min(i, 40 - i), i % 3, device) for i in range(40)]
-        strokes += [Button(t + 0.5, _BTN_LEFT, True, device)]
-        strokes += [Button(t + 0.6, _BTN_LEFT, False, device)]
-    return [
-        keys,
-        [Tap(key.t, device) for key in keys if key.down],
-        strokes,
-        [kind(t, name) for t, name in turns for kind in (App, Command)],
-        [kind(t, (name,)) for t, name in turns for kind in (Wifi, Cell)],
-        [Location(t, 10 + t / 1e4, 20, accuracy=25) for t, _ in turns],
-    ]

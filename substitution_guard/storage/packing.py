@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from ..classifiers.arrays import Arrays
 from ..engine.models import Owner
 from ..errors import GuardError
-from ..groups.base import Arrays
 from .archives import members_of
 from .store import Contents
 
@@ -57,7 +57,7 @@ def _array(name: str, saved: bytes) -> NDArray[Any]:
 def stored_owner(contents: Contents) -> Owner:
     try:
         models = {name: unpack(packed) for name, packed in contents.models.items()}
-        return Owner.restore(contents.secret, models)
+        return Owner(contents.secret, models)
     except (LookupError, TypeError, ValueError) as error:
         raise GuardError(
             f"a stored model does not load ({error}); `guardctl run` sets it aside"

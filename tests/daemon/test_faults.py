@@ -11,7 +11,7 @@ import pytest
 from substitution_guard.cli.store_client import StoreClient
 from substitution_guard.daemon import saver
 from substitution_guard.errors import GuardError, NotRunning
-from substitution_guard.groups.typing.keys import TypingGroup, TypingWatch
+from substitution_guard.groups.typing.keys import KeyModel, KeyWatch
 from substitution_guard.storage.checkpoint import Checkpoint, boot_id
 from substitution_guard.storage.pin import hash_pin
 from substitution_guard.storage.store import FORMAT, Store
@@ -162,13 +162,13 @@ def test_it_starts_where_not_even_its_socket_can_be_made(bus, disk, processes):
 
 
 def test_a_failed_save_is_tried_again_with_no_more_input(forked, monkeypatch, tmp_path):
-    def dump(group, real=TypingGroup.dump):
+    def dump(group, real=KeyModel.dump):
         if not (tmp_path / "mended").exists():
             raise ZeroDivisionError("what was typed")
         return real(group)
 
     monkeypatch.setattr(saver, "SAVE_AFTER", 0.05)
-    monkeypatch.setattr(TypingGroup, "dump", dump)
+    monkeypatch.setattr(KeyModel, "dump", dump)
     forked.start()
     forked.feed(OWNER.events(1500, sitting=1))
     wait_for(lambda: notices(forked).endswith("cannot save: ZeroDivisionError"), "the notice")
@@ -212,12 +212,12 @@ def test_a_newer_store_stops_the_daemon_and_is_left_untouched(forked):
 
 
 def test_a_classifiers_error_makes_its_group_abstain_visibly(forked, monkeypatch, tmp_path):
-    def judge(watch, sample, real=TypingWatch.judge):
+    def judge(watch, sample, real=KeyWatch.judge):
         if not (tmp_path / "mended").exists():
             raise ZeroDivisionError("what was typed")
         return real(watch, sample)
 
-    monkeypatch.setattr(TypingWatch, "judge", judge)
+    monkeypatch.setattr(KeyWatch, "judge", judge)
     forked.start()
     keys = STRANGER.events(300)
     forked.feed(keys + HAND.events(60, seed=1, start=keys[-1].t))

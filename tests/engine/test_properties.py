@@ -73,7 +73,7 @@ def assert_in_range(owner, stream):
 @FEW
 @given(streams, some.booleans())
 def test_any_stream_keeps_confidence_in_range_and_teaches_a_sound_model(stream, is_mature):
-    owner = stored_owner(whole_contents()) if is_mature else Owner.restore(SECRET, {})
+    owner = stored_owner(whole_contents()) if is_mature else Owner(SECRET, {})
     owner.enroll([owner.sample(stream)])
     assert_in_range(owner, stream)
     assert_in_range(stored_owner(whole_contents()), stream)
@@ -143,5 +143,5 @@ def test_an_altered_model_is_refused_or_else_judges_in_range(data):
     except BadInput:
         return
     owner = stored_owner(contents)
-    kinds = owner.groups[group].kinds
+    kinds = owner.groups[group].spec.kinds
     assert_in_range(owner, [e for stretch in BEHAVIOUR for e in stretch if isinstance(e, kinds)])

@@ -71,7 +71,7 @@ def test_an_unlock_that_is_hearsay_teaches_nothing_and_earns_no_back_off():
 def test_an_error_inside_a_classifier_makes_its_group_abstain_visibly(judge):
     faults = []
     engine = Engine(TRAINED, profile_from(""), False, lambda group, _: faults.append(group))
-    watch = engine.voices["typing"].watch
+    watch = engine.voices["typing"].latest.watch
     working, watch.judge = watch.judge, judge
     assert not any(map(engine.observe, STRANGER.events(100)))
     assert set(faults) == {"typing"}

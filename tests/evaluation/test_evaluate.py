@@ -13,8 +13,9 @@ from substitution_guard.evaluation.panels import OTHER_STUDY, Panel, Panels, sam
 from substitution_guard.evaluation.protocols import PROTOCOLS
 from substitution_guard.evaluation.replaying import keys_until
 from substitution_guard.evaluation.tallies import Tally, alarm_figures, equal_error, speed_figures
-from substitution_guard.events import Command, Wifi
+from substitution_guard.events import Command, Key, Move, Wifi
 from substitution_guard.groups.pointer import prior as pointer_prior
+from substitution_guard.groups.recipe import TooFewPeople
 from substitution_guard.groups.typing import prior as typing_prior
 from substitution_guard.groups.typing import prior_building as typing_building
 
@@ -109,7 +110,7 @@ def test_nobody_who_is_scored_is_in_the_prior(tmp_path, monkeypatch):
         write_person(folder, enroll={"a": typed}, owner={"b": []})
     sets = find_sets(tmp_path)
     (scored,) = (data for data in sets if data.name != OTHER_STUDY)
-    with pytest.raises(typing_building.TooFewPeople):
+    with pytest.raises(TooFewPeople):
         Panels(sets, map).of(scored)
 
     def remember(vocabulary, studies):
@@ -119,8 +120,8 @@ def test_nobody_who_is_scored_is_in_the_prior(tmp_path, monkeypatch):
     halves = Panels(sets, map).of(scored)
     assert [len(panel.people) for panel in halves] == [3, 3]
     for panel in halves:
-        assert panel.typing_prior == set(range(8)) - {int(p.name[1:]) for p in panel.people}
-    assert [p.typing_prior for p in Panels(sets, map).from_another_study(scored)] == [{6, 7}]
+        assert panel.priors[Key] == set(range(8)) - {int(p.name[1:]) for p in panel.people}
+    assert [p.priors[Key] for p in Panels(sets, map).from_another_study(scored)] == [{6, 7}]
 
 
 def test_samples_are_cut_under_the_prior_of_their_panel(corpus):
@@ -128,10 +129,10 @@ def test_samples_are_cut_under_the_prior_of_their_panel(corpus):
     fewer_parts = {"path": pointer_prior.shipped_prior()["path"]}
 
     def width(panel):
-        strokes = samples_of(panel, data.people[0].later[0]).samples["pointer"]
+        strokes = samples_of(panel, data.people[0].later[0]).samples["pointer"][0]
         return next(len(vector) for stroke in strokes for vector in stroke.vectors)
 
-    assert width(Panel(data.people)) > width(Panel(data.people, ("x",), pointer_prior=fewer_parts))
+    assert width(Panel(data.people)) > width(Panel(data.people, ("x",), {Move: fewer_parts}))
 
 
 def test_an_interval_is_over_people_however_many_attacks_each_met():
@@ -153,7 +154,7 @@ def test_blurring_hides_the_tick_and_keeps_time_in_order():
 
 
 def test_a_chimera_keeps_its_pace_and_its_weekdays(corpus):
-    sets = {data.group: data.people[0] for data in find_sets(corpus)}
+    sets = {data.group.name: data.people[0] for data in find_sets(corpus)}
     start = MONDAY + 100 * DAY + 3 * 3600
     setting = Setting(sets["apps"], sets["mobility"], start)
     commands, places = setting.enrolment()

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from substitution_guard.events import App, Command
-from substitution_guard.groups.apps.model import AppsGroup
+from substitution_guard.groups.apps.model import AppsModel
 
 from ..context_support import samples, scored, taught, watched
 from ..generated.apps import DAY, HOUR, MONDAY, Worker
@@ -17,17 +17,17 @@ STRANGERS = [Worker.generate(seed) for seed in range(1, 7)]
 LATER = MONDAY + 35 * DAY
 
 
-def fresh() -> AppsGroup:
-    return AppsGroup(b"secret")
+def fresh() -> AppsModel:
+    return AppsModel(b"secret")
 
 
 @pytest.fixture(scope="module")
-def desktop() -> AppsGroup:
+def desktop() -> AppsModel:
     return taught(fresh(), OWNER.focus(5000))
 
 
 @pytest.fixture(scope="module")
-def terminal() -> AppsGroup:
+def terminal() -> AppsModel:
     return taught(fresh(), OWNER.commands(3000))
 
 
@@ -148,7 +148,7 @@ def test_programs_that_the_owner_vouched_for_are_not_asked_about_again(terminal)
 def test_turning_on_the_shell_hooks_raises_no_doubt(desktop):
     commands = STRANGERS[0].commands(300, LATER)
     assert watched(desktop, commands).opinions == []
-    assert not desktop.is_mature_for(samples(desktop, commands)[0])
+    assert desktop.watch().judge(samples(desktop, commands)[0]) == "still learning"
 
 
 def test_old_habits_fade():
@@ -170,7 +170,7 @@ def test_endless_new_names_evict_the_least_used():
 def test_a_stored_model_goes_on_as_it_would_have_but_for_the_order_of_its_last_uses():
     first, second, test = (OWNER.focus(950, seed=seed) for seed in range(3))
     group = taught(fresh(), first)
-    restored = AppsGroup(b"another secret", group.dump())
+    restored = AppsModel(b"another secret", group.dump())
     expected = dict(scored(taught(group, second), test).members)
     found = dict(scored(taught(restored, second), test).members)
     assert found.pop("order") == pytest.approx(expected.pop("order"), abs=0.01)
@@ -181,7 +181,7 @@ def test_a_stored_model_with_nan_is_refused(desktop):
     stored = dict(desktop.dump())
     stored["app.names.counts"] = stored["app.names.counts"] * np.nan
     with pytest.raises(ValueError, match="impossible counts"):
-        AppsGroup(b"secret", stored)
+        AppsModel(b"secret", stored)
 
 
 def test_any_times_give_confidences_in_range():

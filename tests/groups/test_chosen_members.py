@@ -63,7 +63,7 @@ def test_a_fixed_rule_combines_the_built_in_members():
 
 def test_an_ensemble_is_stored_and_retrained_only_when_it_is_out_of_date():
     owner, profile = trained("typing", "tupso")
-    restored = Owner.restore(SECRET, {"typing": unpack(pack(owner.groups["typing"].dump()))})
+    restored = Owner(SECRET, {"typing": unpack(pack(owner.groups["typing"].dump()))})
     restored.choose(profile)
     group = restored.configurable["typing"]
     assert group.training_job() is None

@@ -6,7 +6,7 @@ import random
 import pytest
 
 from substitution_guard.events import Cell, Location, Wifi
-from substitution_guard.groups.mobility.model import MobilityGroup
+from substitution_guard.groups.mobility.model import MobilityModel
 
 from ..context_support import samples, scored, taught, watched
 from ..generated.apps import DAY, HOUR, MONDAY
@@ -18,12 +18,12 @@ LATER = MONDAY + 28 * DAY
 ELSEWHERE = Place(OWNER.home.north + 1500, OWNER.home.east)
 
 
-def fresh(secret: bytes = b"secret") -> MobilityGroup:
-    return MobilityGroup(secret)
+def fresh(secret: bytes = b"secret") -> MobilityModel:
+    return MobilityModel(secret)
 
 
 @pytest.fixture(scope="module")
-def group() -> MobilityGroup:
+def group() -> MobilityModel:
     return taught(fresh(), OWNER.days(21))
 
 
@@ -48,7 +48,7 @@ def test_a_newly_granted_source_abstains_until_it_has_matured():
     group = taught(fresh(), OWNER.days(7, sources=["wifi"]))
     fixes = OWNER.home.stay(LATER, 12, sources=["location"])
     assert watched(group, fixes).opinions == []
-    assert not group.is_mature_for(samples(group, fixes)[0])
+    assert group.watch().judge(samples(group, fixes)[0]) == "still learning"
 
 
 def test_partial_scans_are_the_same_place(group):
@@ -194,7 +194,7 @@ def test_neither_samples_nor_the_model_hold_names_or_coordinates():
 
 
 def test_results_depend_neither_on_the_secret_nor_on_being_stored(group):
-    other = MobilityGroup(b"other", taught(fresh(b"other"), OWNER.days(21)).dump())
+    other = MobilityModel(b"other", taught(fresh(b"other"), OWNER.days(21)).dump())
     for person in (OWNER, STRANGERS[0]):
         day = person.days(1, LATER, seed=1)
         assert scored(other, day) == scored(group, day)

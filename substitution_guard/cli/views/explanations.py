@@ -4,7 +4,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from ...durations import spoken
-from ...engine.causes import GROUPS, Alarm, is_from_scores
+from ...engine.causes import Alarm, is_from_scores
+from ...groups.catalogue import GROUPS
 
 # A smaller part of the doubt is not worth the reader's time.
 SMALLEST_SHARE = 0.03

@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from ...classifiers.arrays import Arrays
 from ...classifiers.tally import Tally, checked_counts
 from ...classifiers.timetable import Timetable
 from ...classifiers.yardstick import Yardstick
-from ..base import Arrays
 from .uses import Use
 
 WINDOW = 100

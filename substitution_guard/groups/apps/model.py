@@ -5,9 +5,10 @@ from collections import defaultdict, deque
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
-from ...events import App, Command
+from ...classifiers.arrays import Arrays
+from ...events import App, Command, Event
 from ...fusion.mp import confidence, modified_mp
-from ..base import Arrays, Group, Opinion, Watch
+from ..base import Model, Opinion, Watch
 from ..context import live_confidence
 from .habits import WINDOW, Habits
 from .uses import SOURCES, Use, UseSampler
@@ -24,10 +25,8 @@ MOST_REPEATS = 15
 MOST_NEW_REPEATS = 3
 
 
-class AppsGroup(Group[Use]):
-    name = "apps"
+class AppsModel(Model[Use]):
     kinds = (App, Command)
-    is_context = True
     stale_after = 600.0
     probation = WINDOW
 
@@ -47,8 +46,8 @@ class AppsGroup(Group[Use]):
     def progress(self) -> float:
         return max(habits.progress for habits in self._habits.values())
 
-    def is_mature_for(self, sample: Use) -> bool:
-        return self._habits[sample.source].progress >= 1
+    def example(self, device: str) -> Sequence[Event]:
+        return [kind(600.0 * n, f"name {n % 3}") for n in range(14) for kind in (App, Command)]
 
     def sampler(self) -> UseSampler:
         return UseSampler()

@@ -1,1 +1,14 @@
 """Where the device is."""
+
+from ...events import Cell, Location, Wifi
+from ..spec import GroupSpec
+
+SPEC = GroupSpec(
+    "mobility",
+    kinds=(Location, Wifi, Cell),
+    rank=0,
+    holds="Hours spent, by keyed hash of a grid square, an access point or a cell. The key "
+    "is stored beside them. No coordinates or network names.",
+    models=("model:MobilityModel",),
+    holds_places=True,
+)

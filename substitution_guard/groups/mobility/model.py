@@ -4,9 +4,10 @@ import math
 from collections import defaultdict, deque
 from collections.abc import Iterable, Sequence
 
-from ...events import Cell, Location, Wifi
+from ...classifiers.arrays import Arrays
+from ...events import Cell, Event, Location, Wifi
 from ...fusion.mp import confidence
-from ..base import Arrays, Group, Opinion, Watch
+from ..base import Model, Opinion, Watch
 from ..context import live_confidence
 from .places import DAY, HOUR, Places
 from .sightings import LONGEST_GAP, SOURCES, Sighting, SightingSampler
@@ -31,10 +32,8 @@ FINDINGS = {
 }
 
 
-class MobilityGroup(Group[Sighting]):
-    name = "mobility"
+class MobilityModel(Model[Sighting]):
     kinds = (Location, Wifi, Cell)
-    is_context = True
     stale_after = LONGEST_GAP
     probation = 30
 
@@ -51,8 +50,9 @@ class MobilityGroup(Group[Sighting]):
     def progress(self) -> float:
         return max(map(self._places.progress, SOURCES))
 
-    def is_mature_for(self, sample: Sighting) -> bool:
-        return self._places.progress(sample.source) >= 1
+    def example(self, device: str) -> Sequence[Event]:
+        scans = [k(600.0 * n, (f"name {n % 3}",)) for n in range(14) for k in (Wifi, Cell)]
+        return [*scans, *(Location(600.0 * n, 10 + 0.06 * n, 20, accuracy=25) for n in range(14))]
 
     def sampler(self) -> SightingSampler:
         return SightingSampler(self._secret)

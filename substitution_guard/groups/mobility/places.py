@@ -10,9 +10,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from ...classifiers.arrays import Arrays
 from ...classifiers.tally import Tally, checked_counts
 from ...classifiers.timetable import Timetable
-from ..base import Arrays
 from ..context import paired
 from .sightings import LAYERS, SOURCES, Marks, Sighting
 

@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass, field
 
-from ...events import Cell, Event, Location, Wifi
+from ...events import SHORTEST_GAP, Cell, Event, Location, Wifi
 from ..context import hashed, is_placeholder, local_hour
 
 # The keyed hashes by which a place is recognised: its access points, cells or grid squares.
@@ -20,7 +20,6 @@ WIDEST_ERROR = 2.5
 METRES_PER_DEGREE = 111_200
 STRONGEST_IDS = 8
 
-SHORTEST_GAP = 120.0
 FIRST_GAP = 600.0
 LONGEST_GAP = 1800.0
 

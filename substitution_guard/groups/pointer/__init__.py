@@ -1,1 +1,15 @@
 """How the pointer is moved and clicked."""
+
+from ...events import Button, Move, Scroll
+from ..spec import GroupSpec
+
+SPEC = GroupSpec(
+    "pointer",
+    kinds=(Move, Button, Scroll),
+    rank=1,
+    holds="Means and variances of the shapes of strokes, and shuffled summaries of 10 "
+    "strokes each. No positions.",
+    models=("model:PointerModel",),
+    recipes=("prior:RECIPE",),
+    has_members=True,
+)

@@ -5,11 +5,11 @@ from functools import partial
 
 import numpy as np
 
-from ...classifiers.arrays import Floats, nest, unnest
+from ...classifiers.arrays import Arrays, Floats, nest, unnest
 from ...classifiers.plda import Plda
-from ...events import Button, Move, Scroll
+from ...events import Button, Event, Move, Scroll
 from ...fusion.mp import confidence
-from ..base import Arrays, Opinion, VectorGroup, Watch
+from ..base import Opinion, VectorModel, Watch
 from ..devices import MOST_DEVICES, Devices
 from .prior import PointerPrior, dump_prior, load_prior, shipped_prior
 from .strokes import COLUMNS, Stroke, StrokeSampler
@@ -151,8 +151,7 @@ class _PointerWatch(Watch[Stroke]):
         self._windows.clear()
 
 
-class PointerGroup(VectorGroup[Stroke]):
-    name = "pointer"
+class PointerModel(VectorModel[Stroke]):
     kinds = (Move, Button, Scroll)
     stale_after = LONG_REST
     # Long enough for an intruder's first stroke to have been outweighed or confirmed.
@@ -177,9 +176,12 @@ class PointerGroup(VectorGroup[Stroke]):
     def progress(self) -> float:
         return self._hands.progress
 
-    def is_mature_for(self, sample: Stroke) -> bool:
-        hand = self._hands.judge_of(sample.device)
-        return hand is not None and hand.progress >= 1
+    def example(self, device: str) -> Sequence[Event]:
+        events: list[Event] = []
+        for t in range(0, 8400, 600):
+            events += [Move(t + i / 100, 1 + min(i, 40 - i), i % 3, device) for i in range(40)]
+            events += [Button(t + 0.5, 272, True, device), Button(t + 0.6, 272, False, device)]
+        return events
 
     def devices(self) -> set[str]:
         return set(self._hands.models)

@@ -1,6 +1,6 @@
 """The pointer's population prior: for each part of a stroke, how people differ in it."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from functools import cache
 from pathlib import Path
 
@@ -8,7 +8,8 @@ import numpy as np
 
 from ...classifiers.arrays import Arrays, Floats, Indices, nest, unnest
 from ...classifiers.plda import Population
-from ...events import Event
+from ...events import Move
+from ..recipe import Recipe, TooFewPeople, Traces
 from .strokes import COLUMNS, FEATURES, StrokeSampler
 
 PointerPrior = Mapping[str, Population]
@@ -22,7 +23,7 @@ FEWEST_STROKES = 30
 MOST_STROKES = 1200
 
 
-def stroke_table(traces: Iterable[Iterable[Event]]) -> Floats:
+def stroke_table(traces: Traces) -> Floats:
     """Return one person's strokes, a row each. This is the slow step: keep its result to refit."""
     rows = []
     for trace in traces:
@@ -42,6 +43,8 @@ def build_prior(settings: Sequence[Sequence[Floats]]) -> PointerPrior:
         showing = [_showing(people, columns) for people in settings]
         if usable := [people for people in showing if len(people) >= FEWEST_PEOPLE]:
             prior[part] = Population.fit(usable)
+    if not prior:
+        raise TooFewPeople
     return prior
 
 
@@ -74,3 +77,12 @@ def load_prior(arrays: Arrays) -> PointerPrior:
 def shipped_prior() -> PointerPrior:
     with np.load(SHIPPED) as arrays:
         return load_prior(arrays)
+
+
+def _ship(settings: Sequence[Sequence[Traces]], path: Path) -> None:
+    prior = build_prior([list(map(stroke_table, people)) for people in settings])
+    arrays = {name: array.astype(np.float32) for name, array in dump_prior(prior).items()}
+    np.savez_compressed(path, allow_pickle=False, **arrays)
+
+
+RECIPE = Recipe(Move, BUILT_FROM, stroke_table, build_prior, SHIPPED, _ship)

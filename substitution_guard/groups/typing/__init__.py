@@ -1,1 +1,15 @@
 """How keys are pressed, or when taps come."""
+
+from ...events import Key, Tap
+from ..spec import GroupSpec
+
+SPEC = GroupSpec(
+    "typing",
+    kinds=(Key, Tap),
+    rank=2,
+    holds="Histograms of key timings, by key and by a fixed list of common pairs; statistics "
+    "of gaps between taps; shuffled summaries of 50 keys each. No text, and no order of keys.",
+    models=("keys:KeyModel", "taps:TapModel"),
+    recipes=("prior_building:RECIPE", "tap_prior:RECIPE"),
+    has_members=True,
+)

@@ -6,12 +6,14 @@ from functools import partial
 
 import numpy as np
 
+from ...classifiers.arrays import Arrays
 from ...classifiers.comparer import LARGEST_BAG, Comparer, Singles
 from ...classifiers.histogram import Table
-from ...events import Key
+from ...events import Event, Key
 from ...fusion.mp import confidence
-from ..base import Arrays, Opinion, VectorGroup, Watch
+from ..base import Opinion, VectorModel, Watch
 from ..devices import Devices
+from . import generated
 from .findings import typing_findings
 from .prior import MEMBERS, TypingPrior, shipped_prior
 from .sampler import KEYS_PER_SAMPLE, Timings, TypingSampler
@@ -39,8 +41,7 @@ GROWN_KEYS = 5000
 _WINDOWS = (np.arange(LONG_WINDOW) < [[SHORT_WINDOW], [LONG_WINDOW]]).astype(np.float32)
 
 
-class TypingGroup(VectorGroup[Timings]):
-    name = "typing"
+class KeyModel(VectorModel[Timings]):
     kinds = (Key,)
     stale_after = 120.0
     probation = 60
@@ -68,6 +69,9 @@ class TypingGroup(VectorGroup[Timings]):
     def forget_device(self, device: str) -> None:
         self.keyboards.models.pop(device, None)
 
+    def example(self, device: str) -> Sequence[Event]:
+        return generated.Typist(seed=0, hold=0.09, gap=0.15).events(70, device=device)
+
     def sampler(self) -> TypingSampler:
         return TypingSampler(self._prior.vocabulary)
 
@@ -92,8 +96,8 @@ class TypingGroup(VectorGroup[Timings]):
         assert best is not None
         return self._vectors.strangers(best.usage(), self.window * KEYS_PER_SAMPLE, count)
 
-    def watch(self) -> "TypingWatch":
-        return TypingWatch(self.keyboards, self._prior.comparer)
+    def watch(self) -> "KeyWatch":
+        return KeyWatch(self.keyboards, self._prior.comparer)
 
     def score(self, samples: Sequence[Timings]) -> Opinion | None:
         best = self.keyboards.best()
@@ -117,7 +121,7 @@ class TypingGroup(VectorGroup[Timings]):
         return max(opinions, key=lambda each: each.u)
 
 
-class TypingWatch(Watch[Timings]):
+class KeyWatch(Watch[Timings]):
     def __init__(self, keyboards: Devices[Typist], comparer: Comparer) -> None:
         self._keyboards = keyboards
         self._comparer = comparer

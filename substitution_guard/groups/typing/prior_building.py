@@ -3,16 +3,18 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from itertools import pairwise
+from pathlib import Path
 
 import numpy as np
 
 from ...classifiers.arrays import Floats, Indices
 from ...classifiers.comparer_fitting import fit
-from ...events import Event, Key
+from ...events import Key
+from ..recipe import Recipe, TooFewPeople, Traces
 from .keyboard import TEXT_KEYS
 from .lessons import Lessons, Sitting, can_teach, count
 from .population import TypingPopulation, columns_about, estimate
-from .prior import MEMBERS, TypingPrior
+from .prior import BUILT_FROM, MEMBERS, SHIPPED, TypingPrior, shipped_prior
 from .sampler import TypingSampler
 from .timings import BINS, HOLD, Vocabulary
 
@@ -22,15 +24,8 @@ MOST_KEYS_A_PERSON = 8000
 POOLED_STRENGTH = 30.0
 STEPS_A_PERSON = 12
 
-# A person is their traces.
-Person = Iterable[Iterable[Event]]
 
-
-class TooFewPeople(ValueError):
-    """Too few people typed enough, on two occasions, to build a prior from."""
-
-
-def commonest_pairs(people: Iterable[Person]) -> Vocabulary:
+def commonest_pairs(people: Iterable[Traces]) -> Vocabulary:
     """Rank pairs by the sum of each person's square root, so that one habit cannot add a pair."""
     ranks: dict[tuple[int, int], float] = {}
     for person in people:
@@ -55,7 +50,7 @@ class _ExactSampler(TypingSampler):
         return super()._place(cells, times)
 
 
-def sittings_of(vocabulary: Vocabulary, person: Person) -> list[Sitting]:
+def sittings_of(vocabulary: Vocabulary, person: Traces) -> list[Sitting]:
     """The traces on one named keyboard make a sitting, and so does each trace that names none."""
     found: dict[str | int, list[tuple[Indices, Floats]]] = {}
     for number, trace in enumerate(person):
@@ -94,3 +89,21 @@ def _pool(vocabulary: Vocabulary, people: Sequence[list[Sitting]]) -> TypingPopu
     ]
     uses = everyone[HOLD].sum(axis=1, dtype=float) + 1
     return TypingPopulation(vocabulary, np.array(density, np.float32), uses / uses.sum())
+
+
+def _measure(person: Traces) -> list[Sitting]:
+    # A refit keeps the shipped list of common pairs: it says nothing of anybody's timing.
+    return sittings_of(shipped_prior().vocabulary, person)
+
+
+def _refit(studies: Sequence[Sequence[list[Sitting]]]) -> TypingPrior:
+    return build_prior(shipped_prior().vocabulary, studies)
+
+
+def _ship(studies: Sequence[Sequence[Traces]], path: Path) -> None:
+    vocabulary = commonest_pairs(person for study in studies for person in study)
+    sittings = [[sittings_of(vocabulary, person) for person in study] for study in studies]
+    build_prior(vocabulary, sittings).save(path)
+
+
+RECIPE = Recipe(Key, BUILT_FROM, _measure, _refit, SHIPPED, _ship)

@@ -6,15 +6,13 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from ...classifiers.arrays import Floats, Indices
-from ...events import Event, Key
+from ...events import LOST_AFTER, Event, Key
 from .activity import Activity
 from .keyboard import SHIFTS, SHORTCUT_MODIFIERS, TEXT_KEYS
 from .timings import PAUSE, UNKNOWN, Vocabulary
 
 KEYS_PER_SAMPLE = 10
 LATEST = 3
-# A key that has been down this long without repeating has lost its release.
-LOST_AFTER = 1.5
 MODIFIER_LOST_AFTER = 10.0
 # Writers let go of a key sooner than this; players do not.
 LONG_HOLD = 0.45

@@ -6,12 +6,13 @@ from functools import partial
 
 import numpy as np
 
-from ...classifiers.arrays import Floats, nest, unnest
+from ...classifiers.arrays import Arrays, Floats, nest, unnest
 from ...classifiers.plda import Plda, Population
-from ...events import Tap
+from ...events import Event, Tap
 from ...fusion.mp import confidence
-from ..base import Arrays, Group, Opinion, Watch
+from ..base import Model, Opinion, Watch
 from ..devices import Devices
+from . import generated
 from .findings import against_usual
 from .tap_prior import shipped_prior
 from .tap_sampler import Rhythm, RhythmSampler, scrambled, seconds
@@ -63,16 +64,17 @@ class _Tapper:
         return Opinion.fuse({"rhythm": u}, EVIDENCE_PER_PAIR * new)
 
 
-class TapGroup(Group[Rhythm]):
-    name = "typing"
+class TapModel(Model[Rhythm]):
     kinds = (Tap,)
     stale_after = 120.0
     probation = 60
 
-    def __init__(self, secret: bytes, stored: Arrays | None = None) -> None:
+    def __init__(
+        self, secret: bytes, stored: Arrays | None = None, prior: Population | None = None
+    ) -> None:
         """A stored model keeps the prior that it was learnt under: it means nothing in another."""
         own = unnest("taps", stored or {})
-        self._prior = Population.load(unnest("prior", own), 2) if own else shipped_prior()
+        self._prior = Population.load(unnest("prior", own), 2) if own else prior or shipped_prior()
         self._tappers = Devices(partial(_Tapper, self._prior), ADOPT_AFTER, own or None)
 
     def dump(self) -> Arrays:
@@ -84,9 +86,9 @@ class TapGroup(Group[Rhythm]):
     def progress(self) -> float:
         return self._tappers.progress
 
-    def is_mature_for(self, sample: Rhythm) -> bool:
-        tapper = self._tappers.judge_of(sample.device)
-        return tapper is not None and tapper.progress >= 1
+    def example(self, device: str) -> Sequence[Event]:
+        keys = generated.Typist(seed=0, hold=0.09, gap=0.15).events(70)
+        return [Tap(key.t, device) for key in keys if key.down]
 
     def devices(self) -> set[str]:
         return set(self._tappers.models)

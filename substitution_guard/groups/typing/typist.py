@@ -2,9 +2,9 @@
 
 import numpy as np
 
+from ...classifiers.arrays import Arrays
 from ...classifiers.comparer import Singles
 from ...classifiers.histogram import Table
-from ..base import Arrays
 from .population import Portrait
 from .prior import TypingPrior
 from .sampler import Timings

@@ -24,7 +24,7 @@ class Resolved:
 
     def origin(self, at: KeyPath) -> YamlFile:
         """Return the file whose value for this setting counts."""
-        return next(file for file in self.files if at in file.lines)
+        return next((file for file in self.files if at in file.lines), self.files[-1])
 
 
 def load_profile(name_or_file: str | Path = DEFAULT) -> Profile:

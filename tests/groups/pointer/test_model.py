@@ -1,17 +1,17 @@
 """The pointer group and its prior, on generated hands."""
 
 import io
-import json
 import subprocess
 import sys
-from dataclasses import asdict, replace
+from dataclasses import replace
 from functools import cache
+from itertools import product
 
 import numpy as np
 import pytest
 
 from substitution_guard.groups.pointer import model as pointer
-from substitution_guard.groups.pointer.model import ADOPT_AFTER, MATURE_AT, PointerGroup
+from substitution_guard.groups.pointer.model import ADOPT_AFTER, MATURE_AT, PointerModel
 from substitution_guard.groups.pointer.prior import (
     BUILT_FROM,
     build_prior,
@@ -20,9 +20,10 @@ from substitution_guard.groups.pointer.prior import (
     stroke_table,
 )
 from substitution_guard.groups.pointer.strokes import PARTS, StrokeSampler
+from substitution_guard.groups.recipe import TooFewPeople
 
 from ...generated.pointer import Hand, disorder
-from ...support import ROOT
+from ...support import ROOT, write_trace
 
 OWNER = Hand()
 STRANGERS = [Hand.generated(seed) for seed in range(6)]
@@ -44,7 +45,7 @@ def on(device, samples):
 
 
 def taught(samples, group=None):
-    group = group or PointerGroup(b"")
+    group = group or PointerModel(b"")
     for stroke in samples:
         group.learn(stroke)
     return group
@@ -71,7 +72,7 @@ def stored():
 
 @pytest.fixture
 def group(stored):
-    return PointerGroup(b"", stored)
+    return PointerModel(b"", stored)
 
 
 def test_the_owner_outscores_every_stranger(group):
@@ -95,7 +96,7 @@ def test_one_hand_scores_alike_at_125_and_1000_hz(group, hand):
 
 
 def test_it_abstains_while_young_but_scores_at_once():
-    group = PointerGroup(b"")
+    group = PointerModel(b"")
     assert group.score(strokes(OWNER)) is None
     taught(enrolment()[:100], group)
     assert group.progress == 100 / MATURE_AT
@@ -122,18 +123,17 @@ def test_a_device_adopts_the_unnamed_model_and_the_next_one_is_learnt_apart(grou
     mouse = group.score(on("mouse", strokes(OWNER)))
 
     assert group.watch().judge(touchpad[0]) == "learning a new pointer"
-    assert not group.is_mature_for(touchpad[0])
     assert group.score(on("touchpad", strokes(OWNER))) == mouse
 
     taught(on("touchpad", strokes(STRANGERS[0], MATURE_AT, seed=0)), group)
-    assert group.is_mature_for(touchpad[0])
+    assert group.watch().judge(touchpad[0]).members
     assert group.score(touchpad).u > 0.6
     assert group.score(on("mouse", strokes(OWNER))) == mouse
 
 
 def test_it_follows_drift_in_the_same_space(stored, monkeypatch):
     monkeypatch.setattr(pointer, "MEMORY", 200)
-    group = taught(strokes(STRANGERS[0], MATURE_AT, seed=0), PointerGroup(b"", stored))
+    group = taught(strokes(STRANGERS[0], MATURE_AT, seed=0), PointerModel(b"", stored))
     assert group.score(strokes(STRANGERS[0])).u > 0.6
     assert group.score(strokes(OWNER)).u < 0.5
     assert {k: v.shape for k, v in group.dump().items()} == {k: v.shape for k, v in stored.items()}
@@ -143,7 +143,7 @@ def test_saving_midway_changes_nothing():
     first, file = taught(enrolment()[:70]), io.BytesIO()
     np.savez(file, allow_pickle=False, **first.dump())
     file.seek(0)
-    second = PointerGroup(b"", dict(np.load(file)))
+    second = PointerModel(b"", dict(np.load(file)))
     one, other = (taught(enrolment()[70:200], g).score(strokes(OWNER)) for g in (first, second))
     assert one.u == pytest.approx(other.u, abs=1e-12)
 
@@ -160,7 +160,7 @@ def test_saving_midway_changes_nothing():
 )
 def test_a_damaged_model_is_refused(stored, name, damage):
     with pytest.raises(ValueError, match=r"count|moments|projection"):
-        PointerGroup(b"", {**stored, name: damage(stored[name])})
+        PointerModel(b"", {**stored, name: damage(stored[name])})
 
 
 def test_any_stream_gives_finite_opinions(group):
@@ -174,12 +174,13 @@ def test_any_stream_gives_finite_opinions(group):
 
 def test_a_model_keeps_the_prior_it_was_learnt_under():
     people = [stroke_table([Hand.generated(seed).events(80, seed)]) for seed in range(10, 18)]
-    assert build_prior([people[:2]]) == {}
-    group = taught(enrolment()[:300], PointerGroup(b"", prior=build_prior([people])))
+    with pytest.raises(TooFewPeople):
+        build_prior([people[:2]])
+    group = taught(enrolment()[:300], PointerModel(b"", prior=build_prior([people])))
     opinion = group.score(strokes(OWNER))
     assert "wheel" not in opinion.members
     assert opinion.u > max(group.score(strokes(hand)).u for hand in STRANGERS)
-    assert PointerGroup(b"", group.dump()).score(strokes(OWNER)).u == pytest.approx(opinion.u)
+    assert PointerModel(b"", group.dump()).score(strokes(OWNER)).u == pytest.approx(opinion.u)
 
 
 def test_the_shipped_prior_is_small_pooled_and_whole():
@@ -189,17 +190,16 @@ def test_the_shipped_prior_is_small_pooled_and_whole():
 
 
 def test_the_script_builds_a_prior_from_a_corpus(tmp_path):
-    for number, hand in enumerate(STRANGERS[:3]):
-        folder = tmp_path / BUILT_FROM[0] / f"u{number}/enroll"
+    for name, number, part in product(BUILT_FROM, range(3), ("enroll", "owner")):
+        folder = tmp_path / name / f"u{number}" / part
         folder.mkdir(parents=True)
-        records = [{"kind": type(e).__name__.lower(), **asdict(e)} for e in hand.events(60)]
-        (folder / "trace.jsonl").write_text("\n".join(map(json.dumps, records)))
-    script, output = ROOT / "scripts/build_pointer_prior.py", tmp_path / "prior.npz"
-    subprocess.run([sys.executable, script, tmp_path, "--output", output], check=True)
-    with np.load(output) as arrays:
+        write_trace(folder / "trace.jsonl", STRANGERS[number].events(30))
+    script = (sys.executable, "-m", "substitution_guard.evaluation.build_priors")
+    subprocess.run([*script, tmp_path, "pointer", "--output", tmp_path], check=True)
+    with np.load(tmp_path / "prior.npz") as arrays:
         assert {"path", "detail", "click"} <= set(load_prior(arrays))
 
 
 def test_it_does_not_load_scipy():
-    code = "import sys, substitution_guard.groups.pointer; sys.exit('scipy' in sys.modules)"
+    code = "import sys, substitution_guard.groups.pointer.model; sys.exit('scipy' in sys.modules)"
     subprocess.run([sys.executable, "-c", code], check=True)

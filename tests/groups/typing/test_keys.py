@@ -7,7 +7,7 @@ import pytest
 from substitution_guard.classifiers.histogram import adapt, smooth
 from substitution_guard.groups.typing import prior as priors
 from substitution_guard.groups.typing import prior_building as building
-from substitution_guard.groups.typing.keys import TypingGroup
+from substitution_guard.groups.typing.keys import KeyModel
 from substitution_guard.groups.typing.population import TypingPopulation
 from substitution_guard.groups.typing.timings import Vocabulary
 from substitution_guard.groups.typing.typist import MEMORY, REFIT_FULL_AFTER
@@ -22,7 +22,7 @@ def samples(group, events):
 
 
 def taught(*traces, prior=None):
-    group = TypingGroup(SECRET, prior=prior)
+    group = KeyModel(SECRET, prior=prior)
     for events in traces:
         for sample in samples(group, events):
             group.learn(sample)
@@ -66,7 +66,7 @@ def test_typing_matures_by_3000_keystrokes_and_abstains_until_then():
 
 
 def test_a_model_survives_storage(group):
-    restored = TypingGroup(SECRET, unpack(pack(group.dump())))
+    restored = KeyModel(SECRET, unpack(pack(group.dump())))
     assert score(restored, STRANGER.events(100)) == score(group, STRANGER.events(100))
 
 
@@ -77,7 +77,7 @@ def test_a_model_survives_a_prior_that_orders_its_pairs_differently(group):
         Vocabulary(pairs[::-1]), prior.population.density, prior.population.usage
     )
     turned = replace(prior, population=population)
-    counts = TypingGroup(SECRET, group.dump(), turned).dump()["0.counts"]
+    counts = KeyModel(SECRET, group.dump(), turned).dump()["0.counts"]
     assert np.array_equal(
         counts[:, : -len(pairs) - 1 : -1], group.dump()["0.counts"][:, -len(pairs) :]
     )
@@ -129,7 +129,7 @@ def test_the_shipped_priors_are_small():
 @pytest.mark.parametrize("spoil", [np.negative, lambda c: c * np.nan, lambda c: c[:4]])
 def test_spoilt_counts_are_refused(group, spoil):
     with pytest.raises(ValueError, match="typing counts"):
-        TypingGroup(SECRET, {**group.dump(), "0.counts": spoil(group.dump()["0.counts"])})
+        KeyModel(SECRET, {**group.dump(), "0.counts": spoil(group.dump()["0.counts"])})
 
 
 def test_an_unknown_keyboard_never_lowers_a_score_and_excuses_longer_holds():
@@ -192,7 +192,7 @@ def test_doubt_outlasts_a_rest(group):
 
 
 def test_a_barely_started_model_of_a_keyboard_scores_nothing():
-    group = TypingGroup(bytes(32))
+    group = KeyModel(bytes(32))
     for sample in samples(group, OWNER.events(4000, device="old")):
         group.learn(sample)
     stranger = samples(group, STRANGER.events(100, device="new"))

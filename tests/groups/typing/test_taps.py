@@ -5,8 +5,7 @@ import re
 from substitution_guard.engine.engine import Engine
 from substitution_guard.engine.models import Owner
 from substitution_guard.engine.policy import replay
-from substitution_guard.events import Tap
-from substitution_guard.groups.typing.tap_prior import as_taps
+from substitution_guard.events import Tap, as_taps
 from substitution_guard.groups.typing.tap_sampler import RhythmSampler
 from substitution_guard.storage.packing import pack, unpack
 
@@ -22,7 +21,7 @@ def verdict(owner, events):
 
 
 def test_gaps_alone_tell_people_apart_and_survive_storage():
-    restored = Owner.restore(SECRET, {"typing": unpack(pack(KNOWN.groups["typing"].dump()))})
+    restored = Owner(SECRET, {"typing": unpack(pack(KNOWN.groups["typing"].dump()))})
     own, other = as_taps(OWNER.events(200, sitting=1)), as_taps(STRANGER.events(200))
     assert verdict(KNOWN, own).score > 0.5 > verdict(KNOWN, other).score
     assert verdict(restored, other) == verdict(KNOWN, other)
@@ -45,11 +44,11 @@ def test_taps_can_challenge_but_take_far_longer_than_keys():
 
 
 def test_the_finding_gives_the_change_of_pace():
-    restored = Owner.restore(SECRET, {"typing": unpack(pack(KNOWN.groups["typing"].dump()))})
+    restored = Owner(SECRET, {"typing": unpack(pack(KNOWN.groups["typing"].dump()))})
     engine = Engine(restored, PROFILE, learns=False)
     for tap in as_taps(Typist(OWNER.seed, OWNER.hold, 1.5 * OWNER.gap).events(200)):
         engine.observe(tap)
-    finding = engine.voices["typing"].watch.findings()["rhythm"]
+    finding = engine.voices["typing"].latest.watch.findings()["rhythm"]
     percent = re.fullmatch(r"the time from key to key was (\d+)% longer than usual", finding)[1]
     assert 44 <= int(percent) <= 56
 

@@ -5,8 +5,7 @@ import time
 
 import pytest
 
-from substitution_guard.events import Tap
-from substitution_guard.groups.typing.tap_prior import as_taps
+from substitution_guard.events import Tap, as_taps
 from substitution_guard.platforms.host.control import as_line, connect
 from substitution_guard.storage.packing import pack
 from substitution_guard.storage.store import Contents, Store

@@ -3,8 +3,7 @@
 import math
 import time
 
-from ....events import Wifi
-from ....groups.mobility.sightings import SHORTEST_GAP
+from ....events import SHORTEST_GAP, Wifi
 from ...host.clock import steady_time
 from ...wiring import Emit
 from ..bus import BusError, Link, is_owner_change

@@ -1,0 +1,44 @@
+"""A group as the owner has taught it: its models, which speak with one voice."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from ..classifiers.arrays import Arrays
+from .base import Model, Opinion, VectorModel
+from .ensembles import Configurable
+from .spec import GroupSpec
+
+
+class Group:
+    """`priors` replace the shipped ones, by the first kind of event that their model takes."""
+
+    def __init__(
+        self, spec: GroupSpec, secret: bytes, stored: Arrays | None, priors: Mapping[type, object]
+    ) -> None:
+        self.spec = spec
+        self.models: list[Model[Any]] = []
+        self.configurable: Configurable[Any] | None = None
+        for build in spec.load(spec.models):
+            prior = priors.get(build.kinds[0])
+            model = build(secret, stored) if prior is None else build(secret, stored, prior)
+            if isinstance(model, VectorModel):
+                model = self.configurable = Configurable(model, stored)
+            self.models.append(model)
+
+    def dump(self) -> Arrays:
+        """Each model keeps its arrays under names of its own."""
+        return {name: array for model in self.models for name, array in model.dump().items()}
+
+    @property
+    def progress(self) -> float:
+        return max([model.progress for model in self.models])
+
+    def devices(self) -> set[str]:
+        return {device for model in self.models for device in model.devices()}
+
+    def score(self, samples: Sequence[Sequence[Any]]) -> Opinion | None:
+        """Given each model's samples, the one with most to say speaks."""
+        opinions = (
+            model.score(own) for model, own in zip(self.models, samples, strict=True) if own
+        )
+        return max(filter(None, opinions), key=lambda opinion: opinion.evidence, default=None)

@@ -1,0 +1,30 @@
+"""What a group says of itself. Reading it loads none of the group's code, and no numpy."""
+
+from dataclasses import dataclass
+from pkgutil import resolve_name
+from typing import Any
+
+from ..events import Event
+
+
+@dataclass(frozen=True)
+class GroupSpec:
+    # Also that of its folder, its section of a profile, and its arrays in the store.
+    name: str
+    # Favourable evidence clears the group's own doubt and that of any lower rank. Rank 0 is
+    # context, which an intruder can share: the owner's hands explain a strange setting, but a
+    # familiar setting never excuses a stranger's hands.
+    rank: int
+    kinds: tuple[type[Event], ...]
+    # What it stores, as the owner is told.
+    holds: str
+    # Each `Model`, and each `Recipe` for a prior, as "module:name" within the folder.
+    models: tuple[str, ...]
+    recipes: tuple[str, ...] = ()
+    # Whether a profile may choose its classifiers, which takes a `VectorModel`.
+    has_members: bool = False
+    # Whether it tells where the owner goes. If so it is exported only on request, with its key.
+    holds_places: bool = False
+
+    def load(self, paths: tuple[str, ...]) -> list[Any]:
+        return [resolve_name(f"{__package__}.{self.name}.{path}") for path in paths]

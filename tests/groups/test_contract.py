@@ -1,0 +1,78 @@
+"""What every group must do, and what the rest of the source may know of one."""
+
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+
+from substitution_guard.engine.engine import Engine
+from substitution_guard.engine.models import Owner
+from substitution_guard.events import Activity, Ambient, Hands
+from substitution_guard.groups.catalogue import GROUPS
+from substitution_guard.storage.model_check import check_models
+from substitution_guard.storage.packing import pack, unpack
+from substitution_guard.storage.paths import PACKAGE
+from substitution_guard.storage.store import Contents
+
+from ..support import SECRET, enrolled, profile_from
+
+every_group = pytest.mark.parametrize("name", GROUPS)
+
+
+def examples(name, device=""):
+    return [model.example(device) for model in Owner(SECRET, {}).groups[name].models]
+
+
+def test_every_folder_is_listed_and_the_list_loads_no_numpy():
+    folders = {path.parent.name for path in PACKAGE.glob("groups/*/__init__.py")}
+    assert folders == set(GROUPS)
+    code = "import sys, substitution_guard.groups.catalogue; sys.exit('numpy' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", code]).returncode == 0
+
+
+@every_group
+def test_its_spec_describes_its_models(name):
+    spec, group = GROUPS[name], Owner(SECRET, {}).groups[name]
+    assert [kind for model in group.models for kind in model.kinds] == list(spec.kinds)
+    assert all(issubclass(kind, Hands | Activity | Ambient) for kind in spec.kinds)
+    assert spec.has_members == (group.configurable is not None)
+    assert {r.kind for r in spec.load(spec.recipes)} <= {m.kinds[0] for m in group.models}
+
+
+@every_group
+def test_untaught_it_has_no_opinion(name):
+    owner, profile = Owner(SECRET, {}), profile_from("")
+    assert owner.groups[name].progress == 0
+    for trace in examples(name):
+        assert any(owner.sample(trace).samples[name])
+        assert owner.score(owner.sample(trace), profile).score is None
+        assert not any(map(Engine(owner, profile, learns=False).observe, trace))
+
+
+@every_group
+def test_what_it_learns_is_stored_whole_and_judging_changes_none_of_it(name):
+    owner, profile = enrolled(*examples(name, "mine")), profile_from("")
+    packed = pack(owner.groups[name].dump())
+    check_models(Contents(SECRET, 0, {name: packed}))
+    restored = Owner(SECRET, {name: unpack(packed)})
+    assert 0 < restored.groups[name].progress == owner.groups[name].progress < 1
+    for trace in examples(name, "mine"):
+        said, again = (one.score(one.sample(trace), profile) for one in (owner, restored))
+        assert said.groups[name].is_in_range
+        assert again.score == pytest.approx(said.score)
+    for key, array in owner.groups[name].dump().items():
+        np.testing.assert_array_equal(array, unpack(packed)[key])
+
+
+@every_group
+def test_it_forgets_a_device(name):
+    owner = enrolled(*examples(name, "mine"))
+    owner.forget_device("mine")
+    assert b"m\0\0\0i\0\0\0n\0\0\0e" not in pack(owner.groups[name].dump())
+
+
+@every_group
+def test_a_profile_can_switch_it_off(name):
+    assert name in profile_from("").weights()
+    assert name not in profile_from(f"groups: {{{name}: {{enabled: false}}}}").weights()
