@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from ..events import Ambient, App, Event, Hands, Key, Tap, by_kind, is_keystroke
+from ..events import Activity, App, Event, Hands, Key, Tap, by_kind, is_keystroke
 from ..fusion.rules import fuser
 from ..groups.base import Model, Opinion
 from ..groups.group import Group
@@ -153,7 +153,7 @@ class Engine:
         if self.situation.is_exempt and isinstance(event, Hands):
             return None
         self._grace_keys -= is_keystroke(event)
-        in_use = not isinstance(event, Ambient)
+        in_use = isinstance(event, (Hands, Activity))
         if in_use:
             self._used_at = t
         update = self._hear(event)

@@ -8,7 +8,7 @@ import pytest
 from substitution_guard.engine.engine import TRUSTED_DOUBT, Engine
 from substitution_guard.engine.policy import decide, replay
 from substitution_guard.engine.reports import describe_groups
-from substitution_guard.events import App, Command, is_keystroke
+from substitution_guard.events import Ambient, App, Command, Event, is_keystroke
 from substitution_guard.fusion.mp import modified_mp
 from substitution_guard.storage.packing import pack
 
@@ -119,6 +119,13 @@ def test_idleness_never_locks_and_the_challenge_waits_for_a_hand():
     assert alarms(carried) == []
     touch = App(NOON + DAY, "")
     assert [(a.t, a.reason) for a in alarms([*carried, touch])] == [(touch.t, "mobility")]
+
+
+def test_a_new_kind_of_ambient_event_is_no_sign_of_use():
+    class Beacon(Ambient):
+        pass
+
+    assert alarms([*ABROAD.stay(NOON, 24), Beacon(NOON + DAY), Event(NOON + DAY)]) == []
 
 
 def test_a_passed_challenge_vouches_for_the_place():
