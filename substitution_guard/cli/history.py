@@ -7,7 +7,7 @@ from dataclasses import asdict
 import click
 
 from ..durations import seconds, spoken
-from ..engine.causes import Alarm
+from ..engine.causes import AlarmRecord, is_from_scores
 from ..errors import BadInput, GuardError
 from ..groups.catalogue import GROUPS
 from ..storage.history import lead_up
@@ -72,7 +72,7 @@ def explain(home: Home, alarm_id: str, as_json: bool) -> None:
     echo_lines([*labelled(rows), "", *reason_lines(alarm), *_advice(alarm)])
 
 
-def _find(alarms: Sequence[Alarm], start: str) -> Alarm:
+def _find(alarms: Sequence[AlarmRecord], start: str) -> AlarmRecord:
     if not start:
         if not alarms:
             raise GuardError("there has been no alarm to explain; `guardctl drill` tries one out")
@@ -84,10 +84,10 @@ def _find(alarms: Sequence[Alarm], start: str) -> Alarm:
     return found[0]
 
 
-def reason_lines(alarm: Alarm) -> Iterator[str]:
+def reason_lines(alarm: AlarmRecord) -> Iterator[str]:
     if not (found := reasons(alarm)):
         yield from wrapped(f"Why: {summary(alarm)}.")
-    elif alarm["reason"] not in GROUPS:
+    elif not is_from_scores(alarm):
         yield from wrapped(f"Raised at once, whatever the confidence: {alarm['reason']}.")
         found = [reason for reason in found if reason.group in GROUPS]
     for reason in found:
@@ -97,16 +97,16 @@ def reason_lines(alarm: Alarm) -> Iterator[str]:
             yield from wrapped(finding, "  - ")
 
 
-def _advice(alarm: Alarm) -> list[str]:
-    if alarm["reason"] in GROUPS:
+def _advice(alarm: AlarmRecord) -> list[str]:
+    if is_from_scores(alarm):
         group = next((one.group for one in reasons(alarm) if one.group in GROUPS), alarm["reason"])
         return [
             "",
             "If that was you, and it happens too often: guardctl tune",
             f"If your habits have changed for good:      guardctl relearn {group}",
         ]
-    from ..engine.engine import INJECTION
+    from ..engine.tripwires.injection import INJECTION
 
-    if alarm["reason"] == INJECTION:
+    if alarm["reason"] == INJECTION.reason:
         return ["", "If that was a YubiKey or a password manager, add it to policy.exempt_devices."]
     return []

@@ -71,7 +71,7 @@ def replay(home: Home, traces: tuple[str, ...], profile_name: str | None, as_jso
                 sys.stdout.write(lines.line(update, action))  # `click.echo` would flush it.
             elif action is not None:
                 click.echo(
-                    f"t={update.t:.3f}  {action} at {update.confidence:.2f}: {update.reason}"
+                    f"t={update.t:.3f}  {action} at {update.confidence:.2f}: {update.cause.reason}"
                 )
         if not updates:
             click.echo(f"{printable(path)}: nothing in it that a mature model can judge", err=True)

@@ -6,6 +6,7 @@ from collections.abc import Callable
 
 import structlog
 
+from ..engine.causes import Cause, Kind
 from ..engine.drill import Drill
 from ..engine.engine import TRUSTED_DOUBT, Engine
 from ..engine.policy import Action, Policy, State
@@ -91,7 +92,9 @@ class Guard:
         await self.supervisor.replace(self.platform.make_collectors())
         if inherited.is_recent and inherited.alarm_is_open and not self.screen.is_locked:
             self.policy.hold()
-            self.responder.raise_alarm(Action.LOCK, "the guard was stopped during an alarm")
+            self.responder.raise_alarm(
+                Action.LOCK, Cause(Kind.TAMPERING, "the guard was stopped during an alarm")
+            )
         for work in (self.saver.keep_saved, self.saver.keep_checkpoint, self._keep_trained):
             spawn(work())
         self.saver.save_soon()  # The history may have aged.
@@ -108,8 +111,7 @@ class Guard:
     def take(self, event: Event) -> bool:
         """Return whether the event was read."""
         now = steady_time()
-        if type(event) is App:
-            self.policy.engine.situation.focus(event.id)
+        self.policy.engine.situation.follow(event)
         if self.policy.is_held or self.screen.is_covered or self.screen.is_away:
             self._pass_over(event)
             return False
@@ -119,7 +121,7 @@ class Guard:
                 return False
             self.drill.observe(event)
         elif (alarm := self.policy.observe(event, now)) is not None:
-            self.responder.raise_alarm(alarm[1], alarm[0].reason)
+            self.responder.raise_alarm(alarm[1], alarm[0].cause)
         elif self._samples != self.policy.engine.samples:
             self._samples = self.policy.engine.samples
             self.settle()
@@ -217,7 +219,7 @@ class Guard:
         if self.policy.is_held or not self.saver.checkpoint.stop_must_lock:
             return False
         self.policy.hold()
-        self.responder.raise_alarm(Action.LOCK, reason)
+        self.responder.raise_alarm(Action.LOCK, Cause(Kind.TAMPERING, reason))
         return True
 
     async def _check_pin(self, entry: str) -> bool:

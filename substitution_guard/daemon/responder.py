@@ -6,6 +6,7 @@ from collections.abc import Callable
 
 import structlog
 
+from ..engine.causes import Cause
 from ..engine.policy import Action, Policy
 from ..engine.reports import describe_causes
 from ..platforms.base import Platform
@@ -45,14 +46,16 @@ class Responder:
         self.cannot_lock: str | None = None
         self._keys_under_lock = 0
 
-    def raise_alarm(self, action: Action, reason: str) -> None:
-        engine = self._policy.engine
+    def raise_alarm(self, action: Action, cause: Cause) -> None:
+        engine, reason = self._policy.engine, cause.reason
         confidence = engine.doubt.confidence
         self.is_open = True
         spawn(self._respond(action))
         spawn(self._platform.sound_alarm(action, reason))
         log.warning("alarm", action=action.value, reason=reason, confidence=confidence)
-        self._recorder.alarm_raised(action=action, reason=reason, confidence=confidence, causes=[])
+        self._recorder.alarm_raised(
+            action=action, cause=cause.kind, reason=reason, confidence=confidence, causes=[]
+        )
         try:
             self._recorder.amend_alarm(causes=describe_causes(engine))
         except Exception as error:

@@ -22,7 +22,7 @@ def describe(guard: Guard) -> dict[str, Any]:
         pause and pause["why"] == "back-off" and BACKED_OFF,
         guard.screen.is_covered and guard.state is not State.LOCKED and COVERED,
         guard.screen.is_away and AWAY,
-        engine.situation.is_exempt and EXEMPT,
+        engine.situation.is_exempt(engine.settings) and EXEMPT,
         guard.saver.fault,
         guard.models.store.database.notice,
         guard.recorder.history.database.notice,

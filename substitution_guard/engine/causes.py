@@ -1,12 +1,29 @@
 """Why an alarm was raised."""
 
-from typing import Any
+from enum import StrEnum
+from typing import Any, NamedTuple
 
 from ..groups.catalogue import GROUPS
 
-Alarm = dict[str, Any]
+# As the history keeps it.
+AlarmRecord = dict[str, Any]
 
 
-def is_from_scores(alarm: Alarm) -> bool:
-    """Others, such as a new keyboard, are raised whatever the confidence."""
-    return alarm["reason"] in GROUPS
+class Kind(StrEnum):
+    SCORES = "scores"
+    # The rest are raised whatever the confidence.
+    NEW_DEVICE = "new device"
+    TRIPWIRE = "tripwire"
+    TAMPERING = "tampering"
+
+
+class Cause(NamedTuple):
+    kind: Kind
+    # For scores, the group that spoke.
+    reason: str
+
+
+def is_from_scores(alarm: AlarmRecord) -> bool:
+    if "cause" in alarm:
+        return bool(alarm["cause"] == Kind.SCORES)
+    return alarm["reason"] in GROUPS  # All that format 1 says of it.

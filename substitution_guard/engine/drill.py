@@ -27,9 +27,19 @@ class Drill:
         if update is None or (action := decide(update, self._settings)) is None:
             return
         if len(self._alarms) < MOST_ALARMS:
-            alarm = {"t": update.t, "keys": self._keys, "action": action, "reason": update.reason}
+            alarm = {
+                "t": update.t,
+                "keys": self._keys,
+                "action": action,
+                "reason": update.cause.reason,
+            }
             self._alarms.append(
-                alarm | {"confidence": update.confidence, "causes": describe_causes(self.engine)}
+                alarm
+                | {
+                    "cause": update.cause.kind,
+                    "confidence": update.confidence,
+                    "causes": describe_causes(self.engine),
+                }
             )
         self.engine.challenge_passed()
 

@@ -5,18 +5,18 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from ..events import Activity, App, Event, Hands, Key, Tap, by_kind, is_keystroke
+from ..events import Activity, Event, Hands, Key, Tap, by_kind, is_keystroke
 from ..fusion.rules import fuser
 from ..groups.base import Model, Opinion
 from ..groups.group import Group
+from .causes import Cause, Kind
 from .doubt import UNPROVEN, Doubt, doubt_at, rank
-from .injection import Exemptions, Tripwire
+from .exemptions import Exemptions
 from .models import Owner
 from .profile import Profile
 from .quarantine import Quarantine
-from .situation import Situation, Thresholds
-
-INJECTION = "keys at inhuman speed"
+from .situation import Situation, Thresholds, strictest
+from .tripwires import TRIPWIRES
 
 # Another group's standing doubt joins an update with this share of the update's evidence.
 ECHO = 0.1
@@ -38,8 +38,7 @@ class Update(NamedTuple):
     confidence: float
     # Whether this update argued against the owner while the device was in use.
     accuses: bool
-    # The group that spoke, or the alarm that it raised.
-    reason: str
+    cause: Cause
     # Of the profile's rules that apply just now.
     thresholds: Thresholds
     score: "Score | None" = None
@@ -105,8 +104,8 @@ class Engine:
     ) -> None:
         self.owner = owner
         self._on_fault = on_fault
-        self.situation = Situation(profile.policy)
-        self._policy = profile.policy
+        self.situation = Situation()
+        self.settings = profile.policy
         # Enough for a challenge, and too little for a lock.
         self._challenge_doubt = doubt_at(
             (profile.policy.challenge_below + profile.policy.lock_below) / 2 - 1e-9
@@ -121,9 +120,8 @@ class Engine:
         }
         self._tracks = [(v, track) for v in self.voices.values() for track in v.tracks]
         self._wanting = by_kind((pair[1].model.kinds, pair) for pair in self._tracks)
-        exempt = profile.policy.exempt_devices
-        self._exemptions = Exemptions(exempt) if exempt else None
-        self._tripwire = Tripwire()
+        self._exemptions = Exemptions()
+        self._tripwires = by_kind((t.kinds, t()) for t in TRIPWIRES if t.is_set(profile.policy))
         self.doubt = Doubt()
         self.fused: float | None = None
         self.now = 0.0
@@ -132,7 +130,7 @@ class Engine:
         self.samples = 0
         self._used_at = -math.inf
         self._judged_at: float | None = None
-        self._postponed: str | None = None
+        self._postponed: Cause | None = None
         self._grace_keys = -1
         self._unlocked_at = -math.inf
 
@@ -142,15 +140,15 @@ class Engine:
 
     def observe(self, event: Event, hears_injection: bool = True) -> Update | None:
         self.now = t = event.t
-        if type(event) is Key:
-            if self._exemptions is not None and self._exemptions.covers(event):
-                return None
-            tripped = self._tripwire.trips_on(event) and self._policy.challenge_injection
-            if tripped and self._policy.respond and (hears_injection or self.is_mature):
-                return self._alarm(INJECTION)
-        elif type(event) is App:
-            self.situation.focus(event.id)
-        if self.situation.is_exempt and isinstance(event, Hands):
+        policy = self.settings
+        self.situation.follow(event)
+        if type(event) is Key and self._exemptions.covers(event, policy.exempt_devices):
+            return None
+        for tripwire in self._tripwires.get(type(event), ()):
+            cause = tripwire.observe(event, policy)
+            if cause and policy.respond and (hears_injection or self.is_mature):
+                return self._alarm(cause)
+        if isinstance(event, Hands) and self.situation.is_exempt(policy):
             return None
         self._grace_keys -= is_keystroke(event)
         in_use = isinstance(event, (Hands, Activity))
@@ -158,8 +156,8 @@ class Engine:
             self._used_at = t
         update = self._hear(event)
         if in_use and self._postponed is not None:
-            reason, self._postponed = self._postponed, None
-            return self._update(True, reason, update.score if update else None)
+            cause, self._postponed = self._postponed, None
+            return self._update(True, cause, update.score if update else None)
         return update
 
     def _hear(self, event: Event) -> Update | None:
@@ -276,22 +274,22 @@ class Engine:
             self._judged_at = self.now
 
         step = self._fuse(speaker, opinion)
-        accuses = step > 0
+        accuses, cause = step > 0, Cause(Kind.SCORES, name)
         in_use = not is_context or abs(self.now - self._used_at) <= IN_USE_FOR
         if not in_use:
             # Idleness may earn a challenge when the device is next used, but never a lock.
             self.doubt.add(min(step, max(0.0, self._challenge_doubt - self.doubt.total)), name)
-            is_low = self.doubt.confidence < self._policy.challenge_below
-            self._postponed = (name if accuses else self._postponed) if is_low else None
+            is_low = self.doubt.confidence < self.settings.challenge_below
+            self._postponed = (cause if accuses else self._postponed) if is_low else None
             accuses = False
         else:
             self.doubt.add(step, name)
         score = Score(self.now, name, opinion.u, opinion.evidence, in_use)
         # With no prompt to answer it, an alarm would keep a new keyboard from ever being learnt.
-        if opinion.alarm is not None and self._policy.respond:
-            return self._alarm(opinion.alarm, score)
+        if opinion.alarm is not None and self.settings.respond:
+            return self._alarm(Cause(Kind.NEW_DEVICE, opinion.alarm), score)
         self._review_quarantines()
-        return self._update(accuses, name, score)
+        return self._update(accuses, cause, score)
 
     def _fuse(self, speaker: Voice, opinion: Opinion) -> float:
         """Return the step in doubt. Trust counts once, when it is new; doubt also echoes."""
@@ -310,17 +308,17 @@ class Engine:
         # Under some rules a mild doubt would water down a grave one.
         return max(step, speaker.share * (1 - 2 * self._rule([opinion.u], [1.0])))
 
-    def _alarm(self, reason: str, score: Score | None = None) -> Update:
+    def _alarm(self, cause: Cause, score: Score | None = None) -> Update:
         self.doubt.at_least(self._challenge_doubt)
         self._review_quarantines()
-        return self._update(True, reason, score)
+        return self._update(True, cause, score)
 
-    def _update(self, accuses: bool, reason: str, score: Score | None) -> Update:
-        return Update(self.now, self.doubt.confidence, accuses, reason, self.thresholds(), score)
+    def _update(self, accuses: bool, cause: Cause, score: Score | None) -> Update:
+        return Update(self.now, self.doubt.confidence, accuses, cause, self.thresholds(), score)
 
     def thresholds(self) -> Thresholds:
-        mobility = self.voices.get("mobility")
-        return self.situation.thresholds(mobility.standing(self.now) if mobility else None)
+        opinions = [said for voice in self.voices.values() if (said := voice.standing(self.now))]
+        return strictest(self.settings, self.situation.rules(self.settings, opinions))
 
     def _present_doubt(self) -> float:
         """Leave out groups that fell silent long ago, or they would stop the others learning."""

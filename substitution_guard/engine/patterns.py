@@ -2,13 +2,14 @@
 
 from collections.abc import Sequence
 from fnmatch import fnmatchcase
+from functools import lru_cache
 
 
-class Patterns:
+def is_listed(name: str | None, patterns: Sequence[str]) -> bool:
+    return name is not None and any(_matches(name, pattern) for pattern in patterns)
+
+
+@lru_cache(maxsize=256)
+def _matches(name: str, pattern: str) -> bool:
     """Case is ignored, and only * is special: real device names have brackets in them."""
-
-    def __init__(self, patterns: Sequence[str]) -> None:
-        self._patterns = [p.lower().replace("[", "[[]").replace("?", "[?]") for p in patterns]
-
-    def __contains__(self, name: str) -> bool:
-        return bool(self._patterns) and any(fnmatchcase(name.lower(), p) for p in self._patterns)
+    return fnmatchcase(name.lower(), pattern.lower().replace("[", "[[]").replace("?", "[?]"))

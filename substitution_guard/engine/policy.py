@@ -99,7 +99,7 @@ class Policy:
     def take_up(self, engine: Engine, settings: PolicySettings) -> None:
         """Go on with other models or settings. That proves nothing about who is here."""
         engine.inherit(self.engine.doubts())
-        engine.situation.focus(self.engine.situation.app)
+        engine.situation = self.engine.situation
         if engine.owner is self.engine.owner:
             engine.changed = self.engine.changed
         self.engine, self.settings = engine, settings

@@ -21,6 +21,8 @@ from ..fusion.ensemble import COMBINERS
 from ..fusion.rules import RULES
 from ..groups.catalogue import GROUPS
 from ..groups.spec import GroupSpec
+from .conditions import CONDITIONS
+from .tripwires import TRIPWIRES
 
 _USELESS_RULE = "exclusive_vote"
 _DURATION = WithJsonSchema({"type": ["string", "number"]})
@@ -92,17 +94,37 @@ def _check_order(challenge_below: float, lock_below: float) -> None:
         )
 
 
-class Rule(Section):
+def _section(name: str, fields: dict[str, Any]) -> type[Section]:
+    return create_model(name, __base__=Section, **fields)
+
+
+def _condition_key(takes_names: bool, description: str) -> tuple[object, object]:
+    kind, unset = (Names, []) if takes_names else (bool, False)
+    return kind, _about(description, default=unset)
+
+
+if TYPE_CHECKING:  # These two sections are made from lists.
+    Groups = Section
+    Conditions = Section
+else:
+    Conditions = _section(
+        "Conditions", {c.key: _condition_key(c.takes_names, c.description) for c in CONDITIONS}
+    )
+
+
+class Rule(Conditions):
     """Thresholds for a situation. They apply only where they are stricter."""
 
-    unfamiliar_place: bool = _about("Apply only in a place that is not yours.", default=False)
-    apps: Names = _about("Apply only while one of these has the focus.", default=[])
     challenge_below: Confidence = _about("The threshold for a challenge meanwhile.", default=0)
     lock_below: Confidence = _about("The threshold for a lock meanwhile.", default=0)
 
+    def asks(self) -> list[tuple[str, Any]]:
+        """Return the key and the value of each of its conditions."""
+        return [(one.key, wanted) for one in CONDITIONS if (wanted := getattr(self, one.key))]
+
     @model_validator(mode="after")
     def _says_when_and_what(self) -> Self:
-        if not (self.unfamiliar_place or self.apps):
+        if not self.asks():
             raise ValueError("no condition; add `unfamiliar_place: true` or `apps: [NAME]`")
         if not (self.challenge_below or self.lock_below):
             raise ValueError("no threshold; add challenge_below or lock_below, above 0")
@@ -197,11 +219,8 @@ def _group_section(spec: GroupSpec) -> tuple[type[GroupSettings], GroupSettings]
     return section, section()
 
 
-_SECTIONS: dict[str, Any] = {name: _group_section(spec) for name, spec in GROUPS.items()}
-if TYPE_CHECKING:
-    Groups = Section
-else:
-    Groups = create_model("Groups", __base__=Section, **_SECTIONS)
+if not TYPE_CHECKING:
+    Groups = _section("Groups", {name: _group_section(spec) for name, spec in GROUPS.items()})
 
 
 class Profile(Section):
@@ -221,4 +240,9 @@ class Profile(Section):
 
     def wanted_kinds(self) -> frozenset[type]:
         """Return the kinds of event that are worth collecting."""
-        return frozenset(kind for name in self.weights() for kind in GROUPS[name].kinds)
+        asked = {key for rule in self.policy.rules for key, _ in rule.asks()}
+        return frozenset().union(
+            *(GROUPS[name].kinds for name in self.weights()),
+            *(tripwire.kinds for tripwire in TRIPWIRES if tripwire.is_set(self.policy)),
+            *(condition.kinds for condition in CONDITIONS if condition.key in asked),
+        )

@@ -1,13 +1,12 @@
-"""The profile's exemptions and rules that depend on the focus and the place."""
+"""Which of the profile's rules and exemptions apply just now."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
+from ..events import Event, by_kind
 from ..groups.base import Opinion
-from .patterns import Patterns
-from .profile import PolicySettings
-
-# A place that the mobility group rates under this is unfamiliar. 0.5 is no argument.
-UNFAMILIAR_BELOW = 0.3
+from .conditions import CONDITIONS, AppInFront
+from .profile import PolicySettings, Rule
 
 
 class Thresholds(NamedTuple):
@@ -16,27 +15,27 @@ class Thresholds(NamedTuple):
 
 
 class Situation:
-    def __init__(self, settings: PolicySettings) -> None:
-        self._settings = settings
-        self._usual = Thresholds(settings.challenge_below, settings.lock_below)
-        self._exempt_apps = Patterns(settings.exempt_apps)
-        self.focus(None)
+    def __init__(self) -> None:
+        self._conditions = {condition.key: condition() for condition in CONDITIONS}
+        self._wanting = by_kind((one.kinds, one) for one in self._conditions.values())
 
-    def focus(self, app: str | None) -> None:
-        self.app = app
-        self.is_exempt = app is not None and app in self._exempt_apps
-        self._rules = [
+    def follow(self, event: Event) -> None:
+        for condition in self._wanting.get(type(event), ()):
+            condition.observe(event)
+
+    def is_exempt(self, settings: PolicySettings) -> bool:
+        apps = settings.exempt_apps
+        return bool(apps) and self._conditions[AppInFront.key].holds(apps, ())
+
+    def rules(self, settings: PolicySettings, opinions: Sequence[Opinion]) -> list[Rule]:
+        return [
             rule
-            for rule in self._settings.rules
-            if not rule.apps or (app is not None and app in Patterns(rule.apps))
+            for rule in settings.rules
+            if all(self._conditions[key].holds(wanted, opinions) for key, wanted in rule.asks())
         ]
 
-    def thresholds(self, mobility: Opinion | None) -> Thresholds:
-        """Return the strictest thresholds of the profile and of the rules that apply."""
-        if not self._rules:
-            return self._usual
-        is_unfamiliar = mobility and mobility.members.get("place", 0.5) < UNFAMILIAR_BELOW
-        rules = [rule for rule in self._rules if is_unfamiliar or not rule.unfamiliar_place]
-        lock = max([self._usual.lock_below, *(rule.lock_below for rule in rules)])
-        challenge = max([self._usual.challenge_below, *(rule.challenge_below for rule in rules)])
-        return Thresholds(max(challenge, lock), lock)
+
+def strictest(settings: PolicySettings, rules: Sequence[Rule]) -> Thresholds:
+    lock = max([settings.lock_below, *(rule.lock_below for rule in rules)])
+    challenge = max([settings.challenge_below, *(rule.challenge_below for rule in rules)])
+    return Thresholds(max(challenge, lock), lock)

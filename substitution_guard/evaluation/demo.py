@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from ..engine.causes import Alarm
+from ..engine.causes import AlarmRecord
 from ..engine.drill import Drill
 from ..engine.models import Owner
 from ..engine.profile import Profile
@@ -24,7 +24,7 @@ class Step:
     who: str
     keys: int
     confidence: float
-    alarm: Alarm | None
+    alarm: AlarmRecord | None
 
 
 def play(profile: Profile) -> Iterator[Step]:

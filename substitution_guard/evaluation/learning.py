@@ -4,10 +4,10 @@ import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from ..engine.causes import Kind
 from ..engine.engine import Engine
 from ..engine.policy import Policy, replay
 from ..events import Event, Key
-from ..groups.typing.keys import NEW_KEYBOARD
 from .corpus import events_of
 from .cuts import count_keys, key_windows, starting_at
 from .panels import Case
@@ -83,7 +83,9 @@ def keyboard_change(case: Case) -> Tally:
 
     def alarms(engine: Engine, events: Sequence[Event]) -> Iterator[float]:
         steps = replay(engine, case.profile.policy, events)
-        return (update.t for update, action in steps if action and update.reason != NEW_KEYBOARD)
+        return (
+            update.t for update, action in steps if action and update.cause.kind != Kind.NEW_DEVICE
+        )
 
     for other in case.others:
         attack = [

@@ -28,6 +28,8 @@ class Opinion:
     weights: Mapping[str, float] | None = None
     # A reason to challenge at once, whatever the confidence.
     alarm: str | None = None
+    # The `u` of where the device is, from a group that knows.
+    place: float = 0.5
 
     @property
     def is_in_range(self) -> bool:

@@ -102,7 +102,7 @@ def test_a_thief_in_a_strange_place_is_caught_sooner_than_by_typing_alone():
 )
 def test_any_one_group_can_challenge_unless_the_profile_quietens_it(group, events):
     first = alarms(events)[0]
-    assert first.reason == group
+    assert first.cause.reason == group
     assert alarms(events, f"groups: {{{group}: {{enabled: false}}}}") == []
     assert alarms(events, f"groups: {{{group}: {{weight: 3}}}}")[0].t < first.t
 
@@ -118,7 +118,7 @@ def test_idleness_never_locks_and_the_challenge_waits_for_a_hand():
     carried = ABROAD.stay(NOON, 24)
     assert alarms(carried) == []
     touch = App(NOON + DAY, "")
-    assert [(a.t, a.reason) for a in alarms([*carried, touch])] == [(touch.t, "mobility")]
+    assert [(a.t, a.cause.reason) for a in alarms([*carried, touch])] == [(touch.t, "mobility")]
 
 
 def test_a_new_kind_of_ambient_event_is_no_sign_of_use():

@@ -6,9 +6,10 @@ from dataclasses import replace
 
 import pytest
 
-from substitution_guard.engine.engine import INJECTION, Engine
+from substitution_guard.engine.engine import Engine
 from substitution_guard.engine.policy import BACK_OFF_FOR, Action, Policy, State, replay
 from substitution_guard.engine.reports import ReplayLines, describe_groups
+from substitution_guard.engine.tripwires.injection import INJECTION
 from substitution_guard.events import Key
 from substitution_guard.groups.typing.keys import WEIGHTS
 from substitution_guard.storage.packing import pack
@@ -32,7 +33,7 @@ def first_alarm(policy, events, now=0):
     for event in events:
         keys += event.down
         if alarm := policy.observe(event, now):
-            return keys, alarm[1], alarm[0].reason
+            return keys, alarm[1], alarm[0].cause.reason
     return None
 
 
@@ -219,7 +220,7 @@ def test_a_model_without_a_device_is_adopted_by_the_one_that_matches_it():
 @pytest.mark.parametrize("gap", [0, 0.008, 0.03])
 def test_injected_keys_are_challenged_within_20(gap):
     keys, action, reason = first_alarm(live(), injected(100, gap=gap))
-    assert (keys <= 20, action, reason) == (True, Action.CHALLENGE, INJECTION)
+    assert (keys <= 20, action, reason) == (True, Action.CHALLENGE, INJECTION.reason)
 
 
 @pytest.mark.parametrize("has_pin", [True, False])

@@ -7,7 +7,7 @@ import pytest
 from substitution_guard.engine.engine import Engine
 from substitution_guard.engine.policy import Action
 from substitution_guard.engine.reports import describe_groups
-from substitution_guard.engine.situation import Situation
+from substitution_guard.engine.situation import Situation, strictest
 from substitution_guard.events import App
 from substitution_guard.groups.base import Opinion
 
@@ -42,10 +42,10 @@ def test_a_rule_is_stricter_while_its_application_has_the_focus():
 @pytest.mark.parametrize(("place", "expected"), [(None, 0.3), (0.6, 0.3), (0.5, 0.3), (0.1, 0.7)])
 def test_a_rule_for_unfamiliar_places_needs_a_sighting_and_none_loosens(place, expected):
     rules = "{unfamiliar_place: true, challenge_below: 0.7}, {apps: [x], challenge_below: 0.1}"
-    situation = Situation(profile_from(f"policy: {{rules: [{rules}]}}").policy)
-    situation.focus("x")
-    opinion = place and Opinion(place, {"place": place}, 1.0)
-    assert situation.thresholds(opinion) == (expected, 0.02)
+    settings, situation = profile_from(f"policy: {{rules: [{rules}]}}").policy, Situation()
+    situation.follow(App(START, "x"))
+    opinions = [Opinion(place, {}, 1.0, place=place)] if place else []
+    assert strictest(settings, situation.rules(settings, opinions)) == (expected, 0.02)
 
 
 def test_equal_thresholds_still_stop_injection():

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from ...durations import spoken
-from ...engine.causes import Alarm, is_from_scores
+from ...engine.causes import AlarmRecord, is_from_scores
 from ...groups.catalogue import GROUPS
 
 # A smaller part of the doubt is not worth the reader's time.
@@ -24,7 +24,7 @@ class Reason:
     findings: list[str]
 
 
-def reasons(alarm: Alarm) -> list[Reason]:
+def reasons(alarm: AlarmRecord) -> list[Reason]:
     total = sum(cause["doubt"] for cause in alarm["causes"])
     return [
         Reason(cause["group"], cause["doubt"] / total, _findings(cause, alarm))
@@ -33,7 +33,7 @@ def reasons(alarm: Alarm) -> list[Reason]:
     ]
 
 
-def _findings(cause: dict[str, Any], alarm: Alarm) -> list[str]:
+def _findings(cause: dict[str, Any], alarm: AlarmRecord) -> list[str]:
     if cause["group"] not in GROUPS:
         return [NO_GROUPS_DOUBT if is_from_scores(alarm) else alarm["reason"]]
     members = sorted(cause["members"], key=_push, reverse=True)
@@ -50,14 +50,14 @@ def _push(member: dict[str, Any]) -> float:
     return float(member["weight"] * (0.5 - member["u"]))
 
 
-def summary(alarm: Alarm) -> str:
+def summary(alarm: AlarmRecord) -> str:
     """Return each group's weightiest finding, in one line."""
     firsts = [] if is_from_scores(alarm) else [alarm["reason"]]
     firsts += [reason.findings[0] for reason in reasons(alarm) if reason.group in GROUPS]
     return "; ".join(firsts) or f"{alarm['reason']} was unlike yours"
 
 
-def ending(alarm: Alarm) -> str:
+def ending(alarm: AlarmRecord) -> str:
     ended, cleared_after = alarm["ended"], alarm["cleared_after"]
     if ended is None:
         return "no outcome yet"

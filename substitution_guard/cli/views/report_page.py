@@ -10,7 +10,7 @@ from statistics import fmean
 from typing import Any
 from xml.etree.ElementTree import Element, tostring
 
-from ...engine.causes import Alarm, is_from_scores
+from ...engine.causes import AlarmRecord, is_from_scores
 from ...storage.history import Entry, Past
 from .explanations import ending, reasons, summary
 from .wording import counted, local_time, maturity, printable
@@ -148,7 +148,11 @@ def _axes(thresholds: dict[str, float], start: float, end: float) -> list[Elemen
 
 
 def _chart(
-    scores: list[Entry], alarms: list[Alarm], thresholds: dict[str, float], start: float, end: float
+    scores: list[Entry],
+    alarms: list[AlarmRecord],
+    thresholds: dict[str, float],
+    start: float,
+    end: float,
 ) -> Element:
     parts = _axes(thresholds, start, end)
     columns = defaultdict(list)
@@ -168,7 +172,7 @@ def _chart(
     return _tag("div", chart, class_="scroll")
 
 
-def _alarms(alarms: list[Alarm]) -> Iterator[Element]:
+def _alarms(alarms: list[AlarmRecord]) -> Iterator[Element]:
     yield _tag("h2", "Alarms")
     if not alarms:
         yield _tag("p", "None.")
@@ -188,7 +192,7 @@ def _alarms(alarms: list[Alarm]) -> Iterator[Element]:
     yield _table(("When", "Action", "Why", "How it ended"), rows)
 
 
-def _why(alarm: Alarm) -> Iterator[Child]:
+def _why(alarm: AlarmRecord) -> Iterator[Child]:
     if not (is_from_scores(alarm) and reasons(alarm)):
         yield summary(alarm)
         return

@@ -3,6 +3,7 @@
 import math
 from collections import defaultdict, deque
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
 from ...classifiers.arrays import Arrays
 from ...events import Cell, Event, Location, Wifi
@@ -123,7 +124,7 @@ class _MobilityWatch(Watch[Sighting]):
         # Sources that see the same hours must not each count them, so only the first in use does.
         sets_pace = sample.source == min(self._readings, key=SOURCES.index)
         evidence = EVIDENCE_PER_HOUR * sample.seconds / HOUR if sets_pace else 0.0
-        return Opinion.fuse(members, evidence, WEIGHTS)
+        return replace(Opinion.fuse(members, evidence, WEIGHTS), place=members.get("place", 0.5))
 
     def findings(self) -> dict[str, str]:
         against = [name for name, ratio in _pool(self._readings.values()).items() if ratio < 0]

@@ -1,0 +1,22 @@
+"""Which application has the focus."""
+
+from collections.abc import Sequence
+
+from ...events import App
+from ...groups.base import Opinion
+from ..patterns import is_listed
+from .base import Condition
+
+
+class AppInFront(Condition):
+    key = "apps"
+    description = "Apply only while one of these has the focus."
+    takes_names = True
+    kinds = (App,)
+    _app: str | None = None
+
+    def observe(self, event: App) -> None:
+        self._app = event.id
+
+    def holds(self, wanted: Sequence[str], opinions: Sequence[Opinion]) -> bool:
+        return is_listed(self._app, wanted)

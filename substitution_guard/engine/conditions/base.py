@@ -1,0 +1,23 @@
+"""What a profile and the engine need from a rule's condition."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from typing import Any, ClassVar
+
+from ...events import Event
+from ...groups.base import Opinion
+
+
+class Condition(ABC):
+    # Its key in a rule, and the key's meaning. The value is a list of names, or else true.
+    key: ClassVar[str]
+    description: ClassVar[str]
+    takes_names: ClassVar[bool] = False
+    kinds: ClassVar[tuple[type[Event], ...]] = ()
+
+    def observe(self, event: Any) -> None:  # noqa: B027
+        """Take an event of one of its kinds. They come even while nothing else is read."""
+
+    @abstractmethod
+    def holds(self, wanted: Any, opinions: Sequence[Opinion]) -> bool:
+        """`wanted` is the rule's value, and `opinions` are those of the groups that stand now."""

@@ -1,0 +1,22 @@
+"""What the engine needs from a tripwire."""
+
+from abc import ABC, abstractmethod
+from typing import TYPE_CHECKING, Any, ClassVar
+
+from ...events import Event
+from ..causes import Cause
+
+if TYPE_CHECKING:
+    from ..profile import PolicySettings
+
+
+class Tripwire(ABC):
+    kinds: ClassVar[tuple[type[Event], ...]]
+
+    @staticmethod
+    @abstractmethod
+    def is_set(settings: "PolicySettings") -> bool: ...
+
+    @abstractmethod
+    def observe(self, event: Any, settings: "PolicySettings", /) -> Cause | None:
+        """Take an event of one of its kinds, and return the alarm that it raises, if any."""
