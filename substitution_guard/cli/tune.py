@@ -121,14 +121,14 @@ def tune(
 
 
 def _given(current: "Profile", challenge: float | None, lock: float | None) -> "Profile | None":
-    from ..evaluation.tuning import with_challenge_below, with_policy
+    from ..evaluation.tuning import with_challenge_below
 
     if challenge is None and lock is None:
         return None
     given = current if challenge is None else with_challenge_below(current, challenge)
     if lock is not None and lock > given.policy.challenge_below:
         raise BadInput(f"--lock-below is above challenge_below ({given.policy.challenge_below:g})")
-    return given if lock is None else with_policy(given, lock_below=lock)
+    return given if lock is None else given.with_policy(lock_below=lock)
 
 
 def _thresholds(profile: "Profile") -> dict[str, float]:

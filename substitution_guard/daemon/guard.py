@@ -8,7 +8,8 @@ import structlog
 
 from ..engine.causes import Cause, Kind
 from ..engine.drill import Drill
-from ..engine.engine import TRUSTED_DOUBT, Engine
+from ..engine.engine import Engine
+from ..engine.learning import TRUSTED_DOUBT
 from ..engine.policy import Action, Policy, State
 from ..engine.profile import Profile
 from ..errors import GuardError
@@ -69,7 +70,9 @@ class Guard:
         self.profile = self.approval.profile
         wiring = Wiring(home, self.screen, self.take, self.interrupt, self._check_pin, self._lock)
         self.platform = make_platform(wiring, self.profile)
-        self.policy = Policy(self._new_engine(), self.profile.policy)
+        self.policy = Policy(
+            Engine(self.models.owner, self._heeded_profile(), True, self._group_failed)
+        )
         self.policy.has_pin = self.gate.is_set
         self.policy.on_update = self.recorder.scored
         self.responder = Responder(
@@ -111,7 +114,7 @@ class Guard:
     def take(self, event: Event) -> bool:
         """Return whether the event was read."""
         now = steady_time()
-        self.policy.engine.situation.follow(event)
+        self.policy.engine.sitting.situation.follow(event)
         if self.policy.is_held or self.screen.is_covered or self.screen.is_away:
             self._pass_over(event)
             return False
@@ -170,7 +173,7 @@ class Guard:
 
     async def sync(self) -> None:
         """Save what has been learnt and scored, and take up what commands have stored."""
-        if await self.models.sync(self.policy.engine.changed):
+        if await self.models.sync(self.policy.engine.learner.changed):
             self._renew_engine()
         self._models_changed.set()
         await self.recorder.save(self.profile.history.keep)
@@ -197,7 +200,7 @@ class Guard:
         spawn(self.platform.notify(summary, body))
 
     def _announce(self) -> None:
-        if self.policy.engine.changed or self.recorder.has_unsaved:
+        if self.policy.engine.learner.changed or self.recorder.has_unsaved:
             self.saver.save_soon()
         was, self._state = self._state, self.state
         if self._state is was:
@@ -225,15 +228,15 @@ class Guard:
     async def _check_pin(self, entry: str) -> bool:
         return await asyncio.to_thread(self.gate.check, entry)
 
-    def _new_engine(self) -> Engine:
-        profile = self.profile
-        if not self.platform.trusts_session:
-            unexempt = profile.policy.model_copy(update={"exempt_apps": []})
-            profile = profile.model_copy(update={"policy": unexempt})
-        return Engine(self.models.owner, profile, learns=True, on_fault=self._group_failed)
+    def _heeded_profile(self) -> Profile:
+        return (
+            self.profile
+            if self.platform.trusts_session
+            else self.profile.with_policy(exempt_apps=[])
+        )
 
     def _renew_engine(self) -> None:
-        self.policy.take_up(self._new_engine(), self.profile.policy)
+        self.policy.engine.take_up(self.models.owner, self._heeded_profile())
         self._models_changed.set()
         self.settle()
 
@@ -253,6 +256,6 @@ class Guard:
                         log.error("cannot train", group=name, why=str(error))
                         continue
                     log.info("trained", group=name, vectors=len(job["vectors"]))
-                    self.policy.engine.changed.add(name)
+                    self.policy.engine.learner.changed.add(name)
             await self._models_changed.wait()
             self._models_changed.clear()

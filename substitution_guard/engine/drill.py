@@ -15,8 +15,7 @@ MOST_ALARMS = 200
 class Drill:
     def __init__(self, owner: Owner, profile: Profile, ends_at: float) -> None:
         # An observing profile is drilled as if it responded.
-        self._settings = profile.policy.model_copy(update={"respond": True})
-        self.engine = Engine(owner, profile.model_copy(update={"policy": self._settings}), False)
+        self.engine = Engine(owner, profile.with_policy(respond=True), learns=False)
         self.ends_at = ends_at
         self._keys = 0
         self._alarms: list[dict[str, Any]] = []
@@ -24,7 +23,7 @@ class Drill:
     def observe(self, event: Event) -> None:
         self._keys += is_keystroke(event)
         update = self.engine.observe(event)
-        if update is None or (action := decide(update, self._settings)) is None:
+        if update is None or (action := decide(update, self.engine.settings)) is None:
             return
         if len(self._alarms) < MOST_ALARMS:
             alarm = {

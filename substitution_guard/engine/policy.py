@@ -52,9 +52,8 @@ def replay(
 class Policy:
     """The live state machine. `now` is seconds on any steady clock, not the events' time."""
 
-    def __init__(self, engine: Engine, settings: PolicySettings) -> None:
+    def __init__(self, engine: Engine) -> None:
         self.engine = engine
-        self.settings = settings
         self.has_pin = False
         self.on_update: Callable[[Update], None] = lambda _: None
         # While paused nothing is read. While backing off, it judges and learns without alarms.
@@ -84,7 +83,7 @@ class Policy:
         if (update := self.engine.observe(event, self.has_pin)) is None:
             return None
         self.on_update(update)
-        action = decide(update, self.settings)
+        action = decide(update, self.engine.settings)
         if action is None or now < max(self.backs_off_until, self._retry_at):
             return None
         self.hold()
@@ -95,14 +94,6 @@ class Policy:
         """A response has begun."""
         self._held = State.CHALLENGING
         self.engine.interrupt()
-
-    def take_up(self, engine: Engine, settings: PolicySettings) -> None:
-        """Go on with other models or settings. That proves nothing about who is here."""
-        engine.inherit(self.engine.doubts())
-        engine.situation = self.engine.situation
-        if engine.owner is self.engine.owner:
-            engine.changed = self.engine.changed
-        self.engine, self.settings = engine, settings
 
     def pause(self, until: float) -> None:
         self.paused_until = until
@@ -119,14 +110,14 @@ class Policy:
     def locked(self) -> None:
         """The session is known to be locked, by the guard or by anyone else."""
         if self._held is State.CHALLENGING:
-            self.engine.drop_unlearnt()
+            self.engine.learner.drop_all()
         self._held = State.LOCKED
         self.engine.interrupt()
 
     def lock_failed(self, now: float) -> None:
         self._held = self._alarm_at = None
         self._retry_at = now + RETRY_FAILED_LOCK_AFTER
-        self.engine.drop_unlearnt()
+        self.engine.learner.drop_all()
 
     def unlocked(self, t: float, now: float, clean: bool, is_hearsay: bool = False) -> None:
         """The lock is gone. Only a clean unlock shows that the owner ended it.

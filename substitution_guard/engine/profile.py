@@ -246,3 +246,6 @@ class Profile(Section):
             *(tripwire.kinds for tripwire in TRIPWIRES if tripwire.is_set(self.policy)),
             *(condition.kinds for condition in CONDITIONS if condition.key in asked),
         )
+
+    def with_policy(self, **changes: object) -> Self:
+        return self.model_copy(update={"policy": self.policy.model_copy(update=changes)})

@@ -5,7 +5,8 @@ import math
 from typing import Any
 
 from ..groups.base import Opinion
-from .engine import Engine, Update, Voice
+from .engine import Engine, Update
+from .judge import Voice
 
 _encode = json.JSONEncoder(allow_nan=False, check_circular=False).encode
 

@@ -40,7 +40,7 @@ def poisoning(case: Case) -> Tally:
 
 def _poison(case: Case, attack: Sequence[Event], own: Sequence[Sequence[Event]]) -> list[float]:
     """Return how long the attack lasts each time, or nothing if the first goes unnoticed."""
-    policy = Policy(Engine(case.owner(), case.profile, learns=True), case.profile.policy)
+    policy = Policy(Engine(case.owner(), case.profile, learns=True))
     t, lasted = attack[0].t, []
     for turn in range(ROUNDS):
         typed = starting_at(attack, t)

@@ -45,7 +45,7 @@ class Record:
     def rehearse(self, profile: Profile) -> Rehearsal:
         """An observing profile is rehearsed as if it responded."""
         if (key := profile.model_dump_json()) not in self._rehearsed:
-            alarms = dict(self._alarms(with_policy(profile, respond=True)))
+            alarms = dict(self._alarms(profile.with_policy(respond=True)))
             false = [action for index, action in alarms.items() if index not in self._stretch_of]
             stopped = {self._stretch_of[index] for index in alarms if index in self._stretch_of}
             self._rehearsed[key] = Rehearsal(
@@ -84,17 +84,13 @@ class Record:
                 engine.challenge_passed()
 
 
-def with_policy(profile: Profile, **changes: object) -> Profile:
-    return profile.model_copy(update={"policy": profile.policy.model_copy(update=changes)})
-
-
 def with_challenge_below(profile: Profile, below: float) -> Profile:
     """Move both thresholds, so that as much evidence lies between them as before."""
     challenge, lock = profile.policy.challenge_below, profile.policy.lock_below
     if lock and challenge < 1 and below < 1:
         odds = _odds(below) * _odds(lock) / _odds(challenge)
         lock = float(f"{odds / (1 + odds):.2g}")
-    return with_policy(profile, challenge_below=below, lock_below=min(lock, below))
+    return profile.with_policy(challenge_below=below, lock_below=min(lock, below))
 
 
 def _odds(confidence: float) -> float:

@@ -5,7 +5,8 @@ from heapq import merge
 
 import pytest
 
-from substitution_guard.engine.engine import TRUSTED_DOUBT, Engine
+from substitution_guard.engine.engine import Engine
+from substitution_guard.engine.learning import TRUSTED_DOUBT
 from substitution_guard.engine.policy import decide, replay
 from substitution_guard.engine.reports import describe_groups
 from substitution_guard.events import Ambient, App, Command, Event, is_keystroke
@@ -144,12 +145,12 @@ def test_the_fused_value_is_modified_mp_of_what_status_shows_and_a_stale_group_d
         engine.observe(event)
     heard = [group for group in describe_groups(engine).values() if group["weight"]]
     assert len(heard) == 2
-    assert engine.fused == modified_mp([g["u"] for g in heard], [g["weight"] for g in heard])
+    assert engine.judge.fused == modified_mp([g["u"] for g in heard], [g["weight"] for g in heard])
     for event in OWNER.events(50, 2, start=NOON + 2 * HOUR):
         engine.observe(event)
     groups = describe_groups(engine)
     assert groups["mobility"]["abstains"] == "no recent input"
-    assert engine.fused == pytest.approx(groups["typing"]["u"])
+    assert engine.judge.fused == pytest.approx(groups["typing"]["u"])
 
 
 def test_every_group_learns_from_ordinary_use():
@@ -173,7 +174,7 @@ def test_a_profile_chooses_the_fuser(rule):
         engine = Engine(copy.deepcopy(KNOWN), profile_from(profile), learns=False)
         for event in together(ABROAD.stay(NOON - 60, 0.2, 1000), OWNER.events(50, 1, start=NOON)):
             engine.observe(event)
-        return engine.fused
+        return engine.judge.fused
 
     assert fused(f"fuser: {rule}") != pytest.approx(fused(""), abs=1e-3)
     assert alarms(STRANGER.events(200), f"fuser: {rule}")
@@ -224,7 +225,7 @@ def test_a_young_group_does_not_learn_the_stretch_before_a_lock():
     engine = typist_only()
     for event in together(OTHER_HAND.events(60, start=NOON), STRANGER.events(60, start=NOON + 200)):
         engine.observe(event)
-    engine.drop_unlearnt()
+    engine.learner.drop_all()
     assert engine.voices["pointer"].group.progress == 0
 
 

@@ -24,7 +24,7 @@ TRAINED = enrolled(OWNER.events(6000))
 
 def live(profile="", owner=TRAINED):
     settings = profile_from(profile)
-    return Policy(Engine(copy.deepcopy(owner), settings, learns=True), settings.policy)
+    return Policy(Engine(copy.deepcopy(owner), settings, learns=True))
 
 
 def first_alarm(policy, events, now=0):
@@ -85,7 +85,7 @@ def test_status_shows_that_the_fused_value_is_the_weighted_mean_of_each_u():
     u = describe_groups(policy.engine)["typing"]["members"]
     mean = sum(WEIGHTS[member] * u[member] for member in WEIGHTS) / sum(WEIGHTS.values())
     assert len(set(u.values())) == len(WEIGHTS) > 1
-    assert policy.engine.fused == pytest.approx(mean)
+    assert policy.engine.judge.fused == pytest.approx(mean)
 
 
 def test_nothing_is_read_while_challenging_or_locked():

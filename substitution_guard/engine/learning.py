@@ -1,0 +1,55 @@
+"""Which samples are learnt, and when. It outlives any profile and any model."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from .judge import Track
+from .quarantine import Quarantine
+
+# Samples stay on probation while doubt is under the first; under the second, a dip is over.
+TRUSTED_DOUBT = 2.5
+SETTLED_DOUBT = 0.5
+
+
+class Learner:
+    def __init__(self, on_fault: Callable[[Track, Exception], None]) -> None:
+        self._on_fault = on_fault
+        self._waiting: dict[Track, Quarantine[Any]] = {}
+        # The groups that have learnt something since a caller last cleared this.
+        self.changed: set[str] = set()
+
+    def serve(self, tracks: Sequence[Track]) -> None:
+        self._waiting = {track: Quarantine(track.model) for track in tracks}
+
+    def take(self, track: Track, sample: object, doubt: float, can_wait: bool) -> None:
+        """If no mature group could speak against the sample, it `can_wait` for nothing."""
+        trusted = doubt < TRUSTED_DOUBT
+        direct = trusted and not can_wait
+        self.learn(track, [sample] if direct else self._waiting[track].add(sample, trusted))
+
+    def review(self, doubt: float) -> None:
+        for quarantine in self._waiting.values():
+            if doubt >= TRUSTED_DOUBT:
+                quarantine.doubt_all()
+            elif doubt < SETTLED_DOUBT:
+                quarantine.drop_doubted()
+
+    def release_all(self) -> None:
+        for track, quarantine in self._waiting.items():
+            self.learn(track, quarantine.release_all())
+
+    def end_sitting(self) -> None:
+        for quarantine in self._waiting.values():
+            quarantine.end_sitting()
+
+    def drop_all(self) -> None:
+        self._waiting = {track: Quarantine(track.model) for track in self._waiting}
+
+    def learn(self, track: Track, samples: list[Any]) -> None:
+        if samples and track in self._waiting:
+            try:
+                for sample in samples:
+                    track.model.learn(sample)
+            except Exception as error:
+                self._on_fault(track, error)
+            self.changed.add(track.voice.name)

@@ -1,0 +1,36 @@
+"""What is known of whoever is at the controls. It outlives any profile and any model."""
+
+import math
+
+from .causes import Cause
+from .doubt import Doubt
+from .exemptions import Exemptions
+from .situation import Situation
+from .tripwires import TRIPWIRES
+
+IN_USE_FOR = 120.0
+# Whoever types this soon after giving the system password is the owner.
+GRACE_KEYS = 200
+GRACE_SECONDS = 120.0
+
+
+class Sitting:
+    def __init__(self) -> None:
+        self.situation, self.exemptions = Situation(), Exemptions()
+        self.tripwires = [tripwire() for tripwire in TRIPWIRES]
+        self.used_at = self.unlocked_at = -math.inf
+        self.grace_keys = -1
+        self.restore()
+
+    def restore(self) -> None:
+        self.doubt = Doubt()
+        # When the hands were last judged.
+        self.judged_at: float | None = None
+        # An alarm that was earned while nobody was there, and waits for the next use.
+        self.postponed: Cause | None = None
+
+    def is_in_use(self, t: float) -> bool:
+        return abs(t - self.used_at) <= IN_USE_FOR
+
+    def is_in_grace(self, t: float) -> bool:
+        return self.grace_keys >= 0 and 0 <= t - self.unlocked_at <= GRACE_SECONDS
