@@ -119,10 +119,13 @@ class Engine:
         return self._weigh(voice, Opinion(score.u, {}, score.evidence))
 
     def inherit(self, doubts: Mapping[str, float]) -> None:
-        """Go on from earlier doubt, but for groups that could no longer clear theirs."""
+        """Go on from earlier doubt, in a form that the groups now in force can clear."""
         for name, doubt in doubts.items():
-            if self.voices[name].group.progress >= 1 if name in self.voices else self.is_mature:
-                self.doubt.add(doubt, name)
+            if name in self.voices:
+                if self.voices[name].group.progress >= 1:  # Else the owner has had it forgotten.
+                    self.doubt.add(doubt, name)
+            elif self.judge.has_mature(least_rank=1):
+                self.doubt.add(doubt, UNPROVEN)
 
     def doubts(self) -> dict[str, float]:
         """Return the doubt by group, and under `UNPROVEN` that which is no group's."""
