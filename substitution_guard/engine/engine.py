@@ -58,18 +58,17 @@ class Engine:
         self._learns, self._on_fault = learns, on_fault
         self.sitting, self.learner = Sitting(), Learner(self._fail)
         self.now, self.samples = 0.0, 0
-        self._use(owner, profile)
+        self.owner = owner
+        self.voices: dict[str, Voice] = {}
+        self.take_up(owner, profile)
 
     def take_up(self, owner: Owner, profile: Profile) -> None:
         """Go on with other models or settings. That proves nothing about who is here."""
         doubts = self.doubts()
         if owner is not self.owner:
             self.learner.changed.clear()
-        self._use(owner, profile)
-        self.sitting.doubt = Doubt()
-        self.inherit(doubts)
-
-    def _use(self, owner: Owner, profile: Profile) -> None:
+        if owner.secret != self.owner.secret:  # Everything was forgotten, or came from elsewhere.
+            self.learner.drop_all()
         self.owner, self.settings = owner, profile.policy
         # Enough for a challenge, and too little for a lock.
         self._challenge_doubt = doubt_at(
@@ -77,9 +76,13 @@ class Engine:
         )
         armed = (one for one in self.sitting.tripwires if one.is_set(self.settings))
         self._tripwires = by_kind((one.kinds, one) for one in armed)
-        self.judge = Judge(owner, profile, self._learns)
+        self.judge = Judge(owner, profile, self._learns, self.voices)
         self.voices = self.judge.voices
+        for track in self.judge.tracks:
+            track.watch.adopt(self.sitting.vouches, track.key)
         self.learner.serve(self.judge.tracks if self._learns else ())
+        self.sitting.doubt = Doubt()
+        self.inherit(doubts)
 
     @property
     def doubt(self) -> Doubt:

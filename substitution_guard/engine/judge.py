@@ -1,6 +1,7 @@
 """The models and weights in force, and the fusion of their opinions. A reload replaces it."""
 
 import math
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -54,11 +55,17 @@ class Voice:
 
 
 class Judge:
-    def __init__(self, owner: Owner, profile: Profile, learns: bool) -> None:
+    def __init__(
+        self, owner: Owner, profile: Profile, learns: bool, earlier: Mapping[str, Voice]
+    ) -> None:
         owner.choose(profile)
         self._rule = fuser(profile.fuser)
-        weights = profile.weights()
-        self.voices = {name: Voice(owner.groups[name], weights[name], learns) for name in weights}
+        self.voices: dict[str, Voice] = {}
+        for name, weight in profile.weights().items():
+            if (voice := earlier.get(name)) is None or voice.group is not owner.groups[name]:
+                spoke_at = voice.spoke_at if voice else -math.inf
+                voice = Voice(owner.groups[name], weight, learns, spoke_at=spoke_at)
+            self.voices[name], voice.weight = voice, weight
         self.tracks = [track for voice in self.voices.values() for track in voice.tracks]
         self.wanting = by_kind((track.model.kinds, track) for track in self.tracks)
         self.fused: float | None = None

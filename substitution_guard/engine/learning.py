@@ -19,7 +19,15 @@ class Learner:
         self.changed: set[str] = set()
 
     def serve(self, tracks: Sequence[Track]) -> None:
-        self._waiting = {track: Quarantine(track.model) for track in tracks}
+        """What waited for a model waits for its successor, unless that has forgotten something."""
+        earlier = {track.key: waiting for track, waiting in self._waiting.items()}
+        self._waiting = {}
+        for track in tracks:
+            waiting, new = earlier.get(track.key), track.model
+            old = waiting.model if waiting else new
+            if not waiting or new.progress < old.progress or old.devices() - new.devices():
+                waiting = Quarantine(new)
+            self._waiting[track], waiting.model = waiting, new
 
     def take(self, track: Track, sample: object, doubt: float, can_wait: bool) -> None:
         """If no mature group could speak against the sample, it `can_wait` for nothing."""

@@ -35,6 +35,7 @@ class Owner:
         self, secret: bytes, stored: Mapping[str, Arrays], priors: Mapping[type, object] = {}
     ) -> None:
         """Build every group from its stored arrays, or empty if it has none."""
+        self.secret = secret
         self.groups = {n: Group(spec, secret, stored.get(n), priors) for n, spec in GROUPS.items()}
         self.configurable = {n: g.configurable for n, g in self.groups.items() if g.configurable}
 

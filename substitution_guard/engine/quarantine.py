@@ -19,7 +19,7 @@ class Quarantine(Generic[Sample]):
     """One model's queue. Methods that release samples return them, to be learnt."""
 
     def __init__(self, model: Model[Sample]) -> None:
-        self._model = model
+        self.model = model
         self._count = 0
         self._on_probation: deque[_Waiting[Sample]] = deque()
         # Samples up to this number are from before a long gap.
@@ -30,10 +30,10 @@ class Quarantine(Generic[Sample]):
     def add(self, sample: Sample, trusted: bool) -> list[Sample]:
         self._count += 1
         queue = self._on_probation if trusted else self._doubted
-        probation = self._model.probation
+        probation = self.model.probation
         oldest = max(self._count - probation / 2, self._sitting_began)
         has_room = queue and queue[-1].first > oldest
-        if has_room and (pooled := self._model.pool(queue[-1].sample, sample)) is not None:
+        if has_room and (pooled := self.model.pool(queue[-1].sample, sample)) is not None:
             queue[-1] = _Waiting(pooled, queue[-1].first, self._count)
         else:
             queue.append(_Waiting(sample, self._count, self._count))

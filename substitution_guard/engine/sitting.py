@@ -18,6 +18,8 @@ class Sitting:
     def __init__(self) -> None:
         self.situation, self.exemptions = Situation(), Exemptions()
         self.tripwires = [tripwire() for tripwire in TRIPWIRES]
+        # Each watch's, by its track's key.
+        self.vouches: dict[object, object] = {}
         self.used_at = self.unlocked_at = -math.inf
         self.grace_keys = -1
         self.restore()

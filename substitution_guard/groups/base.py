@@ -4,7 +4,7 @@ import math
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Generic, Protocol, Self, TypeVar
+from typing import Any, Generic, Protocol, Self, TypeVar
 
 from ..classifiers.arrays import Arrays, Floats
 from ..events import Event
@@ -59,6 +59,13 @@ class Sampler(Protocol[Sample_co]):
 
 class Watch(ABC, Generic[Sample]):
     """Judges one live stream against a model, which it never changes."""
+
+    # What the owner has vouched for: one object, changed in place.
+    vouches: Any = None
+
+    def adopt(self, vouches: dict[object, Any], key: object) -> None:
+        """Go on from what an earlier watch has left under `key`, or else leave ours there."""
+        self.vouches = vouches.setdefault(key, self.vouches)
 
     @abstractmethod
     def judge(self, sample: Sample) -> Opinion | str:

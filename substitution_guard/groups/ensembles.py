@@ -7,7 +7,7 @@ an ensemble has been trained, and on any device but the one that it was trained 
 from collections import deque
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from typing import Generic
+from typing import Any, Generic
 
 import numpy as np
 
@@ -191,6 +191,9 @@ class _Watch(Watch[Windowed[Sample]]):
         self._group = group
         self._own = group.inner.watch()
         self._window: deque[Sample] = deque(maxlen=group.inner.window)
+
+    def adopt(self, vouches: dict[object, Any], key: object) -> None:
+        self._own.adopt(vouches, key)
 
     def judge(self, sample: Windowed[Sample]) -> Opinion | str:
         own = self._own.judge(sample.inner)

@@ -2,12 +2,16 @@
 
 import copy
 
+import pytest
+
 from substitution_guard.engine.engine import Engine
+from substitution_guard.engine.models import Owner
 from substitution_guard.engine.policy import replay
 
-from ..generated.typing import STRANGER
-from ..support import profile_from
-from .test_fusion_of_groups import HAND, KNOWN, NOON
+from ..generated.apps import HOUR
+from ..generated.typing import OWNER, STRANGER
+from ..support import SECRET, enrolled, profile_from
+from .test_fusion_of_groups import ABROAD, HAND, KNOWN, NOON, in_use, together
 
 BALANCED = profile_from("")
 
@@ -27,3 +31,40 @@ def test_the_doubt_of_a_group_that_is_turned_off_is_kept_and_other_hands_can_cle
     assert alarms(engine, HAND.events(600, seed=1, start=NOON + 60)) == 0
     assert engine.doubt.total < 0.5
     assert engine.learner.changed == {"pointer"}
+
+
+def reloaded(owner, without=None):
+    return Owner(SECRET, {n: group.dump() for n, group in owner.groups.items() if n != without})
+
+
+RELOADS = {
+    "profile": lambda e: e.take_up(e.owner, profile_from("policy: {challenge_below: 0.31}")),
+    "models": lambda e: e.take_up(reloaded(e.owner), BALANCED),
+}
+every_reload = pytest.mark.parametrize("reload", RELOADS.values(), ids=RELOADS)
+
+
+@every_reload
+def test_a_vouched_place_outlives_a_reload(reload):
+    engine = Engine(KNOWN, BALANCED, learns=False)
+    for day, expected in enumerate((1, 0)):
+        start = NOON + 24 * HOUR * day
+        assert alarms(engine, together(ABROAD.stay(start, 24), in_use(start, 24))) == expected
+        reload(engine)
+
+
+@every_reload
+def test_a_vouched_keyboard_outlives_a_reload(reload):
+    engine = Engine(enrolled(OWNER.events(6000, device="laptop")), BALANCED, learns=False)
+    assert alarms(engine, OWNER.events(50, sitting=1, device="desk")) == 1
+    reload(engine)
+    assert alarms(engine, OWNER.events(50, sitting=2, device="desk")) == 0
+
+
+@pytest.mark.parametrize(("forgotten", "learnt"), [("apps", {"typing"}), ("typing", set())])
+def test_what_waits_in_quarantine_outlives_a_reload_unless_it_is_to_be_forgotten(forgotten, learnt):
+    engine = Engine(copy.deepcopy(KNOWN), BALANCED, learns=True)
+    assert alarms(engine, OWNER.events(300, sitting=1)) == 0
+    engine.take_up(reloaded(engine.owner, without=forgotten), BALANCED)
+    engine.challenge_passed()
+    assert engine.learner.changed == learnt

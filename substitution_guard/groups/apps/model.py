@@ -101,7 +101,7 @@ class _AppsWatch(Watch[Use]):
         self._habits = habits
         self._streams: dict[str, _Stream] = defaultdict(_Stream)
         # New programs that were in use when the owner proved themselves, oldest first.
-        self._vouched: deque[int] = deque(maxlen=WINDOW)
+        self.vouches: deque[int] = deque(maxlen=WINDOW)
         self._latest = SOURCES[0]
 
     def judge(self, sample: Use) -> Opinion | str:
@@ -111,7 +111,7 @@ class _AppsWatch(Watch[Use]):
             return "still learning"
         if habits.knows(sample.name):
             stream.add(sample, MOST_REPEATS)
-        elif sample.name not in self._vouched:
+        elif sample.name not in self.vouches:
             stream.add(sample, MOST_NEW_REPEATS)
         if stream.unjudged < USES_PER_UPDATE:
             return stream.opinion or "too few uses so far"
@@ -141,7 +141,7 @@ class _AppsWatch(Watch[Use]):
     def vouch(self) -> None:
         for source, stream in self._streams.items():
             names = dict.fromkeys(use.name for use in stream.window)
-            self._vouched.extend(name for name in names if not self._habits[source].knows(name))
+            self.vouches.extend(name for name in names if not self._habits[source].knows(name))
         self.restart()
 
     def restart(self) -> None:

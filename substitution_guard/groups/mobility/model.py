@@ -3,7 +3,7 @@
 import math
 from collections import defaultdict, deque
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 
 from ...classifiers.arrays import Arrays
 from ...events import Cell, Event, Location, Wifi
@@ -97,6 +97,13 @@ def _pool(readings: Iterable[_Reading]) -> dict[str, float]:
     return {member: math.log(NEW_PLACE_RATIO + sums[member] / weights[member]) for member in sums}
 
 
+@dataclass
+class _Vouches:
+    # When the owner last proved themselves at each mark, oldest first.
+    marks: dict[int, float] = field(default_factory=dict)
+    unlocked_at: float = -math.inf
+
+
 class _MobilityWatch(Watch[Sighting]):
     def __init__(self, places: Places) -> None:
         self._places = places
@@ -104,14 +111,12 @@ class _MobilityWatch(Watch[Sighting]):
         self._recent: deque[Sighting] = deque(maxlen=MOST_RECENT_SIGHTINGS)
         # The latest from each mature source.
         self._readings: dict[str, _Reading] = {}
-        # When the owner last proved themselves at each mark, oldest first.
-        self._vouched: dict[int, float] = {}
-        self._unlocked_at = -math.inf
+        self.vouches = _Vouches()
 
     def judge(self, sample: Sighting) -> Opinion | str:
         self._forget_stale(sample.t)
         self._recent.append(sample)
-        if abs(sample.t - self._unlocked_at) <= UNLOCK_VOUCHES_FOR:
+        if abs(sample.t - self.vouches.unlocked_at) <= UNLOCK_VOUCHES_FOR:
             self.vouch()
         if self._places.progress(sample.source) < 1:
             return "still learning"
@@ -137,7 +142,7 @@ class _MobilityWatch(Watch[Sighting]):
 
     def unlocked(self, t: float) -> None:
         self.restart()
-        self._unlocked_at = t
+        self.vouches.unlocked_at = t
 
     def vouch(self) -> None:
         # Far from home that trusts the whole city, and in the owner's own district one building.
@@ -145,13 +150,13 @@ class _MobilityWatch(Watch[Sighting]):
             for depth, (layer, marks) in enumerate(sighting.layers.items()):
                 if depth == 0 or self._places.is_strange(layer, marks):
                     for mark in marks:
-                        self._vouched.pop(mark, None)
-                        self._vouched[mark] = sighting.t
-        self._vouched = dict(list(self._vouched.items())[-MOST_VOUCHED_MARKS:])
+                        self.vouches.marks.pop(mark, None)
+                        self.vouches.marks[mark] = sighting.t
+        self.vouches.marks = dict(list(self.vouches.marks.items())[-MOST_VOUCHED_MARKS:])
 
     def _is_vouched(self, sighting: Sighting) -> bool:
-        return bool(self._vouched) and any(
-            abs(sighting.t - self._vouched.get(mark, math.inf)) <= VOUCHED_FOR
+        return bool(self.vouches.marks) and any(
+            abs(sighting.t - self.vouches.marks.get(mark, math.inf)) <= VOUCHED_FOR
             for marks in sighting.layers.values()
             for mark in marks
         )

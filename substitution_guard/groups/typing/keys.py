@@ -129,7 +129,7 @@ class KeyWatch(Watch[Timings]):
         self._sizes: list[int] = []
         self._model: Typist | None = None
         self._device = ""
-        self._vouched: set[str] = set()
+        self.vouches: set[str] = set()
         self._accuses = False
 
     def judge(self, sample: Timings) -> Opinion | str:
@@ -137,6 +137,8 @@ class KeyWatch(Watch[Timings]):
         if best is None or best.progress < 1:
             return "learning"
         own = self._keyboards.judge_of(sample.device)
+        if own is not None:  # If its model is ever forgotten, it is new again.
+            self.vouches.discard(sample.device)
         model = own if own is not None and own.progress >= 1 else best
         # Trust does not outlast a rest, since the hands may have changed. Doubt does.
         has_rested = sample.follows_rest and not self._accuses
@@ -158,7 +160,7 @@ class KeyWatch(Watch[Timings]):
             for short, long in self._comparer.log_ratios(*self._windows(), is_borrowed).T.tolist()
         ]
         opinion = _opinion(ratios, per_key * sample.keys * settled)
-        if own is None and sample.device not in self._vouched:
+        if own is None and sample.device not in self.vouches:
             return replace(opinion, alarm=NEW_KEYBOARD)
         self._accuses = opinion.u < 0.5
         return opinion
@@ -180,7 +182,7 @@ class KeyWatch(Watch[Timings]):
 
     def vouch(self) -> None:
         self.restart()
-        self._vouched.add(self._device)
+        self.vouches.add(self._device)
 
 
 def _opinion(log_ratios: Sequence[float], evidence: float) -> Opinion:
