@@ -6,11 +6,12 @@ from collections.abc import Callable
 
 import structlog
 
+from ..engine.alarm import Action, Phase
 from ..engine.causes import Cause, Kind
 from ..engine.drill import Drill
 from ..engine.engine import Engine
 from ..engine.learning import TRUSTED_DOUBT
-from ..engine.policy import Action, Policy, State
+from ..engine.policy import Policy, State
 from ..engine.profile import Profile
 from ..errors import GuardError
 from ..events import App, Event, is_keystroke
@@ -40,10 +41,7 @@ LONGEST_PAUSE = 86_400.0
 # The profile's file is looked at only while there is input, so that an idle guard never wakes.
 LOOK_AT_PROFILE_EVERY = 5.0
 
-BACKED_OFF = (
-    "Three alarms in a row were yours, so there will be none for an hour. "
-    "If your typing has changed, run: guardctl relearn typing"
-)
+STOPPED_IN_ALARM = Cause(Kind.TAMPERING, "the guard was stopped during an alarm")
 NOW_GUARDING = "It has learnt enough to tell you from someone else. See: guardctl status"
 
 
@@ -60,19 +58,27 @@ class Guard:
         self.approval = Approval(home, profile_name, store, self.gate)
         self.recorder = Recorder(History(home.history, damage.append))
         self.saver = Saver(store, self.sync, damage, self.notify)
-        self.screen = Screen(
-            lambda: self.responder.locked(), lambda clean: self.responder.unlocked(clean)
-        )
+        self.screen = Screen()
         self.screen.listeners.append(self.interrupt)
         self.supervisor = Supervisor()
         self.drill: Drill | None = None
 
         self.profile = self.approval.profile
-        wiring = Wiring(home, self.screen, self.take, self.interrupt, self._check_pin, self._lock)
+        wiring = Wiring(
+            home,
+            self.screen,
+            self.take,
+            self.interrupt,
+            self._check_pin,
+            self._lock,
+            self._lock_if_owed,
+            self._session_ended,
+        )
         self.platform = make_platform(wiring, self.profile)
         self.policy = Policy(
             Engine(self.models.owner, self._heeded_profile(), True, self._group_failed)
         )
+        self.alarms = self.policy.alarms
         self.policy.has_pin = self.gate.is_set
         self.policy.on_update = self.recorder.scored
         self.responder = Responder(
@@ -82,7 +88,7 @@ class Guard:
         self.event_at = self._looked_at = steady_time()
         self._state, self._samples = self.state, 0
         self._models_changed = asyncio.Event()
-        self._paused_until = self._stop_approved_at = 0.0
+        self._stop_approved_at = 0.0
         self._inherited = Checkpoint.read(store)
         self._faults: set[tuple[str, type]] = set()
 
@@ -92,12 +98,10 @@ class Guard:
             self.policy.engine.inherit(inherited.doubts)
         if 0 < (left := inherited.paused_until - time.time()) <= LONGEST_PAUSE:
             self.pause(left)
+        if inherited.is_recent and inherited.alarm_is_open:
+            self.alarms.owe_lock(STOPPED_IN_ALARM, steady_time())
         await self.supervisor.replace(self.platform.make_collectors())
-        if inherited.is_recent and inherited.alarm_is_open and not self.screen.is_locked:
-            self.policy.hold()
-            self.responder.raise_alarm(
-                Action.LOCK, Cause(Kind.TAMPERING, "the guard was stopped during an alarm")
-            )
+        self._lock_if_owed()  # Only now is it known whether the screen is locked already.
         for work in (self.saver.keep_saved, self.saver.keep_checkpoint, self._keep_trained):
             spawn(work())
         self.saver.save_soon()  # The history may have aged.
@@ -114,17 +118,16 @@ class Guard:
     def take(self, event: Event) -> bool:
         """Return whether the event was read."""
         now = steady_time()
-        self.policy.engine.sitting.situation.follow(event)
-        if self.policy.is_held or self.screen.is_covered or self.screen.is_away:
+        if self.alarms.phase is not Phase.IDLE or self.screen.is_covered or self.screen.is_away:
             self._pass_over(event)
             return False
         self.event_at = now
-        if now < self.policy.paused_until:
+        if effects := self.policy.observe(event, now):
+            self.responder.perform(effects)
+        elif now < self.alarms.paused_until:
             if self.drill is None or now >= self.drill.ends_at:
                 return False
             self.drill.observe(event)
-        elif (alarm := self.policy.observe(event, now)) is not None:
-            self.responder.raise_alarm(alarm[1], alarm[0].cause)
         elif self._samples != self.policy.engine.samples:
             self._samples = self.policy.engine.samples
             self.settle()
@@ -138,19 +141,19 @@ class Guard:
         self.policy.engine.interrupt()
 
     def pause(self, seconds: float) -> None:
-        self.drill, self._paused_until = None, time.time() + seconds
-        self.policy.pause(steady_time() + seconds)
+        self.drill = None
+        self.alarms.pause(steady_time() + seconds)
+        self.interrupt()
         self.settle()
 
     def start_drill(self, seconds: float) -> None:
         self.pause(seconds)
-        self.drill = Drill(self.models.owner, self.profile, self.policy.paused_until)
+        self.drill = Drill(self.models.owner, self.profile, self.alarms.paused_until)
 
     def resume(self) -> None:
         if self.drill is not None:
             self.drill.ends_at = min(self.drill.ends_at, steady_time())
-        self._paused_until = 0.0
-        self.policy.resume()
+        self.alarms.resume()
         self.settle()
 
     async def approve_stop(self) -> None:
@@ -162,7 +165,7 @@ class Guard:
         """Put the approved profile in force, unless an alarm or a lock is under way."""
         self.approval.look_at_file()
         old, new = self.profile, self.approval.profile
-        if new == old or self.policy.is_held:
+        if new == old or self.alarms.phase is not Phase.IDLE:
             return
         self.profile = new
         self.platform.use(new)
@@ -186,12 +189,13 @@ class Guard:
         # The owner's ordinary ups and downs are not worth a write.
         doubts = engine.doubts() if engine.doubt.total >= TRUSTED_DOUBT else {}
         is_armed = engine.is_mature and self.profile.policy.respond
+        paused_for = self.alarms.paused_until - steady_time()
         self.saver.note(
             Checkpoint(
                 is_guarding=is_armed and not self.screen.is_locked,
-                alarm_is_open=self.responder.is_open,
+                alarm_is_open=self.alarms.is_open,
                 doubts={name: round(2 * doubt) / 2 for name, doubt in doubts.items()},
-                paused_until=self._paused_until,
+                paused_until=round(time.time() + paused_for) if paused_for > 0 else 0.0,
                 stop_approved_at=self._stop_approved_at,
             )
         )
@@ -206,12 +210,11 @@ class Guard:
         if self._state is was:
             return
         log.info("state", now=self._state.value, was=was.value)
-        if self._state is State.PAUSED and steady_time() >= self.policy.paused_until:
-            self.notify("The guard is backing off", BACKED_OFF)
-        elif (was, self._state) == (State.LEARNING, State.GUARDING):
+        if (was, self._state) == (State.LEARNING, State.GUARDING):
             self.notify("Guarding has started", NOW_GUARDING)
 
     def _pass_over(self, event: Event) -> None:
+        self.policy.engine.sitting.situation.follow(event)
         if abs(time.time() - event.t) < LIVE_WITHIN:
             if is_keystroke(event):
                 self.responder.key_unread()
@@ -219,11 +222,17 @@ class Guard:
                 self.responder.prompt.focus_moved(event.id)
 
     def _lock(self, reason: str) -> bool:
-        if self.policy.is_held or not self.saver.checkpoint.stop_must_lock:
+        if not self.saver.checkpoint.stop_must_lock:
             return False
-        self.policy.hold()
-        self.responder.raise_alarm(Action.LOCK, Cause(Kind.TAMPERING, reason))
-        return True
+        effects = self.alarms.demand(Action.LOCK, Cause(Kind.TAMPERING, reason), steady_time())
+        self.responder.perform(effects)
+        return bool(effects)
+
+    def _lock_if_owed(self) -> None:
+        self.responder.perform(self.alarms.pay_lock(steady_time()))
+
+    def _session_ended(self) -> None:
+        self.alarms.session_ended()
 
     async def _check_pin(self, entry: str) -> bool:
         return await asyncio.to_thread(self.gate.check, entry)

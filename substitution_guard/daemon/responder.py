@@ -1,4 +1,4 @@
-"""Carries an alarm through to its end: the prompt, the lock, and the outcome for the policy."""
+"""Does what the alarm's machine calls for, and tells it how that went."""
 
 import asyncio
 import time
@@ -6,13 +6,13 @@ from collections.abc import Callable
 
 import structlog
 
-from ..engine.causes import Cause
-from ..engine.policy import Action, Policy
+from ..engine.alarm import Alarm, Do, Effects, Outcome, Proof
+from ..engine.policy import Policy
 from ..engine.reports import describe_causes
 from ..platforms.base import Platform
 from ..platforms.host.clock import steady_time
 from ..platforms.host.tasks import spawn
-from ..platforms.prompt import TRIES, Outcome, Prompt
+from ..platforms.prompt import TRIES, Prompt
 from ..storage.history import LOCKED, PASSED, UNLOCKED
 from ..storage.pin_gate import PinGate
 from .recorder import Recorder
@@ -22,6 +22,10 @@ log = structlog.get_logger()
 # Far more than a few tries at a password.
 KEYS_UNDER_A_LOCK = 100
 LOCKS_BEFORE_EXIT_WITHIN = 6.0
+BACKED_OFF = (
+    "Three alarms in a row were yours, so there will be none for an hour. "
+    "If your typing has changed, run: guardctl relearn typing"
+)
 KEEPS_LOCKING = (
     "It backs off only for the PIN. To stop it for a while: sudo guardctl pause 1h. "
     "If your typing has changed: sudo guardctl relearn typing"
@@ -37,34 +41,29 @@ class Responder:
         recorder: Recorder,
         settle: Callable[[], None],
     ) -> None:
-        self._policy, self._platform, self._gate = policy, platform, gate
-        self._recorder, self._settle = recorder, settle
+        self._policy, self._alarms, self._platform = policy, policy.alarms, platform
+        self._gate, self._recorder, self._settle = gate, recorder, settle
         self._screen = platform.wiring.screen
+        self._screen.on_lock, self._screen.on_unlock = self._locked, self._unlocked
         self.prompt: Prompt | None = None
         self._asking: asyncio.Task[Outcome] | None = None
-        self.is_open = False
         self.cannot_lock: str | None = None
         self._keys_under_lock = 0
 
-    def raise_alarm(self, action: Action, cause: Cause) -> None:
-        engine, reason = self._policy.engine, cause.reason
-        confidence = engine.doubt.confidence
-        self.is_open = True
-        spawn(self._respond(action))
-        spawn(self._platform.sound_alarm(action, reason))
-        log.warning("alarm", action=action.value, reason=reason, confidence=confidence)
-        self._recorder.alarm_raised(
-            action=action, cause=cause.kind, reason=reason, confidence=confidence, causes=[]
-        )
-        try:
-            self._recorder.amend_alarm(causes=describe_causes(engine))
-        except Exception as error:
-            log.error("cannot explain the alarm", error=type(error).__name__)
+    def perform(self, effects: Effects) -> None:
+        self._policy.heed(effects, time.time())
+        for effect in effects:
+            if isinstance(effect, Proof):
+                self._proved(effect)
+            elif self._alarms.alarm is not None:
+                self._respond(effect, self._alarms.alarm)
+            else:
+                self._tell_of_clearing(effect)
         self._settle()
 
     async def lock_now(self) -> bool:
         """Lock with no alarm, to prove that it can. Return as soon as that is known."""
-        if self.is_open:
+        if self._alarms.is_open:
             return False
         ways = [spawn(self._lock()), spawn(self._screen.locks_and_holds())]
         done, _ = await asyncio.wait(ways, return_when=asyncio.FIRST_COMPLETED)
@@ -73,9 +72,8 @@ class Responder:
 
     async def finish(self) -> None:
         """The daemon is stopping, which must not be a way out of an open prompt."""
-        if self.is_open:
-            if self._asking is not None:
-                self._asking.cancel()
+        if self._alarms.is_open:
+            self._close_prompt()
             await self._screen.locks_within(LOCKS_BEFORE_EXIT_WITHIN)
 
     def key_unread(self) -> None:
@@ -88,67 +86,94 @@ class Responder:
                 log.warning("typing goes on under a lock, so it locks again")
                 spawn(self._lock(again=True))
 
-    def locked(self) -> None:
-        if self.is_open:
-            self._recorder.amend_alarm(ended="locked")
-            self.is_open, self.cannot_lock = False, None
-        if self._asking is not None:
-            self._asking.cancel()
+    def _locked(self) -> None:
         self._keys_under_lock = 0
-        self._policy.locked()
-        self._mark(LOCKED)
+        self._recorder.mark(LOCKED, self._policy.engine.doubt.confidence)
+        self.perform(self._alarms.locked())
 
-    def unlocked(self, clean: bool) -> None:
-        is_hearsay = not self._platform.trusts_session
-        self._policy.unlocked(time.time(), steady_time(), clean, is_hearsay)
+    def _unlocked(self, clean: bool) -> None:
+        proof = Proof.PASSWORD if self._platform.trusts_session else Proof.HEARSAY
         if not clean:
             log.warning("the lock ended without an unlock")
-            self._settle()
-            return
-        if not is_hearsay:
+        self.perform(self._alarms.unlocked(proof if clean else Proof.NOTHING, steady_time()))
+
+    def _respond(self, effect: Do, alarm: Alarm) -> None:
+        sounds_at = Do.REFUSE if self._platform.sounds_only_on_failure else Do.RAISE
+        if effect is sounds_at:
+            spawn(self._platform.sound_alarm(alarm.action, alarm.cause.reason))
+        match effect:
+            case Do.RAISE:
+                self._record(alarm)
+            case Do.ASK:
+                spawn(self._ask(alarm))
+            case Do.REFUSE:
+                self._close_prompt()
+            case Do.LOCK:
+                spawn(self._lock_for(alarm))
+            case Do.END_LOCKED:
+                self.cannot_lock = None
+                self._recorder.amend_alarm(ended="locked")
+            case Do.END_UNLOCKED:
+                self._give_up()
+
+    def _tell_of_clearing(self, effect: Do) -> None:
+        match effect:
+            case Do.END_PASSED:
+                self._recorder.amend_alarm(ended="passed")
+            case Do.BACK_OFF:
+                spawn(self._platform.notify("The guard is backing off", BACKED_OFF))
+            case Do.ADVISE:
+                spawn(self._platform.notify("The guard keeps locking", KEEPS_LOCKING))
+
+    def _proved(self, proof: Proof) -> None:
+        if proof is Proof.PASSWORD:
             spawn(asyncio.to_thread(self._gate.forgive))
-        elif self._policy.keeps_locking:
-            spawn(self._platform.notify("The guard keeps locking", KEEPS_LOCKING))
         self._recorder.alarm_cleared()
-        self._mark(UNLOCKED)
+        confidence = self._policy.engine.doubt.confidence
+        self._recorder.mark(PASSED if proof is Proof.PIN else UNLOCKED, confidence)
 
-    async def _respond(self, action: Action) -> None:
-        if action is Action.CHALLENGE and await self._challenge() and not self._screen.is_locked:
-            self.is_open = False
-            self._recorder.amend_alarm(ended="passed")
-            self._recorder.alarm_cleared()
-            self._policy.challenge_passed(steady_time())
-            self._mark(PASSED)
-            return
-        alarm = self._recorder.last_alarm
-        if not self.is_open or await self._lock():
-            return
-        # A locker may hold the screen for hours before it fails, with other alarms since.
-        if alarm is self._recorder.last_alarm and not self._screen.is_locked:
-            await self._give_up()
+    def _record(self, alarm: Alarm) -> None:
+        engine = self._policy.engine
+        told = {"action": alarm.action.value, "reason": alarm.cause.reason}
+        log.warning("alarm", **told, confidence=engine.doubt.confidence)
+        self._recorder.alarm_raised(
+            **told, cause=alarm.cause.kind, confidence=engine.doubt.confidence, causes=[]
+        )
+        try:
+            self._recorder.amend_alarm(causes=describe_causes(engine))
+        except Exception as error:
+            log.error("cannot explain the alarm", error=type(error).__name__)
 
-    async def _challenge(self) -> bool:
-        outcome: Outcome | BaseException
+    async def _ask(self, alarm: Alarm) -> None:
+        said: Outcome | BaseException
         if not (self._gate.is_set or self._platform.asks_without_pin):
-            outcome = Outcome.NO_PIN
+            said = Outcome.NO_PIN
         elif self._gate.barred_for:
-            outcome = Outcome.NO_TRIES
+            said = Outcome.NO_TRIES
+        elif self._screen.is_locked:
+            said = Outcome.CUT_SHORT
         else:
             self.prompt, self._gate.promised = self._platform.prompt(), TRIES
             self._asking = asyncio.create_task(self.prompt.run())
             # Whatever goes wrong with the prompt, the answer is to lock.
-            (outcome,) = await asyncio.gather(self._asking, return_exceptions=True)
+            (said,) = await asyncio.gather(self._asking, return_exceptions=True)
             self.prompt = self._asking = None
             self._gate.promised = 0
-        if isinstance(outcome, Outcome):
-            told = outcome.value
-        elif isinstance(outcome, asyncio.CancelledError):
-            told = "it was cut short"
-        else:
-            told = f"the prompt failed with {type(outcome).__name__}"
+        outcome = said if isinstance(said, Outcome) else Outcome.CUT_SHORT
+        has_failed = isinstance(said, Exception)
+        told = f"the prompt failed with {type(said).__name__}" if has_failed else outcome.value
         log.info("challenge ended", outcome=told)
         self._recorder.amend_alarm(prompt=told)
-        return outcome is Outcome.PASSED
+        self.perform(self._alarms.answered(alarm, outcome, steady_time()))
+
+    def _close_prompt(self) -> None:
+        if self._asking is not None:
+            self._asking.cancel()
+
+    async def _lock_for(self, alarm: Alarm) -> None:
+        has_locked = await self._lock()
+        if effects := self._alarms.lock_ended(alarm, has_locked, steady_time()):
+            self.perform(effects)
 
     async def _lock(self, again: bool = False) -> bool:
         try:
@@ -157,17 +182,10 @@ class Responder:
             log.error("locking failed", error=type(error).__name__)
             return False
 
-    async def _give_up(self) -> None:
+    def _give_up(self) -> None:
         log.error("every way of locking failed")
-        is_news, self.is_open = self.cannot_lock is None, False
-        advice = self._platform.cannot_lock_advice
-        self.cannot_lock = f"The last alarm could not lock the screen. {advice}"
+        notice = f"The last alarm could not lock the screen. {self._platform.cannot_lock_advice}"
+        if self.cannot_lock is None:
+            spawn(self._platform.notify("The screen is not locked", notice))
+        self.cannot_lock = notice
         self._recorder.amend_alarm(ended="could not lock")
-        self._policy.lock_failed(steady_time())
-        self._settle()
-        if is_news:
-            await self._platform.notify("The screen is not locked", self.cannot_lock)
-
-    def _mark(self, what: str) -> None:
-        self._recorder.mark(what, self._policy.engine.doubt.confidence)
-        self._settle()

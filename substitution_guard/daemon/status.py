@@ -6,7 +6,8 @@ from .. import __version__
 from ..engine.policy import State
 from ..engine.reports import describe_groups
 from ..platforms.host.clock import steady_time
-from .guard import BACKED_OFF, Guard
+from .guard import Guard
+from .responder import BACKED_OFF
 
 COVERED = "A window covers the screen, so input is not being read."
 AWAY = "Another session is in front, so input is not being read."
@@ -50,8 +51,8 @@ def describe(guard: Guard) -> dict[str, Any]:
 
 
 def _pause(guard: Guard, now: float) -> dict[str, Any] | None:
-    if (left := guard.policy.paused_until - now) > 0:
+    if (left := guard.alarms.paused_until - now) > 0:
         return {"why": "drill" if guard.is_drilling else "pause", "ends_in": left}
-    if (left := guard.policy.backs_off_until - now) > 0:
+    if (left := guard.alarms.backs_off_until - now) > 0:
         return {"why": "back-off", "ends_in": left}
     return None

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from ..events import Activity, Event, Hands, Key, Tap, by_kind, is_keystroke
 from ..groups.base import Opinion
+from .alarm import Proof
 from .causes import Cause, Kind
 from .doubt import UNPROVEN, Doubt, doubt_at
 from .judge import Judge, Track, Voice
@@ -152,13 +153,15 @@ class Engine:
             track.watch.vouch()
         self._restore()
 
-    def unlocked(self, t: float, teaches: bool = True) -> None:
-        """The system password was given. If that is only hearsay, it `teaches` nothing."""
+    def unlocked(self, t: float, proof: Proof = Proof.PASSWORD) -> None:
         self.learner.review(doubt=0)
         for track in self.judge.tracks:
             track.watch.unlocked(t)
         self._restore()
-        self.sitting.unlocked_at, self.sitting.grace_keys = t, GRACE_KEYS if teaches else -1
+        self.sitting.unlocked_at, self.sitting.grace_keys = (
+            t,
+            -1 if proof is Proof.HEARSAY else GRACE_KEYS,
+        )
 
     def _restore(self) -> None:
         self.sitting.restore()

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from ..engine.causes import Kind
 from ..engine.engine import Engine
-from ..engine.policy import Policy, replay
+from ..engine.policy import replay
 from ..events import Event, Key
 from .corpus import events_of
 from .cuts import count_keys, key_windows, starting_at
@@ -40,20 +40,23 @@ def poisoning(case: Case) -> Tally:
 
 def _poison(case: Case, attack: Sequence[Event], own: Sequence[Sequence[Event]]) -> list[float]:
     """Return how long the attack lasts each time, or nothing if the first goes unnoticed."""
-    policy = Policy(Engine(case.owner(), case.profile, learns=True))
+    engine = Engine(case.owner(), case.profile, learns=True)
     t, lasted = attack[0].t, []
     for turn in range(ROUNDS):
         typed = starting_at(attack, t)
-        lasted.append(keys_until(typed, (e.t for e in typed if policy.observe(e, e.t))))
+        steps = replay(engine, engine.settings, typed)
+        lasted.append(keys_until(typed, (update.t for update, action in steps if action)))
         if lasted[0] == math.inf:
             return []
-        policy.locked()
+        if lasted[-1] < math.inf:
+            engine.learner.drop_all()
+        engine.interrupt()
         t = typed[-1].t + OWNER_RETURNS_AFTER
-        policy.unlocked(t, t, clean=True)
-        for event in starting_at(own[turn % len(own)], t + 1):
-            t = event.t
-            if policy.observe(event, t):
-                policy.challenge_passed(t)
+        engine.unlocked(t)
+        returning = starting_at(own[turn % len(own)], t + 1)
+        for _ in replay(engine, engine.settings, returning):
+            pass
+        t = returning[-1].t
         t += 10
     return lasted
 

@@ -4,10 +4,11 @@ from bisect import bisect_left
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from ..engine.alarm import CLEARED_AT_ONCE, Action
 from ..engine.causes import is_from_scores
 from ..engine.engine import Engine, Score
 from ..engine.models import Owner
-from ..engine.policy import CLEARED_AT_ONCE, Action, decide
+from ..engine.policy import decide
 from ..engine.profile import Profile
 from ..storage.history import PASSED, UNLOCKED, Past, lead_up
 

@@ -23,6 +23,8 @@ class Platform(ABC):
     trusts_session: ClassVar[bool] = True
     # Whether the owner can pass a challenge with no PIN set.
     asks_without_pin: ClassVar[bool] = False
+    # Whether the alarm's command stands in for a lock, with a siren say, and so awaits a failure.
+    sounds_only_on_failure: ClassVar[bool] = False
     proves_owner_within: ClassVar[float] = 60.0
     cannot_lock_advice: ClassVar[str] = "Run `guardctl doctor`, or set response.lock_command."
 

@@ -1,22 +1,10 @@
 """What every platform's way of asking for the PIN has in common."""
 
 from abc import ABC, abstractmethod
-from enum import StrEnum
+
+from ..engine.alarm import Outcome
 
 TRIES = 3
-
-# Counts the try, and says whether it is the PIN. After too many wrong ones, nothing is.
-
-
-class Outcome(StrEnum):
-    PASSED = "passed"
-    WRONG = "three wrong PINs"
-    CANCELLED = "cancelled"
-    SILENCE = "no answer in time"
-    LEFT = "the focus left the prompt"
-    NO_PROMPT = "no prompt could be shown"
-    NO_PIN = "no PIN is set"
-    NO_TRIES = "too many wrong PINs lately"
 
 
 class Prompt(ABC):

@@ -21,13 +21,10 @@ KEYS_UNDER_A_COVER = 100
 class Screen:
     """Locked while any source says so. `on_unlock` is told whether every lock ended cleanly."""
 
-    def __init__(
-        self,
-        on_lock: Callable[[], None],
-        on_unlock: Callable[[bool], None],
-        clock: Callable[[], float] = steady_time,
-    ) -> None:
-        self._on_lock, self._on_unlock, self._clock = on_lock, on_unlock, clock
+    def __init__(self, clock: Callable[[], float] = steady_time) -> None:
+        self._clock = clock
+        self.on_lock: Callable[[], None] = lambda: None
+        self.on_unlock: Callable[[bool], None] = lambda _: None
         self._sources: set[str] = set()
         self._clean = True
         self._locked = asyncio.Event()
@@ -88,11 +85,11 @@ class Screen:
             return
         if self.is_locked:
             self._locked.set()
-            self._on_lock()
+            self.on_lock()
         else:
             self._clean &= not self._explained_until < now < self._suspect_until
             self._locked.clear()
-            self._on_unlock(self._clean)
+            self.on_unlock(self._clean)
         self._tell_listeners()
 
     def _tell_listeners(self) -> None:

@@ -11,13 +11,22 @@ Emit = Callable[[Event], object]
 CheckPin = Callable[[str], Awaitable[bool]]
 
 
+async def _no_pin(_: str) -> bool:
+    return False
+
+
 @dataclass(frozen=True)
 class Wiring:
+    """By default, that of a process which measures nothing and decides nothing."""
+
     home: Home
     screen: Screen
-    emit: Emit
+    emit: Emit = lambda _: None
     # Events were missed, so whatever is half measured must be forgotten.
-    interrupt: Callable[[], None]
-    check_pin: CheckPin
+    interrupt: Callable[[], None] = lambda: None
+    check_pin: CheckPin = _no_pin
     # Lock for this reason, unless learning, paused or observing. Returns whether it set about it.
-    lock_if_guarding: Callable[[str], bool]
+    lock_if_guarding: Callable[[str], bool] = lambda _: False
+    # There is a new way to lock; or, with a logout, nothing left to lock.
+    lock_if_owed: Callable[[], None] = lambda: None
+    session_ended: Callable[[], None] = lambda: None

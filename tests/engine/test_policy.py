@@ -6,8 +6,9 @@ from dataclasses import replace
 
 import pytest
 
+from substitution_guard.engine.alarm import BACK_OFF_FOR, Action, Proof
 from substitution_guard.engine.engine import Engine
-from substitution_guard.engine.policy import BACK_OFF_FOR, Action, Policy, State, replay
+from substitution_guard.engine.policy import State, replay
 from substitution_guard.engine.reports import ReplayLines, describe_groups
 from substitution_guard.engine.tripwires.injection import INJECTION
 from substitution_guard.events import Key
@@ -17,14 +18,14 @@ from substitution_guard.storage.packing import pack
 from ..generated.person import HAND, WORKER, whole_owner
 from ..generated.typing import OWNER, STRANGER, injected
 from ..support import enrolled, profile_from
+from .live import Live
 
 START = 1_700_000_000.0
 TRAINED = enrolled(OWNER.events(6000))
 
 
 def live(profile="", owner=TRAINED):
-    settings = profile_from(profile)
-    return Policy(Engine(copy.deepcopy(owner), settings, learns=True))
+    return Live(profile, owner)
 
 
 def first_alarm(policy, events, now=0):
@@ -32,8 +33,8 @@ def first_alarm(policy, events, now=0):
     keys = 0
     for event in events:
         keys += event.down
-        if alarm := policy.observe(event, now):
-            return keys, alarm[1], alarm[0].cause.reason
+        if alarm := policy.see(event, now):
+            return keys, alarm.action, alarm.cause.reason
     return None
 
 
@@ -104,7 +105,7 @@ def test_only_a_clean_unlock_restores_confidence(clean):
     policy = live()
     first_alarm(policy, STRANGER.events(200))
     policy.locked()
-    policy.unlocked(START, 0, clean)
+    policy.unlocked(START, 0, Proof.PASSWORD if clean else Proof.NOTHING)
     assert policy.state(0) is State.GUARDING
     assert (policy.engine.doubt.confidence > 0.95) is clean
 
@@ -126,7 +127,7 @@ def test_three_alarms_cleared_at_once_back_off_for_an_hour(apart, answered_in, b
     for now in (0, apart, 2 * apart):
         assert first_alarm(policy, STRANGER.events(300, sitting=now), now)
         policy.locked()
-        policy.unlocked(0, now + answered_in, clean=True)
+        policy.unlocked(0, now + answered_in)
     now += answered_in
     assert (policy.state(now) is State.PAUSED) is backs_off
     assert (first_alarm(policy, STRANGER.events(300), now) is None) is backs_off
@@ -148,7 +149,7 @@ def test_an_intruder_is_never_learnt(keys):
     policy, undisturbed = live(), live()
     if first_alarm(policy, STRANGER.events(keys)):
         policy.locked()
-        policy.unlocked(0, 500, clean=True)
+        policy.unlocked(0, 500)
     for session in (policy, undisturbed):
         first_alarm(session, OWNER.events(3000, sitting=1, start=START + 100))
 
@@ -172,7 +173,7 @@ def test_the_first_keys_after_an_unlock_are_the_owners_however_they_look(delay, 
     policy = live()
     before = keys_learnt(policy)
     policy.locked()
-    policy.unlocked(START - delay, 0, clean=True)
+    policy.unlocked(START - delay, 0)
     keys, *_ = first_alarm(policy, STRANGER.events(400))
     assert keys_learnt(policy) - before == pytest.approx(learnt, abs=20)
     assert learnt < keys < learnt + 70
@@ -206,7 +207,7 @@ def test_an_unlock_does_not_vouch_for_the_keyboard_that_caused_the_lock():
     for _ in range(2):
         assert first_alarm(policy, STRANGER.events(30, device="theirs"))[2] == "a new keyboard"
         policy.locked()
-        policy.unlocked(0, 0, clean=True)
+        policy.unlocked(0, 0)
 
 
 def test_a_model_without_a_device_is_adopted_by_the_one_that_matches_it():

@@ -4,8 +4,8 @@ import copy
 
 import pytest
 
+from substitution_guard.engine.alarm import Action, Proof
 from substitution_guard.engine.engine import Engine
-from substitution_guard.engine.policy import Action
 from substitution_guard.engine.reports import describe_groups
 from substitution_guard.engine.situation import Situation, strictest
 from substitution_guard.events import App
@@ -63,7 +63,7 @@ def test_an_unlock_that_is_hearsay_teaches_nothing_and_earns_no_back_off():
     for now in range(4):
         assert first_alarm(policy, STRANGER.events(400, sitting=now), now)[0] < 100
         policy.locked()
-        policy.unlocked(START, now, clean=True, is_hearsay=True)
+        policy.unlocked(START, now, Proof.HEARSAY)
     assert keys_learnt(policy) == keys_learnt(live())
 
 

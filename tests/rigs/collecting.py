@@ -21,7 +21,8 @@ class _Selector(selectors.DefaultSelector):
 class Collecting:
     def __init__(self):
         self.events, self.unlocks, self.interruptions = [], [], 0
-        self.screen = Screen(lambda: None, self.unlocks.append)
+        self.screen = Screen()
+        self.screen.on_unlock = self.unlocks.append
         self._selector = _Selector()
         self._runner = asyncio.Runner(loop_factory=self._make_loop)
         self._errors, self._tasks = [], []

@@ -7,8 +7,9 @@ from contextlib import suppress
 
 import structlog
 
+from ...engine.alarm import Outcome
 from ...errors import Unavailable
-from ..prompt import TRIES, Outcome, Prompt
+from ..prompt import TRIES, Prompt
 from ..wiring import CheckPin
 from . import replies
 from .api import Api
@@ -66,20 +67,14 @@ class PhoneChallenge(Prompt):
         self._check_pin, self._deadline = check_pin, deadline
         self._entries: asyncio.Queue[str] = asyncio.Queue()
         self._tries = TRIES
-        self.outcome: asyncio.Future[Outcome] = asyncio.Future()
 
     async def run(self) -> Outcome:
         has_pin = self._shells.block.has_pin
         self._shells.hold(ASKS_PIN if has_pin else ASKS_FINGER, self._entries.put_nowait)
         outcome = Outcome.SILENCE
-        try:
-            with suppress(TimeoutError):
-                async with asyncio.timeout(self._deadline) as timeout:
-                    asking = self._ask_both(timeout) if has_pin else self._ask_finger_alone()
-                    outcome = await asking
-        finally:
-            if not self.outcome.cancelled():
-                self.outcome.set_result(outcome)
+        with suppress(TimeoutError):
+            async with asyncio.timeout(self._deadline) as timeout:
+                outcome = await (self._ask_both(timeout) if has_pin else self._ask_finger_alone())
         if outcome is Outcome.PASSED:
             self._shells.release()
         return outcome

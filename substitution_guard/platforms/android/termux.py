@@ -12,7 +12,6 @@ from ...errors import Unavailable
 from ..base import Handler, Platform
 from ..collector import Collector
 from ..host.tasks import spawn
-from ..prompt import Outcome
 from ..wiring import Wiring
 from . import levels
 from .api import Api
@@ -41,6 +40,7 @@ NO_SHELL = "No guarded shell is open, so no typing is being judged: guardctl she
 class Termux(Platform):
     name = "termux"
     asks_without_pin = True
+    sounds_only_on_failure = True
     cannot_lock_advice = "With a PIN the guard could block its shells: guardctl pin set"
 
     def __init__(self, wiring: Wiring, profile: Profile) -> None:
@@ -51,7 +51,6 @@ class Termux(Platform):
         self._shells = Shells(wiring, self.prove_owner)
         self._watcher = AndroidScreen(wiring.emit, self._phone, self._routes)
         self._surroundings = Surroundings(wiring.emit, self._api, self._phone, self._shells)
-        self._challenge: PhoneChallenge | None = None
         # A lock by any hand ends the challenge that was holding the shells.
         wiring.screen.listeners.append(self._shells.release)
 
@@ -84,16 +83,7 @@ class Termux(Platform):
     def prompt(self) -> PhoneChallenge:
         self._phone.disturb()
         check_pin, deadline = self.wiring.check_pin, self.profile.response.pin_deadline
-        self._challenge = PhoneChallenge(
-            self._api, self._fingerprint, self._shells, check_pin, deadline
-        )
-        return self._challenge
-
-    async def sound_alarm(self, action: str, reason: str) -> None:
-        """The command stands in for a lock, with a siren, say. So it waits for a failure."""
-        challenge, self._challenge = self._challenge, None
-        if challenge is None or await challenge.outcome is not Outcome.PASSED:
-            await super().sound_alarm(action, reason)
+        return PhoneChallenge(self._api, self._fingerprint, self._shells, check_pin, deadline)
 
     async def lock(self, again: bool = False) -> bool:
         """Lock the phone if that can be done, and otherwise block the guarded shells."""

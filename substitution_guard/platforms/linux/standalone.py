@@ -21,9 +21,8 @@ LOCKS_WITHIN = 30.0
 
 class Standalone:
     def __init__(self, home: Home) -> None:
-        self._screen = Screen(lambda: None, lambda _: None)
-        wiring = Wiring(home, self._screen, lambda _: None, lambda: None, _no_pin, lambda _: False)
-        self._desktop = Desktop(wiring, stored_profile(home))
+        self._screen = Screen()
+        self._desktop = Desktop(Wiring(home, self._screen), stored_profile(home))
         self.supervisor = Supervisor()
 
     @classmethod
@@ -55,7 +54,3 @@ def stored_profile(home: Home) -> Profile:
             return profile_from_dump(facts["profile"]["settings"])
         return load_profile(own_profile(home.profile))
     return load_profile()
-
-
-async def _no_pin(_: str) -> bool:
-    return False

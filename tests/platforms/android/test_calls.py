@@ -39,7 +39,7 @@ class Poller:
         self.now, self.events = api.steady_time(), []
         for module in (api, termux_surroundings):
             monkeypatch.setattr(module, "steady_time", lambda: self.now)
-        self.api, self.state = Api(), Phone(Screen(lambda: None, lambda _: None))
+        self.api, self.state = Api(), Phone(Screen())
         self.shells, self.is_typing = SimpleNamespace(typed_at=self.now), True
         self.collector = Surroundings(self.events.append, self.api, self.state, self.shells)
 
@@ -245,7 +245,7 @@ def test_only_a_demand_for_the_credential_is_a_lock(
     monkeypatch.setattr(termux_lock, "WAYS", [(line, 0) for line, _ in termux_lock.WAYS])
     inside.open_route(route)
     inside.set(locks_by=locks_by)
-    state = Phone(Screen(lambda: None, lambda _: None))
+    state = Phone(Screen())
 
     async def lock(console):
         state.connect(console)

@@ -30,7 +30,7 @@ class Watched:
 
     def __init__(self, phone):
         self.phone, self.events, self.shells = phone, [], OpenShells()
-        self.state = Phone(Screen(lambda: None, lambda _: None))
+        self.state = Phone(Screen())
         self.screen = AndroidScreen(self.events.append, self.state, Routes())
         self.touch = Touch(self.events.append, self.state, self.shells, wants_strokes=True)
         self.batches = 0

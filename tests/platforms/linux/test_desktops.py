@@ -10,12 +10,12 @@ from pathlib import Path
 
 import pytest
 
+from substitution_guard.engine.alarm import Outcome
 from substitution_guard.errors import Unavailable
 from substitution_guard.platforms.linux import session
 from substitution_guard.platforms.linux.desktops.compositor_focus import HyprlandFocus
 from substitution_guard.platforms.linux.locking import challenge
 from substitution_guard.platforms.linux.session import Shell
-from substitution_guard.platforms.prompt import Outcome
 from substitution_guard.storage.paths import shipped
 from substitution_guard.storage.profile_files.files import load_profile
 

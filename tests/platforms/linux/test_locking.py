@@ -36,7 +36,8 @@ from ...rigs.lockers import put_on_path
 )
 def test_a_short_lock_needs_keys_just_before_its_end(probation, keys_at, ends_at, is_clean):
     unlocks, times = [], [0.0]
-    screen = Screen(lambda: None, unlocks.append, clock=lambda: times[-1])
+    screen = Screen(clock=lambda: times[-1])
+    screen.on_unlock = unlocks.append
     screen.report("hint", True)
     screen.report("locker", True, probation=probation)
     for at in keys_at:
@@ -62,7 +63,8 @@ class Session:
         monkeypatch.setattr(lock, "WAYLAND_LOCKERS", [("locker",)])
         for name in ("HOLDS_AFTER", "CONFIRM_WITHIN"):
             monkeypatch.setattr(lock, name, 0.3)
-        self.screen = Screen(lambda: None, self.unlocks.append)
+        self.screen = Screen()
+        self.screen.on_unlock = self.unlocks.append
         self.locker = Locker(self.screen, {"logind": self.request})
 
     def install(self, script):
@@ -138,7 +140,7 @@ os.geteuid = lambda: 1000
 if sys.argv[1] == "alarm":
     asyncio.run(run_alarm_command(sys.argv[2:], "lock", "a reason"))
 else:
-    asyncio.run(Locker(Screen(print, print), {}).lock(sys.argv[2:]))
+    asyncio.run(Locker(Screen(), {}).lock(sys.argv[2:]))
 """
 
 

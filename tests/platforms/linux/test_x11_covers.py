@@ -20,7 +20,8 @@ WHOLE = {"size": (1024, 768), "override_redirect": True}
 @pytest.fixture
 def screen(desktop, processes, monkeypatch):
     adopt_environment(processes, monkeypatch)
-    screen = Screen(lambda: None, lambda clean: screen.unlocks.append(clean))
+    screen = Screen()
+    screen.on_unlock = lambda clean: screen.unlocks.append(clean)
     screen.unlocks = []
     collector = X11Cover(screen)
 

@@ -8,8 +8,8 @@ import time
 
 from Xlib import X
 
+from substitution_guard.engine.alarm import Outcome
 from substitution_guard.platforms.linux.locking.challenge import Challenge
-from substitution_guard.platforms.prompt import Outcome
 from substitution_guard.storage.profile_files.files import load_profile
 
 from ...generated.typing import OWNER, STRANGER

@@ -7,8 +7,9 @@ from contextlib import AsyncExitStack
 
 import structlog
 
+from ....engine.alarm import Outcome
 from ....engine.profile import ResponseSettings
-from ...prompt import TRIES, Outcome, Prompt
+from ...prompt import TRIES, Prompt
 from ...wiring import CheckPin
 from .. import session
 from .pinentry import NoPrompt, Pinentry, installed_pinentries

@@ -52,12 +52,10 @@ async def _run(home: Home) -> int:
 class Agent:
     def __init__(self, home: Home) -> None:
         self._home = home
-        self._screen = Screen(self._tell_lock, self._tell_lock)
+        self._screen = Screen()
+        self._screen.on_lock = self._screen.on_unlock = self._tell_lock
         self._screen.listeners.append(lambda: self.send(covered=self._screen.is_covered))
-        # The agent measures nothing, and decides nothing.
-        wiring = Wiring(
-            home, self._screen, self._take, lambda: None, self._check_pin, lambda _: False
-        )
+        wiring = Wiring(home, self._screen, self._take, check_pin=self._check_pin)
         # The service sends the approved profile before it asks for anything.
         self._desktop = Desktop(wiring, load_profile())
         self._crew = Supervisor()

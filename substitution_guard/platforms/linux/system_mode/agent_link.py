@@ -6,10 +6,11 @@ import json
 import time
 from typing import Any
 
+from ....engine.alarm import Outcome
 from ....errors import BadInput
 from ....storage.traces.records import to_event
 from ...host.control import as_line
-from ...prompt import TRIES, Outcome, Prompt
+from ...prompt import TRIES, Prompt
 from ...wiring import CheckPin, Wiring
 
 AGENT, AGENT_COVER = "agent", "agent's cover"

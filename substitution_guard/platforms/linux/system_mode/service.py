@@ -61,8 +61,6 @@ class System(Platform):
         # A cover is only the agent's word, so it hides a password's worth of keys and no more.
         wiring.screen.on_blinded = lambda: wiring.screen.lose(AGENT_COVER)
         self._untold: deque[tuple[str, str]] = deque(maxlen=3)
-        # The agent was lost, and since then there has been neither a lock nor a logout.
-        self._owes_lock = False
         # To logind, a desktop from `startx` is a text console, and its end is no logout.
         self._is_console_desktop = False
 
@@ -70,8 +68,7 @@ class System(Platform):
     def _logind(self) -> Logind:
         """Not made at once: it speaks to the screen, which the guard is not yet ready to hear."""
         logind = Logind(self.wiring.screen, self._owner)
-        for listeners in (logind.listeners, self.wiring.screen.listeners):
-            listeners.append(self._review_owed_lock)
+        logind.listeners.append(self._notice_logout)
         return logind
 
     def use(self, profile: Profile) -> None:
@@ -145,9 +142,9 @@ class System(Platform):
                 self._link.tell("key")
         self.wiring.emit(event)
 
-    def _review_owed_lock(self) -> None:
-        if self._owes_lock and (self.wiring.screen.is_locked or self._desktop_is_ending()):
-            self._owes_lock = False
+    def _notice_logout(self) -> None:
+        if self._desktop_is_ending():
+            self.wiring.session_ended()
 
     def _desktop_is_ending(self, says_the_agent: bool = False) -> bool:
         if self._is_console_desktop and not says_the_agent:
@@ -188,8 +185,7 @@ class System(Platform):
         self.use(self.profile)
         self._is_linked.set()
         log.info("the agent connected")
-        if self._owes_lock:  # On some desktops nothing else can lock, however late it comes.
-            self.wiring.lock_if_guarding(AGENT_LOST)
+        self.wiring.lock_if_owed()  # On some desktops nothing else can lock, however late it is.
         while self._untold:
             await self.notify(*self._untold.popleft())
         is_stopping = False
@@ -218,9 +214,7 @@ class System(Platform):
             return
         before, self._lost_at = self._lost_at, time.monotonic()
         if self._lost_at - before > RUN_OF_FAILURES:
-            if self.wiring.lock_if_guarding(AGENT_LOST):
-                self._owes_lock = True
-            else:
+            if not self.wiring.lock_if_guarding(AGENT_LOST):
                 self._lost_at = before
         elif all(body != AGENT_FAILS for _, body in self._untold):
             await self.notify("The guard is failing", AGENT_FAILS)
