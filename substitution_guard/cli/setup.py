@@ -4,32 +4,19 @@ import os
 import shlex
 import sys
 from collections.abc import Iterable
-from typing import TYPE_CHECKING
 
 import click
 
 from ..errors import BadInput, GuardError
-from ..platforms.host.changes import Changes
 from ..platforms.host.checks import daemon_status
 from ..platforms.host.control import request
-from ..platforms.linux.setup import user
+from ..platforms.host.installation import Installation
+from ..platforms.linux.units import guardctl_command
 from ..storage.paths import Home, is_termux
 from .pin import open_store, read_new_pin
-from .store_client import StoreClient
 from .views.output import echo_lines, echo_wrapped
 from .views.wording import printable
 
-if TYPE_CHECKING:
-    from ..platforms.linux.setup.system import Installation
-
-COLLECTED = """\
-On this machine the guard collects:
-- how long keys are held, and the gaps between them, as unordered statistics
-- the shape of pointer strokes, never where they are on the screen
-- which application has the focus, never a window's title
-- the Wi-Fi access points in view, kept only as keyed hashes
-It never stores what you type, and nothing leaves the machine.
-When the behaviour is not yours it asks for a PIN, and failing that locks the screen."""
 WHY_A_PIN = "Choose a PIN. It answers an alarm, and is needed to pause or weaken the guard."
 WILL_LOCK = "The screen will now lock, to prove that it can. Unlock it as you always do."
 CANNOT_LOCK = "the guard is installed, but could not lock. For the fix:\n  guardctl doctor"
@@ -57,13 +44,12 @@ def setup(
     one real lock. Without a terminal it needs --yes, and reads the PIN as a line on stdin: the
     current one if there is one, else the new. System mode keeps a PIN without asking for it.
     """
-    if system or owner or home.system_owner:
-        home = _set_up_system(_installation(home, owner, installed=False), yes, no_pin)
-    elif is_termux():
-        _set_up_termux(home, yes, no_pin)
-    else:
-        _set_up_user(home, yes, no_pin)
-    _prove_lock(home, is_wanted=not no_lock_test, asks=not yes)
+    installation = _installation(home, owner, system, installed=False)
+    installation.check_can_install()
+    _ask_consent(installation.collected, yes)
+    store = open_store(installation.home)
+    _say(installation.install(store, lambda: None if no_pin or store.has_pin() else _choose_pin()))
+    _prove_lock(installation.home, is_wanted=not no_lock_test, asks=not yes)
     echo_wrapped("It guards once it has learnt you. Follow that with: guardctl status")
 
 
@@ -75,18 +61,8 @@ def restart(home: Home, owner: str | None) -> None:
 
     It asks for the PIN. In system mode it needs sudo instead.
     """
-    if owner or home.system_owner:
-        _say([*_installation(home, owner).restart(), "The service has restarted."])
-    elif is_termux():
-        from ..platforms.android import setup as termux
-
-        open_store(home).approve_stop()
-        _say(termux.restart(home))
-    else:
-        user.check_is_installed()
-        user.check_home(home)
-        open_store(home).approve_stop()
-        _say(user.restart())
+    installation = _installation(home, owner)
+    _say([*installation.restart(open_store(installation.home)), "The service has restarted."])
 
 
 @click.command(epilog="Example: guardctl uninstall --purge")
@@ -99,87 +75,40 @@ def uninstall(home: Home, owner: str | None, purge: bool) -> None:
     What has been learnt is kept, unless you give --purge. It asks for the PIN. In system mode it
     needs sudo instead.
     """
-    if owner or home.system_owner:
-        _say(_installation(home, owner).uninstall(purge))
-        return
-    client = open_store(home)
+    installation = _installation(home, owner)
+    _say(installation.uninstall(open_store(installation.home), purge))
+
+
+def _installation(
+    home: Home, owner: str | None, system: bool = False, installed: bool = True
+) -> Installation:
+    """Each is imported only if chosen: a phone lacks the desktop's libraries."""
+    if system or owner or home.system_owner:
+        return _system_installation(home, owner, installed)
     if is_termux():
-        from ..platforms.android import setup as termux
+        from ..platforms.android.setup import TermuxInstallation
 
-        termux.check_none_by_hand(home)
-        client.approve_stop()
-        _say(termux.uninstall(home))
-    else:
-        user.check_home(home)
-        user.check_none_by_hand(home)
-        client.approve_stop()
-        _say(user.uninstall())
-    if purge:
-        user.delete_data(home)
-        home.profile.unlink(missing_ok=True)
-        user.remove_empty_folders(home)
-        _say(["The models, the history, the PIN and the profile are deleted."])
-    elif home.store.exists():
-        client.set_pin(None)
-        _say(
-            [
-                f"What was learnt stays in {home.state}. To delete it:",
-                "  guardctl uninstall --purge",
-            ]
-        )
+        return TermuxInstallation(home)
+    from ..platforms.linux.setup.user import UserInstallation
+
+    return UserInstallation(home)
 
 
-def _set_up_user(home: Home, yes: bool, no_pin: bool) -> None:
-    user.check_can_install(home)
-    _ask_consent(COLLECTED, yes)
-    client = open_store(home)
-    pin = _approve_or_choose_pin(client, no_pin)
-    with Changes() as changes:
-        said = user.install(home, changes)
-        _set_pin(client, pin)
-    _say(said)
-
-
-def _set_up_termux(home: Home, yes: bool, no_pin: bool) -> None:
-    from ..platforms.android import setup as termux
-
-    termux.check_can_install(home)
-    _ask_consent(termux.COLLECTED, yes)
-    client = open_store(home)
-    # First, since runit may start the guard at any time after.
-    _set_pin(client, _approve_or_choose_pin(client, no_pin))
-    _say(termux.install(home))
-
-
-def _set_up_system(installation: "Installation", yes: bool, no_pin: bool) -> Home:
-    home = installation.home
-    installation.check_can_install()
-    _ask_consent(COLLECTED, yes)
-    with Changes() as changes:
-        said = installation.install(changes)
-        # Only now is it known whether a PIN came along, from user mode or an earlier installation.
-        client = open_store(home)
-        if not (no_pin or client.has_pin()):
-            client.set_pin(_choose_pin())
-    _say([*said, *installation.enter_session()])
-    return home
-
-
-def _installation(home: Home, owner: str | None, installed: bool = True) -> "Installation":
+def _system_installation(home: Home, owner: str | None, installed: bool) -> Installation:
     if is_termux():
         raise BadInput("Android has no system mode")
     if home not in (Home.of_user(), Home.at(None)):
         raise BadInput("system mode keeps its own folders, so it takes no --home")
-    from ..platforms.linux.setup.system import COPY, Installation
+    from ..platforms.linux.setup.system import COPY, SystemInstallation
 
     if os.geteuid() != 0:
         # sudo has a PATH of its own. Only set-up has reason to run what the owner could change.
-        program = [str(COPY / "bin/guardctl")] if installed else user.guardctl_command()
+        program = [str(COPY / "bin/guardctl")] if installed else guardctl_command()
         command = shlex.join(["sudo", *program, *sys.argv[1:]])
         raise GuardError(f"system mode needs root. Run:\n  {command}")
     if not (name := owner or os.environ.get("SUDO_USER")):
         raise BadInput("say whose guard this is: --owner NAME")
-    installation = Installation(name)
+    installation = SystemInstallation(name)
     if installed and not installation.exists:
         raise GuardError(f"system mode is not installed for {name}")
     return installation
@@ -195,13 +124,6 @@ def _ask_consent(collected: str, is_given: bool) -> None:
         raise GuardError("nothing was installed")
 
 
-def _approve_or_choose_pin(client: StoreClient, no_pin: bool) -> str | None:
-    """Return a new PIN, if there is none. A guard that is running may be stopped afterwards."""
-    pin = None if no_pin or client.has_pin() else _choose_pin()
-    client.approve_stop()
-    return pin
-
-
 def _choose_pin() -> str:
     if sys.stdin.isatty():
         echo_wrapped(WHY_A_PIN)
@@ -210,11 +132,6 @@ def _choose_pin() -> str:
         return read_new_pin()
     except BadInput as error:
         raise BadInput(f"{error}; give one as a line on stdin, or use --no-pin") from None
-
-
-def _set_pin(client: StoreClient, pin: str | None) -> None:
-    if pin is not None:
-        client.set_pin(pin)
 
 
 def _prove_lock(home: Home, is_wanted: bool, asks: bool) -> None:

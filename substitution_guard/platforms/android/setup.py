@@ -1,20 +1,24 @@
-"""The termux-services entry, the Termux:Boot script and the shells' start-up script.
-
-Each action returns lines for the user. One that is indented is a command, to be copied.
-"""
+"""The termux-services entry, the Termux:Boot script and the shells' start-up script."""
 
 import os
 import re
 import shlex
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from ...errors import GuardError
 from ...storage.paths import APPLICATION, Home, shipped
 from ..host.changes import Changes, remove, remove_if_empty
 from ..host.checks import daemon_status
+from ..host.installation import (
+    NOT_INSTALLED,
+    ChoosePin,
+    PinStore,
+    check_none_by_hand,
+    keep_or_purge,
+)
 from ..host.programs import ask
 from . import advice, prefix
 from .shell.block import Block
@@ -63,56 +67,65 @@ def has_failed() -> bool:
     return _failure_mark().exists()
 
 
-def check_can_install(home: Home) -> None:
-    if not _logger().exists():
-        raise GuardError("termux-services is not installed. Run:\n  pkg install termux-services")
-    check_none_by_hand(home)
+class TermuxInstallation:
+    collected = COLLECTED
 
+    def __init__(self, home: Home) -> None:
+        self.home = home
 
-def check_none_by_hand(home: Home) -> None:
-    if not is_running() and daemon_status(home) is not None:
-        raise GuardError("a guard that was started by hand is running; stop it, and try again")
+    def check_can_install(self) -> None:
+        if not _logger().exists():
+            raise GuardError(
+                "termux-services is not installed. Run:\n  pkg install termux-services"
+            )
+        check_none_by_hand(self.home, is_running())
 
+    def install(self, store: PinStore, choose_pin: ChoosePin) -> list[str]:
+        pin = choose_pin()
+        store.approve_stop()
+        if pin is not None:  # First, since runit may start the guard at any time after.
+            store.set_pin(pin)
+        _write_files(self.home)
+        said = [f"Wrote the service {service_folder()}, and {boot_script()}."]
+        if _comes_true(lambda: bool(_sv("status")), NOTICED_WITHIN):
+            _start_afresh(self.home)
+            said.append("The service has started.")
+        else:
+            said.append(f"{NO_SUPERVISOR}, and the guard with it.")
+        topics = (shell_advice(), advice.BOOT, advice.PERMISSIONS, advice.BATTERY, advice.PHANTOMS)
+        return [*said, *(line for topic in topics for line in ("", *topic.split("\n"))), ""]
 
-def install(home: Home) -> list[str]:
-    _write_files(home)
-    said = [f"Wrote the service {service_folder()}, and {boot_script()}."]
-    if _comes_true(lambda: bool(_sv("status")), NOTICED_WITHIN):
-        _start_afresh(home)
-        said.append("The service has started.")
-    else:
-        said.append(f"{NO_SUPERVISOR}, and the guard with it.")
-    topics = (shell_advice(), advice.BOOT, advice.PERMISSIONS, advice.BATTERY, advice.PHANTOMS)
-    return [*said, *(line for topic in topics for line in ("", *topic.split("\n"))), ""]
+    def restart(self, store: PinStore) -> list[str]:
+        store.approve_stop()
+        if not service_folder().exists():
+            raise GuardError(NOT_INSTALLED)
+        if not _sv("status"):
+            raise GuardError(NO_SUPERVISOR)
+        check_none_by_hand(self.home, is_running())
+        _start_afresh(self.home)
+        return []
 
-
-def uninstall(home: Home) -> list[str]:
-    said = []
-    if (service := service_folder()).exists():
-        _sv("force-stop")
-        # Out of runsvdir's sight first, or it would supervise the folder again.
-        hidden = service.with_name(f".{APPLICATION}")
-        remove(hidden)
-        service.rename(hidden)
-        ask("sv", "exit", str(hidden))
-        _comes_true(lambda: ask("sv", "status", str(hidden)) is None, OBEYS_WITHIN)
-        remove(hidden, log_file().parent)
-        said = ["Stopped and removed the service, its log and its scripts."]
-        said.append("The line for guard-shell.sh in ~/.bashrc now does nothing, and can go.")
-    remove(boot_script(), _scripts())
-    remove_if_empty(boot_script().parent)
-    Block(home).keep(False)
-    return said or ["The service is not installed."]
-
-
-def restart(home: Home) -> list[str]:
-    if not service_folder().exists():
-        raise GuardError("the service is not installed. Run:\n  guardctl setup")
-    if not _sv("status"):
-        raise GuardError(NO_SUPERVISOR)
-    check_none_by_hand(home)
-    _start_afresh(home)
-    return ["The service has restarted."]
+    def uninstall(self, store: PinStore, purge: bool) -> Iterator[str]:
+        check_none_by_hand(self.home, is_running())
+        store.approve_stop()
+        if (service := service_folder()).exists():
+            _sv("force-stop")
+            # Out of runsvdir's sight first, or it would supervise the folder again.
+            hidden = service.with_name(f".{APPLICATION}")
+            remove(hidden)
+            service.rename(hidden)
+            ask("sv", "exit", str(hidden))
+            _comes_true(lambda: ask("sv", "status", str(hidden)) is None, OBEYS_WITHIN)
+            remove(hidden, log_file().parent)
+            said = ["Stopped and removed the service, its log and its scripts."]
+            said.append("The line for guard-shell.sh in ~/.bashrc now does nothing, and can go.")
+        else:
+            said = ["The service is not installed."]
+        remove(boot_script(), _scripts())
+        remove_if_empty(boot_script().parent)
+        Block(self.home).keep(False)
+        yield from said
+        yield from keep_or_purge(self.home, store, purge)
 
 
 def _write_files(home: Home) -> None:

@@ -1,5 +1,9 @@
-"""The systemd units' names, and systemd's own commands."""
+"""The systemd units' names, the command that they run, and systemd's own commands."""
 
+import shlex
+import sys
+import sysconfig
+from pathlib import Path
 from textwrap import indent
 
 from ...errors import GuardError
@@ -14,6 +18,18 @@ FAILED_MARK = "failed"
 
 def system_unit(owner: str) -> str:
     return f"{APPLICATION}@{owner}.service"
+
+
+def guardctl_command() -> list[str]:
+    """Return what runs this very guardctl, whatever the PATH."""
+    for script in (Path(sys.argv[0]), Path(sysconfig.get_path("scripts"), "guardctl")):
+        if script.name == "guardctl" and script.is_file():
+            return [str(script.absolute())]
+    return [sys.executable, "-P", "-m", "substitution_guard"]
+
+
+def setup_system_command() -> str:
+    return shlex.join(["sudo", *guardctl_command(), "setup", "--system"])
 
 
 def user_systemctl(*arguments: str) -> str:

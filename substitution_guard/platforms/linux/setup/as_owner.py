@@ -19,6 +19,7 @@ from ....storage.paths import Home
 from ...host.changes import remove_if_empty
 from ...host.checks import daemon_status
 from ...host.control import request
+from ...host.installation import delete_data
 from ...host.programs import ask
 from ..units import AGENT_UNIT, session_environment
 from . import user
@@ -82,7 +83,7 @@ def take_over() -> list[str]:
 
 def delete_user_data() -> None:
     home = Home.of_user()
-    user.delete_data(home)
+    delete_data(home)
     remove_if_empty(home.state)
 
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from .... import __version__
 from ....storage.paths import Home
 from ...host.checks import Check, Status
-from ..units import AGENT_UNIT, USER_UNIT, system_unit, unit_property
+from ..units import AGENT_UNIT, USER_UNIT, setup_system_command, system_unit, unit_property
 from . import user
 
 
@@ -22,7 +22,7 @@ def service_checks(home: Home, status: Status | None) -> Iterator[Check]:
 
 
 def setup_system() -> str:
-    return f"Install system mode:\n{user.setup_system_command()}"
+    return f"Install system mode:\n{setup_system_command()}"
 
 
 def start_agent() -> str:

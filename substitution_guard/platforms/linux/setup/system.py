@@ -17,11 +17,12 @@ from ....errors import BadInput, GuardError
 from ....storage.paths import APPLICATION, SYSTEM_PROFILES, Home, shipped
 from ....storage.profile_files.files import DEFAULT, load_profile, profile_from_dump
 from ...host.changes import Changes, remove, remove_if_empty
-from ...host.control import request
+from ...host.installation import ChoosePin, PinStore
 from ...host.programs import ask, run
 from ..units import AGENT_UNIT, restart_unit, system_unit, unit_property
 from . import as_owner as steps
 from .copy import fault_of, make_copy, trusted_python
+from .user import COLLECTED
 
 COPY = Path("/opt", APPLICATION)
 COMMAND = Path("/usr/local/bin/guardctl")
@@ -39,8 +40,10 @@ _IWD = b"# iwd answers only this group.\n[Service]\nSupplementaryGroups=netdev\n
 _PROFILE_HEADING = "# Root's profile for {}. While this file exists, they are in system mode.\n"
 
 
-class Installation:
+class SystemInstallation:
     """One owner's share of system mode. The first installs what all share; the last removes it."""
+
+    collected = COLLECTED
 
     def __init__(self, name: str) -> None:
         try:
@@ -68,36 +71,23 @@ class Installation:
                 raise GuardError(f"system mode must not depend on {folder}: {fault}")
         self._python = trusted_python()
 
-    def install(self, changes: Changes) -> list[str]:
-        """Install or upgrade, and start the service."""
-        os.umask(0o022)
-        earlier = [system_unit(name) for name in _owners()]
-        for unit in earlier:
-            changes.on_failure(_start, unit)
-        changes.on_failure(_systemctl, "daemon-reload")
-        self._install_shared(changes)
-        said = [] if self.exists else self._carry_over(changes)
-        _systemctl("daemon-reload")
-        if self._unit not in earlier:
-            changes.on_failure(self._stop)
-        _systemctl("enable", self._unit)
-        _start(self._unit)
-        for unit in set(earlier) - {self._unit}:  # Their code has changed under them.
-            _systemctl("try-restart", unit)
-        return said
-
-    def enter_session(self) -> list[str]:
-        """Replace user mode with the agent. The service stays, whatever fails here."""
-        request(self.home, "approve_stop")
-        said = self._in_session(steps.take_over)
+    def install(self, store: PinStore, choose_pin: ChoosePin) -> list[str]:
+        with Changes() as changes:
+            said = self._install_service(changes)
+            # Only now is it known whether a PIN came along, from user mode or an earlier install.
+            if (pin := choose_pin()) is not None:
+                store.set_pin(pin)
+        # The agent replaces user mode. The service stays, whatever fails here.
+        store.approve_stop()
+        said += self._in_session(steps.take_over)
         return said + (self._in_session(steps.delete_user_data) if self._took_data else [])
 
-    def restart(self) -> list[str]:
+    def restart(self, store: PinStore) -> list[str]:
         _start(self._unit)
-        request(self.home, "approve_stop")
+        store.approve_stop()
         return self._in_session(steps.restart_agent)
 
-    def uninstall(self, purge: bool) -> list[str]:
+    def uninstall(self, store: PinStore, purge: bool) -> list[str]:
         self._stop()
         said = self._in_session(steps.leave)
         state = self.home.state
@@ -116,6 +106,24 @@ class Installation:
         remove_if_empty(IWD_DROP_IN.parent)
         _systemctl("daemon-reload")
         _remove_account()
+        return said
+
+    def _install_service(self, changes: Changes) -> list[str]:
+        """Install or upgrade, and start the service."""
+        os.umask(0o022)
+        earlier = [system_unit(name) for name in _owners()]
+        for unit in earlier:
+            changes.on_failure(_start, unit)
+        changes.on_failure(_systemctl, "daemon-reload")
+        self._install_shared(changes)
+        said = [] if self.exists else self._carry_over(changes)
+        _systemctl("daemon-reload")
+        if self._unit not in earlier:
+            changes.on_failure(self._stop)
+        _systemctl("enable", self._unit)
+        _start(self._unit)
+        for unit in set(earlier) - {self._unit}:  # Their code has changed under them.
+            _systemctl("try-restart", unit)
         return said
 
     def _install_shared(self, changes: Changes) -> None:

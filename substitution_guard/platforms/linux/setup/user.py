@@ -2,20 +2,33 @@
 
 import json
 import os
-import shlex
-import sys
-import sysconfig
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from platformdirs import user_config_path
 
 from ....errors import GuardError
 from ....storage.paths import Home, shipped
+from ....storage.profile_files.files import load_profile, own_profile
 from ...host.changes import Changes, remove, remove_if_empty
 from ...host.checks import daemon_status
+from ...host.installation import (
+    NOT_INSTALLED,
+    ChoosePin,
+    PinStore,
+    check_none_by_hand,
+    keep_or_purge,
+)
 from ...host.programs import ask
-from ..units import FAILED_MARK, USER_UNIT, restart_unit, unit_property, user_systemctl
+from ..units import (
+    FAILED_MARK,
+    USER_UNIT,
+    guardctl_command,
+    restart_unit,
+    setup_system_command,
+    unit_property,
+    user_systemctl,
+)
 from .sensors import install_sensor, remove_sensor
 
 TARGET = "graphical-session.target"
@@ -28,6 +41,14 @@ SESSION_VARIABLES = (
     "XDG_CURRENT_DESKTOP",
 )
 _SERVES = "# Its state is in "
+COLLECTED = """\
+On this machine the guard collects:
+- how long keys are held, and the gaps between them, as unordered statistics
+- the shape of pointer strokes, never where they are on the screen
+- which application has the focus, never a window's title
+- the Wi-Fi access points in view, kept only as keyed hashes
+It never stores what you type, and nothing leaves the machine.
+When the behaviour is not yours it asks for a PIN, and failing that locks the screen."""
 NO_MANAGER = (
     "systemd's user manager does not answer, so no service can be installed. Run this from your "
     "own desktop, without sudo. Without systemd, have your desktop start:\n  guardctl run"
@@ -38,14 +59,57 @@ def unit_file() -> Path:
     return user_config_path() / "systemd/user" / USER_UNIT
 
 
-def check_can_install(home: Home) -> None:
-    from ....storage.profile_files.files import load_profile, own_profile
+class UserInstallation:
+    collected = COLLECTED
 
-    load_profile(own_profile(home.profile))  # With a bad one, the service would not start.
-    if unit_property(USER_UNIT, "ActiveState") is None:
-        raise GuardError(NO_MANAGER)
-    check_home(home)
-    check_none_by_hand(home)
+    def __init__(self, home: Home) -> None:
+        self.home = home
+
+    def check_can_install(self) -> None:
+        load_profile(own_profile(self.home.profile))  # With a bad one, the service would not start.
+        if unit_property(USER_UNIT, "ActiveState") is None:
+            raise GuardError(NO_MANAGER)
+        self._check_is_the_only_guard()
+
+    def install(self, store: PinStore, choose_pin: ChoosePin) -> list[str]:
+        pin, unit = choose_pin(), unit_file()
+        store.approve_stop()
+        with Changes() as changes:
+            if is_upgrade := unit.exists():
+                changes.on_failure(start, USER_UNIT)
+            changes.on_failure(user_systemctl, "daemon-reload")
+            changes.write(unit, (shipped("systemd") / USER_UNIT).read_bytes())
+            changes.write(_drop_in_file(), _drop_in(self.home).encode())
+            if not is_upgrade:
+                changes.on_failure(remove_unit)
+            user_systemctl("enable", USER_UNIT)
+            start(USER_UNIT)
+            said = [*add_sensor(), *autostart_advice(USER_UNIT), *_blindness(self.home)]
+            if pin is not None:
+                store.set_pin(pin)
+        return [f"Installed and started {unit}.", *said]
+
+    def restart(self, store: PinStore) -> list[str]:
+        if not unit_file().exists():
+            raise GuardError(NOT_INSTALLED)
+        check_home(self.home)
+        store.approve_stop()
+        start(USER_UNIT)
+        return []
+
+    def uninstall(self, store: PinStore, purge: bool) -> Iterator[str]:
+        self._check_is_the_only_guard()
+        store.approve_stop()
+        yield "The service is stopped and removed." if remove_unit() else "No service is installed."
+        yield from drop_sensor()
+        if purge:
+            remove(self.home.runtime / FAILED_MARK)
+        yield from keep_or_purge(self.home, store, purge)
+
+    def _check_is_the_only_guard(self) -> None:
+        check_home(self.home)
+        # A unit that is starting or stopping may answer too.
+        check_none_by_hand(self.home, unit_property(USER_UNIT, "MainPID") not in (None, "0"))
 
 
 def check_home(home: Home) -> None:
@@ -61,56 +125,6 @@ def check_home(home: Home) -> None:
 
 def _serves(home: Home) -> str:
     return _SERVES + json.dumps(str(home.state.resolve()))
-
-
-def check_none_by_hand(home: Home) -> None:
-    # A unit that is starting or stopping may answer too.
-    is_down = unit_property(USER_UNIT, "MainPID") in (None, "0")
-    if is_down and daemon_status(home) is not None:
-        raise GuardError("a guard that was started by hand is running; stop it, and try again")
-
-
-def check_is_installed() -> None:
-    if not unit_file().exists():
-        raise GuardError("the service is not installed. Run:\n  guardctl setup")
-
-
-def install(home: Home, changes: Changes) -> list[str]:
-    """Install and start the unit. The caller has approved the stop of one that runs."""
-    unit = unit_file()
-    is_upgrade = unit.exists()
-    if is_upgrade:
-        changes.on_failure(start, USER_UNIT)
-    changes.on_failure(user_systemctl, "daemon-reload")
-    changes.write(unit, (shipped("systemd") / USER_UNIT).read_bytes())
-    changes.write(_drop_in_file(), _drop_in(home).encode())
-    if not is_upgrade:
-        changes.on_failure(remove_unit)
-    user_systemctl("enable", USER_UNIT)
-    start(USER_UNIT)
-    said = [f"Installed and started {unit}.", *add_sensor(), *autostart_advice(USER_UNIT)]
-    return said + _blindness(home)
-
-
-def restart() -> list[str]:
-    start(USER_UNIT)
-    return ["The service has restarted."]
-
-
-def uninstall() -> list[str]:
-    said = "The service is stopped and removed." if remove_unit() else "No service is installed."
-    return [said, *drop_sensor()]
-
-
-def delete_data(home: Home) -> None:
-    """With their copies, and whatever was set aside as damaged."""
-    for path in (home.store, home.history):
-        remove(*home.state.glob(f"{path.stem}.*"))
-
-
-def remove_empty_folders(home: Home) -> None:
-    remove(home.runtime / FAILED_MARK)
-    remove_if_empty(home.runtime, home.state, home.profile.parent)
 
 
 def start(unit: str) -> None:
@@ -158,18 +172,6 @@ def autostart_line(unit: str) -> str:
     names = " ".join(_variables_here() or SESSION_VARIABLES)
     start = f"systemctl --user start {unit.removesuffix('.service')}"
     return f"{keyword} systemctl --user import-environment {names} && {start}"
-
-
-def guardctl_command() -> list[str]:
-    """Return what runs this very guardctl, whatever the PATH."""
-    for script in (Path(sys.argv[0]), Path(sysconfig.get_path("scripts"), "guardctl")):
-        if script.name == "guardctl" and script.is_file():
-            return [str(script.absolute())]
-    return [sys.executable, "-P", "-m", "substitution_guard"]
-
-
-def setup_system_command() -> str:
-    return shlex.join(["sudo", *guardctl_command(), "setup", "--system"])
 
 
 def _drop_in_file() -> Path:
