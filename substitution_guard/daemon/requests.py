@@ -97,7 +97,7 @@ async def _feed(request: Request) -> Reply:
 
 
 def _sees_surroundings(guard: Guard) -> bool:
-    return any(one.available and one.sees_surroundings for one in guard.supervisor.collectors)
+    return any(issubclass(kind, Ambient) for kind in guard.supervisor.emitted())
 
 
 async def _authorise(request: Request) -> Reply:

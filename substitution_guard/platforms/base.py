@@ -34,6 +34,9 @@ class Platform(ABC):
     def use(self, profile: Profile) -> None:
         self.profile = profile
 
+    def wants(self, kind: type) -> bool:
+        return kind in self.profile.wanted_kinds()
+
     @abstractmethod
     def make_collectors(self) -> list[Collector]:
         """Called at the start, and again when a new profile wants other signals."""

@@ -1,14 +1,18 @@
-"""What every collector shares: a health report, and restarts with back-off."""
+"""What every collector shares: how it is built, a health report, and restarts with back-off."""
 
 import asyncio
 import time
 from abc import ABC, abstractmethod
 from collections.abc import Callable
+from dataclasses import dataclass
 from typing import Any, ClassVar
 
 import structlog
 
+from ..engine.profile import Profile
 from ..errors import Absent, Unavailable
+from ..events import Event
+from .wiring import Wiring
 
 log = structlog.get_logger()
 
@@ -16,11 +20,24 @@ FIRST_RETRY = 1.0
 LONGEST_RETRY = 300.0
 
 
+@dataclass(frozen=True)
+class Kit:
+    """What every collector is built from."""
+
+    wiring: Wiring
+    # Whether the profile in force has a use for events of this kind.
+    wants: Callable[[type[Event]], bool]
+
+
 class Collector(ABC):
     name: ClassVar[str]
-    sees_surroundings: ClassVar[bool] = False
+    emits: ClassVar[tuple[type[Event], ...]]
+    # For `doctor`: what to do if it is unavailable, and whether the guard can work without it.
+    remedy = "Log in again. If it stays, see: journalctl -t substitution-guard"
+    is_needed = False
 
-    def __init__(self) -> None:
+    def __init__(self, kit: Kit) -> None:
+        self.kit, self.emit, self.screen = kit, kit.wiring.emit, kit.wiring.screen
         self.available = False
         self.detail = "starting"
         self.has_tried = asyncio.Event()
@@ -29,6 +46,13 @@ class Collector(ABC):
     @abstractmethod
     async def collect(self) -> None:
         """Call `report(True, ...)` once connected, and run until the source fails."""
+
+    def forget(self) -> None:  # noqa: B027
+        """Take back what only a running `collect` can vouch for. Called whenever that ends."""
+
+    def is_wanted(self, profile: Profile) -> bool:
+        """Whether to run, if it is optional."""
+        return not profile.wanted_kinds().isdisjoint(self.emits)
 
     def report(self, available: bool, detail: str) -> None:
         if (available, detail) != (self.available, self.detail):
@@ -40,12 +64,21 @@ class Collector(ABC):
     def health(self) -> dict[str, Any]:
         return {"available": self.available, "detail": self.detail}
 
+    def advice(self) -> dict[str, Any]:
+        return {"needed": self.is_needed, "fix": None if self.available else self.remedy}
+
+    async def attempt(self) -> None:
+        try:
+            await self.collect()
+        finally:
+            self.forget()
+
     async def supervise(self) -> None:
         wait = FIRST_RETRY
         while True:
             started = time.monotonic()
             try:
-                await self.collect()
+                await self.attempt()
             except Unavailable as why:
                 self.report(False, str(why))
                 if isinstance(why, Absent):

@@ -6,29 +6,35 @@ from ..errors import Absent
 from ..events import App
 from ..storage.traces.records import LONGEST_NAME
 from .collector import Collector
-from .wiring import Emit
 
 # A window with no id. The apps group never learns this, but it ends the last one's exemption.
 UNKNOWN = "unknown"
 
 
-class Focus:
-    def __init__(self, emit: Emit) -> None:
-        self._emit = emit
-        self._last = UNKNOWN
+class Focus(Collector):
+    """It runs even with the apps group off: the prompt and the profile's rules need it."""
+
+    emits = (App,)
+    _last = UNKNOWN
 
     def moved(self, app: str) -> None:
         """Announce a change. Empty means that no window has the focus, as under a modal prompt."""
         if app and app != self._last:
             self._last, now = app, time.time()
-            self._emit(App(now, app[:LONGEST_NAME], time.localtime(now).tm_gmtoff))
+            self.emit(App(now, app[:LONGEST_NAME], time.localtime(now).tm_gmtoff))
 
-    def lost(self) -> None:
+    def heard(self, app: str) -> None:
+        """An answer also shows that the source works."""
+        self.moved(app)
+        self.report(True, "the focused application's id")
+
+    def forget(self) -> None:
         self.moved(UNKNOWN)
 
 
-class NoFocus(Collector):
+class NoFocus(Focus):
     name = "focus"
+    remedy = "Use one of those desktops. Meanwhile the other groups guard without it."
 
     async def collect(self) -> None:
         raise Absent("the focus is known only on X11, and under GNOME, KDE, sway and Hyprland")

@@ -25,5 +25,9 @@ class Supervisor:
         for waiting in tried:
             waiting.cancel()
 
+    def emitted(self) -> set[type]:
+        """Return the kinds of event that some collector can now supply."""
+        return {kind for one in self.collectors if one.available for kind in one.emits}
+
     def health(self) -> dict[str, dict[str, object]]:
-        return {collector.name: collector.health() for collector in self.collectors}
+        return {one.name: one.health() | one.advice() for one in self.collectors}

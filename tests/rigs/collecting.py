@@ -4,8 +4,20 @@ import asyncio
 import selectors
 import threading
 import time
+from types import SimpleNamespace
 
+from substitution_guard.platforms.android.kit import PhoneKit
+from substitution_guard.platforms.collector import Kit
 from substitution_guard.platforms.screen import Screen
+
+
+def kit(emit=None, screen=None, interrupt=None, wants=True):
+    return Kit(SimpleNamespace(emit=emit, screen=screen, interrupt=interrupt), lambda _: wants)
+
+
+def phone_kit(emit, phone, shells, api=None, routes=None):
+    plain = kit(emit, phone.screen)
+    return PhoneKit(plain.wiring, plain.wants, phone, api, routes, shells)
 
 
 class _Selector(selectors.DefaultSelector):
@@ -23,6 +35,7 @@ class Collecting:
         self.events, self.unlocks, self.interruptions = [], [], 0
         self.screen = Screen()
         self.screen.on_unlock = self.unlocks.append
+        self.kit = kit(self.events.append, self.screen, self.interrupt)
         self._selector = _Selector()
         self._runner = asyncio.Runner(loop_factory=self._make_loop)
         self._errors, self._tasks = [], []
@@ -53,6 +66,12 @@ class Collecting:
             assert time.monotonic() < deadline, f"gave up waiting for {what}"
             self.run(asyncio.sleep(0.005))
         return result
+
+    def wakings(self, seconds):
+        """Count the turns of the loop in this time."""
+        self._selector.timeouts.clear()
+        self.run(asyncio.sleep(seconds))
+        return len(self._selector.timeouts)
 
     def until_idle(self):
         """Wait until the loop sleeps with no timer set. One that polls or spins never does."""

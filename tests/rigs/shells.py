@@ -6,7 +6,7 @@ import subprocess
 import sys
 
 from substitution_guard.platforms.linux.bus import BusError, call
-from substitution_guard.platforms.linux.setup import sensors
+from substitution_guard.platforms.linux.setup import user
 
 from ..support import wait_for
 from .bus import Bus
@@ -85,8 +85,8 @@ class Gnome(Compositor):
     _keyboard = None
 
     def sensors(self, function):
-        """Call a function of install/sensors.py in this session, and return what it says."""
-        code = f"from {sensors.__name__} import *; print({function}())"
+        """Call a function of set-up in this session, and return what it says."""
+        code = f"from {user.__name__} import *; print(*{function}() or [None])"
         command = (sys.executable, "-c", code)
         return subprocess.check_output(command, env=self.processes.env, text=True).strip()
 

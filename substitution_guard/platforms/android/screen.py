@@ -10,11 +10,11 @@ from contextlib import suppress
 from ...errors import Unavailable
 from ...events import App
 from ..collector import Collector
-from ..wiring import Emit
-from . import dumps
+from ..host.tasks import first_of
+from . import advice, dumps
+from .kit import PhoneKit
 from .levels import Level
-from .phone import Phone
-from .routes import Console, Routes
+from .routes import Console
 
 # An app may be started through another, which is in front for some milliseconds.
 SETTLES_IN = 0.3
@@ -30,10 +30,12 @@ PROMPTER = "com.termux.api"
 
 class AndroidScreen(Collector):
     name = "android_screen"
+    emits = (App,)
+    remedy = advice.SECOND_LEVEL
 
-    def __init__(self, emit: Emit, phone: Phone, routes: Routes) -> None:
-        super().__init__()
-        self._emit, self._phone, self._routes = emit, phone, routes
+    def __init__(self, kit: PhoneKit) -> None:
+        super().__init__(kit)
+        self._phone, self._routes = kit.phone, kit.routes
         # Without READ_LOGS, logcat runs and prints nothing.
         self._hears_log = False
         self._looks_owed = 0
@@ -52,17 +54,12 @@ class AndroidScreen(Collector):
     async def _follow(self, console: Console) -> None:
         """Return when a better route has opened."""
         self._phone.connect(console)
-        works = self._watch(console), self._read_log(console), self._await_better(console)
-        tasks = [asyncio.create_task(work) for work in works]
         try:
-            done, _ = await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
-            for task in done:
-                task.result()
+            await first_of(
+                self._watch(console), self._read_log(console), self._await_better(console)
+            )
         finally:
             self._phone.connect(None)
-            for task in tasks:
-                task.cancel()
-            await asyncio.gather(*tasks, return_exceptions=True)
 
     async def _await_better(self, console: Console) -> None:
         while True:
@@ -119,4 +116,4 @@ class AndroidScreen(Collector):
         if app not in (self._announced, PROMPTER):
             self._announced = app
             if app is not None:
-                self._emit(App(time.time(), app, time.localtime().tm_gmtoff))
+                self.emit(App(time.time(), app, time.localtime().tm_gmtoff))

@@ -9,11 +9,10 @@ from ...errors import Unavailable
 from ...events import Cell, Event, Location, Wifi
 from ..collector import Collector
 from ..host.clock import steady_time
-from ..wiring import Emit
-from .api import Api, GaveWay
+from . import advice
+from .api import GaveWay
+from .kit import PhoneKit
 from .levels import Level
-from .phone import Phone
-from .shell.shells import Shells
 
 EVERY = 600.0
 FRUGALLY_EVERY = 1800.0
@@ -25,11 +24,12 @@ LONGEST_WAIT = 300.0
 
 class Surroundings(Collector):
     name = "termux_api"
-    sees_surroundings = True
+    emits = (Wifi, Cell, Location)
+    remedy = advice.API
 
-    def __init__(self, emit: Emit, api: Api, phone: Phone, shells: Shells) -> None:
-        super().__init__()
-        self._emit, self._api, self._phone, self._shells = emit, api, phone, shells
+    def __init__(self, kit: PhoneKit) -> None:
+        super().__init__(kit)
+        self._api, self._phone, self._shells = kit.api, kit.phone, kit.shells
         self._started_at = steady_time()
         self._battery_is_low = False
         self._polled_at = -math.inf
@@ -70,7 +70,7 @@ class Surroundings(Collector):
 
     async def _read(self, source: str, what: str, read: Callable[[], Awaitable[Event]]) -> None:
         try:
-            self._emit(await read())
+            self.emit(await read())
             self.sources[source] = {"available": True, "detail": what}
         except GaveWay:
             raise

@@ -16,6 +16,7 @@ from ..wiring import Wiring
 from . import levels
 from .api import Api
 from .challenge import Fingerprint, PhoneChallenge
+from .kit import PhoneKit
 from .levels import Level
 from .lock import lock_phone
 from .phone import Phone
@@ -27,6 +28,8 @@ from .surroundings import Surroundings
 from .touchscreen import Touch
 
 log = structlog.get_logger()
+
+OPTIONAL = (Touch, Surroundings)
 
 LEVEL_KNOWN_WITHIN = 10.0
 
@@ -45,12 +48,14 @@ class Termux(Platform):
 
     def __init__(self, wiring: Wiring, profile: Profile) -> None:
         super().__init__(wiring, profile)
-        self._api, self._routes = Api(), Routes()
+        self._api = Api()
         self._phone = Phone(wiring.screen)
         self._fingerprint = Fingerprint(self._api)
         self._shells = Shells(wiring, self.prove_owner)
-        self._watcher = AndroidScreen(wiring.emit, self._phone, self._routes)
-        self._surroundings = Surroundings(wiring.emit, self._api, self._phone, self._shells)
+        kit = PhoneKit(wiring, self.wants, self._phone, self._api, Routes(), self._shells)
+        self._watcher = AndroidScreen(kit)
+        # They outlive a new profile, so that it does not bring the next poll forward.
+        self._optional = [kind(kit) for kind in OPTIONAL]
         # A lock by any hand ends the challenge that was holding the shells.
         wiring.screen.listeners.append(self._shells.release)
 
@@ -58,15 +63,10 @@ class Termux(Platform):
         # Not before now, when the guard is ready to hear of a lock.
         if self._shells.block.is_set:
             self._shells.set_blocked(True)
-        groups = self.profile.weights()
-        collectors: list[Collector] = [self._watcher]
-        if "typing" in groups or "pointer" in groups:
-            collectors.append(
-                Touch(self.wiring.emit, self._phone, self._shells, "pointer" in groups)
-            )
-        if "mobility" in groups:
-            collectors.append(self._surroundings)
-        return collectors
+        return [self._watcher, *self._wanted()]
+
+    def _wanted(self) -> list[Collector]:
+        return [one for one in self._optional if one.is_wanted(self.profile)]
 
     def other_collectors(self) -> dict[str, dict[str, Any]]:
         count = len(self._shells)
@@ -75,7 +75,7 @@ class Termux(Platform):
 
     @property
     def _place_sources(self) -> dict[str, dict[str, Any]]:
-        return self._surroundings.sources if "mobility" in self.profile.weights() else {}
+        return next((one.sources for one in self._wanted() if isinstance(one, Surroundings)), {})
 
     def commands(self) -> Mapping[str, Handler]:
         return {"shell": self._shells.serve}

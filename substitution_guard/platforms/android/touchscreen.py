@@ -4,16 +4,17 @@ import asyncio
 import time
 
 from ...errors import Unavailable
+from ...events import Button, Move, Tap
 from ..collector import Collector
 from ..host.clock import steady_time
-from ..wiring import Emit
-from . import dumps, touches
+from ..host.tasks import first_of
+from . import advice, dumps, touches
 from .children import Child
 from .dumps import Surface
+from .kit import PhoneKit
 from .levels import Level
-from .phone import Phone
 from .routes import Console
-from .shell.shells import Shells, monotonic_epoch
+from .shell.shells import monotonic_epoch
 
 # Android announces no keyboard, so it is asked this often while the screen is being touched.
 LOOK_EVERY = 2.0
@@ -24,11 +25,12 @@ TERMUX = "com.termux"
 
 class Touch(Collector):
     name = "android_touch"
+    emits = (Tap, Move, Button)
+    remedy = advice.THIRD_LEVEL
 
-    def __init__(self, emit: Emit, phone: Phone, shells: Shells, wants_strokes: bool) -> None:
-        super().__init__()
-        self._emit, self._phone, self._shells = emit, phone, shells
-        self._wants_strokes = wants_strokes
+    def __init__(self, kit: PhoneKit) -> None:
+        super().__init__(kit)
+        self._phone, self._shells = kit.phone, kit.shells
         self._touched = asyncio.Event()
 
     async def collect(self) -> None:
@@ -42,15 +44,9 @@ class Touch(Collector):
         fingers = touches.Fingers(screen)
         async with console.route.start(screen.command) as getevent:
             self.report(True, f"strokes and typing gaps, by {console.route.name}")
-            reading = asyncio.create_task(self._read(getevent, fingers))
-            sorting = asyncio.create_task(self._sort(console, fingers))
             try:
-                done, _ = await asyncio.wait([reading, sorting], return_when="FIRST_COMPLETED")
-                for task in done:
-                    task.result()
+                await first_of(self._read(getevent, fingers), self._sort(console, fingers))
             finally:
-                reading.cancel()
-                sorting.cancel()
                 phone.wants_look.set()
 
     async def _read(self, getevent: Child, fingers: touches.Fingers) -> None:
@@ -90,7 +86,7 @@ class Touch(Collector):
     def _pass_on(self, lifted: list[touches.Contact], surface: Surface) -> None:
         if surface is Surface.KEYBOARD and not self._is_heard_by_a_shell():
             convert = touches.as_keystroke
-        elif surface is Surface.APP and self._wants_strokes:
+        elif surface is Surface.APP and self.kit.wants(Move):
             convert = touches.as_stroke
             lifted = [one for one in lifted if time.monotonic() - one.end < STALE_AFTER]
         else:
@@ -98,7 +94,7 @@ class Touch(Collector):
         epoch = monotonic_epoch()
         for contact in lifted:
             for event in convert(contact, epoch):
-                self._emit(event)
+                self.emit(event)
 
     def _is_heard_by_a_shell(self) -> bool:
         """A guarded shell reports its own keys, and knows which of them are a password."""

@@ -1,7 +1,7 @@
-"""Background work whose failure is logged, and stops nothing else."""
+"""Work that runs side by side: in the background, or in a race."""
 
 import asyncio
-from collections.abc import Coroutine
+from collections.abc import Awaitable, Coroutine
 from typing import Any, TypeVar
 
 import structlog
@@ -14,10 +14,27 @@ _running: set[asyncio.Task[Any]] = set()
 
 
 def spawn(work: Coroutine[None, None, Result]) -> asyncio.Task[Result]:
+    """Its failure is logged, and stops nothing else."""
     task = asyncio.create_task(work, name=getattr(work, "__qualname__", None))
     _running.add(task)
     task.add_done_callback(_ended)
     return task
+
+
+async def first_of(*works: Awaitable[Result]) -> Result:
+    """End as the first of these ends, the earlier in a tie, and abandon the rest."""
+    tasks = [asyncio.ensure_future(work) for work in works]
+    try:
+        await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
+        return next(task for task in tasks if task.done()).result()
+    finally:
+        await abandon(*tasks)
+
+
+async def abandon(*tasks: asyncio.Future[Any]) -> None:
+    for task in tasks:
+        task.cancel()
+    await asyncio.gather(*tasks, return_exceptions=True)
 
 
 def _ended(task: asyncio.Task[Any]) -> None:

@@ -35,14 +35,19 @@ def _report_unless_lost_bus(loop: asyncio.AbstractEventLoop, context: dict[str, 
         loop.default_exception_handler(context)
 
 
-async def connect(kind: BusType) -> MessageBus:
+@asynccontextmanager
+async def connected(kind: BusType) -> AsyncIterator[MessageBus]:
     asyncio.get_running_loop().set_exception_handler(_report_unless_lost_bus)
     try:
         async with asyncio.timeout(PATIENCE):
-            return await MessageBus(bus_type=kind).connect()
+            bus = await MessageBus(bus_type=kind).connect()
     except (OSError, EOFError, AuthError, InvalidAddressError, DBusError) as error:
         why = getattr(error, "strerror", None) or str(error) or "it does not answer"
         raise BusError(f"no {kind.name.lower()} bus: {why}") from None
+    try:
+        yield bus
+    finally:
+        bus.disconnect()
 
 
 async def call(
@@ -163,17 +168,15 @@ class Link:
 
 @asynccontextmanager
 async def linked(kind: BusType) -> AsyncIterator[Link]:
-    bus = await connect(kind)
-    link = Link(bus)
-
     async def wake_when_closed() -> None:
         with suppress(Exception):
             await bus.wait_for_disconnect()  # type: ignore[no-untyped-call]
         link.wake()
 
-    closing = asyncio.create_task(wake_when_closed())
-    try:
-        yield link
-    finally:
-        closing.cancel()
-        bus.disconnect()
+    async with connected(kind) as bus:
+        link = Link(bus)
+        closing = asyncio.create_task(wake_when_closed())
+        try:
+            yield link
+        finally:
+            closing.cancel()

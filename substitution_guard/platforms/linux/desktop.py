@@ -6,19 +6,18 @@ from typing import Any
 from ...engine.profile import Profile
 from ...events import Event, is_keystroke
 from ..base import Platform
-from ..collector import Collector
-from ..focus import NoFocus
+from ..collector import Collector, Kit
 from ..host.tasks import spawn
 from ..screen import SHORTEST_LOCK
 from ..wiring import Wiring
 from . import session
+from .desktops.catalogue import current_desktop
 from .locking.challenge import Challenge, WindowedChallenge
 from .locking.lock import Locker
 from .locking.logind import Logind
 from .locking.notify import notify
-from .locking.screensaver import SERVICES, ScreenSaver
-from .session import Shell
-from .surroundings.catalogue import surroundings
+from .locking.screensaver import ScreenSaver
+from .optional import optional_collectors
 
 BLINDED = (
     "Typing goes on under a window that covers the screen. It may be a locker, "
@@ -34,34 +33,23 @@ class Desktop(Platform):
     def __init__(self, wiring: Wiring, profile: Profile) -> None:
         super().__init__(wiring, profile)
         session.adopt_wayland_display()
-        self._shell, screen = session.shell(), wiring.screen
-        self._logind = Logind(screen)
+        self._spec, self._kit, screen = current_desktop(), Kit(wiring, self.wants), wiring.screen
+        self._logind = Logind(self._kit)
         self._services: list[Logind | ScreenSaver] = [self._logind]
-        if self._shell in SERVICES:
-            self._services.append(ScreenSaver(screen, self._shell))
+        if self._spec.screensaver:
+            self._services.append(ScreenSaver(self._kit, *self._spec.screensaver))
         elif session.is_x11():
             screen.probation = SHORTEST_LOCK  # xss-lock sets the hint for a locker that fails.
         self._locker = Locker(screen, {one.name: one.request_lock for one in self._services})
         screen.on_blinded = self._tell_blinded
 
     def make_collectors(self) -> list[Collector]:
-        wants_pointer = "pointer" in self.profile.weights()
-        own_input: Collector
-        if session.is_x11():
-            from .input.x11_input import X11Input
-
-            own_input = X11Input(self._take_input, wants_pointer)
-        else:
-            from .input.evdev_input import EvdevInput
-
-            wiring = replace(self.wiring, emit=self._take_input)
-            own_input = EvdevInput(wiring, wants_pointer, self._logind)
-        places = surroundings(self.wiring.emit, self.profile)
-        return [own_input, *self.session_collectors(), *places]
+        optional = optional_collectors(self._kit, self.profile)
+        return [self._input(), *self.session_collectors(), *optional]
 
     def session_collectors(self) -> list[Collector]:
         """Return those that follow the focus and the lock, and read no input."""
-        return [self._focus(), *self._lockers(), *self._services]
+        return [self._spec.focus(self._kit), *self._lockers(), *self._services]
 
     def prompt(self) -> Challenge:
         kind = WindowedChallenge if session.is_wayland() else Challenge
@@ -76,38 +64,28 @@ class Desktop(Platform):
 
     def describe(self) -> dict[str, Any]:
         display = "wayland" if session.is_wayland() else "x11" if session.is_x11() else None
-        return super().describe() | {"display": display, "shell": self._shell}
+        return super().describe() | {"display": display, "shell": self._spec.name}
 
-    def _focus(self) -> Collector:
-        """The prompt and the profile's rules need the focus, even with the apps group off."""
-        emit = self.wiring.emit
+    def _input(self) -> Collector:
+        """Keys are read whatever the groups want: the prompt and the lock need their times."""
+        kit = Kit(replace(self.wiring, emit=self._take_input), self.wants)
         if session.is_x11():
-            from .desktops.x11_focus import X11Focus
+            from .input.x11_input import X11Input
 
-            return X11Focus(emit)
-        from .desktops.compositor_focus import HyprlandFocus, SwayFocus
-        from .desktops.shell_focus import GnomeFocus, KWinFocus
+            return X11Input(kit)
+        from .input.evdev_input import EvdevInput
 
-        match self._shell:
-            case Shell.SWAY:
-                return SwayFocus(emit)
-            case Shell.HYPRLAND:
-                return HyprlandFocus(emit)
-            case Shell.GNOME:
-                return GnomeFocus(emit)
-            case Shell.KDE:
-                return KWinFocus(emit)
-        return NoFocus()
+        return EvdevInput(kit, self._logind)
 
     def _lockers(self) -> list[Collector]:
         if session.is_x11():
             from .locking.x11_cover import X11Cover
 
-            return [X11Cover(self.wiring.screen)]
-        if session.is_wayland() and self._shell not in SERVICES:
+            return [X11Cover(self._kit)]
+        if session.is_wayland() and not self._spec.screensaver:
             from .locking.wayland_lockers import WaylandLockers
 
-            return [WaylandLockers(self.wiring.screen)]
+            return [WaylandLockers(self._kit)]
         return []
 
     def _take_input(self, event: Event) -> None:

@@ -32,6 +32,10 @@ def setup_system_command() -> str:
     return shlex.join(["sudo", *guardctl_command(), "setup", "--system"])
 
 
+def setup_system_advice() -> str:
+    return f"Install system mode:\n{setup_system_command()}"
+
+
 def user_systemctl(*arguments: str) -> str:
     return run("systemctl", "--user", *arguments)
 

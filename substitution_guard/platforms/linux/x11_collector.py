@@ -21,6 +21,8 @@ _WAYLAND = "this is a Wayland session, where X11 sees only some windows"
 
 
 class X11Collector(Collector):
+    remedy = session.IN_THE_DESKTOP
+
     @abstractmethod
     def subscribe(self, display: Display) -> str:
         """Select the events to receive, and say what they give. Runs on the thread."""

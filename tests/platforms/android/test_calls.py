@@ -16,6 +16,7 @@ from substitution_guard.platforms.android.routes import Routes
 from substitution_guard.platforms.android.surroundings import Surroundings
 from substitution_guard.platforms.screen import Screen
 
+from ...rigs.collecting import phone_kit
 from ...rigs.phone import (
     BATTERY,
     DENIED,
@@ -41,7 +42,9 @@ class Poller:
             monkeypatch.setattr(module, "steady_time", lambda: self.now)
         self.api, self.state = Api(), Phone(Screen())
         self.shells, self.is_typing = SimpleNamespace(typed_at=self.now), True
-        self.collector = Surroundings(self.events.append, self.api, self.state, self.shells)
+        self.collector = Surroundings(
+            phone_kit(self.events.append, self.state, self.shells, self.api)
+        )
 
     def live(self, minutes):
         async def live():

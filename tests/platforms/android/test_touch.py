@@ -15,6 +15,7 @@ from substitution_guard.platforms.android.screen import AndroidScreen
 from substitution_guard.platforms.android.touchscreen import Touch
 from substitution_guard.platforms.screen import Screen
 
+from ...rigs.collecting import phone_kit
 from ...rigs.phone import inside_fixture, phone_fixture, swipe, tap
 from ...support import wait_for
 
@@ -31,8 +32,8 @@ class Watched:
     def __init__(self, phone):
         self.phone, self.events, self.shells = phone, [], OpenShells()
         self.state = Phone(Screen())
-        self.screen = AndroidScreen(self.events.append, self.state, Routes())
-        self.touch = Touch(self.events.append, self.state, self.shells, wants_strokes=True)
+        kit = phone_kit(self.events.append, self.state, self.shells, routes=Routes())
+        self.screen, self.touch = AndroidScreen(kit), Touch(kit)
         self.batches = 0
         pass_on = self.touch._pass_on
 

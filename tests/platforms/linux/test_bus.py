@@ -3,12 +3,12 @@
 import asyncio
 import gc
 import os
-from contextlib import suppress
+from contextlib import AsyncExitStack, suppress
 
 import pytest
 from dbus_fast import BusType
 
-from substitution_guard.platforms.linux.bus import NoAnswer, call, connect
+from substitution_guard.platforms.linux.bus import NoAnswer, call, connected
 
 from ...rigs.desktop import adopt_environment
 
@@ -19,8 +19,10 @@ DAEMON = "org.freedesktop.DBus"
 def lose_connection(bus, processes, monkeypatch):
     adopt_environment(processes, monkeypatch)
 
+    left_open = AsyncExitStack()
+
     async def lose():
-        connection = await connect(BusType.SESSION)
+        connection = await left_open.enter_async_context(connected(BusType.SESSION))
         bus.daemon.kill()
         bus.daemon.wait()
         return connection

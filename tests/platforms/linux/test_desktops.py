@@ -13,12 +13,13 @@ import pytest
 from substitution_guard.engine.alarm import Outcome
 from substitution_guard.errors import Unavailable
 from substitution_guard.platforms.linux import session
-from substitution_guard.platforms.linux.desktops.compositor_focus import HyprlandFocus
+from substitution_guard.platforms.linux.desktops.catalogue import current_desktop
+from substitution_guard.platforms.linux.desktops.hyprland import HyprlandFocus
 from substitution_guard.platforms.linux.locking import challenge
-from substitution_guard.platforms.linux.session import Shell
 from substitution_guard.storage.paths import shipped
 from substitution_guard.storage.profile_files.files import load_profile
 
+from ...rigs.collecting import kit
 from ...rigs.desktop import adopt_environment
 from ...rigs.lockers import put_on_path
 
@@ -36,11 +37,11 @@ def runtime(processes, monkeypatch):
     ("variables", "display", "shell"),
     [
         ("DISPLAY=:0 XDG_CURRENT_DESKTOP=XFCE", "x11", None),
-        ("DISPLAY=:0 WAYLAND_DISPLAY=w XDG_CURRENT_DESKTOP=ubuntu:GNOME", "wayland", Shell.GNOME),
+        ("DISPLAY=:0 WAYLAND_DISPLAY=w XDG_CURRENT_DESKTOP=ubuntu:GNOME", "wayland", "GNOME"),
         ("DISPLAY=:0 WAYLAND_DISPLAY=stale XDG_SESSION_TYPE=x11", "x11", None),
-        ("DISPLAY=:0 XDG_SESSION_TYPE=wayland XDG_CURRENT_DESKTOP=KDE", "wayland", Shell.KDE),
+        ("DISPLAY=:0 XDG_SESSION_TYPE=wayland XDG_CURRENT_DESKTOP=KDE", "wayland", "KDE"),
         ("DISPLAY=:0 XDG_CURRENT_DESKTOP=Budgie:GNOME", "x11", None),
-        ("SWAYSOCK=/gone XDG_CURRENT_DESKTOP=Hyprland", "wayland", Shell.HYPRLAND),
+        ("SWAYSOCK=/gone XDG_CURRENT_DESKTOP=Hyprland", "wayland", "Hyprland"),
     ],
 )
 def test_the_desktop_is_told_from_its_variables(runtime, monkeypatch, variables, display, shell):
@@ -51,7 +52,7 @@ def test_the_desktop_is_told_from_its_variables(runtime, monkeypatch, variables,
     with socket.create_server(str(runtime / "wayland-1"), family=socket.AF_UNIX):
         session.adopt_wayland_display()
     assert (session.is_wayland(), session.is_x11()) == (display == "wayland", display == "x11")
-    assert session.shell() is shell
+    assert current_desktop().name == shell
 
 
 LOADS = """
@@ -108,9 +109,9 @@ def test_hyprlands_events_give_classes_and_no_titles(runtime):
             await asyncio.start_unix_server(send_events, folder / ".socket2.sock"),
             await asyncio.start_unix_server(answer, folder / ".socket.sock"),
         ):
-            assert session.shell() is Shell.HYPRLAND
+            assert current_desktop().name == "Hyprland"
             with pytest.raises(Unavailable, match="Hyprland does not answer"):
-                await HyprlandFocus(heard.append).collect()
+                await HyprlandFocus(kit(heard.append)).attempt()
 
     asyncio.run(scene())
     assert asked == [b"j/activewindow"]

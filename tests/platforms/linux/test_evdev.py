@@ -14,9 +14,9 @@ from substitution_guard.platforms.linux.input import evdev_input, evdev_node, re
 from substitution_guard.platforms.linux.input.evdev_decoder import RECORD
 from substitution_guard.platforms.linux.input.evdev_input import NOT_READABLE, EvdevInput
 from substitution_guard.platforms.linux.locking.logind import Logind
-from substitution_guard.platforms.wiring import Wiring
 
 from ...generated.typing import OWNER, STRANGER
+from ...rigs.collecting import kit
 from ...rigs.focus import await_collector
 from ...rigs.input_nodes import KEYBOARD, MOUSE, POWER_BUTTON, TOUCHPAD, ioctl, key, report
 from ...support import wait_for
@@ -29,8 +29,8 @@ def rig(collecting, nodes, monkeypatch):
 
 
 def start(rig, wants_pointer=True, logind=None):
-    wiring = Wiring(None, rig.screen, rig.events.append, rig.interrupt, None, None)
-    return rig.start(EvdevInput(wiring, wants_pointer, logind))
+    made_from = kit(rig.events.append, rig.screen, rig.interrupt, wants_pointer)
+    return rig.start(EvdevInput(made_from, logind))
 
 
 def hear(rig, node, code=e.KEY_A):
@@ -197,7 +197,7 @@ def test_under_a_lock_no_key_is_known_and_the_end_of_the_password_is_dropped(rig
 def test_nothing_is_open_unless_the_owner_is_known_to_have_the_seat(bus, rig, nodes, owner):
     keyboard, logind = nodes.plug(0, KEYBOARD), bus.logind
     logind.stop()
-    follower = rig.start(Logind(rig.screen, owner))
+    follower = rig.start(Logind(rig.kit, owner))
     start(rig, logind=None if owner is not None else follower)
     assert not keyboard.is_open
     logind.start()

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from substitution_guard.platforms.linux.setup.sensors import UUID
+from substitution_guard.platforms.linux.desktops.gnome_extension import UUID
 
 from ...generated.typing import STRANGER
 from ...rigs.focus import await_collector, is_exempt
@@ -35,7 +35,7 @@ def gnome(processes):
 
 def test_focus_the_shells_own_prompt_and_the_lock(gnome, nodes, trained):
     guard, keyboard = trained, nodes.plug(0, KEYBOARD)
-    assert "next login" in gnome.sensors("install_sensor")
+    assert "next login" in gnome.sensors("add_sensor")
     gnome.start()
     guard.set_pin()
     guard.set_profile(policy={"exempt_apps": ["game"]})
@@ -81,19 +81,19 @@ def test_focus_the_shells_own_prompt_and_the_lock(gnome, nodes, trained):
 def test_set_up_and_removal_leave_other_extensions_alone(gnome, processes):
     gnome.gsettings("set", *EXTENSIONS, "['other@example.org']")
     for _ in range(2):
-        gnome.sensors("install_sensor")
+        gnome.sensors("add_sensor")
     assert gnome.gsettings("get", *EXTENSIONS) == f"['other@example.org', '{UUID}']"
-    assert "Removed" in gnome.sensors("remove_sensor")
+    assert "Removed" in gnome.sensors("drop_sensor")
     assert gnome.gsettings("get", *EXTENSIONS) == "['other@example.org']"
-    assert gnome.sensors("remove_sensor") == "None"
+    assert gnome.sensors("drop_sensor") == "None"
     processes.env["XDG_CURRENT_DESKTOP"] = "KDE"
-    assert gnome.sensors("install_sensor") == "None"
+    assert gnome.sensors("add_sensor") == "None"
     assert not (processes.folder / FOLDER).exists()
 
 
 def test_the_module_for_gnome_45_runs_under_a_stand_in_for_the_shell(gnome, guard, processes):
     put_on_path(processes, "gnome-shell", "echo GNOME Shell 47.2")
-    gnome.sensors("install_sensor")
+    gnome.sensors("add_sensor")
     folder = processes.folder / FOLDER
     versions = json.loads((folder / "metadata.json").read_text())["shell-version"]
     assert {"45", "47", "48"} <= set(versions) and "44" not in versions

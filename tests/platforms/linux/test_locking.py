@@ -8,6 +8,8 @@ from pathlib import Path
 
 import pytest
 
+from substitution_guard.platforms.linux.desktops import catalogue
+from substitution_guard.platforms.linux.desktops.spec import DesktopSpec
 from substitution_guard.platforms.linux.locking import lock
 from substitution_guard.platforms.linux.locking.lock import Locker
 from substitution_guard.platforms.screen import (
@@ -60,7 +62,7 @@ class Session:
         self.install(self.holds)
         processes.env["WAYLAND_DISPLAY"] = "none"
         adopt_environment(processes, monkeypatch)
-        monkeypatch.setattr(lock, "WAYLAND_LOCKERS", [("locker",)])
+        monkeypatch.setattr(catalogue, "OTHER", DesktopSpec(lockers=(("locker",),)))
         for name in ("HOLDS_AFTER", "CONFIRM_WITHIN"):
             monkeypatch.setattr(lock, name, 0.3)
         self.screen = Screen()

@@ -14,6 +14,7 @@ from substitution_guard.platforms.linux.input.x11_input import X11Input
 from substitution_guard.platforms.linux.input.x11_raw import ServerClock
 
 from ...generated.pointer import Hand
+from ...rigs.collecting import kit
 from ...support import wait_for
 
 
@@ -23,10 +24,10 @@ def heard(desktop, processes, monkeypatch):
     monkeypatch.setenv("DISPLAY", processes.env["DISPLAY"])
     monkeypatch.delenv("WAYLAND_DISPLAY", raising=False)
     events = []
-    collectors = [X11Input(events.append, wants_pointer=True), X11Focus(events.append)]
+    collectors = [X11Input(kit(events.append)), X11Focus(kit(events.append))]
 
     async def collect():
-        await asyncio.gather(*(each.collect() for each in collectors), return_exceptions=True)
+        await asyncio.gather(*(each.attempt() for each in collectors), return_exceptions=True)
 
     thread = threading.Thread(target=asyncio.run, args=[collect()])
     thread.start()

@@ -11,6 +11,7 @@ from Xlib.ext import shape
 from substitution_guard.platforms.linux.locking.x11_cover import X11Cover
 from substitution_guard.platforms.screen import KEYS_UNDER_A_COVER, Screen
 
+from ...rigs.collecting import kit
 from ...rigs.desktop import adopt_environment
 from ...support import wait_for
 
@@ -23,10 +24,10 @@ def screen(desktop, processes, monkeypatch):
     screen = Screen()
     screen.on_unlock = lambda clean: screen.unlocks.append(clean)
     screen.unlocks = []
-    collector = X11Cover(screen)
+    collector = X11Cover(kit(screen=screen))
 
     async def collect():
-        await asyncio.gather(collector.collect(), return_exceptions=True)
+        await asyncio.gather(collector.attempt(), return_exceptions=True)
 
     thread = threading.Thread(target=asyncio.run, args=[collect()])
     thread.start()

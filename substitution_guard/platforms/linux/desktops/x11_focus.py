@@ -7,22 +7,11 @@ from Xlib import X, error
 from Xlib.display import Display
 
 from ...focus import UNKNOWN, Focus
-from ...wiring import Emit
 from ..x11_collector import X11Collector
 
 
-class X11Focus(X11Collector):
+class X11Focus(X11Collector, Focus):
     name = "x11_focus"
-
-    def __init__(self, emit: Emit) -> None:
-        super().__init__()
-        self._focus = Focus(emit)
-
-    async def collect(self) -> None:
-        try:
-            await super().collect()
-        finally:
-            self._focus.lost()
 
     def subscribe(self, display: Display) -> str:
         self._display = display
@@ -41,4 +30,4 @@ class X11Focus(X11Collector):
         active = self._root.get_full_property(self._active, X.AnyPropertyType)
         if active is not None and any(active.value):
             names = self._display.create_resource_object("window", active.value[0]).get_wm_class()
-            self.post(self._focus.moved, (names and names[1]) or UNKNOWN)
+            self.post(self.moved, (names and names[1]) or UNKNOWN)

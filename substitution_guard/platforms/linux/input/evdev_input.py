@@ -10,10 +10,11 @@ from pathlib import Path
 from typing import Any
 
 from ....errors import Unavailable
-from ...collector import Collector
-from ...wiring import Wiring
+from ....events import Button, Key, Move, Scroll, Tap
+from ...collector import Collector, Kit
 from ..inotify import watching
 from ..locking.logind import Logind
+from ..units import setup_system_advice
 from .evdev_decoder import Decoder, key_presses
 from .evdev_device import Device, stable_name
 from .evdev_node import open_node
@@ -44,11 +45,15 @@ class EvdevInput(Collector):
     """
 
     name = "evdev"
+    emits = (Key, Tap, Move, Button, Scroll)
+    remedy = "Plug in a keyboard."
+    is_needed = True
 
-    def __init__(self, wiring: Wiring, wants_pointer: bool, logind: Logind | None = None) -> None:
-        super().__init__()
-        self._wiring, self._screen, self._logind = wiring, wiring.screen, logind
-        self._wants_pointer = wants_pointer
+    def __init__(self, kit: Kit, logind: Logind | None = None) -> None:
+        super().__init__(kit)
+        self._logind, self._wants_pointer = logind, kit.wants(Move)
+        if logind is not None:  # Only user mode gives one.
+            self.remedy = setup_system_advice()
         self._folder = input_folder()
         self._nodes: dict[Path, _Node] = {}
         # Nodes that are of no use or dead, each as it was then, so that a successor is tried.
@@ -64,7 +69,7 @@ class EvdevInput(Collector):
         with ExitStack() as stack:
             stack.callback(self._close_all)
             for listeners in (
-                self._screen.listeners,
+                self.screen.listeners,
                 self._logind.listeners if self._logind else [],
             ):
                 listeners.append(self._session_changed)
@@ -80,10 +85,10 @@ class EvdevInput(Collector):
 
     @property
     def _may_read(self) -> bool:
-        return not self._screen.is_away and (self._logind is None or self._logind.is_active)
+        return not self.screen.is_away and (self._logind is None or self._logind.is_active)
 
     def _is_wanted(self, device: Device) -> bool:
-        follows_pointer = self._wants_pointer and not self._screen.is_locked
+        follows_pointer = self._wants_pointer and not self.screen.is_locked
         return self._may_read and (device.is_keyboard or (follows_pointer and device.is_pointer))
 
     def _session_changed(self) -> None:
@@ -121,11 +126,11 @@ class EvdevInput(Collector):
         has_pointer = self._wants_pointer and any(device.is_pointer for device in devices)
         if is_refused and not has_keys:
             return False, NOT_READABLE
-        if self._screen.is_away:
+        if self.screen.is_away:
             return True, "not reading while the owner's session is not the active one"
         if not self._may_read:
             return False, "not reading until logind says that this session has the seat"
-        if self._screen.is_locked:
+        if self.screen.is_locked:
             return True, "only counting key presses while the screen is locked"
         if not devices:
             return False, "no keyboard or pointer is plugged in"
@@ -157,16 +162,16 @@ class EvdevInput(Collector):
             self._offset = offset
             for node in self._nodes.values():
                 node.decoder.reset()
-            self._wiring.interrupt()
-        if self._screen.is_locked:
+            self.kit.wiring.interrupt()
+        if self.screen.is_locked:
             for tap in key_presses(data, self._offset):
-                self._wiring.emit(tap)
+                self.emit(tap)
             return
         has_lost, events = decoder.decode(data, self._offset)
         if has_lost:
-            self._wiring.interrupt()
+            self.kit.wiring.interrupt()
         for event in events:
-            self._wiring.emit(event)
+            self.emit(event)
 
     def _gone(self, path: Path) -> None:
         if (stamp := _stamp(path)) and stamp[0] == self._nodes[path].inode:
@@ -176,7 +181,7 @@ class EvdevInput(Collector):
 
     def _remove(self, path: Path) -> None:
         self._close(path)
-        self._wiring.interrupt()  # Keys that were down will never come up.
+        self.kit.wiring.interrupt()  # Keys that were down will never come up.
 
     def _close(self, path: Path) -> None:
         self._nodes.pop(path).reader.close()

@@ -11,9 +11,10 @@ from Xlib.display import Display
 from Xlib.ext import xinput
 
 from ....errors import Absent, Unavailable
-from ...collector import Collector
+from ....events import Button, Key, Move, Scroll
+from ...collector import Collector, Kit
 from ...host.threads import in_background
-from ...wiring import Emit
+from ..session import IN_THE_DESKTOP
 from ..x11_collector import CLOSED, opened_display
 from . import x11_raw as raw
 from .reader import Reader
@@ -26,11 +27,13 @@ class X11Input(Collector):
     """Keys have a connection to themselves, which is read at once. The pointer's can wait."""
 
     name = "x11"
+    emits = (Key, Move, Button, Scroll)
+    remedy = IN_THE_DESKTOP
+    is_needed = True
 
-    def __init__(self, emit: Emit, wants_pointer: bool) -> None:
-        super().__init__()
-        self._emit = emit
-        self._streams = (_KEYS, _POINTER) if wants_pointer else (_KEYS,)
+    def __init__(self, kit: Kit) -> None:
+        super().__init__(kit)
+        self._streams = (_KEYS, _POINTER) if kit.wants(Move) else (_KEYS,)
         self._clock = raw.ServerClock()
         self._ended = asyncio.Event()
 
@@ -53,7 +56,7 @@ class X11Input(Collector):
 
     def _take(self, decoder: raw.RawDecoder, data: bytes) -> None:
         for event in decoder.decode(data, time.time()):
-            self._emit(event)
+            self.emit(event)
         if decoder.devices_changed:
             self._ended.set()
 

@@ -9,9 +9,10 @@ import structlog
 
 from ....engine.alarm import Outcome
 from ....engine.profile import ResponseSettings
+from ...host.tasks import abandon, first_of
 from ...prompt import TRIES, Prompt
 from ...wiring import CheckPin
-from .. import session
+from ..desktops.catalogue import current_desktop
 from .pinentry import NoPrompt, Pinentry, installed_pinentries
 
 log = structlog.get_logger()
@@ -80,7 +81,7 @@ class Challenge(Prompt):
     ) -> asyncio.Task[str | None]:
         self._window_changes()
         task = asyncio.create_task(prompt.ask(remark))
-        opened.push_async_callback(_abandon, task)
+        opened.push_async_callback(abandon, task)
         return task
 
     async def _first_entry(
@@ -94,8 +95,7 @@ class Challenge(Prompt):
 
         prompt = await ready()
         spare = None
-        # GNOME Shell shows one prompt at a time, and never serves one that waited behind ours.
-        has_room = session.shell() is not session.Shell.GNOME
+        has_room = not current_desktop().shows_one_prompt
         asking = self._ask(prompt, None, opened)
         while (left := self._last_key_at + PAUSE - time.monotonic()) > 0:
             await asyncio.wait([asking], timeout=min(left, PAUSE / 4))
@@ -112,7 +112,7 @@ class Challenge(Prompt):
         if self._spoilt:
             if spare is None and has_room:
                 spare = await ready()
-            await _abandon(asking)
+            await abandon(asking)
             self._window_changes()
             await prompt.close()
             prompt = spare or await ready()
@@ -140,14 +140,11 @@ class WindowedChallenge(Challenge):
             self._leaving = loop.call_later(ENTRY_ARRIVES_WITHIN, self._left.set)
 
     async def run(self) -> Outcome:
-        asking = asyncio.create_task(super().run())
-        left = asyncio.create_task(self._left.wait())
-        try:
-            await asyncio.wait([asking, left], return_when=asyncio.FIRST_COMPLETED)
-            return asking.result() if asking.done() else Outcome.LEFT
-        finally:
-            left.cancel()
-            await _abandon(asking)
+        return await first_of(super().run(), self._until_left())
+
+    async def _until_left(self) -> Outcome:
+        await self._left.wait()
+        return Outcome.LEFT
 
     def _window_changes(self) -> None:
         self._stay(MOVES_OF_A_REOPENING)
@@ -157,8 +154,3 @@ class WindowedChallenge(Challenge):
         if self._leaving is not None:
             self._leaving.cancel()
             self._leaving = None
-
-
-async def _abandon(task: asyncio.Task[object]) -> None:
-    task.cancel()
-    await asyncio.gather(task, return_exceptions=True)

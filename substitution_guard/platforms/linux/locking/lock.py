@@ -13,16 +13,14 @@ from subprocess import DEVNULL, Popen
 import structlog
 
 from ...host.sandbox import has_no_new_privileges, is_sandboxed, unconfined
+from ...host.tasks import first_of
 from ...host.threads import in_background
 from ...screen import GIVES_UP_WITHIN, Screen
 from .. import session
 from ..bus import BusError
+from ..desktops.catalogue import current_desktop, known_lockers
 
 log = structlog.get_logger()
-
-# Each stays in the foreground until the password is given, and then exits with 0.
-X11_LOCKERS = (("i3lock", "--nofork"), ("xsecurelock",), ("slock",))
-WAYLAND_LOCKERS = (("swaylock",), ("hyprlock",))
 
 # A command that is still running after this long is holding the screen.
 HOLDS_AFTER = 1.0
@@ -33,11 +31,7 @@ Request = Callable[[], Awaitable[None]]
 
 
 def installed_lockers() -> list[Sequence[str]]:
-    known: Sequence[Sequence[str]] = ()
-    if session.is_wayland():
-        known = WAYLAND_LOCKERS
-    elif session.is_x11():
-        known = X11_LOCKERS
+    known = current_desktop().lockers if session.has_display() else ()
     return [command for command in known if shutil.which(command[0])]
 
 
@@ -111,9 +105,7 @@ class Locker:
         if (ended := self._start(command)) is None:
             return False
         started = time.monotonic()
-        seen = asyncio.create_task(self._screen.locks_within(HOLDS_AFTER))
-        await asyncio.wait([ended, seen], return_when=asyncio.FIRST_COMPLETED)
-        seen.cancel()
+        await first_of(asyncio.shield(ended), self._screen.locks_within(HOLDS_AFTER))
         has_held = not ended.done()
         status = await (self._hold(command, ended) if has_held else ended)
         if status is None:
@@ -163,11 +155,7 @@ class Locker:
     async def _hold(self, command: Command, ended: asyncio.Task[int]) -> int | None:
         """Count a running command as a lock. Return its exit status, or None if it hangs."""
         self._screen.report(_source(command), True)
-        belied = asyncio.create_task(self._screen.typing_belies(_source(command)))
-        try:
-            await asyncio.wait([ended, belied], return_when=asyncio.FIRST_COMPLETED)
-        finally:
-            belied.cancel()
+        await first_of(asyncio.shield(ended), self._screen.typing_belies(_source(command)))
         if ended.done():
             return ended.result()
         self._hung.add(command)
@@ -182,7 +170,7 @@ class Locker:
 
 def _would_refuse_the_password(command: Sequence[str]) -> bool:
     """Whether this is a known locker, and bound by no_new_privs with no systemd to lift it."""
-    is_known = Path(command[0]).name in [name for name, *_ in (*X11_LOCKERS, *WAYLAND_LOCKERS)]
+    is_known = Path(command[0]).name in known_lockers()
     return is_known and os.geteuid() != 0 and has_no_new_privileges() and not is_sandboxed()
 
 

@@ -8,9 +8,9 @@ from pathlib import Path
 
 from dbus_fast import Message
 
-from ...screen import Screen
+from ...collector import Kit
 from ..bus import PROPERTIES, BusError, Link, changes, is_owner_change
-from ..bus_collector import SystemBusCollector
+from ..bus_collector import BusCollector
 from ..inotify import watching
 from .logind_sessions import (
     MANAGER,
@@ -31,7 +31,7 @@ _RULES = (
 )
 
 
-class Logind(SystemBusCollector):
+class Logind(BusCollector):
     """Follows this process's session or, given an `owner`, that user's sessions on the seat.
 
     Not knowing who has the seat counts as away only with an `owner`, since a guard inside a
@@ -39,10 +39,14 @@ class Logind(SystemBusCollector):
     """
 
     name = "logind"
+    emits = ()
+    remedy = "Log in through a display manager or a text console, on a system with logind."
 
-    def __init__(self, screen: Screen, owner: int | None = None) -> None:
-        super().__init__()
-        self._screen, self._owner = screen, owner
+    def __init__(self, kit: Kit, owner: int | None = None) -> None:
+        super().__init__(kit)
+        self._owner = owner
+        # System mode reads nothing until logind says whose turn it is.
+        self.is_needed = owner is not None
         self._link: Link | None = None
         self._reading = asyncio.Lock()
         self._sessions: list[Session] = []
@@ -54,7 +58,7 @@ class Logind(SystemBusCollector):
         # Called after every change of `is_active`.
         self.listeners: list[Callable[[], None]] = []
         if owner is not None:
-            screen.away("inactive", True)
+            self.screen.away("inactive", True)
 
     @property
     def has_graphical_session(self) -> bool:
@@ -108,7 +112,7 @@ class Logind(SystemBusCollector):
         if is_owner_change(signal):
             self._forget()
         elif signal.member == "PrepareForSleep":
-            self._screen.away("asleep", bool(signal.body[0]))
+            self.screen.away("asleep", bool(signal.body[0]))
         elif signal.interface == PROPERTIES:
             changed = changes(signal)
             if "LockedHint" in changed:  # A short lock may be over before it could be read.
@@ -150,9 +154,9 @@ class Logind(SystemBusCollector):
         # Reading stops before a lock is lifted, and resumes only after one is in place.
         self._set_active(self.is_active and is_active)
         if is_away:
-            self._screen.away("inactive", True)
+            self.screen.away("inactive", True)
         self._show_lock()
-        self._screen.away("inactive", is_away)
+        self.screen.away("inactive", is_away)
         self._set_active(is_active)
 
     def _show_lock(self) -> None:
@@ -165,7 +169,7 @@ class Logind(SystemBusCollector):
         # Only the session that locked can unlock. Leaving it for another proves nothing.
         is_same = session is not None and path == self._followed and not session.is_closing
         self._followed = path
-        self._screen.report(self.name, session is not None and session.is_locked, clean=is_same)
+        self.screen.report(self.name, session is not None and session.is_locked, clean=is_same)
 
     def _set_active(self, is_active: bool) -> None:
         if is_active != self.is_active:
@@ -176,4 +180,4 @@ class Logind(SystemBusCollector):
     def _forget(self) -> None:
         self._link = None
         self._take([])
-        self._screen.away("asleep", False)
+        self.screen.away("asleep", False)

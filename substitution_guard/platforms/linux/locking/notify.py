@@ -4,7 +4,7 @@ import structlog
 from dbus_fast import BusType
 from dbus_fast.aio import MessageBus
 
-from ..bus import BusError, call, connect
+from ..bus import BusError, call, connected
 
 log = structlog.get_logger()
 
@@ -16,14 +16,11 @@ _ESCAPES = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;"})
 
 async def notify(summary: str, body: str) -> None:
     try:
-        bus = await connect(BusType.SESSION)
-        try:
+        async with connected(BusType.SESSION) as bus:
             if await _reads_markup(bus):  # The summary is always plain.
                 body = body.translate(_ESCAPES)
             fields: tuple[object, ...] = ("Substitution Guard", 0, "", summary, body, [], {}, -1)
             await call(bus, _SERVICE, _PATH, f"{_SERVICE}.Notify", "susssasa{sv}i", *fields)
-        finally:
-            bus.disconnect()
     except BusError as error:
         log.warning("no notification shown", summary=summary, why=str(error))
 

@@ -10,6 +10,7 @@ from typing import Self
 from urllib.parse import quote, unquote
 
 from .. import session
+from ..desktops.catalogue import current_desktop
 
 KNOWN = ("pinentry", "pinentry-gtk-2", "pinentry-qt", "pinentry-gnome3", "pinentry-fltk")
 # These need no Xwayland.
@@ -21,9 +22,11 @@ _DECLINED = (62, 99, 198)
 
 def installed_pinentries() -> list[Sequence[str]]:
     """Return the commands to try on this desktop, the best first."""
-    names: list[str] = [*NATIVE_ON_WAYLAND, *KNOWN] if session.is_wayland() else [*KNOWN]
-    if session.shell() is session.Shell.GNOME:
-        names.insert(0, "pinentry-gnome3")  # The shell draws it, and holds the keyboard for it.
+    names = (
+        *current_desktop().pinentries,
+        *(NATIVE_ON_WAYLAND if session.is_wayland() else ()),
+        *KNOWN,
+    )
     return [[name] for name in dict.fromkeys(names) if shutil.which(name)]
 
 

@@ -13,7 +13,7 @@ from pathlib import Path
 
 from ....errors import Unavailable
 from ...collector import Collector
-from ...screen import SHORTEST_LOCK, Screen
+from ...screen import SHORTEST_LOCK
 from ..inotify import ATTRIB, OPEN, watching
 
 LOCKERS = ("swaylock", "hyprlock", "waylock", "gtklock")
@@ -27,10 +27,7 @@ _NAMES = {*LOCKERS, *(f".{name}-wrapped"[:15] for name in LOCKERS)}
 
 class WaylandLockers(Collector):
     name = "lockers"
-
-    def __init__(self, screen: Screen) -> None:
-        super().__init__()
-        self._screen = screen
+    emits = ()
 
     async def collect(self) -> None:
         try:
@@ -38,8 +35,9 @@ class WaylandLockers(Collector):
                 await self._watch()
         except OSError as error:
             raise Unavailable(f"cannot watch for lockers: {error.strerror}") from None
-        finally:
-            self._screen.lose(self.name)
+
+    def forget(self) -> None:
+        self.screen.lose(self.name)
 
     async def _watch(self) -> None:
         """Look, and wait for a reason to look again. An upgrade may have replaced a program."""
@@ -52,7 +50,7 @@ class WaylandLockers(Collector):
             for delay in LOOK_AFTER:
                 await asyncio.sleep(delay)
                 locker = next(_running_lockers(), None)
-                self._screen.report(self.name, locker is not None, probation=SHORTEST_LOCK)
+                self.screen.report(self.name, locker is not None, probation=SHORTEST_LOCK)
                 self.report(True, f"the processes of {', '.join(LOCKERS)}")
                 if locker is not None:
                     try:

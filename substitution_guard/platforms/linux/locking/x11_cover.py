@@ -8,7 +8,7 @@ from Xlib import X, error
 from Xlib.display import Display
 from Xlib.ext import res, shape
 
-from ...screen import GIVES_UP_WITHIN, Screen
+from ...screen import GIVES_UP_WITHIN
 from ..x11_collector import X11Collector
 
 # Process names, or how they begin.
@@ -24,17 +24,11 @@ _RESTACKING = (X.MapNotify, X.UnmapNotify, X.ConfigureNotify, X.CirculateNotify)
 
 class X11Cover(X11Collector):
     name = "x11_cover"
+    emits = ()
 
-    def __init__(self, screen: Screen) -> None:
-        super().__init__()
-        self._screen = screen
-
-    async def collect(self) -> None:
-        try:
-            await super().collect()
-        finally:
-            for source in (_LOCKER, _COVER):
-                self._screen.lose(source)
+    def forget(self) -> None:
+        for source in (_LOCKER, _COVER):
+            self.screen.lose(source)
 
     def subscribe(self, display: Display) -> str:
         self._display, self._root = display, display.screen().root
@@ -86,7 +80,7 @@ class X11Cover(X11Collector):
         found = {_LOCKER: len(others) < len(self._candidates), _COVER: self._is_hidden_by(others)}
         for source, covered in found.items():
             if covered != self._told[source]:
-                self.post(self._screen.cover, source, covered, source == _LOCKER, GIVES_UP_WITHIN)
+                self.post(self.screen.cover, source, covered, source == _LOCKER, GIVES_UP_WITHIN)
         self._told = found
 
     def _is_hidden_by(self, windows: set[Any]) -> bool:

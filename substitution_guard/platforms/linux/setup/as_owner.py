@@ -21,10 +21,12 @@ from ...host.checks import daemon_status
 from ...host.control import request
 from ...host.installation import delete_data
 from ...host.programs import ask
+from ..desktops.catalogue import SESSION_VARIABLES
+from ..session import has_display
 from ..units import AGENT_UNIT, session_environment
 from . import user
 
-_INHERITED = (*user.SESSION_VARIABLES, "XDG_CONFIG_HOME", "XDG_STATE_HOME", "XDG_DATA_HOME")
+_INHERITED = (*SESSION_VARIABLES, "XDG_CONFIG_HOME", "XDG_STATE_HOME", "XDG_DATA_HOME")
 
 
 def as_owner(owner: pwd.struct_passwd, python: Path, step: Callable[[], object]) -> Any:
@@ -76,7 +78,7 @@ def take_over() -> list[str]:
     if daemon_status(Home.of_user()) is not None:
         said.append("A guard that was started by hand is still running. Stop it.")
     said += user.add_sensor()
-    if os.environ.get("WAYLAND_DISPLAY") or os.environ.get("DISPLAY"):
+    if has_display():
         user.start(AGENT_UNIT)
     return said + user.autostart_advice(AGENT_UNIT)
 

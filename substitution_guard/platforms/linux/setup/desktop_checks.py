@@ -15,33 +15,21 @@ from ...host.checks import Check, Status
 from ...host.control import request
 from ...host.logs import silence_logging
 from .. import session
-from ..bus import BusError, call, connect
+from ..bus import BusError, call, connected
 from ..locking.lock import installed_lockers
 from ..locking.pinentry import NoPrompt, Pinentry, installed_pinentries
+from ..session import IN_THE_DESKTOP
 from ..standalone import Standalone, stored_profile
-from .service_checks import setup_system, start_agent
+from .service_checks import start_agent
 
 Health = Mapping[str, Mapping[str, Any]]
 
 ANSWERS_WITHIN = 20.0
 PROMPT_SHOWN_FOR = 60.0
-IN_THE_DESKTOP = "Run this in a terminal of your desktop, without sudo."
 TRY_THE_PROMPT = "This is only a test. Type anything, and press Enter."
 
 _NOTIFICATIONS = "org.freedesktop.Notifications"
 _WITHOUT_WINDOWS = ("curses", "tty", "emacs")
-_INPUT = ("evdev", "x11")
-_FIXES = {
-    "x11": IN_THE_DESKTOP,
-    "x11_focus": IN_THE_DESKTOP,
-    "x11_cover": IN_THE_DESKTOP,
-    "logind": "Log in through a display manager or a text console, on a system with logind.",
-    "wifi": "Start NetworkManager or iwd, or set groups.mobility.enabled to false in the profile.",
-    "geoclue": "Install GeoClue and turn location on, or set collectors.geoclue to false.",
-    "gnome_focus": "Run `guardctl setup`, and log in again.",
-    "focus": "Use one of those desktops. Meanwhile the other groups guard without it.",
-}
-_ELSE = "Log in again. If it stays, see: journalctl -t substitution-guard"
 
 
 def desktop_checks(
@@ -63,7 +51,7 @@ async def _examine(
     elif not home.system_owner:
         async with Standalone.of(home) as desktop:
             health = desktop.supervisor.health()
-    found = [_collector(name, one, home) for name, one in health.items()]
+    found = [_collector(name, one) for name, one in health.items()]
     if home.system_owner and os.geteuid() == 0:
         return [*found, Check("desktop", False, "root cannot see it", IN_THE_DESKTOP, False)]
     found += [await _prompt(profile.response, tries_prompt), await _notifications()]
@@ -72,24 +60,16 @@ async def _examine(
     return [*found, _way_to_lock(profile.response.lock_command, health)]
 
 
-def _collector(name: str, health: Mapping[str, Any], home: Home) -> Check:
-    kind = name.removeprefix("agent.")
-    # System mode reads nothing until logind says whose turn it is.
-    needed = kind in _INPUT or (home.system_owner is not None and name in ("agent", "logind"))
-    if health["available"]:
-        return Check(name, True, health["detail"], needed=needed)
-    if kind == "agent":
-        fix = start_agent()
-    elif kind == "evdev":
-        fix = "Plug in a keyboard." if home.system_owner else setup_system()
-    else:
-        fix = _FIXES.get(kind, _ELSE)
-    return Check(name, False, health["detail"], fix, needed)
+def _collector(name: str, health: Mapping[str, Any]) -> Check:
+    is_well, detail = health["available"], health["detail"]
+    if name == "agent":  # Only its own session can say how to start it.
+        return Check(name, is_well, detail, None if is_well else start_agent())
+    return Check(name, is_well, detail, health.get("fix"), health.get("needed", False))
 
 
 async def _prompt(settings: ResponseSettings, is_shown: bool) -> Check:
     """It is not needed: without a prompt, an alarm locks at once."""
-    if not _has_display():
+    if not session.has_display():
         return Check("prompt", False, "there is no display", IN_THE_DESKTOP, needed=False)
     faults = []
     for command in [settings.pinentry] if settings.pinentry else installed_pinentries():
@@ -129,11 +109,8 @@ async def _try_pinentry(command: Sequence[str], is_shown: bool) -> str:
 async def _notifications() -> Check:
     path, member = "/org/freedesktop/Notifications", f"{_NOTIFICATIONS}.GetServerInformation"
     try:
-        bus = await connect(BusType.SESSION)
-        try:
+        async with connected(BusType.SESSION) as bus:
             server, *_ = await call(bus, _NOTIFICATIONS, path, member)
-        finally:
-            bus.disconnect()
     except BusError as error:
         fix = (
             f"Install a notification server, such as {'mako' if session.is_wayland() else 'dunst'}."
@@ -168,11 +145,7 @@ async def _real_lock(home: Home, status: Status | None) -> Check:
 
 
 def _locker() -> str:
-    if not _has_display():
+    if not session.has_display():
         return IN_THE_DESKTOP
     known = "swaylock" if session.is_wayland() else "i3lock"
     return f"Install {known}, or name your locker in the profile's response.lock_command."
-
-
-def _has_display() -> bool:
-    return session.is_wayland() or session.is_x11()

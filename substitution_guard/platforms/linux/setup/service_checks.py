@@ -1,12 +1,12 @@
 """Whether the guard runs, and will run again after the next login."""
 
-import os
 from collections.abc import Iterator
 
 from .... import __version__
 from ....storage.paths import Home
 from ...host.checks import Check, Status
-from ..units import AGENT_UNIT, USER_UNIT, setup_system_command, system_unit, unit_property
+from .. import session
+from ..units import AGENT_UNIT, USER_UNIT, setup_system_advice, system_unit, unit_property
 from . import user
 
 
@@ -17,12 +17,8 @@ def service_checks(home: Home, status: Status | None) -> Iterator[Check]:
         yield _user_service(status)
     if status is not None and status["version"] != __version__:
         detail = f"the guard runs {status['version']}, and this is {__version__}"
-        fix = setup_system() if home.system_owner else "guardctl restart"
+        fix = setup_system_advice() if home.system_owner else "guardctl restart"
         yield Check("version", False, detail, fix, needed=False)
-
-
-def setup_system() -> str:
-    return f"Install system mode:\n{setup_system_command()}"
 
 
 def start_agent() -> str:
@@ -55,7 +51,7 @@ def _user_service(status: Status | None) -> Check:
 
 
 def _autostart(unit: str) -> str:
-    if not (os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY")):
+    if not session.has_display():
         return "Log in to your desktop, and run this there."
     return (
         f"Add this to the desktop's configuration, and log in again:\n{user.autostart_line(unit)}"

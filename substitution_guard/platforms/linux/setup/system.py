@@ -8,6 +8,7 @@ import shutil
 import sys
 from base64 import b64decode
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -83,7 +84,7 @@ class SystemInstallation:
         return said + (self._in_session(steps.delete_user_data) if self._took_data else [])
 
     def restart(self, store: PinStore) -> list[str]:
-        _start(self._unit)
+        restart_unit(self._unit, user=False)
         store.approve_stop()
         return self._in_session(steps.restart_agent)
 
@@ -113,7 +114,7 @@ class SystemInstallation:
         os.umask(0o022)
         earlier = [system_unit(name) for name in _owners()]
         for unit in earlier:
-            changes.on_failure(_start, unit)
+            changes.on_failure(partial(restart_unit, unit, user=False))
         changes.on_failure(_systemctl, "daemon-reload")
         self._install_shared(changes)
         said = [] if self.exists else self._carry_over(changes)
@@ -121,7 +122,7 @@ class SystemInstallation:
         if self._unit not in earlier:
             changes.on_failure(self._stop)
         _systemctl("enable", self._unit)
-        _start(self._unit)
+        restart_unit(self._unit, user=False)
         for unit in set(earlier) - {self._unit}:  # Their code has changed under them.
             _systemctl("try-restart", unit)
         return said
@@ -179,10 +180,6 @@ def _owners() -> list[str]:
 
 def _systemctl(*arguments: str) -> None:
     run("systemctl", *arguments)
-
-
-def _start(unit: str) -> None:
-    restart_unit(unit, user=False)
 
 
 def _remove_account() -> None:

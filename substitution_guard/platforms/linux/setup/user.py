@@ -20,6 +20,8 @@ from ...host.installation import (
     keep_or_purge,
 )
 from ...host.programs import ask
+from .. import session
+from ..desktops.catalogue import DESKTOPS, SESSION_VARIABLES, current_desktop
 from ..units import (
     FAILED_MARK,
     USER_UNIT,
@@ -29,17 +31,8 @@ from ..units import (
     unit_property,
     user_systemctl,
 )
-from .sensors import install_sensor, remove_sensor
 
 TARGET = "graphical-session.target"
-SESSION_VARIABLES = (
-    "DISPLAY",
-    "XAUTHORITY",
-    "WAYLAND_DISPLAY",
-    "SWAYSOCK",
-    "HYPRLAND_INSTANCE_SIGNATURE",
-    "XDG_CURRENT_DESKTOP",
-)
 _SERVES = "# Its state is in "
 COLLECTED = """\
 On this machine the guard collects:
@@ -148,11 +141,16 @@ def remove_unit() -> bool:
 
 
 def add_sensor() -> list[str]:
-    return _without_failing(install_sensor, "The desktop's sensor is not installed")
+    session.adopt_wayland_display()
+    if not session.is_wayland() or (extension := current_desktop().extension) is None:
+        return []
+    return _without_failing(extension.install, "installed")
 
 
 def drop_sensor() -> list[str]:
-    return _without_failing(remove_sensor, "The desktop's sensor is not removed")
+    """Of every desktop, since this may not be the one that it was installed under."""
+    steps = (one.extension.remove for one in DESKTOPS if one.extension)
+    return [line for step in steps for line in _without_failing(step, "removed")]
 
 
 def autostart_advice(unit: str) -> list[str]:
@@ -168,7 +166,8 @@ def autostart_advice(unit: str) -> list[str]:
 
 
 def autostart_line(unit: str) -> str:
-    keyword = "exec-once =" if "HYPRLAND_INSTANCE_SIGNATURE" in os.environ else "exec"
+    here = (one for one in DESKTOPS if os.environ.keys() & one.variables)
+    keyword = next((one.autostart for one in here if one.autostart), "exec")
     names = " ".join(_variables_here() or SESSION_VARIABLES)
     start = f"systemctl --user start {unit.removesuffix('.service')}"
     return f"{keyword} systemctl --user import-environment {names} && {start}"
@@ -219,9 +218,9 @@ def _blindness(home: Home) -> list[str]:
     ]
 
 
-def _without_failing(step: Callable[[], str | None], failure: str) -> list[str]:
+def _without_failing(step: Callable[[], str | None], done: str) -> list[str]:
     """The guard works without a sensor."""
     try:
         return (step() or "").splitlines()
     except (GuardError, OSError) as error:
-        return f"{failure}: {error}".splitlines()
+        return f"The desktop's sensor is not {done}: {error}".splitlines()

@@ -4,12 +4,12 @@ import time
 
 from dbus_fast import Variant
 
+from ....engine.profile import Profile
 from ....errors import Unavailable
 from ....events import Location
 from ...host.clock import steady_time
-from ...wiring import Emit
 from ..bus import PROPERTIES, BusError, Link, changes, is_owner_change
-from ..bus_collector import SystemBusCollector
+from ..bus_collector import BusCollector
 from .wifi import REPEAT_EVERY
 
 _SERVICE = "org.freedesktop.GeoClue2"
@@ -25,13 +25,13 @@ _SETTINGS = {
 SHORT_SLEEP = 60.0
 
 
-class GeoClue(SystemBusCollector):
+class GeoClue(BusCollector):
     name = "geoclue"
-    sees_surroundings = True
+    emits = (Location,)
+    remedy = "Install GeoClue and turn location on, or set collectors.geoclue to false."
 
-    def __init__(self, emit: Emit) -> None:
-        super().__init__()
-        self._emit = emit
+    def is_wanted(self, profile: Profile) -> bool:
+        return profile.collectors.geoclue and super().is_wanted(profile)
 
     async def follow(self, link: Link) -> None:
         await link.watch(_SERVICE, f"interface='{_CLIENT}'", f"arg0='{_CLIENT}'")
@@ -64,7 +64,7 @@ class GeoClue(SystemBusCollector):
                 fix = None  # Location was switched off.
             if fix is not None:
                 place = fix["Latitude"], fix["Longitude"], fix["Accuracy"]
-                self._emit(Location(time.time(), *place, time.localtime().tm_gmtoff))
+                self.emit(Location(time.time(), *place, time.localtime().tm_gmtoff))
 
 
 async def _start_client(link: Link) -> str:

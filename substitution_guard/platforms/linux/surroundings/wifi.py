@@ -4,10 +4,10 @@ import math
 import time
 
 from ....events import SHORTEST_GAP, Wifi
+from ...collector import Kit
 from ...host.clock import steady_time
-from ...wiring import Emit
 from ..bus import BusError, Link, is_owner_change
-from ..bus_collector import SystemBusCollector
+from ..bus_collector import BusCollector
 from .iwd import Iwd
 from .networkmanager import NetworkManager
 
@@ -17,13 +17,13 @@ REPEAT_EVERY = 300.0
 SETTLES_WITHIN = 2.0
 
 
-class WifiScans(SystemBusCollector):
+class WifiScans(BusCollector):
     name = "wifi"
-    sees_surroundings = True
+    emits = (Wifi,)
+    remedy = "Start NetworkManager or iwd, or set groups.mobility.enabled to false in the profile."
 
-    def __init__(self, emit: Emit) -> None:
-        super().__init__()
-        self._emit = emit
+    def __init__(self, kit: Kit) -> None:
+        super().__init__(kit)
         self._sent_at = -math.inf
         # NetworkManager may itself be driving iwd, and is open to more accounts.
         self._iwd = Iwd()
@@ -62,7 +62,7 @@ class WifiScans(SystemBusCollector):
             self.report(True, f"access points from {source.name}")
             if ids:
                 self._sent_at = steady_time()
-                self._emit(Wifi(time.time(), ids, time.localtime().tm_gmtoff))
+                self.emit(Wifi(time.time(), ids, time.localtime().tm_gmtoff))
             return bool(ids)
         self.report(False, why)
         return has_failed

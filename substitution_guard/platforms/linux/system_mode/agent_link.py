@@ -91,6 +91,8 @@ def _collectors(health: dict[str, Any]) -> dict[str, dict[str, Any]]:
         f"{AGENT}.{name[:40]}": {
             "available": one.get("available") is True,
             "detail": str(one.get("detail"))[:LONGEST_DETAIL],
+            # One line: `doctor` would show any more as commands to copy.
+            "fix": str(one.get("fix") or "").partition("\n")[0][:LONGEST_DETAIL] or None,
         }
         for name, one in itertools.islice(health.items(), MOST_COLLECTORS)
         if isinstance(one, dict)

@@ -17,13 +17,13 @@ from ....engine.profile import Profile
 from ....errors import GuardError
 from ....events import Event, is_keystroke
 from ...base import Handler, Platform
-from ...collector import Collector
+from ...collector import Collector, Kit
 from ...host.tasks import spawn
 from ...wiring import Wiring
 from ..bus import BusError
 from ..input.evdev_input import EvdevInput
 from ..locking.logind import Logind
-from ..surroundings.catalogue import surroundings
+from ..optional import optional_collectors
 from .agent_link import AGENT, AGENT_COVER, AgentLink, AgentPrompt
 
 log = structlog.get_logger()
@@ -67,7 +67,7 @@ class System(Platform):
     @cached_property
     def _logind(self) -> Logind:
         """Not made at once: it speaks to the screen, which the guard is not yet ready to hear."""
-        logind = Logind(self.wiring.screen, self._owner)
+        logind = Logind(Kit(self.wiring, self.wants), self._owner)
         logind.listeners.append(self._notice_logout)
         return logind
 
@@ -77,10 +77,9 @@ class System(Platform):
             self._link.tell("profile", settings=profile.model_dump())
 
     def make_collectors(self) -> list[Collector]:
-        own_input = EvdevInput(
-            replace(self.wiring, emit=self._take), "pointer" in self.profile.weights()
-        )
-        return [self._logind, own_input, *surroundings(self.wiring.emit, self.profile)]
+        own_input = EvdevInput(Kit(replace(self.wiring, emit=self._take), self.wants))
+        optional = optional_collectors(Kit(self.wiring, self.wants), self.profile)
+        return [self._logind, own_input, *optional]
 
     def commands(self) -> Mapping[str, Handler]:
         return {AGENT: self._serve_agent}

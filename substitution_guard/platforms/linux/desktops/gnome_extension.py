@@ -1,30 +1,26 @@
-"""The desktop's focus sensor. Only GNOME's needs installing: KWin's is loaded at run time."""
+"""Installing and removing the extension through which GNOME Shell tells the focus."""
 
 import ast
 import json
 import re
 import shutil
-import subprocess
 from pathlib import Path
 
 from platformdirs import user_data_path
 
 from ....errors import GuardError
 from ....storage.paths import shipped
-from .. import session
+from ...host.programs import run
 
 UUID = "focus@substitution-guard"
 OLDEST, FIRST_WITH_MODULES = 40, 45
 # The shell refuses an extension that does not list its version, and there are two a year.
 VERSIONS_AHEAD = 10
+ANSWERS_WITHIN = 30.0
 
 
-def install_sensor() -> str | None:
-    """Install and enable what this desktop needs, and return a sentence for the user."""
-    session.adopt_wayland_display()
-    if not session.is_wayland() or session.shell() is not session.Shell.GNOME:
-        return None
-    version = re.search(r"\d+", _run("gnome-shell", "--version"))
+def install() -> str:
+    version = re.search(r"\d+", run("gnome-shell", "--version", patience=ANSWERS_WITHIN))
     if version is None or int(version[0]) < OLDEST:
         raise GuardError(f"the guard's extension needs GNOME Shell {OLDEST} or later")
     _write_extension(int(version[0]))
@@ -39,8 +35,8 @@ def install_sensor() -> str | None:
     return f"Installed the GNOME extension {UUID}. It starts at your next login."
 
 
-def remove_sensor() -> str | None:
-    """Undo `install_sensor`, under whichever desktop, and return a sentence if there was one."""
+def remove() -> str | None:
+    """Undo `install`, under whichever desktop, and return a sentence if there was one."""
     if not _folder().exists():
         return None
     if shutil.which("gnome-shell"):
@@ -86,14 +82,4 @@ def _set_listed(key: str, is_listed: bool) -> None:
 
 
 def _setting(verb: str, *arguments: str) -> str:
-    return _run("gsettings", verb, "org.gnome.shell", *arguments)
-
-
-def _run(*command: str) -> str:
-    try:
-        done = subprocess.run(command, capture_output=True, text=True, timeout=30, check=False)
-    except (OSError, subprocess.TimeoutExpired) as error:
-        raise GuardError(f"cannot run {command[0]}: {error}") from None
-    if done.returncode:
-        raise GuardError(f"{command[0]} failed: {done.stderr.strip()}")
-    return done.stdout.strip()
+    return run("gsettings", verb, "org.gnome.shell", *arguments, patience=ANSWERS_WITHIN)

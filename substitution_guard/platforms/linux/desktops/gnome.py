@@ -1,0 +1,45 @@
+"""GNOME Shell, which tells the focus through the guard's extension."""
+
+from dbus_fast import BusType
+
+from ...focus import Focus
+from ..bus import Link, is_owner_change
+from ..bus_collector import BusCollector
+from . import gnome_extension
+from .spec import DesktopSpec
+
+_PATH = "/org/substitution_guard/Focus"
+_INTERFACE = "org.substitution_guard.Focus"
+_EXTENSION = "org.substitution_guard.GnomeFocus"
+NO_EXTENSION = (
+    "the guard's GNOME extension is not running; unless the screen is locked, "
+    "run `guardctl setup` and log in again"
+)
+
+
+class GnomeFocus(BusCollector, Focus):
+    name = "gnome_focus"
+    bus = BusType.SESSION
+    remedy = "Run `guardctl setup`, and log in again."
+
+    async def follow(self, link: Link) -> None:
+        await link.watch(_EXTENSION, f"interface='{_INTERFACE}',member='Focused'")
+        while True:
+            if link.is_running(_EXTENSION):
+                self.heard(*await link.call(_EXTENSION, _PATH, f"{_INTERFACE}.GetApp"))
+            else:
+                self.forget()
+                self.report(False, NO_EXTENSION)
+            while (signal := await link.next_signal()) and not is_owner_change(signal):
+                self.heard(*signal.body)
+
+
+GNOME = DesktopSpec(
+    "GNOME",
+    look_alikes=("budgie", "gnome-flashback"),
+    focus=GnomeFocus,
+    extension=gnome_extension,
+    screensaver=("org.gnome.ScreenSaver", "/org/gnome/ScreenSaver"),
+    pinentries=("pinentry-gnome3",),  # The shell draws it, and holds the keyboard for it.
+    shows_one_prompt=True,  # And it never serves one that waited behind ours.
+)

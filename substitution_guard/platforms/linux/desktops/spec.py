@@ -1,0 +1,38 @@
+"""All that differs from one desktop to another. The defaults are a plain Wayland compositor's."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Protocol
+
+from ...collector import Kit
+from ...focus import Focus, NoFocus
+
+
+class Extension(Protocol):
+    """A module that puts our code into a desktop. Each returns a sentence for the user, if any."""
+
+    def install(self) -> str | None: ...
+
+    def remove(self) -> str | None: ...
+
+
+@dataclass(frozen=True)
+class DesktopSpec:
+    # As XDG_CURRENT_DESKTOP has it, and those that name it there as well without being it.
+    name: str | None = None
+    look_alikes: tuple[str, ...] = ()
+    # Finds its socket, which tells the desktop where that variable does not.
+    socket: Callable[[], Path | None] | None = None
+    focus: Callable[[Kit], Focus] = NoFocus
+    extension: Extension | None = None
+    # The bus name and the path of its own lock screen.
+    screensaver: tuple[str, str] | None = None
+    # Each stays in the foreground until the password is given, and then exits with 0.
+    lockers: tuple[tuple[str, ...], ...] = (("swaylock",), ("hyprlock",))
+    # Those that a user unit must be given, and how its configuration runs a command, if not `exec`.
+    variables: tuple[str, ...] = ()
+    autostart: str | None = None
+    # Those to try before the usual ones.
+    pinentries: tuple[str, ...] = ()
+    shows_one_prompt: bool = False

@@ -1,0 +1,18 @@
+"""X11, under any window manager."""
+
+from ...collector import Kit
+from ...focus import Focus
+from .spec import DesktopSpec
+
+
+def _focus(kit: Kit) -> Focus:
+    from .x11_focus import X11Focus  # No other desktop is to load Xlib.
+
+    return X11Focus(kit)
+
+
+X11 = DesktopSpec(
+    focus=_focus,
+    lockers=(("i3lock", "--nofork"), ("xsecurelock",), ("slock",)),
+    variables=("DISPLAY", "XAUTHORITY"),
+)
