@@ -1,5 +1,6 @@
 """What every group must do, and what the rest of the source may know of one."""
 
+import ast
 import subprocess
 import sys
 
@@ -76,3 +77,32 @@ def test_it_forgets_a_device(name):
 def test_a_profile_can_switch_it_off(name):
     assert name in profile_from("").weights()
     assert name not in profile_from(f"groups: {{{name}: {{enabled: false}}}}").weights()
+
+
+def mentions(path):
+    """Yield the strings in a file, and the folders under groups/ that it imports from."""
+    package = path.relative_to(PACKAGE).parent.parts
+    for node in ast.walk(ast.parse(path.read_text())):
+        if isinstance(node, ast.Constant):
+            yield node.value
+        elif isinstance(node, ast.ImportFrom) and node.level:
+            base = (*package[: len(package) - node.level + 1], *(node.module or "").split("."))
+            paths = ([*filter(None, base), alias.name] for alias in node.names)
+            yield from (parts[1] for parts in paths if parts[0] == "groups")
+
+
+def test_only_its_own_folder_and_the_list_name_a_group():
+    found = {
+        (str(path.relative_to(PACKAGE)), name)
+        for path in PACKAGE.rglob("*.py")
+        for name in GROUPS.keys() & set(mentions(path))
+        if path.parent.name != name and path.name != "catalogue.py"
+    }
+    assert found == {
+        # Three protocols bear the same names as groups, and the demo's people are typists.
+        *(("evaluation/protocols.py", name) for name in ("typing", "pointer", "mobility")),
+        ("evaluation/demo.py", "typing"),
+        # The same words in another sense: a rule's key, and a kind of device.
+        ("engine/conditions/app.py", "apps"),
+        ("platforms/linux/input/evdev_input.py", "pointer"),
+    }
