@@ -27,7 +27,7 @@ BACKED_OFF = (
     "If your typing has changed, run: guardctl relearn typing"
 )
 KEEPS_LOCKING = (
-    "It backs off only for the PIN. To stop it for a while: sudo guardctl pause 1h. "
+    "It backs off when you give it the PIN. To stop it for a while: sudo guardctl pause 1h. "
     "If your typing has changed: sudo guardctl relearn typing"
 )
 

@@ -8,7 +8,7 @@ import math
 from dataclasses import dataclass
 from enum import Enum, StrEnum, auto
 
-from .causes import Cause
+from .causes import Cause, Kind
 
 # Three alarms in half an hour, each cleared at once, mean that the model is wrong today.
 BACK_OFF_ALARMS = 3
@@ -75,11 +75,13 @@ class Do(Enum):
     ADVISE = auto()
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class Alarm:
     action: Action
     cause: Cause
     raised_at: float
+    # Whether the owner had the chance to answer it with the PIN.
+    was_asked: bool = False
 
 
 # A proof among them is to be acted on: it restores confidence.
@@ -122,6 +124,7 @@ class AlarmMachine:
     def answered(self, alarm: Alarm, outcome: Outcome, now: float) -> Effects:
         if alarm is not self.alarm or self.phase is not Phase.ASKING:
             return []
+        alarm.was_asked = outcome not in (Outcome.NO_PIN, Outcome.NO_PROMPT)
         if outcome is not Outcome.PASSED:
             return self._lock()
         self.phase = Phase.IDLE
@@ -180,7 +183,8 @@ class AlarmMachine:
         if len(self._cleared) < BACK_OFF_ALARMS:
             return [proof]
         self._cleared.clear()
-        if proof is Proof.HEARSAY:
+        # Where the password was the only answer on offer, refusing its hearsay is a lock loop.
+        if proof is Proof.HEARSAY and (alarm.was_asked or alarm.cause.kind is Kind.TAMPERING):
             return [proof, Do.ADVISE]
         self.backs_off_until = now + BACK_OFF_FOR
         return [proof, Do.BACK_OFF]

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 from typing import NamedTuple
 
 from ..events import Activity, Event, Hands, Key, Tap, by_kind, is_keystroke
@@ -13,7 +14,7 @@ from .judge import Judge, Track, Voice
 from .learning import Learner
 from .models import Owner
 from .profile import Profile
-from .sitting import GRACE_KEYS, Sitting
+from .sitting import Sitting
 from .situation import Thresholds, strictest
 
 # After this long with nobody at the controls, judging resumes from some doubt.
@@ -158,10 +159,7 @@ class Engine:
         for track in self.judge.tracks:
             track.watch.unlocked(t)
         self._restore()
-        self.sitting.unlocked_at, self.sitting.grace_keys = (
-            t,
-            -1 if proof is Proof.HEARSAY else GRACE_KEYS,
-        )
+        self.sitting.unlocked(t, proof)
 
     def _restore(self) -> None:
         self.sitting.restore()
@@ -181,13 +179,17 @@ class Engine:
         self.samples += 1
         voice, update = track.voice, None
         voice.fault, voice.latest = None, track
-        if isinstance(event, Key | Tap) and self.sitting.is_in_grace(self.now):
+        in_grace = isinstance(event, Key | Tap) and self.sitting.is_in_grace(self.now)
+        if in_grace and self.sitting.unlocked_by is Proof.PASSWORD:
             self.learner.learn(track, [sample])
             return None
         answer = track.watch.judge(sample)
         if isinstance(answer, str):
             voice.opinion, voice.abstains = None, answer
         elif answer.is_in_range:
+            if in_grace and answer.alarm:  # The keyboard of whoever unlocked is no news.
+                track.watch.vouch()
+                answer = replace(answer, alarm=None)
             update = self._weigh(voice, answer)
         else:
             raise FloatingPointError("an opinion is out of range")

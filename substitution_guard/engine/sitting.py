@@ -2,6 +2,7 @@
 
 import math
 
+from .alarm import Proof
 from .causes import Cause
 from .doubt import Doubt
 from .exemptions import Exemptions
@@ -21,7 +22,7 @@ class Sitting:
         # Each watch's, by its track's key.
         self.vouches: dict[object, object] = {}
         self.used_at = self.unlocked_at = -math.inf
-        self.grace_keys = -1
+        self.grace_keys, self.unlocked_by = -1, Proof.NOTHING
         self.restore()
 
     def restore(self) -> None:
@@ -30,6 +31,9 @@ class Sitting:
         self.judged_at: float | None = None
         # An alarm that was earned while nobody was there, and waits for the next use.
         self.postponed: Cause | None = None
+
+    def unlocked(self, t: float, proof: Proof) -> None:
+        self.unlocked_at, self.unlocked_by, self.grace_keys = t, proof, GRACE_KEYS
 
     def is_in_use(self, t: float) -> bool:
         return abs(t - self.used_at) <= IN_USE_FOR

@@ -4,7 +4,7 @@ import copy
 
 import pytest
 
-from substitution_guard.engine.alarm import Action, Proof
+from substitution_guard.engine.alarm import Action, Outcome, Proof
 from substitution_guard.engine.engine import Engine
 from substitution_guard.engine.reports import describe_groups
 from substitution_guard.engine.situation import Situation, strictest
@@ -12,7 +12,7 @@ from substitution_guard.events import App
 from substitution_guard.groups.base import Opinion
 
 from ..generated.typing import OWNER, STRANGER, injected
-from ..support import profile_from
+from ..support import enrolled, profile_from
 from .test_policy import START, TRAINED, first_alarm, keys_learnt, live
 
 
@@ -62,9 +62,34 @@ def test_an_unlock_that_is_hearsay_teaches_nothing_and_earns_no_back_off():
     policy = live()
     for now in range(4):
         assert first_alarm(policy, STRANGER.events(400, sitting=now), now)[0] < 100
+        policy.answer(Outcome.CANCELLED, now)
         policy.locked()
         policy.unlocked(START, now, Proof.HEARSAY)
     assert keys_learnt(policy) == keys_learnt(live())
+
+
+@pytest.mark.parametrize("proof", [Proof.PASSWORD, Proof.HEARSAY])
+@pytest.mark.parametrize(
+    ("typist", "device", "most"),
+    [(OWNER, "desk", 1), (STRANGER, "laptop", 3)],
+    ids=["a new keyboard", "a bandaged hand"],
+)
+def test_an_owner_with_no_pin_is_in_no_lock_loop(proof, typist, device, most):
+    policy, locks = live(owner=enrolled(OWNER.events(6000, device="laptop"))), 0
+    for key in typist.events(1000, sitting=1, device=device):
+        if policy.see(key, key.t):
+            locks += 1
+            policy.answer(Outcome.NO_PIN, key.t)
+            policy.locked()
+            policy.unlocked(key.t, key.t, proof)
+    assert 1 <= locks <= most
+
+
+def test_a_stranger_at_the_keyboard_that_unlocked_is_still_judged():
+    policy = live(owner=enrolled(OWNER.events(6000, device="laptop")))
+    policy.locked()
+    policy.unlocked(START, 0, Proof.HEARSAY)
+    assert first_alarm(policy, STRANGER.events(1000, device="desk"))[2] == "typing"
 
 
 @pytest.mark.parametrize("judge", [lambda _: 1 / 0, lambda _: Opinion(float("nan"), {}, 1.0)])

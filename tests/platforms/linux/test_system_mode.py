@@ -202,17 +202,24 @@ def test_a_prompt_has_three_tries_though_earlier_ones_were_wrong(system):
         assert agent.await_order("verdict", count)["right"] == (entry == PIN)
 
 
-def test_three_claimed_unlocks_bring_advice_and_no_back_off(system):
+@pytest.mark.parametrize(("has_pin", "state"), [(True, "guarding"), (False, "paused")])
+def test_three_claimed_unlocks_earn_a_back_off_only_if_no_pin_could(system, has_pin, state):
+    if has_pin:
+        give_a_pin(system)
+    system.set_profile(policy={"lock_below": 0})
     system.start()
     agent = ScriptedAgent(system)
     for count in (1, 2, 3):
         assert not agent.orders("notify")
         system.keyboard.play(STRANGER.events(150, sitting=count))
+        if has_pin:
+            agent.say(done=agent.await_order("challenge", count)["number"], result="cancelled")
         order = agent.await_order("lock", count)
         claim_lock(system, agent, True)
         agent.say(done=order["number"], result=True)
-        claim_lock(system, agent, False)
-    assert "guardctl pause" in agent.await_order("notify")["body"]
+        agent.say(locked=False, clean=True)
+        system.await_state(state if count == 3 else "guarding")
+    assert ("guardctl pause" in agent.await_order("notify")["body"]) is has_pin
 
 
 def test_the_agent_says_once_that_the_service_is_gone(bus, collecting, tmp_path, monkeypatch):
