@@ -48,13 +48,12 @@ def _stored(home: Home, status: Status | None) -> Iterator[Check]:
         yield from (Check("notice", False, one, needed=False) for one in status["notices"])
     elif home.system_owner:
         return  # Only the service can read its store.
+    elif (gate := PinGate(Store(home.store))).fault:
+        fix = f"Make {home.state} readable, or move it away to start afresh."
+        yield Check("store", False, gate.fault, fix)
+        return
     else:
-        try:
-            has_pin = PinGate(Store(home.store)).is_set
-        except (GuardError, OSError) as error:
-            fix = f"Make {home.state} readable, or move it away to start afresh."
-            yield Check("store", False, str(error), fix)
-            return
+        has_pin = gate.is_set
     if has_pin:
         yield Check("pin", True, "one is set", needed=False)
     else:

@@ -73,6 +73,7 @@ class Guard:
             self._lock,
             self._lock_if_owed,
             self._session_ended,
+            self.gate,
         )
         self.platform = make_platform(wiring, self.profile)
         self.policy = Policy(

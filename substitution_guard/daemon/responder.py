@@ -146,8 +146,8 @@ class Responder:
 
     async def _ask(self, alarm: Alarm) -> None:
         said: Outcome | BaseException
-        if not (self._gate.is_set or self._platform.asks_without_pin):
-            said = Outcome.NO_PIN
+        if (self._gate.fault or not self._gate.is_set) and not self._platform.asks_without_pin:
+            said = Outcome.NO_PROMPT if self._gate.fault else Outcome.NO_PIN
         elif self._gate.barred_for:
             said = Outcome.NO_TRIES
         elif self._screen.is_locked:

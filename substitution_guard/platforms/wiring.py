@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from ..events import Event
 from ..storage.paths import Home
+from ..storage.pin_gate import PinGate
 from .screen import Screen
 
 Emit = Callable[[Event], object]
@@ -30,3 +31,4 @@ class Wiring:
     # There is a new way to lock; or, with a logout, nothing left to lock.
     lock_if_owed: Callable[[], None] = lambda: None
     session_ended: Callable[[], None] = lambda: None
+    gate: PinGate | None = None

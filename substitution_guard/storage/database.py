@@ -55,12 +55,19 @@ class Database:
         self._layout, self._warn = layout, warn
         # What the owner should know of the latest damage, as of the last read or write.
         self.notice: str | None = None
+        # Whether the last read gave `empty` only because neither file could be read.
+        self.is_unreadable = False
 
     def exists(self) -> bool:
-        return self.path.exists() or self.copy.exists()
+        """Raises `OSError` if that cannot be told, which `Path.exists` may take for a no."""
+        for path in (self.path, self.copy):
+            with suppress(FileNotFoundError, NotADirectoryError):
+                return bool(path.stat())
+        return False
 
     def read(self, query: Query[Result], empty: Result) -> Result:
         """It writes nothing but a repair, and on a disk that refuses one it reads the copy."""
+        self.is_unreadable = False
         if not self.exists():
             return empty
         with self._lock():
@@ -146,6 +153,7 @@ class Database:
         if self._is_sound(self.path):
             raise fault
         self._tell(f"{unmended} {self._layout.loss}")
+        self.is_unreadable = True
         return empty
 
     def _replace(

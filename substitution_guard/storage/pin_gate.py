@@ -29,13 +29,25 @@ class PinGate:
         self._busy = threading.Lock()
         # Tries that a prompt has promised, which no wait takes back.
         self.promised = 0
-        facts = store.facts()
+        self.fault: str | None = None
+        self._read()
+
+    def _read(self) -> str | None:
+        """Return the `fault`: why it is not known whether a PIN is set."""
+        try:
+            facts = self._store.facts()
+            why = self._store.database.notice if self._store.database.is_unreadable else None
+        except (GuardError, OSError) as error:
+            facts, why = {}, str(error)
         self._hash: str | None = facts.get("pin")
         self._wrong, self._wrong_at = facts.get("wrong_pins", (0, 0.0))
+        self.fault = why and f"cannot read whether a PIN is set: {why}"
+        return self.fault
 
     @property
     def is_set(self) -> bool:
-        return self._hash is not None
+        """If the store cannot say, it must be taken that there is one."""
+        return self._hash is not None or self.fault is not None
 
     @property
     def barred_for(self) -> float:
@@ -44,6 +56,8 @@ class PinGate:
 
     def check(self, entry: str) -> bool:
         with self._busy:
+            if self.fault:
+                self._read()
             if self._hash is None or (self.barred_for and not self.promised):
                 return False
             self.promised = max(0, self.promised - 1)
@@ -55,6 +69,8 @@ class PinGate:
             return matches
 
     def require(self, entry: str | None) -> None:
+        if self.fault and self._read():
+            raise GuardError(self.fault)
         if not self.is_set:
             return
         if wait := self.barred_for:
@@ -73,7 +89,7 @@ class PinGate:
     def change(self, hashed: str | None) -> None:
         with self._busy:
             self._store.write_facts({"pin": hashed, "wrong_pins": (0, 0.0)})
-            self._hash, self._wrong = hashed, 0
+            self._hash, self._wrong, self.fault = hashed, 0, None
 
     def _count(self, wrong: int) -> None:
         self._wrong, self._wrong_at = wrong, time.time()

@@ -1,19 +1,25 @@
 """Damaged files, against the real store and history."""
 
 import asyncio
+import errno
+import fcntl
 import random
 import zlib
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 
 from substitution_guard.daemon.model_sync import ModelSync
 from substitution_guard.errors import GuardError
+from substitution_guard.storage import database
 from substitution_guard.storage import history as history_module
 from substitution_guard.storage.checkpoint import Checkpoint
 from substitution_guard.storage.history import Entry, History, read_snapshot
 from substitution_guard.storage.packing import pack, stored_owner
+from substitution_guard.storage.pin import hash_pin
+from substitution_guard.storage.pin_gate import PinGate
 from substitution_guard.storage.store import Contents, Store
 
 from ..generated.person import store_whole_owner, whole_contents
@@ -207,3 +213,29 @@ def test_the_history_is_bounded_in_age_and_number(history, monkeypatch):
     overwrite(history.path)
     past = read_snapshot(history.snapshot())
     assert (past.entries, past.alarms) == (ENTRIES[-50:], [])
+
+
+@pytest.mark.parametrize("fault", ["busy", "damaged on a full disk", "forbidden"])
+def test_a_pin_that_cannot_be_read_is_not_taken_for_none(store, monkeypatch, fault):
+    def refuse(*_, **__):
+        raise OSError(errno.EACCES if fault == "forbidden" else errno.ENOSPC, "refused")
+
+    store.write_facts({"pin": hash_pin("4711")})
+    saved = {path: path.read_bytes() for path in (store.path, store.database.copy)}
+    with monkeypatch.context() as patch, store.path.with_suffix(".lock").open() as lock:
+        if fault == "busy":
+            patch.setattr(database, "BUSY_FOR", 0)
+            fcntl.flock(lock, fcntl.LOCK_EX)
+        elif fault == "forbidden":
+            patch.setattr(Path, "stat", refuse)
+        else:
+            patch.setattr(Path, "touch", refuse)
+            for path in saved:
+                path.write_bytes(b"rubbish" * 1000)
+        gate = PinGate(Store(store.path))
+        assert gate.is_set and not gate.check("4711")
+        with pytest.raises(GuardError, match="cannot read whether a PIN is set"):
+            gate.require(None)
+    for path, content in saved.items():
+        path.write_bytes(content)
+    assert gate.check("4711")

@@ -95,7 +95,7 @@ class Termux(Platform):
             if await lock_phone(self._phone, self.profile.response.lock_command):
                 return True
             # Without a PIN, one broken fingerprint reader would shut the owner out.
-            if not self._shells.block.has_pin:
+            if not (gate := self._shells.block.gate()).is_set or gate.fault:
                 return False
             self._shells.set_blocked(True)
             spawn(self.notify("The guard has blocked Termux", BLOCKED))

@@ -200,6 +200,20 @@ def test_the_pin_does_not_wait_behind_fingerprint_prompts_that_hang(phone, block
     wait_for(lambda: phone.hung() == [False], "the end of the only prompt")
 
 
+@pytest.mark.parametrize("has_daemon", [True, False])
+def test_a_store_that_cannot_be_read_does_not_lift_the_block(guard, blocked, has_daemon):
+    if not has_daemon:
+        guard.stop()
+        blocked.expect("the guard is not running")
+    for path in guard.paths.state.glob("guard*.db"):  # Even root cannot open a folder as a file.
+        path.rename(path.with_suffix(".away"))
+        path.mkdir()
+    blocked.type("0000\r")
+    blocked.expect("Wrong PIN" if has_daemon else "cannot be read")
+    guarded_shell(guard).expect("This shell is blocked")
+    assert not has_daemon or guard.state() == "locked"
+
+
 def test_the_pin_lifts_the_block_with_no_daemon(guard, blocked):
     guard.stop()
     blocked.expect("the guard is not running")

@@ -3,15 +3,16 @@
 from contextlib import suppress
 
 from ....durations import spoken
-from ....errors import GuardError
 from ....storage.paths import Home
 from ....storage.pin_gate import PinGate
 from ....storage.store import Store
 
 
 class Block:
-    def __init__(self, home: Home) -> None:
-        self._home, self._mark = home, home.state / "shells-blocked"
+    """The daemon gives its own `gate`. Without one, the store is read at each question."""
+
+    def __init__(self, home: Home, gate: PinGate | None = None) -> None:
+        self._home, self._gate, self._mark = home, gate, home.state / "shells-blocked"
 
     @property
     def is_set(self) -> bool:
@@ -20,18 +21,16 @@ class Block:
 
     @property
     def has_pin(self) -> bool:
-        return self.gate() is not None
+        return self.gate().is_set
 
-    def gate(self) -> PinGate | None:
-        """Return the PIN as it is stored now, if there is one that can be read."""
-        with suppress(GuardError, OSError):
-            if (gate := PinGate(Store(self._home.store))).is_set:
-                return gate
-        return None
+    def gate(self) -> PinGate:
+        return self._gate or PinGate(Store(self._home.store))
 
     def refusal(self) -> str:
         """Say why the PIN that was just tried did not pass."""
-        if (gate := self.gate()) and (wait := gate.barred_for):
+        if (gate := self.gate()).fault:
+            return "The PIN cannot be read just now. Try again, or see docs/android.md."
+        if wait := gate.barred_for:
             return f"Too many wrong PINs. Try again in {spoken(max(wait, 1))}."
         return "Wrong PIN."
 

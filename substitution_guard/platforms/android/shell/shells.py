@@ -34,7 +34,7 @@ def monotonic_epoch() -> float:
 class Shells:
     def __init__(self, wiring: Wiring, prove_owner: Callable[[], Awaitable[bool]]) -> None:
         self._wiring, self._prove_owner = wiring, prove_owner
-        self.block = Block(wiring.home)
+        self.block = Block(wiring.home, wiring.gate)
         self.is_blocked = False
         self.typed_at = -math.inf
         self._writers: set[asyncio.StreamWriter] = set()
@@ -64,7 +64,7 @@ class Shells:
     async def serve(
         self, _: dict[str, Any], reader: asyncio.StreamReader, writer: asyncio.StreamWriter
     ) -> dict[str, Any]:
-        self._heed_disk()
+        self._heed_pin()
         self._writers.add(writer)
         try:
             writer.write(as_line({"notice": self._notice}))
@@ -84,7 +84,7 @@ class Shells:
             self._writers.discard(writer)
         return {}
 
-    def _heed_disk(self) -> None:
+    def _heed_pin(self) -> None:
         """The PIN may have been cleared, and then nothing could lift the block."""
         if self.is_blocked and not self.block.has_pin:
             self.set_blocked(False)
@@ -93,7 +93,7 @@ class Shells:
         is_owner = await (self._wiring.check_pin(entry) if entry else self._prove_owner())
         if is_owner:
             self.set_blocked(False)
-        self._heed_disk()
+        self._heed_pin()
         if self.is_blocked:
             writer.write(as_line({"notice": self.block.refusal() if entry else UNCONFIRMED}))
         elif entry and self._proving is not None:
