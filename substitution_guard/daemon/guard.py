@@ -55,9 +55,9 @@ class Guard:
         damage: list[str] = []
         store = Store(home.store, damage.append)
         self.models, self.gate = ModelSync(store), PinGate(store)
-        self.approval = Approval(home, profile_name, store, self.gate)
         self.recorder = Recorder(History(home.history, damage.append))
         self.saver = Saver(store, self.sync, damage, self.notify)
+        self.approval = Approval(home, profile_name, store, self.gate, self.saver)
         self.screen = Screen()
         self.screen.listeners.append(self.interrupt)
         self.supervisor = Supervisor()
@@ -103,7 +103,7 @@ class Guard:
             self.alarms.owe_lock(STOPPED_IN_ALARM, steady_time())
         await self.supervisor.replace(self.platform.make_collectors())
         self._lock_if_owed()  # Only now is it known whether the screen is locked already.
-        for work in (self.saver.keep_saved, self.saver.keep_checkpoint, self._keep_trained):
+        for work in (self.saver.keep_saved, self.saver.keep_facts, self._keep_trained):
             spawn(work())
         self.saver.save_soon()  # The history may have aged.
         self.settle()
@@ -160,7 +160,7 @@ class Guard:
     async def approve_stop(self) -> None:
         self._stop_approved_at = time.time()
         self.settle()
-        await self.saver.save_checkpoint()
+        await self.saver.save_facts()
 
     async def look_at_profile(self) -> None:
         """Put the approved profile in force, unless an alarm or a lock is under way."""

@@ -6,11 +6,12 @@ from pathlib import Path
 import structlog
 
 from ..engine.profile import Profile
-from ..errors import BadInput, GuardError
+from ..errors import BadInput
 from ..storage.paths import Home
 from ..storage.pin_gate import PinGate
 from ..storage.profile_files.files import own_profile, profile_from_dump, resolve_profile
 from ..storage.store import Store
+from .saver import Saver
 
 log = structlog.get_logger()
 
@@ -20,8 +21,10 @@ UNAPPROVED = "{} differs from the approved profile, which stays in force. To app
 
 
 class Approval:
-    def __init__(self, home: Home, name: str | None, store: Store, gate: PinGate) -> None:
-        self._home, self._name, self._store, self._gate = home, name, store, gate
+    def __init__(
+        self, home: Home, name: str | None, store: Store, gate: PinGate, saver: Saver
+    ) -> None:
+        self._home, self._name, self._gate, self._saver = home, name, gate, saver
         self.notice: str | None = None
         self._stamp = _stamp(Path(self._wanted))
         # The files that it extends, as they were when it was last read.
@@ -44,8 +47,7 @@ class Approval:
         if self._home.system_owner and source == self._wanted:
             self._roots_copy = settings
         approved = {"settings": settings, "source": source}
-        with suppress(GuardError, OSError):  # Saving the models reports a disk that is full.
-            self._store.write_facts({"profile": approved, "roots_profile": self._roots_copy})
+        self._saver.remember(profile=approved, roots_profile=self._roots_copy)
 
     def look_at_file(self) -> None:
         before = self._stamp, self._extended

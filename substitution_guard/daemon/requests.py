@@ -158,6 +158,7 @@ async def _reset_pin(request: Request) -> Reply:
 
 async def _change_pin(guard: Guard, hashed: str | None) -> Reply:
     await guard.look_at_profile()
+    await guard.saver.save_facts()  # The PIN must find the profile that it is to protect.
     await asyncio.to_thread(guard.gate.change, hashed)
     guard.settle()
     return {}
@@ -197,6 +198,7 @@ async def _use_profile(request: Request) -> Reply:
     await request.authorise()
     request.guard.approval.approve(profile, source)
     await request.guard.look_at_profile()
+    await request.guard.saver.save_facts()
     return {}
 
 

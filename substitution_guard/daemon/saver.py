@@ -30,8 +30,9 @@ class Saver:
         self._store, self._sync, self._damage, self._notify = store, sync, damage, notify
         self.fault: str | None = None
         self.checkpoint = Checkpoint()
-        self._checkpoint_busy = asyncio.Lock()
-        self._checkpoint_changed, self._due = asyncio.Event(), asyncio.Event()
+        self._unsaved: dict[str, object] = {}
+        self._facts_busy = asyncio.Lock()
+        self._facts_changed, self._due = asyncio.Event(), asyncio.Event()
 
     def save_soon(self) -> None:
         self._due.set()
@@ -39,7 +40,11 @@ class Saver:
     def note(self, checkpoint: Checkpoint) -> None:
         if checkpoint != self.checkpoint:
             self.checkpoint = checkpoint
-            self._checkpoint_changed.set()
+            self._facts_changed.set()
+
+    def remember(self, **facts: object) -> None:
+        self._unsaved |= facts
+        self._facts_changed.set()
 
     async def keep_saved(self) -> None:
         self._tell_of_damage()
@@ -50,21 +55,25 @@ class Saver:
             await self.save()
             return_freed_memory()
 
-    async def keep_checkpoint(self) -> None:
+    async def keep_facts(self) -> None:
         while True:
-            await self._checkpoint_changed.wait()
-            self._checkpoint_changed.clear()
-            await self.save_checkpoint()
+            await self._facts_changed.wait()
+            self._facts_changed.clear()
+            await self.save_facts()
 
     async def save(self) -> None:
         has_synced = await self._attempt(self._sync())
-        if await self.save_checkpoint() and has_synced:
+        if await self.save_facts() and has_synced:
             self.fault = None
 
-    async def save_checkpoint(self) -> bool:
-        async with self._checkpoint_busy:
-            facts = {"vigil": asdict(self.checkpoint) | {"at": time.time(), "boot": boot_id()}}
-            return await self._attempt(asyncio.to_thread(self._store.write_facts, facts))
+    async def save_facts(self) -> bool:
+        async with self._facts_busy:
+            vigil = asdict(self.checkpoint) | {"at": time.time(), "boot": boot_id()}
+            facts, self._unsaved = self._unsaved, {}
+            write = asyncio.to_thread(self._store.write_facts, facts | {"vigil": vigil})
+            if not (is_saved := await self._attempt(write)):
+                self._unsaved = facts | self._unsaved
+            return is_saved
 
     async def _attempt(self, write: Awaitable[None]) -> bool:
         try:

@@ -1,5 +1,6 @@
 """What needs the PIN, and what outlives a restart: the real daemon, fed generated typists."""
 
+import fcntl
 import json
 import stat
 import sys
@@ -149,6 +150,17 @@ def test_a_change_to_a_file_that_the_profile_extends_applies_too(guard, tmp_path
     guard.start()
     base.write_text("policy: {challenge_below: 0.55}")
     assert guard.status()["policy"]["challenge_below"] == 0.55
+
+
+def test_a_changed_profile_applies_while_the_store_is_busy_and_is_stored_later(guard):
+    guard.start()
+    store = Store(guard.paths.store)
+    wait_for(lambda: store.facts().get("profile"), "the first profile to be stored")
+    with store.path.with_suffix(".lock").open() as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        guard.set_profile(policy={"challenge_below": 0.55})
+        assert guard.status()["policy"]["challenge_below"] == 0.55
+    wait_for(lambda: store.facts()["profile"]["source"] != "balanced", "the new one to be stored")
 
 
 def test_a_restart_does_not_restore_an_intruders_confidence(trained):
