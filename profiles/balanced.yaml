@@ -13,6 +13,16 @@ policy:
   exempt_devices: []
   # While one of these has the focus, keys and pointer are neither judged nor learnt.
   exempt_apps: []
+  # After this long with no input, nobody is verified.
+  absence: 3m
+  # true: whoever is there next must soon be recognised, or give the PIN.
+  prove_on_return: false
+  # A phone or a watch whose leaving calls for that proof. `guardctl companion` lists them.
+  companions: []
+  # true: lock when one leaves, if nobody is at the controls.
+  lock_when_companion_leaves: false
+  # A USB device or the power cord: pulling one locks. `guardctl tether` lists them.
+  tethers: []
   # Stricter thresholds for a situation, such as:
   #   - {unfamiliar_place: true, challenge_below: 0.6}
   #   - {apps: [KeePassXC], challenge_below: 0.7, lock_below: 0.1}

@@ -112,6 +112,14 @@ class Cell(Ambient):
     tz: int = 0
 
 
+@dataclass(slots=True)
+class Companion(Ambient):
+    """Something that the owner carries or plugs in has come or gone."""
+
+    id: str = field(repr=False)
+    near: bool
+
+
 def is_keystroke(event: Event) -> bool:
     return type(event) is Tap or (type(event) is Key and event.down)
 

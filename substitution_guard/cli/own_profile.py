@@ -28,7 +28,7 @@ from ..storage.store import Store
 from .store_client import StoreClient
 from .views.output import echo_lines, echo_wrapped, wrapped, write_privately
 
-DURATIONS = ("pin_deadline", "keep")
+DURATIONS = ("pin_deadline", "keep", "absence")
 
 
 def settings_of(section: BaseModel, at: KeyPath = ()) -> Iterator[tuple[KeyPath, Any]]:

@@ -11,7 +11,7 @@ import structlog
 
 from ..durations import spoken
 from ..errors import BadInput, GuardError
-from ..events import Ambient, Hands
+from ..events import Ambient, Companion, Event, Hands
 from ..storage.bundle import LARGEST, from_bundle, to_bundle
 from ..storage.model_check import check_models
 from ..storage.pin import hash_pin
@@ -88,7 +88,7 @@ async def _feed(request: Request) -> Reply:
             if isinstance(event, Hands):
                 raise BadInput(f"feed, line {number}: system mode takes no key, tap or pointer")
             event.t = time.time()
-            if isinstance(event, Ambient) and _sees_surroundings(guard):
+            if _is_sensed(event, guard):
                 ignored += 1
                 continue
         was_read = guard.take(event)
@@ -96,8 +96,12 @@ async def _feed(request: Request) -> Reply:
     return {"read": read, "ignored": ignored}
 
 
-def _sees_surroundings(guard: Guard) -> bool:
-    return any(issubclass(kind, Ambient) for kind in guard.supervisor.emitted())
+def _is_sensed(event: Event, guard: Guard) -> bool:
+    """Whether the service has its own word on this, which the owner's account must not outweigh."""
+    sensed = {kind for kind in guard.supervisor.emitted() if issubclass(kind, Ambient)}
+    if isinstance(event, Companion):  # That something has gone can only tighten the guard.
+        return event.near and Companion in sensed
+    return isinstance(event, Ambient) and bool(sensed - {Companion})
 
 
 async def _authorise(request: Request) -> Reply:

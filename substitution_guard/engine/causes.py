@@ -15,12 +15,16 @@ class Kind(StrEnum):
     NEW_DEVICE = "new device"
     TRIPWIRE = "tripwire"
     TAMPERING = "tampering"
+    # Nobody has been recognised, and proof is due.
+    UNVERIFIED = "unverified"
 
 
 class Cause(NamedTuple):
     kind: Kind
     # For scores, the group that spoke.
     reason: str
+    # The new device that a passed challenge would approve.
+    device: str = ""
 
 
 def is_from_scores(alarm: AlarmRecord) -> bool:

@@ -190,7 +190,7 @@ class Engine:
             if in_grace and answer.alarm:  # The keyboard of whoever unlocked is no news.
                 track.watch.vouch()
                 answer = replace(answer, alarm=None)
-            update = self._weigh(voice, answer)
+            update = self._weigh(voice, answer, getattr(event, "device", ""))
         else:
             raise FloatingPointError("an opinion is out of range")
         if self._learns:
@@ -206,7 +206,7 @@ class Engine:
         track.start_sampling()
         track.watch.restart()
 
-    def _weigh(self, speaker: Voice, opinion: Opinion) -> Update:
+    def _weigh(self, speaker: Voice, opinion: Opinion, device: str = "") -> Update:
         sitting, name = self.sitting, speaker.name
         speaker.opinion, speaker.spoke_at, speaker.abstains = opinion, self.now, "no recent input"
         if speaker.rank:
@@ -229,7 +229,7 @@ class Engine:
         score = Score(self.now, name, opinion.u, opinion.evidence, in_use)
         # With no prompt to answer it, an alarm would keep a new keyboard from ever being learnt.
         if opinion.alarm is not None and self.settings.respond:
-            return self._alarm(Cause(Kind.NEW_DEVICE, opinion.alarm), score)
+            return self._alarm(Cause(Kind.NEW_DEVICE, opinion.alarm, device), score)
         self._review_quarantines()
         return self._update(accuses and in_use, cause, score)
 

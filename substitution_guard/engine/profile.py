@@ -17,6 +17,7 @@ from pydantic import (
 
 from ..classifiers.members import BUILT_IN, MEMBERS
 from ..durations import seconds
+from ..events import Companion
 from ..fusion.ensemble import COMBINERS
 from ..fusion.rules import RULES
 from ..groups.catalogue import GROUPS
@@ -145,6 +146,17 @@ class PolicySettings(Section):
         "While one of these has the focus, keys and pointer are neither judged nor learnt. "
         "System mode ignores it."
     )
+    absence: Annotated[float, _duration("30s", "24h"), _DURATION] = _about(
+        "After this long with no input, nobody is verified. From 30s to 24h."
+    )
+    prove_on_return: bool = _about(
+        "After an absence, whoever is there must soon be recognised, or give the PIN."
+    )
+    companions: Names = _about(
+        "A phone or a watch. When one leaves, whoever is there must prove themselves in that way."
+    )
+    lock_when_companion_leaves: bool = _about("Lock then instead, if nobody is at the controls.")
+    tethers: Names = _about("A USB device or the power cord. Pulling one locks.")
     rules: Annotated[list[Rule], BeforeValidator(_none_is_empty)] = _about(
         "Stricter thresholds for a situation. Each needs a condition and a threshold."
     )
@@ -242,6 +254,7 @@ class Profile(Section):
         """Return the kinds of event that are worth collecting."""
         asked = {key for rule in self.policy.rules for key, _ in rule.asks()}
         return frozenset().union(
+            [Companion] if self.policy.companions or self.policy.tethers else (),
             *(GROUPS[name].kinds for name in self.weights()),
             *(tripwire.kinds for tripwire in TRIPWIRES if tripwire.is_set(self.policy)),
             *(condition.kinds for condition in CONDITIONS if condition.key in asked),

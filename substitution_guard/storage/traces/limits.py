@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 
 from ...errors import BadInput
-from ...events import App, Cell, Command, Event, Location, Wifi
+from ...events import App, Cell, Command, Companion, Event, Location, Wifi
 
 # The quickest mice report 8,000 times a second.
 MOST_EVENTS_A_SECOND = 50_000
@@ -30,7 +30,9 @@ class Census:
             raise BadInput(f"{where}: more than {MOST_EVENTS_A_SECOND:,} events in one second")
 
         devices, programs, places = self._seen.values()
-        named = {getattr(event, "device", None) for event in events}
+        named = {
+            getattr(event, "id" if type(event) is Companion else "device", None) for event in events
+        }
         devices.update(hash(device) for device in named if device is not None)
         for event in events if None in named else ():
             match event:

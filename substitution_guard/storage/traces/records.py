@@ -8,7 +8,20 @@ from collections.abc import Callable
 from typing import Any
 
 from ...errors import BadInput
-from ...events import App, Button, Cell, Command, Event, Key, Location, Move, Scroll, Tap, Wifi
+from ...events import (
+    App,
+    Button,
+    Cell,
+    Command,
+    Companion,
+    Event,
+    Key,
+    Location,
+    Move,
+    Scroll,
+    Tap,
+    Wifi,
+)
 
 Record = dict[str, Any]
 
@@ -63,11 +76,11 @@ def _code(record: Record) -> int:
     raise _wrong(record, "code", f"a whole number from 0 to {HIGHEST_CODE}")
 
 
-def _down(record: Record) -> bool:
-    down = record.get("down")
-    if type(down) is bool:
-        return down
-    raise _wrong(record, "down", "true or false")
+def _flag(record: Record, field: str) -> bool:
+    flag = record.get(field)
+    if type(flag) is bool:
+        return flag
+    raise _wrong(record, field, "true or false")
 
 
 def _is_name(value: object) -> bool:
@@ -113,14 +126,14 @@ def _key(record: Record, t: float) -> Key:
     code, down, device = record.get("code"), record.get("down"), record.get("device", "")
     if type(code) is int and 0 <= code <= HIGHEST_CODE and type(down) is bool and device == "":
         return Key(t, code, down)
-    return Key(t, _code(record), _down(record), _device(record))
+    return Key(t, _code(record), _flag(record, "down"), _device(record))
 
 
 _BUILDERS: dict[str, Callable[[Record, float], Event]] = {
     "key": _key,
     "tap": lambda r, t: Tap(t, _device(r)),
     "move": lambda r, t: Move(t, _distance(r, "dx"), _distance(r, "dy"), _device(r)),
-    "button": lambda r, t: Button(t, _code(r), _down(r), _device(r)),
+    "button": lambda r, t: Button(t, _code(r), _flag(r, "down"), _device(r)),
     "scroll": lambda r, t: Scroll(t, _distance(r, "dy"), _device(r)),
     "app": lambda r, t: App(t, _name(r, "id"), _zone(r, t)),
     "command": lambda r, t: Command(t, _name(r, "name"), _zone(r, t)),
@@ -133,4 +146,5 @@ _BUILDERS: dict[str, Callable[[Record, float], Event]] = {
     ),
     "wifi": lambda r, t: Wifi(t, _ids(r), _zone(r, t)),
     "cell": lambda r, t: Cell(t, _ids(r), _zone(r, t)),
+    "companion": lambda r, t: Companion(t, _name(r, "id"), _flag(r, "near")),
 }
