@@ -26,7 +26,13 @@ policy:
   # Stricter thresholds for a situation, such as:
   #   - {unfamiliar_place: true, challenge_below: 0.6}
   #   - {apps: [KeePassXC], challenge_below: 0.7, lock_below: 0.1}
-  rules: []
+  # A list of your own replaces this one.
+  rules:
+    # Once there is a PIN, a password manager is for the verified owner alone.
+    - apps: ["*keepass*", "*bitwarden*", "1password", "*enpass*", "*proton*pass*",
+             "org.gnome.World.Secrets", "*seahorse*", "*kwalletmanager*", "*qtpass*"]
+      pin_set: true
+      require_proof: true
 
 response:
   # An argument list. Empty: ask logind, then try a known locker.

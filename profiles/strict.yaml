@@ -4,6 +4,7 @@ extends: balanced
 policy:
   challenge_below: 0.6
   lock_below: 0.1
+  prove_on_return: true
   rules:
     # Away from your usual places, a machine is more easily snatched.
     - unfamiliar_place: true
@@ -11,6 +12,11 @@ policy:
     # A few keys in a password manager can do a lot of harm.
     - apps: ["*keepass*", "*bitwarden*", "1password"]
       challenge_below: 0.8
+    # Once there is a PIN, a password manager is for the verified owner alone.
+    - apps: ["*keepass*", "*bitwarden*", "1password", "*enpass*", "*proton*pass*",
+             "org.gnome.World.Secrets", "*seahorse*", "*kwalletmanager*", "*qtpass*"]
+      pin_set: true
+      require_proof: true
 
 response:
   pin_deadline: 15s

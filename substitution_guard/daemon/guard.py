@@ -80,7 +80,7 @@ class Guard:
             Engine(self.models.owner, self._heeded_profile(), True, self._group_failed)
         )
         self.alarms = self.policy.alarms
-        self.policy.has_pin = self.gate.is_set
+        self.policy.engine.has_pin = self.gate.is_set
         self.policy.on_update = self.recorder.scored
         self.responder = Responder(
             self.policy, self.platform, self.gate, self.recorder, self.settle
@@ -143,8 +143,7 @@ class Guard:
 
     def pause(self, seconds: float) -> None:
         self.drill = None
-        self.alarms.pause(steady_time() + seconds)
-        self.interrupt()
+        self.policy.pause(steady_time() + seconds)
         self.settle()
 
     def start_drill(self, seconds: float) -> None:
@@ -186,7 +185,7 @@ class Guard:
         """Announce a new state, and see that whatever has changed gets saved."""
         self._announce()
         engine = self.policy.engine
-        self.policy.has_pin = self.gate.is_set
+        self.policy.engine.has_pin = self.gate.is_set
         # The owner's ordinary ups and downs are not worth a write.
         doubts = engine.doubts() if engine.doubt.total >= TRUSTED_DOUBT else {}
         is_armed = engine.is_mature and self.profile.policy.respond

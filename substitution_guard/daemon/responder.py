@@ -51,7 +51,7 @@ class Responder:
         self._keys_under_lock = 0
 
     def perform(self, effects: Effects) -> None:
-        self._policy.heed(effects, time.time())
+        self._policy.heed(effects, time.time(), steady_time())
         for effect in effects:
             if isinstance(effect, Proof):
                 self._proved(effect)

@@ -108,7 +108,8 @@ class AlarmMachine:
 
     def accuse(self, action: Action, cause: Cause, now: float) -> Effects:
         """The engine calls for an alarm, which a back-off or a lock that has just failed holds."""
-        if now < max(self.paused_until, self.backs_off_until, self._retry_at):
+        is_backed_off = now < self.backs_off_until and cause.kind in (Kind.SCORES, Kind.NEW_DEVICE)
+        if is_backed_off or (now < max(self.paused_until, self._retry_at) and not cause.locks):
             return []
         return self.demand(action, cause, now)
 
@@ -177,14 +178,18 @@ class AlarmMachine:
     def _clear(self, proof: Proof, now: float) -> Effects:
         alarm, self.alarm = self.alarm, None
         self.owes_lock, self._retry_at = False, -math.inf
-        if alarm is None or now - alarm.raised_at > CLEARED_AT_ONCE:
+        if (
+            alarm is None
+            or alarm.cause.kind is not Kind.SCORES
+            or now - alarm.raised_at > CLEARED_AT_ONCE
+        ):
             return [proof]
         self._cleared = [at for at in self._cleared if now - at <= BACK_OFF_WITHIN] + [now]
         if len(self._cleared) < BACK_OFF_ALARMS:
             return [proof]
         self._cleared.clear()
         # Where the password was the only answer on offer, refusing its hearsay is a lock loop.
-        if proof is Proof.HEARSAY and (alarm.was_asked or alarm.cause.kind is Kind.TAMPERING):
+        if proof is Proof.HEARSAY and alarm.was_asked:
             return [proof, Do.ADVISE]
         self.backs_off_until = now + BACK_OFF_FOR
         return [proof, Do.BACK_OFF]

@@ -25,6 +25,8 @@ class Cause(NamedTuple):
     reason: str
     # The new device that a passed challenge would approve.
     device: str = ""
+    # Whether it locks without asking.
+    locks: bool = False
 
 
 def is_from_scores(alarm: AlarmRecord) -> bool:

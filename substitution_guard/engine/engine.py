@@ -5,17 +5,20 @@ from collections.abc import Callable, Mapping
 from dataclasses import replace
 from typing import NamedTuple
 
-from ..events import Activity, Event, Hands, Key, Tap, by_kind, is_keystroke
+from ..events import Activity, Companion, Event, Hands, Key, Tap, by_kind, is_keystroke
 from ..groups.base import Opinion
-from .alarm import Proof
+from .alarm import Action, Proof
 from .causes import Cause, Kind
+from .doorkeeper import Doorkeeper
 from .doubt import UNPROVEN, Doubt, doubt_at
 from .judge import Judge, Track, Voice
 from .learning import Learner
 from .models import Owner
+from .patterns import is_listed
 from .profile import Profile
 from .sitting import Sitting
 from .situation import Thresholds, strictest
+from .verification import Lapse
 
 # After this long with nobody at the controls, judging resumes from some doubt.
 LONG_GAP = 300.0
@@ -32,6 +35,18 @@ class Update(NamedTuple):
     # Of the profile's rules that apply just now.
     thresholds: Thresholds
     score: "Score | None" = None
+
+    @property
+    def action(self) -> Action | None:
+        """What a profile that responds does about it."""
+        challenge_below, lock_below = self.thresholds
+        if not self.accuses:
+            return None
+        if self.cause.kind is Kind.UNVERIFIED:
+            return Action.CHALLENGE
+        if self.cause.locks or self.confidence < lock_below:
+            return Action.LOCK
+        return Action.CHALLENGE if self.confidence < challenge_below else None
 
 
 class Score(NamedTuple):
@@ -60,6 +75,9 @@ class Engine:
         self._learns, self._on_fault = learns, on_fault
         self.sitting, self.learner = Sitting(), Learner(self._fail)
         self.now, self.samples = 0.0, 0
+        self.has_pin = False
+        # Called when a budget ends with nobody recognised, and the profile lets that pass.
+        self.on_miss: Callable[[], None] = lambda: None
         self.owner = owner
         self.voices: dict[str, Voice] = {}
         self.take_up(owner, profile)
@@ -80,6 +98,7 @@ class Engine:
         self._tripwires = by_kind((one.kinds, one) for one in armed)
         self.judge = Judge(owner, profile, self._learns, self.voices)
         self.voices = self.judge.voices
+        self.door = Doorkeeper(self.sitting, self.judge, self.settings)
         for track in self.judge.tracks:
             track.watch.adopt(self.sitting.vouches, track.key)
         self.learner.serve(self.judge.tracks if self._learns else ())
@@ -94,26 +113,54 @@ class Engine:
     def is_mature(self) -> bool:
         return self.judge.has_mature()
 
-    def observe(self, event: Event, has_pin: bool = True) -> Update | None:
-        self.now = event.t
+    def lapse(self, t: float) -> Lapse | None:
+        """Return why the owner would not be verified at `t`, with no more events; or None."""
+        verification = self.sitting.verification
+        return verification.lapse or verification.overdue(t, self.settings.absence)
+
+    def observe(self, event: Event) -> Update | None:
+        self.now = t = event.t
         sitting, settings = self.sitting, self.settings
-        sitting.situation.follow(event)
-        if type(event) is Key and sitting.exemptions.covers(event, settings.exempt_devices):
+        if not sitting.situation.follow(event):
             return None
+        if lapse := sitting.verification.overdue(t, settings.absence):
+            self.leave(lapse)
+        is_excused = type(event) is Key and sitting.exemptions.covers(
+            event, settings.exempt_devices
+        )
+        if not is_excused and (cause := self._tripped(event)):
+            return self._alarm(cause)
+        if isinstance(event, (Hands, Activity)):
+            return self._use(event, is_excused)
+        if type(event) is Companion and not event.near and is_listed(event.id, settings.companions):
+            self.leave(Lapse.COMPANION)
+        return self._hear(event)
+
+    def leave(self, lapse: Lapse) -> None:
+        self.door.leave(lapse, self.now)
+
+    def _tripped(self, event: Event) -> Cause | None:
         for tripwire in self._tripwires.get(type(event), ()):
-            cause = tripwire.observe(event, settings)
-            if cause and settings.respond and (has_pin or self.is_mature):
-                return self._alarm(cause)
-        if isinstance(event, Hands) and sitting.situation.is_exempt(settings):
-            return None
-        sitting.grace_keys -= is_keystroke(event)
-        if in_use := isinstance(event, (Hands, Activity)):
+            idle_for = self.sitting.verification.presence.idle_for(event.t)
+            cause = tripwire.observe(event, self.settings, idle_for)
+            is_armed = not tripwire.is_fallible or self.has_pin
+            if cause and self.settings.respond and (is_armed or self.is_mature):
+                return cause
+        return None
+
+    def _use(self, event: Event, is_excused: bool) -> Update | None:
+        sitting, update, cause = self.sitting, None, None
+        is_exempt = isinstance(event, Hands) and sitting.situation.is_exempt(self.settings)
+        is_judged = not (is_excused or is_exempt)
+        is_deliberate = sitting.verification.use(event, is_judged, spends_time=not is_exempt)
+        if is_judged:
+            sitting.grace_keys -= is_keystroke(event)
             sitting.used_at = event.t
-        update = self._hear(event)
-        if in_use and sitting.postponed is not None:
+            update = self._hear(event)
             cause, sitting.postponed = sitting.postponed, None
-            return self._update(True, cause, update.score if update else None)
-        return update
+        if is_deliberate and not (cause or (update and update.action)):
+            cause = self.door.demand(event, self.has_pin, self.on_miss)
+        return self._update(True, cause, update.score if update else None) if cause else update
 
     def rehear(self, score: Score) -> Update | None:
         """Weigh a recorded score as if its group had just given it."""
@@ -139,29 +186,29 @@ class Engine:
         return {name: doubt for name, doubt in doubts.items() if doubt > 1e-9}
 
     def thresholds(self) -> Thresholds:
-        opinions = self.judge.standing(self.now) if self.settings.rules else ()
-        return strictest(self.settings, self.sitting.situation.rules(self.settings, opinions))
+        return strictest(self.settings, self.door.rules(self.now, self.has_pin))
 
     def interrupt(self) -> None:
         """Events are about to be missed: forget those that are half measured."""
         for track in self.judge.tracks:
             track.start_sampling()
 
-    def challenge_passed(self) -> None:
+    def challenge_passed(self, t: float | None = None) -> None:
         """The owner is here, so what led to the alarm was theirs."""
         self.learner.release_all()
         for track in self.judge.tracks:
             track.watch.vouch()
-        self._restore()
+        self._restore(self.now if t is None else t)
 
     def unlocked(self, t: float, proof: Proof = Proof.PASSWORD) -> None:
         self.learner.review(doubt=0)
         for track in self.judge.tracks:
             track.watch.unlocked(t)
-        self._restore()
+        self._restore(t)
         self.sitting.unlocked(t, proof)
 
-    def _restore(self) -> None:
+    def _restore(self, t: float) -> None:
+        self.sitting.verification.proved(t)
         self.sitting.restore()
         self.judge.forget_opinions()
 
@@ -190,7 +237,12 @@ class Engine:
             if in_grace and answer.alarm:  # The keyboard of whoever unlocked is no news.
                 track.watch.vouch()
                 answer = replace(answer, alarm=None)
+            if answer.u < 0.5 and self.sitting.verification.lapse in (None, Lapse.DOUBT):
+                answer = replace(
+                    answer, evidence=answer.evidence * track.model.against_the_verified
+                )
             update = self._weigh(voice, answer, getattr(event, "device", ""))
+            self.door.hear(track, answer, self.now)
         else:
             raise FloatingPointError("an opinion is out of range")
         if self._learns:
@@ -235,6 +287,7 @@ class Engine:
 
     def _alarm(self, cause: Cause, score: Score | None = None) -> Update:
         self.doubt.at_least(self._challenge_doubt)
+        self.sitting.verification.doubt()
         self._review_quarantines()
         return self._update(True, cause, score)
 

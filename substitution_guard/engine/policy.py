@@ -7,6 +7,7 @@ from ..events import Event
 from .alarm import Action, AlarmMachine, Do, Effects, Phase, Proof
 from .engine import Engine, Update
 from .profile import PolicySettings
+from .verification import Lapse
 
 
 class State(StrEnum):
@@ -18,18 +19,16 @@ class State(StrEnum):
 
 
 def decide(update: Update, settings: PolicySettings) -> Action | None:
-    challenge_below, lock_below = update.thresholds
-    if not (settings.respond and update.accuses and update.confidence < challenge_below):
-        return None
-    return Action.LOCK if update.confidence < lock_below else Action.CHALLENGE
+    return update.action if settings.respond else None
 
 
 def replay(
     engine: Engine, settings: PolicySettings, events: Iterable[Event], has_pin: bool = False
 ) -> Iterator[tuple[Update, Action | None]]:
     """Yield every update, going on after an action as if the owner had proved themselves."""
+    engine.has_pin = has_pin
     for event in events:
-        update = engine.observe(event, has_pin)
+        update = engine.observe(event)
         if update is not None:
             action = decide(update, settings)
             yield update, action
@@ -40,7 +39,7 @@ def replay(
 class Policy:
     def __init__(self, engine: Engine) -> None:
         self.engine, self.alarms = engine, AlarmMachine()
-        self.has_pin = False
+        self._was_paused = False
         self.on_update: Callable[[Update], None] = lambda _: None
 
     def state(self, now: float) -> State:
@@ -51,22 +50,44 @@ class Policy:
             return State.PAUSED
         return State.GUARDING if self.engine.is_mature else State.LEARNING
 
+    def lapse(self, t: float) -> Lapse | None:
+        """Return why the owner is not verified, or None if they are."""
+        if self.alarms.phase is Phase.LOCKED:
+            return Lapse.LOCK
+        if self.alarms.is_open:
+            return self.engine.lapse(t) or Lapse.DOUBT
+        return Lapse.PAUSE if self._was_paused else self.engine.lapse(t)
+
+    def pause(self, until: float) -> None:
+        """Anybody may have the machine meanwhile, so not even a proof outlasts it."""
+        self.alarms.pause(until)
+        self._was_paused = True
+        self.engine.interrupt()
+
     def observe(self, event: Event, now: float) -> Effects:
         if not self.alarms.reads(now):
             self.engine.sitting.situation.follow(event)
-        elif (update := self.engine.observe(event, self.has_pin)) is not None:
+            return []
+        if self._was_paused:
+            self._was_paused = False
+            self.engine.leave(Lapse.PAUSE)
+        if (update := self.engine.observe(event)) is not None:
             self.on_update(update)
             if (action := decide(update, self.engine.settings)) is not None:
                 return self.alarms.accuse(action, update.cause, now)
         return []
 
-    def heed(self, effects: Effects, t: float) -> None:
+    def heed(self, effects: Effects, t: float, now: float) -> None:
         """Do the engine's part of what the alarm's machine has returned."""
         self.engine.interrupt()
+        if self.alarms.phase is Phase.LOCKED:
+            self.engine.leave(Lapse.LOCK)
         for effect in effects:
+            if isinstance(effect, Proof):
+                self._was_paused = now < self.alarms.paused_until
             if effect is Do.REFUSE:
                 self.engine.learner.drop_all()
             elif effect is Proof.PIN:
-                self.engine.challenge_passed()
+                self.engine.challenge_passed(t)
             elif isinstance(effect, Proof):
                 self.engine.unlocked(t, effect)

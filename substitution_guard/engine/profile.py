@@ -118,6 +118,9 @@ class Rule(Conditions):
 
     challenge_below: Confidence = _about("The threshold for a challenge meanwhile.", default=0)
     lock_below: Confidence = _about("The threshold for a lock meanwhile.", default=0)
+    require_proof: bool = _about(
+        "Ask for the PIN at once, unless the owner is verified.", default=False
+    )
 
     def asks(self) -> list[tuple[str, Any]]:
         """Return the key and the value of each of its conditions."""
@@ -127,8 +130,8 @@ class Rule(Conditions):
     def _says_when_and_what(self) -> Self:
         if not self.asks():
             raise ValueError("no condition; add `unfamiliar_place: true` or `apps: [NAME]`")
-        if not (self.challenge_below or self.lock_below):
-            raise ValueError("no threshold; add challenge_below or lock_below, above 0")
+        if not (self.challenge_below or self.lock_below or self.require_proof):
+            raise ValueError("no threshold; add challenge_below or lock_below, or require_proof")
         if self.challenge_below:
             _check_order(self.challenge_below, self.lock_below)
         return self
@@ -158,7 +161,7 @@ class PolicySettings(Section):
     lock_when_companion_leaves: bool = _about("Lock then instead, if nobody is at the controls.")
     tethers: Names = _about("A USB device or the power cord. Pulling one locks.")
     rules: Annotated[list[Rule], BeforeValidator(_none_is_empty)] = _about(
-        "Stricter thresholds for a situation. Each needs a condition and a threshold."
+        "Stricter settings for a situation. Each needs a condition, and a threshold or proof."
     )
 
     @model_validator(mode="after")
@@ -254,7 +257,7 @@ class Profile(Section):
         """Return the kinds of event that are worth collecting."""
         asked = {key for rule in self.policy.rules for key, _ in rule.asks()}
         return frozenset().union(
-            [Companion] if self.policy.companions or self.policy.tethers else (),
+            [Companion] if self.policy.companions else (),
             *(GROUPS[name].kinds for name in self.weights()),
             *(tripwire.kinds for tripwire in TRIPWIRES if tripwire.is_set(self.policy)),
             *(condition.kinds for condition in CONDITIONS if condition.key in asked),

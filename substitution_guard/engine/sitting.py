@@ -8,6 +8,7 @@ from .doubt import Doubt
 from .exemptions import Exemptions
 from .situation import Situation
 from .tripwires import TRIPWIRES
+from .verification import Verification
 
 IN_USE_FOR = 120.0
 # Whoever types this soon after giving the system password is the owner.
@@ -18,6 +19,9 @@ GRACE_SECONDS = 120.0
 class Sitting:
     def __init__(self) -> None:
         self.situation, self.exemptions = Situation(), Exemptions()
+        self.verification = Verification()
+        # A rule may have come to apply, so the next use is held to its thresholds.
+        self.has_turned = False
         self.tripwires = [tripwire() for tripwire in TRIPWIRES]
         # Each watch's, by its track's key.
         self.vouches: dict[object, object] = {}

@@ -3,10 +3,12 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from ..events import Event, by_kind
-from ..groups.base import Opinion
+from ..events import Companion, Event, by_kind
 from .conditions import CONDITIONS, AppInFront
+from .conditions.base import Facts
 from .profile import PolicySettings, Rule
+
+MOST_COMPANIONS = 256
 
 
 class Thresholds(NamedTuple):
@@ -18,20 +20,31 @@ class Situation:
     def __init__(self) -> None:
         self._conditions = {condition.key: condition() for condition in CONDITIONS}
         self._wanting = by_kind((one.kinds, one) for one in self._conditions.values())
+        self._near: set[str] = set()
 
-    def follow(self, event: Event) -> None:
+    def follow(self, event: Event) -> bool:
+        """Return whether it is news. The leaving of something that was never seen is not."""
+        if type(event) is Companion:
+            was_near = event.id in self._near
+            if not event.near:
+                self._near.discard(event.id)
+            elif len(self._near) < MOST_COMPANIONS:
+                self._near.add(event.id)
+            if not (event.near or was_near):
+                return False
         for condition in self._wanting.get(type(event), ()):
             condition.observe(event)
+        return True
 
     def is_exempt(self, settings: PolicySettings) -> bool:
         apps = settings.exempt_apps
-        return bool(apps) and self._conditions[AppInFront.key].holds(apps, ())
+        return bool(apps) and self._conditions[AppInFront.key].holds(apps, Facts())
 
-    def rules(self, settings: PolicySettings, opinions: Sequence[Opinion]) -> list[Rule]:
+    def rules(self, settings: PolicySettings, facts: Facts) -> list[Rule]:
         return [
             rule
             for rule in settings.rules
-            if all(self._conditions[key].holds(wanted, opinions) for key, wanted in rule.asks())
+            if all(self._conditions[key].holds(wanted, facts) for key, wanted in rule.asks())
         ]
 
 

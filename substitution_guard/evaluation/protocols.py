@@ -7,7 +7,7 @@ from functools import partial
 from ..engine.profile import Profile
 from ..events import Command, Event, Key, Location, Move
 from ..groups.recipe import TooFewPeople
-from . import learning, replaying, scoring
+from . import learning, replaying, returns, scoring
 from .corpus import DataSet, Person
 from .intervals import intervals
 from .panels import OTHER_STUDY, Case, Panel, Panels
@@ -48,6 +48,9 @@ class Protocol:
 _takeover = partial(Protocol, Key, summarise=_takeover_figures, unit="100,000 keys")
 
 
+_return = partial(Protocol, summarise=returns.return_figures, unit="100 returns")
+
+
 def _pointer_scores(case: Case) -> Tally:
     labelled = any(person.impostor for person in case.panel.people)
     return scoring.labelled_traces(case) if labelled else scoring.pointer_slices(case)
@@ -74,6 +77,11 @@ PROTOCOLS = {
     "poisoning": Protocol(Key, learning.poisoning, _poisoning_figures, before="first time"),
     "drift": Protocol(Key, learning.drift, score_figures, before="learning off"),
     "keyboard-change": _takeover(learning.keyboard_change),
+    "return-typing": _return(Key, returns.typing_return),
+    "return-quiet": _return(Key, returns.quiet_return),
+    "return-daily": _alone(Key, returns.daily_returns, 1, "day"),
+    "return-pointer": _return(Move, returns.pointer_return),
+    "visitor": _return(Key, returns.after_a_visitor),
     "commands": Protocol(Command, scoring.labelled_traces, score_figures),
     "apps-alone": _alone(Command, replaying.apps_alone, 2000, "2,000 commands"),
     "pointer": Protocol(Move, _pointer_scores, score_figures),
@@ -114,7 +122,10 @@ def plan(
     has_main = any(data.name == TAKEOVER_SET for data in chosen)
 
     def suits(name: str, data: DataSet) -> bool:
-        if name in ("commands", "apps-alone", "pointer-alone") and not data.is_labelled:
+        if (
+            name in ("commands", "apps-alone", "pointer-alone", "return-pointer")
+            and not data.is_labelled
+        ):
             return False
         if name == "keyboard-change":
             return data.names_devices

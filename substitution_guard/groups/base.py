@@ -30,6 +30,8 @@ class Opinion:
     alarm: str | None = None
     # The `u` of where the device is, from a group that knows.
     place: float = 0.5
+    # The `u` with no benefit of the doubt, if what was seen is enough to recognise somebody by.
+    plain: float | None = None
 
     @property
     def is_in_range(self) -> bool:
@@ -79,6 +81,10 @@ class Watch(ABC, Generic[Sample]):
         """The owner has passed a challenge, so what has just been seen is theirs."""
         self.restart()
 
+    def left(self) -> None:
+        """The sitting is over, so the next hands may be anybody's."""
+        self.restart()
+
     def unlocked(self, t: float) -> None:
         """The owner is back. That says nothing of what was seen before the lock."""
         self.restart()
@@ -96,6 +102,10 @@ class Model(ABC, Generic[Sample]):
     stale_after: float
     # How many later samples must keep the confidence high before a sample is learnt.
     probation: int
+    # The `plain` opinion that verifies whoever returns, as their budget ends.
+    recognises_above = 0.5
+    # The share of its evidence that counts against an owner who has not left since being verified.
+    against_the_verified = 1.0
 
     @abstractmethod
     def __init__(self, secret: bytes, stored: Arrays | None = None) -> None:

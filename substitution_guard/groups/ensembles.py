@@ -46,6 +46,8 @@ class Configurable(Model[Windowed[Sample]]):
         self.inner = inner
         self.kinds = inner.kinds
         self.stale_after, self.probation = inner.stale_after, inner.probation
+        self.recognises_above = inner.recognises_above
+        self.against_the_verified = inner.against_the_verified
         self._reservoir = Reservoir(unnest("reservoir", stored or {}))
         self._members: tuple[str, ...] = (BUILT_IN,)
         self._combiner = "modified_mp"
@@ -205,12 +207,16 @@ class _Watch(Watch[Windowed[Sample]]):
             return self._group.recombined(own)
         self._window.append(sample.inner)
         if len(self._window) < inner.window:
-            return "filling a window"
+            return replace(own, evidence=0.0)  # Meanwhile it can only recognise.
         own = replace(own, evidence=inner.evidence_per_sample)
         return self._group.heard(ensemble, [self._window], own)
 
     def findings(self) -> dict[str, str]:
         return self._own.findings()
+
+    def left(self) -> None:
+        self._own.left()
+        self._window.clear()
 
     def unlocked(self, t: float) -> None:
         self._own.unlocked(t)

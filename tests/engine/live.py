@@ -16,22 +16,22 @@ class Live(Policy):
     def see(self, event, now):
         """Return the alarm that the event raises, if any."""
         if effects := self.observe(event, now):
-            self.heed(effects, event.t)
+            self.heed(effects, event.t, now)
             return self.alarms.alarm
         return None
 
     def answer(self, outcome, now=0):
-        self.heed(self.alarms.answered(self.alarms.alarm, outcome, now), self.engine.now)
+        self.heed(self.alarms.answered(self.alarms.alarm, outcome, now), self.engine.now, now)
 
     def challenge_passed(self, now):
         self.answer(Outcome.PASSED, now)
 
     def lock_failed(self, now):
         self.answer(Outcome.CANCELLED, now)
-        self.heed(self.alarms.lock_ended(self.alarms.alarm, False, now), self.engine.now)
+        self.heed(self.alarms.lock_ended(self.alarms.alarm, False, now), self.engine.now, now)
 
     def locked(self):
-        self.heed(self.alarms.locked(), self.engine.now)
+        self.heed(self.alarms.locked(), self.engine.now, 0)
 
     def unlocked(self, t, now, proof=Proof.PASSWORD):
-        self.heed(self.alarms.unlocked(proof, now), t)
+        self.heed(self.alarms.unlocked(proof, now), t, now)

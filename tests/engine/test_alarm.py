@@ -34,7 +34,7 @@ class World:
         self.prompts, self.attempts = [], []
 
     def perform(self, effects, proves=False):
-        self.policy.heed(effects, START + self.now)
+        self.policy.heed(effects, START + self.now, self.now)
         self.seen.update(effects)
         for effect in effects:
             if effect is Do.RAISE:
@@ -101,7 +101,7 @@ class World:
         self.perform(self.alarms.pay_lock(self.now))
 
     def pause(self):
-        self.alarms.pause(self.now + 20)
+        self.policy.pause(self.now + 20)
 
     def resume(self):
         self.alarms.resume()

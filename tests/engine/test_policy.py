@@ -227,7 +227,7 @@ def test_injected_keys_are_challenged_within_20(gap):
 @pytest.mark.parametrize("has_pin", [True, False])
 def test_while_learning_injection_is_challenged_only_with_a_pin(has_pin):
     policy = live(owner=enrolled())
-    policy.has_pin = has_pin
+    policy.engine.has_pin = has_pin
     assert bool(first_alarm(policy, injected(100))) is has_pin
     assert keys_learnt(policy) == 0
 
@@ -281,6 +281,7 @@ def test_a_replays_lines_are_the_json_of_the_same_description_as_status():
             "trace": 'a "trace"',
             "t": update.t,
             "confidence": update.confidence,
+            "verified": engine.lapse(update.t) is None,
             "groups": describe_groups(engine),
             "action": action,
         }

@@ -5,6 +5,7 @@ import copy
 import pytest
 
 from substitution_guard.engine.alarm import Action, Outcome, Proof
+from substitution_guard.engine.conditions.base import Facts
 from substitution_guard.engine.engine import Engine
 from substitution_guard.engine.reports import describe_groups
 from substitution_guard.engine.situation import Situation, strictest
@@ -45,7 +46,7 @@ def test_a_rule_for_unfamiliar_places_needs_a_sighting_and_none_loosens(place, e
     settings, situation = profile_from(f"policy: {{rules: [{rules}]}}").policy, Situation()
     situation.follow(App(START, "x"))
     opinions = [Opinion(place, {}, 1.0, place=place)] if place else []
-    assert strictest(settings, situation.rules(settings, opinions)) == (expected, 0.02)
+    assert strictest(settings, situation.rules(settings, Facts(opinions))) == (expected, 0.02)
 
 
 def test_equal_thresholds_still_stop_injection():

@@ -2,8 +2,9 @@
 
 from .app import AppInFront
 from .base import Condition
+from .pin_set import PinSet
 from .unfamiliar_place import UnfamiliarPlace
 
 __all__ = ["CONDITIONS", "AppInFront"]
 
-CONDITIONS: tuple[type[Condition], ...] = (UnfamiliarPlace, AppInFront)
+CONDITIONS: tuple[type[Condition], ...] = (UnfamiliarPlace, AppInFront, PinSet)

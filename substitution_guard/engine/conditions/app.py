@@ -3,9 +3,8 @@
 from collections.abc import Sequence
 
 from ...events import App
-from ...groups.base import Opinion
 from ..patterns import is_listed
-from .base import Condition
+from .base import Condition, Facts
 
 
 class AppInFront(Condition):
@@ -18,5 +17,5 @@ class AppInFront(Condition):
     def observe(self, event: App) -> None:
         self._app = event.id
 
-    def holds(self, wanted: Sequence[str], opinions: Sequence[Opinion]) -> bool:
+    def holds(self, wanted: Sequence[str], facts: Facts) -> bool:
         return is_listed(self._app, wanted)

@@ -2,10 +2,16 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from typing import Any, ClassVar
+from typing import Any, ClassVar, NamedTuple
 
 from ...events import Event
 from ...groups.base import Opinion
+
+
+class Facts(NamedTuple):
+    # Those of the groups that stand now.
+    opinions: Sequence[Opinion] = ()
+    has_pin: bool = False
 
 
 class Condition(ABC):
@@ -19,5 +25,5 @@ class Condition(ABC):
         """Take an event of one of its kinds. They come even while nothing else is read."""
 
     @abstractmethod
-    def holds(self, wanted: Any, opinions: Sequence[Opinion]) -> bool:
-        """`wanted` is the rule's value, and `opinions` are those of the groups that stand now."""
+    def holds(self, wanted: Any, facts: Facts) -> bool:
+        """`wanted` is the rule's value."""

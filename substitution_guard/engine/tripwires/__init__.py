@@ -2,5 +2,7 @@
 
 from .base import Tripwire
 from .injection import Injection
+from .left_behind import LeftBehind
+from .tether import Tether
 
-TRIPWIRES: tuple[type[Tripwire], ...] = (Injection,)
+TRIPWIRES: tuple[type[Tripwire], ...] = (Injection, Tether, LeftBehind)

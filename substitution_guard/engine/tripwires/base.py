@@ -12,11 +12,13 @@ if TYPE_CHECKING:
 
 class Tripwire(ABC):
     kinds: ClassVar[tuple[type[Event], ...]]
+    # Whether the owner may trip it by mistake, and so needs a PIN or a mature model first.
+    is_fallible: ClassVar[bool] = False
 
     @staticmethod
     @abstractmethod
     def is_set(settings: "PolicySettings") -> bool: ...
 
     @abstractmethod
-    def observe(self, event: Any, settings: "PolicySettings", /) -> Cause | None:
+    def observe(self, event: Any, settings: "PolicySettings", idle_for: float, /) -> Cause | None:
         """Take an event of one of its kinds, and return the alarm that it raises, if any."""

@@ -19,6 +19,7 @@ BURST_SECONDS = 0.5
 
 class Injection(Tripwire):
     kinds = (Key,)
+    is_fallible = True
 
     def __init__(self) -> None:
         self._times: deque[float] = deque(maxlen=BURST_KEYS)
@@ -30,7 +31,7 @@ class Injection(Tripwire):
     def is_set(settings: "PolicySettings") -> bool:
         return settings.challenge_injection
 
-    def observe(self, key: Key, settings: "PolicySettings") -> Cause | None:
+    def observe(self, key: Key, settings: "PolicySettings", idle_for: float) -> Cause | None:
         if not key.down:
             if key.code in self._down:
                 self._down.remove(key.code)

@@ -8,7 +8,7 @@ import numpy as np
 from ...classifiers.arrays import Arrays, Floats, nest, unnest
 from ...classifiers.plda import Plda
 from ...events import Button, Event, Move, Scroll
-from ...fusion.mp import confidence
+from ...fusion.mp import confidence, modified_mp
 from ..base import Opinion, VectorModel, Watch
 from ..devices import MOST_DEVICES, Devices
 from .prior import PointerPrior, dump_prior, load_prior, shipped_prior
@@ -19,6 +19,8 @@ MATURE_AT = 1000
 ADOPT_AFTER = 200
 MEMORY = 6000
 WINDOW = 60
+# Movements. The wheel and the buttons alone recognise nobody.
+RECOGNISES_FROM = 3
 
 # Seconds of rest after which another hand may be on the pointer, so the window starts afresh.
 LONG_REST = 120.0
@@ -109,15 +111,24 @@ class _Hand:
             self._members[part].learn(point)
 
     def judge(self, window: _Window) -> Opinion | None:
-        members, weights = {}, {}
+        members, plain, weights = {}, [], {}
         leniency = LENIENCY + YOUNG_LENIENCY / max(self.progress, 1) ** 2
         for part, member in self._members.items():
             heard, taught = window.counts[part], member.count
             if heard > 0.1 and taught:
                 log_ratio = member.log_ratio(window.sums[part] / heard, heard)
                 members[part] = confidence((log_ratio + leniency) / TEMPERATURE)
+                plain.append(confidence(log_ratio / TEMPERATURE))
                 weights[part] = heard / (heard + HALF_HEARD) * taught / (taught + HALF_TAUGHT)
-        return Opinion.fuse(members, EVIDENCE * sum(weights.values()), weights) if members else None
+        if not members:
+            return None
+        shares = list(weights.values())
+        is_enough = window.counts.get("path", 0) >= RECOGNISES_FROM
+        u = modified_mp(list(members.values()), shares)
+        # It is heard once, not again at every stroke, so it needs no tempering.
+        odds = (mean := min(modified_mp(plain, shares), 0.999)) / (1 - mean)
+        sure = odds**TEMPERATURE / (1 + odds**TEMPERATURE) if is_enough else None
+        return Opinion(u, members, EVIDENCE * sum(shares), weights, plain=sure)
 
 
 class _PointerWatch(Watch[Stroke]):
@@ -159,6 +170,8 @@ class PointerModel(VectorModel[Stroke]):
     window = 10
     evidence_per_sample = 0.15
     vector_leniency = 1.0
+    recognises_above = 0.56
+    against_the_verified = 0.7
 
     def __init__(
         self, secret: bytes, stored: Arrays | None = None, prior: PointerPrior | None = None

@@ -155,11 +155,13 @@ class KeyWatch(Watch[Timings]):
         per_key = OTHER_KEYBOARD_EVIDENCE_PER_KEY if is_borrowed else EVIDENCE_PER_KEY
         # The first few keys after a rest are often reached for, and count for less.
         settled = 1.0 if len(self._sizes) > 1 else 0.5
+        shorts, longs = self._comparer.log_ratios(*self._windows(), is_borrowed).tolist()
         ratios = [
             min(short + SHORT_LENIENCY, long + LONG_LENIENCY) + leniency
-            for short, long in self._comparer.log_ratios(*self._windows(), is_borrowed).T.tolist()
+            for short, long in zip(shorts, longs, strict=True)
         ]
         opinion = _opinion(ratios, per_key * sample.keys * settled)
+        opinion = replace(opinion, plain=_opinion(longs, 0).u)
         if own is None and sample.device not in self.vouches:
             return replace(opinion, alarm=NEW_KEYBOARD)
         self._accuses = opinion.u < 0.5

@@ -21,6 +21,8 @@ from .tap_sampler import Rhythm, RhythmSampler, scrambled, seconds
 MATURE_AT = 2600
 ADOPT_AFTER = 300
 MEMORY = 20_000
+# Fewer pairs than this look like anybody's.
+RECOGNISES_FROM = 100
 # In samples.
 WINDOW = 20
 
@@ -61,13 +63,15 @@ class _Tapper:
     def judge(self, pairs: Floats, new: int) -> Opinion:
         log_ratio = self._model.log_ratio(self._population.embed(pairs).mean(axis=0), len(pairs))
         u = confidence((log_ratio + LENIENCY) / TEMPERATURE)
-        return Opinion.fuse({"rhythm": u}, EVIDENCE_PER_PAIR * new)
+        plain = confidence(log_ratio / TEMPERATURE) if len(pairs) >= RECOGNISES_FROM else None
+        return Opinion(u, {"rhythm": u}, EVIDENCE_PER_PAIR * new, plain=plain)
 
 
 class TapModel(Model[Rhythm]):
     kinds = (Tap,)
     stale_after = 120.0
     probation = 60
+    recognises_above = 0.1
 
     def __init__(
         self, secret: bytes, stored: Arrays | None = None, prior: Population | None = None

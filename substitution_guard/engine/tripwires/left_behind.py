@@ -1,0 +1,29 @@
+"""A companion that leaves while nobody is at the controls."""
+
+from typing import TYPE_CHECKING
+
+from ...events import Companion
+from ..causes import Cause, Kind
+from ..patterns import is_listed
+from .base import Tripwire
+
+if TYPE_CHECKING:
+    from ..profile import PolicySettings
+
+# A link takes longer than this to drop as its owner walks off. Sooner, and it has only flapped.
+NOBODY_AFTER = 15.0
+
+
+class LeftBehind(Tripwire):
+    kinds = (Companion,)
+
+    @staticmethod
+    def is_set(settings: "PolicySettings") -> bool:
+        return bool(settings.companions) and settings.lock_when_companion_leaves
+
+    def observe(
+        self, event: Companion, settings: "PolicySettings", idle_for: float
+    ) -> Cause | None:
+        if not event.near and idle_for >= NOBODY_AFTER and is_listed(event.id, settings.companions):
+            return Cause(Kind.TRIPWIRE, "a companion left", locks=True)
+        return None

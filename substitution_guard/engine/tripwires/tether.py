@@ -1,0 +1,26 @@
+"""A USB device or the power cord that is pulled out, as when a laptop is snatched."""
+
+from typing import TYPE_CHECKING
+
+from ...events import Companion
+from ..causes import Cause, Kind
+from ..patterns import is_listed
+from .base import Tripwire
+
+if TYPE_CHECKING:
+    from ..profile import PolicySettings
+
+
+class Tether(Tripwire):
+    kinds = (Companion,)
+
+    @staticmethod
+    def is_set(settings: "PolicySettings") -> bool:
+        return bool(settings.tethers)
+
+    def observe(
+        self, event: Companion, settings: "PolicySettings", idle_for: float
+    ) -> Cause | None:
+        if not event.near and is_listed(event.id, settings.tethers):
+            return Cause(Kind.TRIPWIRE, "a tether was pulled", locks=True)
+        return None
