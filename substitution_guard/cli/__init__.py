@@ -37,6 +37,10 @@ _SECTIONS = {
         "pause": "pause",
         "resume": "pause",
     },
+    "Lock, or ask for proof": {
+        "lock": "gate",
+        "require": "gate",
+    },
     "What it has learnt": {
         "enroll": "teach",
         "relearn": "teach",

@@ -7,7 +7,7 @@ from dataclasses import asdict
 import click
 
 from ..durations import seconds, spoken
-from ..engine.causes import AlarmRecord, is_from_scores
+from ..engine.causes import AlarmRecord, Kind, is_from_scores
 from ..errors import BadInput, GuardError
 from ..groups.catalogue import GROUPS
 from ..storage.history import lead_up
@@ -105,6 +105,8 @@ def _advice(alarm: AlarmRecord) -> list[str]:
             "If that was you, and it happens too often: guardctl tune",
             f"If your habits have changed for good:      guardctl relearn {group}",
         ]
+    if alarm.get("cause") == Kind.UNVERIFIED:
+        return ["", "When proof is due is set by policy.absence, prove_on_return and rules."]
     from ..engine.tripwires.injection import INJECTION
 
     if alarm["reason"] == INJECTION.reason:

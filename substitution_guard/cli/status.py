@@ -93,6 +93,8 @@ def _line(report: Status) -> str:
         state = (
             f"{state if report['policy']['respond'] else 'observing'} {report['confidence']:.2f}"
         )
+    if report["state"] == "guarding" and not report.get("verified", True):
+        state += " unverified"
     return f"{state} !" if report["notices"] else str(state)
 
 
@@ -105,6 +107,7 @@ def _waybar(report: Status) -> str:
             "text": _line(report),
             "alt": report["state"],
             "class": report["state"],
+            "verified": report.get("verified", False),
             "percentage": round(100 * report.get("confidence", 0)),
             "tooltip": f"<tt>{escape(tooltip, quote=False)}</tt>",
         }
@@ -131,6 +134,8 @@ def screen(report: Status, with_recent: bool = False) -> list[str]:
 
 def _verdict(report: Status, with_recent: bool) -> Iterator[tuple[str, str]]:
     yield "State", _state(report)
+    if "verified" in report:  # A guard that has not been restarted since an upgrade lacks it.
+        yield "Verified", _verified(report)
     yield "Confidence", confidence_against_thresholds(report)
     if with_recent:
         yield "Recent", sparkline(report["recent"]) or "no scores yet"
@@ -157,6 +162,16 @@ def _state(report: Status) -> str:
     if state == "guarding" and not report["policy"]["respond"]:
         return "observing: this profile never prompts or locks"
     return state
+
+
+def _verified(report: Status) -> str:
+    about, policy = report["verification"], report["policy"]
+    told = "yes" if report["verified"] else f"not since {about['ended_by']}"
+    if (left := about["budget_left"]) is not None:
+        return f"{told}; {left:.0%} of the use allowed before a challenge is left"
+    if (policy["prove_on_return"] or policy["companions"]) and not about["can_recognise"]:
+        return f"{told}; no proof is asked on a return until it has learnt your hands"
+    return told
 
 
 def _best_progress(report: Status) -> float:

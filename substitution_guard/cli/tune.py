@@ -150,6 +150,8 @@ def _caveats(record: "Record", current: "Profile", tried: list["Profile"]) -> It
         "the scoring afresh, and teaches the guard. How soon a stranger is stopped is not in "
         "them: `guardctl drill` shows that."
     )
+    if any(one.policy.prove_on_return for one in tried):
+        yield "Returns are the prompts after an absence, which no threshold changes."
     if any(one.policy.rules for one in tried):
         yield "Rules are left out, since the focus and the place are not stored."
     if any(one.groups != current.groups for one in tried):
@@ -163,12 +165,19 @@ def _told(
 ) -> Iterator[str]:
     span, doubtful = spoken(result["span"]), result["doubtful_stretches"]
     yield f"In {span} of history ({counted(result['scores'], 'score')}), you would have met:"
-    header = ["Profile", "Thresholds", "Challenges", "Locks", *["Stopped"] * bool(doubtful)]
+    header = [
+        "Profile",
+        "Thresholds",
+        "Challenges",
+        "Locks",
+        "Returns",
+        *["Stopped"] * bool(doubtful),
+    ]
     rows = (
         [
             row["name"],
             f"{row['challenge_below']:g} / {row['lock_below']:g}",
-            *(str(row[count]) for count in ("challenges", "locks")),
+            *(str(row[count]) for count in ("challenges", "locks", "returns")),
             f"{row['stopped']} of {doubtful}",
         ][: len(header)]
         for row in result["profiles"]

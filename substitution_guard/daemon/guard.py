@@ -13,6 +13,7 @@ from ..engine.engine import Engine
 from ..engine.learning import TRUSTED_DOUBT
 from ..engine.policy import Policy, State
 from ..engine.profile import Profile
+from ..engine.verification import Lapse
 from ..errors import GuardError
 from ..events import App, Event, is_keystroke
 from ..platforms.base import Platform
@@ -22,7 +23,7 @@ from ..platforms.screen import Screen
 from ..platforms.supervisor import Supervisor
 from ..platforms.wiring import Wiring
 from ..storage.checkpoint import Checkpoint
-from ..storage.history import History
+from ..storage.history import UNRECOGNISED, History
 from ..storage.paths import Home
 from ..storage.pin_gate import PinGate
 from ..storage.store import Store
@@ -79,7 +80,11 @@ class Guard:
         self.policy = Policy(
             Engine(self.models.owner, self._heeded_profile(), True, self._group_failed)
         )
-        self.alarms = self.policy.alarms
+        self.alarms, self._verification = (
+            self.policy.alarms,
+            self.policy.engine.sitting.verification,
+        )
+        self.policy.engine.on_miss = self._missed
         self.policy.engine.has_pin = self.gate.is_set
         self.policy.on_update = self.recorder.scored
         self.responder = Responder(
@@ -87,7 +92,7 @@ class Guard:
         )
 
         self.event_at = self._looked_at = steady_time()
-        self._state, self._samples = self.state, 0
+        self._state, self._settled = self.state, self._progress()
         self._models_changed = asyncio.Event()
         self._stop_approved_at = 0.0
         self._inherited = Checkpoint.read(store)
@@ -95,14 +100,16 @@ class Guard:
 
     async def start(self) -> None:
         inherited = self._inherited
+        # Starting proves nothing, and refills nothing.
+        self.policy.engine.leave(Lapse.START)
         if inherited.is_recent:
             self.policy.engine.inherit(inherited.doubts)
+            self._verification.inherit(inherited.spent, inherited.is_alone)
         if 0 < (left := inherited.paused_until - time.time()) <= LONGEST_PAUSE:
             self.pause(left)
-        if inherited.is_recent and inherited.alarm_is_open:
-            self.alarms.owe_lock(STOPPED_IN_ALARM, steady_time())
         await self.supervisor.replace(self.platform.make_collectors())
-        self._lock_if_owed()  # Only now is it known whether the screen is locked already.
+        if inherited.is_recent and inherited.alarm_is_open:
+            self.responder.perform(self.alarms.demand(Action.LOCK, STOPPED_IN_ALARM, steady_time()))
         for work in (self.saver.keep_saved, self.saver.keep_facts, self._keep_trained):
             spawn(work())
         self.saver.save_soon()  # The history may have aged.
@@ -115,6 +122,12 @@ class Guard:
     @property
     def is_drilling(self) -> bool:
         return self.drill is not None and steady_time() < self.drill.ends_at
+
+    @property
+    def lapse(self) -> Lapse | None:
+        """Why the owner is not verified just now, or None if they are."""
+        idle = steady_time() - max(self.event_at, self.responder.proved_at)
+        return self.policy.lapse(self.policy.engine.now + idle)
 
     def take(self, event: Event) -> bool:
         """Return whether the event was read."""
@@ -129,8 +142,8 @@ class Guard:
             if self.drill is None or now >= self.drill.ends_at:
                 return False
             self.drill.observe(event)
-        elif self._samples != self.policy.engine.samples:
-            self._samples = self.policy.engine.samples
+        elif self._settled != (progress := self._progress()):
+            self._settled = progress
             self.settle()
         if now - self._looked_at > LOOK_AT_PROFILE_EVERY:
             self._looked_at = now
@@ -148,7 +161,9 @@ class Guard:
 
     def start_drill(self, seconds: float) -> None:
         self.pause(seconds)
-        self.drill = Drill(self.models.owner, self.profile, self.alarms.paused_until)
+        self.drill = Drill(
+            self.models.owner, self.profile, self.alarms.paused_until, self.gate.is_set
+        )
 
     def resume(self) -> None:
         if self.drill is not None:
@@ -197,11 +212,23 @@ class Guard:
                 doubts={name: round(2 * doubt) / 2 for name, doubt in doubts.items()},
                 paused_until=round(time.time() + paused_for) if paused_for > 0 else 0.0,
                 stop_approved_at=self._stop_approved_at,
+                spent=self._verification.spent_roughly if engine.door.is_binding else 0.0,
+                is_alone=self._verification.is_alone,
             )
         )
 
     def notify(self, summary: str, body: str) -> None:
         spawn(self.platform.notify(summary, body))
+
+    def _progress(self) -> tuple[object, ...]:
+        return (
+            self.policy.engine.samples,
+            self._verification.spent_roughly,
+            self._verification.lapse,
+        )
+
+    def _missed(self) -> None:
+        self.recorder.mark(UNRECOGNISED, self.policy.engine.doubt.confidence)
 
     def _announce(self) -> None:
         if self.policy.engine.learner.changed or self.recorder.has_unsaved:

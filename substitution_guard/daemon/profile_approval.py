@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 import structlog
 
@@ -9,7 +10,14 @@ from ..engine.profile import Profile
 from ..errors import BadInput
 from ..storage.paths import Home
 from ..storage.pin_gate import PinGate
-from ..storage.profile_files.files import own_profile, profile_from_dump, resolve_profile
+from ..storage.profile_files.files import (
+    DEFAULT,
+    is_same_profile,
+    load_profile,
+    own_profile,
+    profile_from_dump,
+    resolve_profile,
+)
 from ..storage.store import Store
 from .saver import Saver
 
@@ -31,9 +39,13 @@ class Approval:
         self._extended: dict[Path, Stamp] = {}
         facts = store.facts()
         self._roots_copy = facts.get("roots_profile")
+        self._approved: dict[str, Any] = {}
         if gate.is_set and (approved := facts.get("profile")):
             self.profile, self.source = profile_from_dump(approved["settings"]), approved["source"]
+            self._approved = approved["settings"]
             self._consider_file()
+        elif gate.fault:  # The file may be anybody's work.
+            self.profile, self.source = load_profile(), DEFAULT
         else:
             self.approve(self._load(), self._wanted)
 
@@ -43,7 +55,7 @@ class Approval:
 
     def approve(self, profile: Profile, source: str) -> None:
         self.profile, self.source, self.notice = profile, source, None
-        settings = profile.model_dump()
+        settings = self._approved = profile.model_dump()
         if self._home.system_owner and source == self._wanted:
             self._roots_copy = settings
         approved = {"settings": settings, "source": source}
@@ -71,9 +83,10 @@ class Approval:
         self.notice = None
         if self._home.system_owner:
             # Only root can change this file, but what the PIN approved since must not be undone.
-            if wanted.model_dump() != self._roots_copy:
+            is_roots = self._approved == self._roots_copy and wanted != self.profile
+            if is_roots or not is_same_profile(self._roots_copy or {}, wanted):
                 self.approve(wanted, self._wanted)
-        elif wanted == self.profile or not self._gate.is_set:
+        elif not self._gate.is_set or is_same_profile(self._approved, wanted):
             self.approve(wanted, self._wanted)
         else:
             command = f"guardctl profile use {self._name or ''}".strip()

@@ -10,6 +10,7 @@ from typing import Any, TypeVar
 import structlog
 
 from ..durations import spoken
+from ..engine.causes import Cause, Kind
 from ..errors import BadInput, GuardError
 from ..events import Ambient, Companion, Event, Hands
 from ..storage.bundle import LARGEST, from_bundle, to_bundle
@@ -134,6 +135,20 @@ async def _lock(request: Request) -> Reply:
     return {"locked": await request.guard.responder.lock_now()}
 
 
+async def _require(request: Request) -> Reply:
+    guard = request.guard
+    if (lapse := guard.lapse) is None:
+        return {}
+    why = f"the owner has not been verified since {lapse}"
+    if not guard.profile.policy.respond:
+        raise GuardError(f"{why}, and this profile never prompts")
+    if not (guard.gate.is_set or guard.platform.asks_without_pin):
+        raise GuardError(f"{why}, and no PIN is set to ask for: guardctl pin set")
+    if not await guard.responder.challenge(Cause(Kind.UNVERIFIED, "a program asked for proof")):
+        raise GuardError(f"{why}, and no challenge was passed")
+    return {}
+
+
 async def _set_pin(request: Request) -> Reply:
     await request.authorise()
     new = None if request.fields.get("new") is None else request.field("new", str)
@@ -233,6 +248,7 @@ HANDLERS: dict[str, Callable[[Request], Awaitable[Reply]]] = {
     "drill": _drill,
     "resume": _resume,
     "lock": _lock,
+    "require": _require,
     "set_pin": _set_pin,
     "reset_pin": _reset_pin,
     "read_models": _read_models,

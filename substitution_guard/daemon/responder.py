@@ -1,12 +1,14 @@
 """Does what the alarm's machine calls for, and tells it how that went."""
 
 import asyncio
+import math
 import time
 from collections.abc import Callable
 
 import structlog
 
-from ..engine.alarm import Alarm, Do, Effects, Outcome, Proof
+from ..engine.alarm import Action, Alarm, Do, Effects, Outcome, Phase, Proof
+from ..engine.causes import Cause
 from ..engine.policy import Policy
 from ..engine.reports import describe_causes
 from ..platforms.base import Platform
@@ -27,7 +29,7 @@ BACKED_OFF = (
     "If your typing has changed, run: guardctl relearn typing"
 )
 KEEPS_LOCKING = (
-    "It backs off when you give it the PIN. To stop it for a while: sudo guardctl pause 1h. "
+    "An unlock alone does not make it back off. To stop it for a while: sudo guardctl pause 1h. "
     "If your typing has changed: sudo guardctl relearn typing"
 )
 
@@ -49,6 +51,8 @@ class Responder:
         self._asking: asyncio.Task[Outcome] | None = None
         self.cannot_lock: str | None = None
         self._keys_under_lock = 0
+        self.proved_at = -math.inf
+        self._is_settled = asyncio.Event()
 
     def perform(self, effects: Effects) -> None:
         self._policy.heed(effects, time.time(), steady_time())
@@ -59,12 +63,21 @@ class Responder:
                 self._respond(effect, self._alarms.alarm)
             else:
                 self._tell_of_clearing(effect)
+        (self._is_settled.clear if self._alarms.phase is Phase.ASKING else self._is_settled.set)()
         self._settle()
 
+    async def challenge(self, cause: Cause) -> bool:
+        """Ask now, or join a prompt that is open. Return whether it was passed."""
+        before = self.proved_at
+        self.perform(self._alarms.demand(Action.CHALLENGE, cause, steady_time()))
+        await self._is_settled.wait()
+        return self.proved_at > before
+
     async def lock_now(self) -> bool:
-        """Lock with no alarm, to prove that it can. Return as soon as that is known."""
+        """Lock with no alarm. Return as soon as it is known whether that worked."""
         if self._alarms.is_open:
-            return False
+            self._close_prompt()
+            return await self._screen.locks_and_holds(LOCKS_BEFORE_EXIT_WITHIN)
         ways = [spawn(self._lock()), spawn(self._screen.locks_and_holds())]
         done, _ = await asyncio.wait(ways, return_when=asyncio.FIRST_COMPLETED)
         ways[1].cancel()
@@ -95,7 +108,8 @@ class Responder:
         proof = Proof.PASSWORD if self._platform.trusts_session else Proof.HEARSAY
         if not clean:
             log.warning("the lock ended without an unlock")
-        self.perform(self._alarms.unlocked(proof if clean else Proof.NOTHING, steady_time()))
+            proof = Proof.NOTHING
+        self.perform(self._alarms.unlocked(proof, steady_time(), self._gate.is_set))
 
     def _respond(self, effect: Do, alarm: Alarm) -> None:
         sounds_at = Do.REFUSE if self._platform.sounds_only_on_failure else Do.RAISE
@@ -126,6 +140,7 @@ class Responder:
                 spawn(self._platform.notify("The guard keeps locking", KEEPS_LOCKING))
 
     def _proved(self, proof: Proof) -> None:
+        self.proved_at = steady_time()
         if proof is Proof.PASSWORD:
             spawn(asyncio.to_thread(self._gate.forgive))
         self._recorder.alarm_cleared()

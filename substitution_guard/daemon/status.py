@@ -3,8 +3,10 @@
 from typing import Any
 
 from .. import __version__
+from ..engine.engine import Engine
 from ..engine.policy import State
 from ..engine.reports import describe_groups
+from ..engine.verification import Lapse
 from ..platforms.host.clock import steady_time
 from .guard import Guard
 from .responder import BACKED_OFF
@@ -18,6 +20,7 @@ def describe(guard: Guard) -> dict[str, Any]:
     now, policy = steady_time(), guard.policy
     engine = guard.drill.engine if guard.drill and guard.is_drilling else policy.engine
     pause = _pause(guard, now)
+    lapse = guard.lapse
     notices = [
         guard.responder.cannot_lock,
         pause and pause["why"] == "back-off" and BACKED_OFF,
@@ -25,6 +28,7 @@ def describe(guard: Guard) -> dict[str, Any]:
         guard.screen.is_away and AWAY,
         engine.sitting.situation.is_exempt(engine.settings) and EXEMPT,
         guard.saver.fault,
+        guard.gate.fault,
         guard.models.store.database.notice,
         guard.recorder.history.database.notice,
         guard.approval.notice,
@@ -34,6 +38,8 @@ def describe(guard: Guard) -> dict[str, Any]:
         "state": guard.state,
         "version": __version__,
         "confidence": engine.doubt.confidence,
+        "verified": lapse is None,
+        "verification": _verification(engine, lapse),
         "fused": engine.judge.fused,
         "recent": list(guard.recorder.recent),
         "profile": guard.approval.source,
@@ -47,6 +53,16 @@ def describe(guard: Guard) -> dict[str, Any]:
         "collectors": guard.supervisor.health() | guard.platform.other_collectors(),
         "last_alarm": guard.recorder.last_alarm,
         "notices": list(filter(None, notices)),
+    }
+
+
+def _verification(engine: Engine, lapse: Lapse | None) -> dict[str, Any]:
+    budget = engine.sitting.verification.budget
+    is_due = lapse not in (None, Lapse.DOUBT) and engine.door.is_binding
+    return {
+        "ended_by": lapse,
+        "can_recognise": engine.judge.has_mature(least_rank=1),
+        "budget_left": 1 - (budget.spent if budget else 0.0) if is_due else None,
     }
 
 

@@ -75,13 +75,11 @@ class Do(Enum):
     ADVISE = auto()
 
 
-@dataclass(eq=False)
+@dataclass(frozen=True, eq=False)
 class Alarm:
     action: Action
     cause: Cause
     raised_at: float
-    # Whether the owner had the chance to answer it with the PIN.
-    was_asked: bool = False
 
 
 # A proof among them is to be acted on: it restores confidence.
@@ -125,7 +123,6 @@ class AlarmMachine:
     def answered(self, alarm: Alarm, outcome: Outcome, now: float) -> Effects:
         if alarm is not self.alarm or self.phase is not Phase.ASKING:
             return []
-        alarm.was_asked = outcome not in (Outcome.NO_PIN, Outcome.NO_PROMPT)
         if outcome is not Outcome.PASSED:
             return self._lock()
         self.phase = Phase.IDLE
@@ -146,15 +143,11 @@ class AlarmMachine:
         self.phase, self.owes_lock = Phase.LOCKED, False
         return effects
 
-    def unlocked(self, proof: Proof, now: float) -> Effects:
+    def unlocked(self, proof: Proof, now: float, has_pin: bool) -> Effects:
         if self.phase is not Phase.LOCKED:
             return []
         self.phase = Phase.IDLE
-        return [] if proof is Proof.NOTHING else self._clear(proof, now)
-
-    def owe_lock(self, cause: Cause, now: float) -> None:
-        """An alarm was open when the guard last stopped."""
-        self.alarm, self.owes_lock = Alarm(Action.LOCK, cause, now), True
+        return [] if proof is Proof.NOTHING else self._clear(proof, now, has_pin)
 
     def pay_lock(self, now: float) -> Effects:
         """There may be a way to lock now that there was not before."""
@@ -175,7 +168,7 @@ class AlarmMachine:
         self.phase, self.owes_lock = Phase.LOCKING, True
         return [Do.REFUSE, Do.LOCK]
 
-    def _clear(self, proof: Proof, now: float) -> Effects:
+    def _clear(self, proof: Proof, now: float, has_pin: bool = True) -> Effects:
         alarm, self.alarm = self.alarm, None
         self.owes_lock, self._retry_at = False, -math.inf
         if (
@@ -188,8 +181,8 @@ class AlarmMachine:
         if len(self._cleared) < BACK_OFF_ALARMS:
             return [proof]
         self._cleared.clear()
-        # Where the password was the only answer on offer, refusing its hearsay is a lock loop.
-        if proof is Proof.HEARSAY and alarm.was_asked:
+        # With no PIN the password is the only answer, and refusing its hearsay is a lock loop.
+        if proof is Proof.HEARSAY and has_pin:
             return [proof, Do.ADVISE]
         self.backs_off_until = now + BACK_OFF_FOR
         return [proof, Do.BACK_OFF]

@@ -13,8 +13,9 @@ from .profile import PolicySettings, Rule
 from .sitting import Sitting
 from .verification import Lapse, recognition
 
-NEEDS_PROOF = Cause(Kind.UNVERIFIED, "this needs proof, and nobody was verified")
-TOO_LOW = Cause(Kind.UNVERIFIED, "this needs a higher confidence")
+NOT_RECOGNISED = "nobody was recognised after"
+NEEDS_PROOF = Cause(Kind.UNVERIFIED, "a rule asks for proof here")
+TOO_LOW = Cause(Kind.UNVERIFIED, "a rule asks for more confidence here")
 # A prompt or a lock screen hands the focus back as it closes, which is no new visit.
 FOCUS_RETURNS_WITHIN = 10.0
 
@@ -66,7 +67,7 @@ class Doorkeeper:
                 self._review(True)
             elif self.is_binding:
                 verification.budget.keys = math.inf  # It has been refused, so nothing is left.
-                return Cause(Kind.UNVERIFIED, f"nobody was recognised after {verification.lapse}")
+                return Cause(Kind.UNVERIFIED, f"{NOT_RECOGNISED} {verification.lapse}")
             else:
                 verification.budget = None
                 on_miss()

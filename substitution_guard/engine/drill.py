@@ -8,14 +8,19 @@ from .models import Owner
 from .policy import decide
 from .profile import Profile
 from .reports import describe_causes
+from .verification import Lapse
 
 MOST_ALARMS = 200
 
 
 class Drill:
-    def __init__(self, owner: Owner, profile: Profile, ends_at: float) -> None:
+    def __init__(
+        self, owner: Owner, profile: Profile, ends_at: float, has_pin: bool = False
+    ) -> None:
         # An observing profile is drilled as if it responded.
         self.engine = Engine(owner, profile.with_policy(respond=True), learns=False)
+        self.engine.has_pin = has_pin
+        self.engine.leave(Lapse.ABSENCE)  # The friend sits down as an intruder would.
         self.ends_at = ends_at
         self._keys = 0
         self._alarms: list[dict[str, Any]] = []

@@ -15,6 +15,7 @@ from .judge import Judge, Track, Voice
 from .learning import Learner
 from .models import Owner
 from .patterns import is_listed
+from .presence import BUDGET_KEYS
 from .profile import Profile
 from .sitting import Sitting
 from .situation import Thresholds, strictest
@@ -89,6 +90,7 @@ class Engine:
             self.learner.changed.clear()
         if owner.secret != self.owner.secret:  # Everything was forgotten, or came from elsewhere.
             self.learner.drop_all()
+            self.sitting.vouches.clear()
         self.owner, self.settings = owner, profile.policy
         # Enough for a challenge, and too little for a lock.
         self._challenge_doubt = doubt_at(
@@ -156,7 +158,10 @@ class Engine:
         if is_judged:
             sitting.grace_keys -= is_keystroke(event)
             sitting.used_at = event.t
-            update = self._hear(event)
+            budget = sitting.verification.budget
+            # A budget's last key is judged now, not when its sample happens to be full.
+            is_last = budget is not None and budget.keys == BUDGET_KEYS and is_keystroke(event)
+            update = self._hear(event, hurries=is_last)
             cause, sitting.postponed = sitting.postponed, None
         if is_deliberate and not (cause or (update and update.action)):
             cause = self.door.demand(event, self.has_pin, self.on_miss)
@@ -176,7 +181,7 @@ class Engine:
             if name in self.voices:
                 if self.voices[name].group.progress >= 1:  # Else the owner has had it forgotten.
                     self.doubt.add(doubt, name)
-            elif self.judge.has_mature(least_rank=1):
+            elif self.judge.has_mature(least_rank=0 if name == UNPROVEN else 1):
                 self.doubt.add(doubt, UNPROVEN)
 
     def doubts(self) -> dict[str, float]:
@@ -208,15 +213,19 @@ class Engine:
         self.sitting.unlocked(t, proof)
 
     def _restore(self, t: float) -> None:
+        self.now = t
         self.sitting.verification.proved(t)
         self.sitting.restore()
         self.judge.forget_opinions()
 
-    def _hear(self, event: Event) -> Update | None:
+    def _hear(self, event: Event, hurries: bool = False) -> Update | None:
         update = None
         for track in self.judge.wanting.get(type(event), ()):
             try:
-                if (sample := track.sampler.push(event)) is not None:
+                sample = track.sampler.push(event)
+                if sample is None and hurries:
+                    sample = track.sampler.flush()
+                if sample is not None:
                     update = self._take(track, sample, event) or update
             except Exception as error:
                 self._fail(track, error)
@@ -234,7 +243,8 @@ class Engine:
         if isinstance(answer, str):
             voice.opinion, voice.abstains = None, answer
         elif answer.is_in_range:
-            if in_grace and answer.alarm:  # The keyboard of whoever unlocked is no news.
+            # With no PIN to approve it, the keyboard of whoever unlocked would lock for ever.
+            if in_grace and answer.alarm and not self.has_pin:
                 track.watch.vouch()
                 answer = replace(answer, alarm=None)
             if answer.u < 0.5 and self.sitting.verification.lapse in (None, Lapse.DOUBT):

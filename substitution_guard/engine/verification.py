@@ -4,6 +4,7 @@ While they are verified, it is for the guard to prove a stranger. Once hands may
 whoever is there has a budget of use in which to be recognised.
 """
 
+import math
 from enum import StrEnum
 
 from ..events import Event
@@ -67,6 +68,14 @@ class Verification:
         self.presence.has_left |= lapse is Lapse.ABSENCE
         if self.budget is None or not was_binding:
             self.budget = Budget()
+
+    @property
+    def spent_roughly(self) -> float:
+        """In quarters, to be worth storing; rounded up, so that a restart gains nothing."""
+        return math.ceil(4 * self.budget.spent) / 4 if self.budget else 0.0
+
+    def inherit(self, spent: float, is_alone: bool) -> None:
+        self.budget, self.is_alone = Budget(spent), is_alone
 
     def doubt(self) -> None:
         self.lapse = self.lapse or Lapse.DOUBT

@@ -6,11 +6,12 @@ from dataclasses import dataclass
 
 from ..engine.alarm import CLEARED_AT_ONCE, Action
 from ..engine.causes import is_from_scores
+from ..engine.doorkeeper import NOT_RECOGNISED
 from ..engine.engine import Engine, Score
 from ..engine.models import Owner
 from ..engine.policy import decide
 from ..engine.profile import Profile
-from ..storage.history import PASSED, UNLOCKED, Past, lead_up
+from ..storage.history import PASSED, UNLOCKED, UNRECOGNISED, Past, lead_up
 
 # The values of `challenge_below` that may be proposed.
 LADDER = (0.01, 0.02, 0.05, 0.1, 0.15, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8)
@@ -24,6 +25,8 @@ class Rehearsal:
     locks: int
     # Of the stretches that may not have been the owner's, how many met an alarm.
     stopped: int
+    # Prompts on a return, which no threshold changes.
+    returns: int
 
     @property
     def false_alarms(self) -> int:
@@ -40,6 +43,9 @@ class Record:
         self.span = float(max(times, default=0) - min(times, default=0))
         self._stretch_of = dict(_doubtful(past))
         self.doubtful = len(set(self._stretch_of.values()))
+        asked = (a for a in past.alarms if a["reason"].startswith(NOT_RECOGNISED))
+        passed = sum(alarm["ended"] == "passed" for alarm in asked)
+        self._misses = passed + sum(entry.what == UNRECOGNISED for entry in past.entries)
         self._nobody = Owner(b"", {})
         self._rehearsed: dict[str, Rehearsal] = {}
 
@@ -50,7 +56,10 @@ class Record:
             false = [action for index, action in alarms.items() if index not in self._stretch_of]
             stopped = {self._stretch_of[index] for index in alarms if index in self._stretch_of}
             self._rehearsed[key] = Rehearsal(
-                false.count(Action.CHALLENGE), false.count(Action.LOCK), len(stopped)
+                false.count(Action.CHALLENGE),
+                false.count(Action.LOCK),
+                len(stopped),
+                self._misses * profile.policy.prove_on_return,
             )
         return self._rehearsed[key]
 

@@ -30,6 +30,9 @@ class Checkpoint:
     doubts: dict[str, float] = field(default_factory=dict)
     paused_until: float = 0.0
     stop_approved_at: float = 0.0
+    # The share of a return's budget that is gone, and whether a companion has left.
+    spent: float = 0.0
+    is_alone: bool = False
 
     @classmethod
     def read(cls, store: Store) -> Self:

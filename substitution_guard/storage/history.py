@@ -22,6 +22,8 @@ SETTLED = 0.97
 
 # In an entry, in place of a group: what set the confidence back to full, or stopped the reading.
 PASSED, UNLOCKED, LOCKED = "passed", "unlocked", "locked"
+# Or that a return's budget ended with nobody recognised, under a profile that lets that pass.
+UNRECOGNISED = "unrecognised"
 
 _SCHEMA = (
     """CREATE TABLE entries (
@@ -38,7 +40,7 @@ _IMPOSSIBLE_ENTRY = """SELECT 1 FROM entries WHERE NOT (
 
 
 class Entry(NamedTuple):
-    """A group's score and the confidence after it, or else one of the three marks."""
+    """A group's score and the confidence after it, or else a mark."""
 
     # Whole seconds: finer times would keep some of the rhythm of what was typed.
     t: int

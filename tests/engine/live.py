@@ -34,4 +34,4 @@ class Live(Policy):
         self.heed(self.alarms.locked(), self.engine.now, 0)
 
     def unlocked(self, t, now, proof=Proof.PASSWORD):
-        self.heed(self.alarms.unlocked(proof, now), t, now)
+        self.heed(self.alarms.unlocked(proof, now, self.engine.has_pin), t, now)

@@ -77,18 +77,17 @@ class World:
     def unlock(self):
         proof = self.random.choice([Proof.PASSWORD, Proof.HEARSAY, Proof.NOTHING])
         proves, self.is_locked = self.is_locked and proof is not Proof.NOTHING, False
-        self.perform(self.alarms.unlocked(proof, self.now), proves)
+        self.perform(self.alarms.unlocked(proof, self.now, has_pin=True), proves)
 
     def restart(self):
         doubts, was_open = self.engine.doubts(), self.alarms.is_open
         self.start()
         self.engine.inherit(doubts)
-        self.is_open, self.is_uncleared = False, was_open
-        if was_open:
-            self.alarms.owe_lock(TAMPERING, self.now)
+        self.is_open = self.is_uncleared = False
         if self.is_locked:
             self.lock()
-        self.offer_a_way()
+        if was_open:
+            self.tamper()
         assert self.is_open == was_open
 
     def reload(self):

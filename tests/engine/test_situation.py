@@ -61,9 +61,9 @@ def test_injection_while_observing_leaves_no_doubt_to_stop_the_learning():
 
 def test_an_unlock_that_is_hearsay_teaches_nothing_and_earns_no_back_off():
     policy = live()
+    policy.engine.has_pin = True
     for now in range(4):
         assert first_alarm(policy, STRANGER.events(400, sitting=now), now)[0] < 100
-        policy.answer(Outcome.CANCELLED, now)
         policy.locked()
         policy.unlocked(START, now, Proof.HEARSAY)
     assert keys_learnt(policy) == keys_learnt(live())

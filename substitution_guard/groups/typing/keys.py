@@ -36,6 +36,8 @@ OTHER_KEYBOARD_LENIENCY = 1.0
 # A young model is lenient by up to this much more, and stops being so at this many keys.
 YOUTH_LENIENCY = 1.0
 GROWN_KEYS = 5000
+# A few letters among shortcuts look like anybody's, so each key short of this costs log odds.
+RECOGNISES_FROM, SCANT_KEY_COSTS = 10, 0.5
 
 # A row for each window, marking its samples among the recent ones, which come newest first.
 _WINDOWS = (np.arange(LONG_WINDOW) < [[SHORT_WINDOW], [LONG_WINDOW]]).astype(np.float32)
@@ -48,6 +50,7 @@ class KeyModel(VectorModel[Timings]):
     window = 5
     evidence_per_sample = 0.6
     vector_leniency = 2.0
+    recognises_above = 0.45
 
     def __init__(
         self, secret: bytes, stored: Arrays | None = None, prior: TypingPrior | None = None
@@ -161,7 +164,8 @@ class KeyWatch(Watch[Timings]):
             for short, long in zip(shorts, longs, strict=True)
         ]
         opinion = _opinion(ratios, per_key * sample.keys * settled)
-        opinion = replace(opinion, plain=_opinion(longs, 0).u)
+        scant = max(0, RECOGNISES_FROM - sum(self._sizes)) * SCANT_KEY_COSTS
+        opinion = replace(opinion, plain=_opinion([ratio - scant for ratio in longs], 0).u)
         if own is None and sample.device not in self.vouches:
             return replace(opinion, alarm=NEW_KEYBOARD)
         self._accuses = opinion.u < 0.5

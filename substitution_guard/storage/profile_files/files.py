@@ -78,6 +78,23 @@ def profile_from_dump(dump: object) -> Profile:
         raise BadInput(f"not a valid profile: {error.errors()[0]['msg']}") from None
 
 
+def is_same_profile(dump: dict[str, Any], profile: Profile) -> bool:
+    """Whether the dump is this profile's, but for what a later version has added to it."""
+    settings = profile.model_dump()
+    if "absence" not in dump.get("policy", {}):  # It is older than the rules that need proof.
+        rules = settings["policy"]["rules"]
+        rules[:] = [rule for rule in rules if not (rule["require_proof"] and rule["pin_set"])]
+    return bool(dump) and _agrees(dump, settings)
+
+
+def _agrees(old: object, new: object) -> bool:
+    if isinstance(old, dict) and isinstance(new, dict):
+        return all(_agrees(value, new.get(key)) for key, value in old.items())
+    if isinstance(old, list) and isinstance(new, list):
+        return len(old) == len(new) and all(map(_agrees, old, new))
+    return old == new
+
+
 def _find(name: str, beside: Path) -> Path:
     known = shipped_profiles()
     if name in known:

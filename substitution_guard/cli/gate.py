@@ -1,0 +1,41 @@
+"""`guardctl require` and `guardctl lock`."""
+
+import os
+import signal
+
+import click
+
+from ..errors import GuardError
+from ..platforms.host.control import request
+from ..storage.paths import Home
+
+
+@click.command(
+    epilog="Example: guardctl require -- pass show bank",
+    context_settings={"allow_interspersed_args": False},
+)
+@click.argument("command", nargs=-1, type=click.UNPROCESSED, metavar="[-- COMMAND...]")
+@click.pass_obj
+def require(home: Home, command: tuple[str, ...]) -> None:
+    """Succeed only for the verified owner, asking if need be.
+
+    Given a COMMAND, run it only then. A challenge that is not passed locks the screen. If the
+    guard is not running, it fails.
+    """
+    request(home, "require", patience=None)
+    if command:
+        signal.signal(signal.SIGPIPE, signal.SIG_DFL)  # Python ignores it, and that is inherited.
+        try:
+            os.execvp(command[0], command)
+        except (OSError, ValueError) as error:
+            raise GuardError(
+                f"cannot run {command[0]}: {getattr(error, 'strerror', error)}"
+            ) from None
+
+
+@click.command(epilog="Example: guardctl lock")
+@click.pass_obj
+def lock(home: Home) -> None:
+    """Lock the screen now, and make sure of it. It needs no PIN."""
+    if not request(home, "lock", patience=None)["locked"]:
+        raise GuardError("nothing locked. For the fix:\n  guardctl doctor")
