@@ -1,34 +1,62 @@
 """The owner's logind session: whether it has the seat, is locked or asleep; asking it to lock."""
 
 import asyncio
+import os
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
-from dataclasses import replace
+from dataclasses import dataclass
 from pathlib import Path
+from typing import Self
 
 from dbus_fast import Message
 
 from ...collector import Kit
-from ..bus import PROPERTIES, BusError, Link, changes, is_owner_change
+from ..bus import PROPERTIES, BusError, Link, NoAnswer, Properties, changes, is_owner_change
 from ..bus_collector import BusCollector
 from ..inotify import watching
-from .logind_sessions import (
-    MANAGER,
-    MANAGER_PATH,
-    SEAT,
-    SERVICE,
-    SESSION,
-    Session,
-    own_session,
-    sessions_of,
-)
 
+SERVICE = "org.freedesktop.login1"
+MANAGER_PATH = "/org/freedesktop/login1"
+MANAGER, SEAT, SESSION = (f"{SERVICE}.{part}" for part in ("Manager", "Seat", "Session"))
+# The seat that has the machine's input devices, unless an administrator moves them.
+MAIN_SEAT = "seat0"
 # logind sends no signal when a session starts to close, but it rewrites the session's file.
 SESSION_FILES = Path("/run/systemd/sessions")
 _RULES = (
     f"interface='{MANAGER}'",
     *(f"interface='{PROPERTIES}',arg0='{part}'" for part in (SEAT, SESSION)),
 )
+
+
+@dataclass
+class Session:
+    path: str
+    is_active: bool
+    is_locked: bool
+    is_closing: bool
+    is_graphical: bool
+    # Not a greeter, a lock screen or a background job.
+    is_login: bool
+    seat: str
+
+    @classmethod
+    def of(cls, path: str, properties: Properties) -> Self:
+        return cls(
+            path,
+            is_active=bool(properties.get("Active")),
+            is_locked=bool(properties.get("LockedHint")),
+            is_closing=properties.get("State") == "closing",
+            is_graphical=properties.get("Type") in ("x11", "wayland", "mir"),
+            # From systemd 256 on there are also user-early, user-light and user-early-light.
+            is_login=properties.get("Class", "").startswith("user")
+            and properties["Class"] != "user-incomplete",
+            seat=properties.get("Seat", [""])[0],
+        )
+
+    @property
+    def has_the_keyboard(self) -> bool:
+        # A session that lingers after logout stays active, while its console asks who is next.
+        return self.is_active and self.is_login and self.seat == MAIN_SEAT and not self.is_closing
 
 
 class Logind(BusCollector):
@@ -116,22 +144,19 @@ class Logind(BusCollector):
         elif signal.interface == PROPERTIES:
             changed = changes(signal)
             if "LockedHint" in changed:  # A short lock may be over before it could be read.
-                locked = bool(changed["LockedHint"])
-                self._take(
-                    [
-                        replace(one, is_locked=locked) if one.path == signal.path else one
-                        for one in self._sessions
-                    ]
-                )
+                for one in self._sessions:
+                    if one.path == signal.path:
+                        one.is_locked = bool(changed["LockedHint"])
+                self._take(self._sessions)
             return not all(name.startswith("Idle") for name in [*changed, *signal.body[2]])
         return True
 
     async def _read(self, link: Link) -> None:
         async with self._reading:
             if self._owner is None:
-                sessions = await own_session(link)
+                sessions = await _own_session(link)
             else:
-                sessions = await sessions_of(link, self._owner)
+                sessions = await _sessions_of(link, self._owner)
                 self._is_shutting_down = await link.get(
                     SERVICE, MANAGER_PATH, MANAGER, "PreparingForShutdown"
                 )
@@ -181,3 +206,38 @@ class Logind(BusCollector):
         self._link = None
         self._take([])
         self.screen.away("asleep", False)
+
+
+async def _sessions_of(link: Link, uid: int) -> list[Session]:
+    """Return a user's logins on the main seat."""
+    (listed,) = await link.call(SERVICE, MANAGER_PATH, f"{MANAGER}.ListSessions")
+    sessions = []
+    for _, user, _, seat, path in listed:
+        if (user, seat) == (uid, MAIN_SEAT):
+            try:
+                sessions.append(await _session_at(link, path))
+            except BusError:
+                (now_listed,) = await link.call(SERVICE, MANAGER_PATH, f"{MANAGER}.ListSessions")
+                if any(path in row for row in now_listed):  # Otherwise it has just ended.
+                    raise
+    return [session for session in sessions if session.is_login]
+
+
+async def _own_session(link: Link) -> list[Session]:
+    """Return the session that this process serves, if there is one."""
+    # A user service belongs to no session, or has inherited the id of one that is over.
+    # "auto" then finds the user's display session.
+    for name in filter(None, (os.environ.get("XDG_SESSION_ID"), "auto")):
+        try:
+            (path,) = await link.call(SERVICE, MANAGER_PATH, f"{MANAGER}.GetSession", "s", name)
+            if not (session := await _session_at(link, path)).is_closing:
+                return [session]
+        except NoAnswer:
+            raise
+        except BusError:
+            continue
+    return []
+
+
+async def _session_at(link: Link, path: str) -> Session:
+    return Session.of(path, await link.get_all(SERVICE, path, SESSION))
