@@ -2,23 +2,7 @@
 
 import struct
 
-from evdev.ecodes import (
-    ABS_X,
-    ABS_Y,
-    BTN_LEFT,
-    BTN_MISC,
-    BTN_TASK,
-    EV_ABS,
-    EV_KEY,
-    EV_REL,
-    EV_SYN,
-    REL_WHEEL,
-    REL_WHEEL_HI_RES,
-    REL_X,
-    REL_Y,
-    SYN_DROPPED,
-    SYN_REPORT,
-)
+from evdev import ecodes as e
 
 from ....events import Event, Key, Tap
 from .evdev_device import Device
@@ -30,7 +14,7 @@ RECORD = struct.Struct("LLHHi")
 _PRESS, _REPEAT = 1, 2
 _HI_RES_STEP = 120
 # A virtual machine's pointer gives its place on a screen of unknown size, taken to be this.
-_SCREEN = {ABS_X: 1920, ABS_Y: 1080}
+_SCREEN = {e.ABS_X: 1920, e.ABS_Y: 1080}
 
 
 def key_presses(data: bytes, offset: float) -> list[Tap]:
@@ -38,7 +22,7 @@ def key_presses(data: bytes, offset: float) -> list[Tap]:
     return [
         Tap(seconds + micros / 1e6 + offset)
         for seconds, micros, kind, code, value in RECORD.iter_unpack(data)
-        if kind == EV_KEY and value == _PRESS and code < BTN_MISC
+        if kind == e.EV_KEY and value == _PRESS and code < e.BTN_MISC
     ]
 
 
@@ -52,10 +36,9 @@ class Decoder:
         self._pointer = Pointer(device.name, self._out)
         self._touch = Touch(device, self._pointer) if wants_pointer and device.is_touch else None
         # A wheel that reports in both resolutions would otherwise count twice.
-        has_steps = REL_WHEEL in device.relative
-        self._wheel, self._per_step = (
-            (REL_WHEEL, 1) if has_steps else (REL_WHEEL_HI_RES, _HI_RES_STEP)
-        )
+        self._wheel, self._per_step = e.REL_WHEEL, 1
+        if e.REL_WHEEL not in device.relative:
+            self._wheel, self._per_step = e.REL_WHEEL_HI_RES, _HI_RES_STEP
         self._is_skipping = False
         self.reset()
 
@@ -75,19 +58,19 @@ class Decoder:
         """Return whether events were lost, and those since. `offset` is added to their times."""
         has_lost = False
         for seconds, micros, kind, code, value in RECORD.iter_unpack(data):
-            if kind == EV_SYN and code == SYN_DROPPED:
+            if kind == e.EV_SYN and code == e.SYN_DROPPED:
                 has_lost = self._is_skipping = True
                 self.reset()
             elif self._is_skipping:
-                self._is_skipping = (kind, code) != (EV_SYN, SYN_REPORT)
-            elif kind == EV_KEY and code < BTN_MISC:
+                self._is_skipping = (kind, code) != (e.EV_SYN, e.SYN_REPORT)
+            elif kind == e.EV_KEY and code < e.BTN_MISC:
                 if self._has_keys and value != _REPEAT:
                     self._pointer.flush()
                     t = seconds + micros / 1e6 + offset
                     self._out.append(Key(t, code, value == _PRESS, self.name))
             elif not self._has_pointer:
                 continue
-            elif kind == EV_SYN and code == SYN_REPORT:
+            elif kind == e.EV_SYN and code == e.SYN_REPORT:
                 self._report(seconds + micros / 1e6 + offset)
             else:
                 self._gather(kind, code, value)
@@ -97,17 +80,17 @@ class Decoder:
         return has_lost, events
 
     def _gather(self, kind: int, code: int, value: int) -> None:
-        if kind == EV_REL:
-            if code == REL_X:
+        if kind == e.EV_REL:
+            if code == e.REL_X:
                 self._dx += value
-            elif code == REL_Y:
+            elif code == e.REL_Y:
                 self._dy += value
             elif code == self._wheel:
                 self._later.append((kind, code, value))
-        elif kind == EV_ABS:
+        elif kind == e.EV_ABS:
             self._gather_place(code, value)
-        elif kind == EV_KEY and value != _REPEAT:
-            if BTN_LEFT <= code <= BTN_TASK:
+        elif kind == e.EV_KEY and value != _REPEAT:
+            if e.BTN_LEFT <= code <= e.BTN_TASK:
                 self._later.append((kind, code, value))
             elif self._touch is not None:
                 self._touch.key(code, value == _PRESS)
@@ -118,7 +101,7 @@ class Decoder:
         elif code in _SCREEN and code in self._device.absolute:
             moved, self._place[code] = value - self._place.get(code, value), value
             pixels = moved * _SCREEN[code] / max(self._device.absolute[code].span, 1)
-            if code == ABS_X:
+            if code == e.ABS_X:
                 self._dx += pixels
             else:
                 self._dy += pixels
@@ -133,7 +116,7 @@ class Decoder:
             self._dx = self._dy = 0.0
         while self._later:
             kind, code, value = self._later.pop(0)
-            if kind == EV_REL:
+            if kind == e.EV_REL:
                 self._pointer.scroll(t, value / self._per_step)
                 continue
             if self._touch is not None:

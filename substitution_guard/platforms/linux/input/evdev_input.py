@@ -68,12 +68,9 @@ class EvdevInput(Collector):
     async def collect(self) -> None:
         with ExitStack() as stack:
             stack.callback(self._close_all)
-            for listeners in (
-                self.screen.listeners,
-                self._logind.listeners if self._logind else [],
-            ):
-                listeners.append(self._session_changed)
-                stack.callback(listeners.remove, self._session_changed)
+            for source in (self.screen, self._logind) if self._logind else (self.screen,):
+                source.listeners.append(self._session_changed)
+                stack.callback(source.listeners.remove, self._session_changed)
             try:
                 stack.enter_context(watching(self._folder, self._changed.set))
                 while True:
@@ -118,10 +115,9 @@ class EvdevInput(Collector):
         devices = [node.device for node in self._nodes.values()]
         for node in self._nodes.values():
             node.decoder.name = stable_name(node.device, devices)
-        self.report(*self._describe(is_refused=not all(permitted)))
+        self.report(*self._describe(devices, is_refused=not all(permitted)))
 
-    def _describe(self, is_refused: bool) -> tuple[bool, str]:
-        devices = [node.device for node in self._nodes.values()]
+    def _describe(self, devices: list[Device], is_refused: bool) -> tuple[bool, str]:
         has_keys = any(device.is_keyboard for device in devices)
         has_pointer = self._wants_pointer and any(device.is_pointer for device in devices)
         if is_refused and not has_keys:
