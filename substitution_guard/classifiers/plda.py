@@ -6,7 +6,7 @@ that of someone else in the same setting (`q`).
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass, fields
+from dataclasses import asdict, dataclass
 from typing import Self
 
 import numpy as np
@@ -104,12 +104,8 @@ class Population:
         return self.ramps.expand(vectors) @ self.projection
 
     def dump(self) -> dict[str, Floats]:
-        ramps = {each.name: getattr(self.ramps, each.name) for each in fields(Ramps)}
-        return ramps | {
-            "projection": self.projection,
-            "between": self.between,
-            "centres": self.centres,
-        }
+        arrays = asdict(self)
+        return {**arrays.pop("ramps"), **arrays}
 
     @classmethod
     def load(cls, arrays: Arrays, width: int) -> Self:

@@ -84,11 +84,10 @@ class Timetable:
 
     def dump(self, name: str) -> dict[str, NDArray[Any]]:
         keys = sorted(self._rows)  # Not in the order in which they were first met.
+        rows = np.array([self._rows[key] for key in keys], np.float32)
         return {
             f"{name}.keys": np.array(keys, np.int64),
-            f"{name}.rows": np.array([self._rows[key] for key in keys], np.float32).reshape(
-                -1, HOURS
-            ),
+            f"{name}.rows": rows.reshape(-1, HOURS),
             f"{name}.all": self._all.copy(),
             f"{name}.days": np.array(sorted(self._days), np.int64),
         }

@@ -6,7 +6,7 @@ from typing import Generic, Protocol, TypeVar
 
 import numpy as np
 
-from ..classifiers.arrays import Arrays
+from ..classifiers.arrays import Arrays, nest, unnest
 
 UNNAMED = ""
 MOST_DEVICES = 16
@@ -39,14 +39,12 @@ class Devices(Generic[Model]):
         self.models: dict[str, Model] = {}
         if stored is not None:
             for number, name in enumerate(stored["devices"].tolist()):
-                prefix = f"{number}."
-                own = {k.removeprefix(prefix): v for k, v in stored.items() if k.startswith(prefix)}
-                self.models[name] = build(own)
+                self.models[name] = build(unnest(str(number), stored))
 
     def dump(self) -> Arrays:
         arrays = {"devices": np.array(list(self.models), dtype=str)}
         for number, model in enumerate(self.models.values()):
-            arrays |= {f"{number}.{key}": array for key, array in model.dump().items()}
+            arrays |= nest(str(number), model.dump())
         return arrays
 
     @property

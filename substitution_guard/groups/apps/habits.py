@@ -74,7 +74,7 @@ class Habits:
         self._timetable.fade(fading)
         for member, counts in _count(self._window).items():
             self._tallies[member].fade(fading)
-            self._tallies[member].add(_damped(counts))
+            self._tallies[member].add({key: n**BURST_POWER for key, n in counts.items()})
         self._window = []
 
     def _is_tallied(self, name: int) -> bool:
@@ -136,7 +136,3 @@ def _count(window: Sequence[Use]) -> dict[str, Counter[int]]:
         "order": Counter(use.step for use in window if use.step),
         "dwell": Counter(use.dwell for use in window if use.dwell),
     }
-
-
-def _damped(counts: Counter[int]) -> dict[int, float]:
-    return {key: count**BURST_POWER for key, count in counts.items()}
