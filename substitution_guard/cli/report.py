@@ -5,8 +5,7 @@ from pathlib import Path
 
 import click
 
-from ..errors import NotRunning
-from ..platforms.host.control import request
+from ..platforms.host.checks import daemon_status
 from ..storage.paths import Home
 from .pin import open_store
 from .views.output import echo_json, json_option, write_privately
@@ -34,13 +33,10 @@ def report(home: Home, file: Path, as_json: bool) -> None:
     client = open_store(home)
     contents, past = client.read_models(), client.past()
     profile, source = in_force(home, client)
-    try:
-        state = request(home, "status")["state"]
-    except NotRunning:
-        state = "not running"
+    status = daemon_status(home)
     facts = {
         "t": time.time(),
-        "state": state,
+        "state": status["state"] if status else "not running",
         "profile": source,
         "thresholds": profile.policy.model_dump(include={"challenge_below", "lock_below"}),
         "alarms": past.alarms,

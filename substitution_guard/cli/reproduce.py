@@ -213,23 +213,17 @@ def _print_comparison(report: Mapping[str, Any]) -> None:
             ),
         )
 
-    def cell(section: str, method: str, style: str) -> str:
-        return format(report[section][method], style) if method in report[section] else ""
+    styles = {"mean_auc": ".3f", "mean_rank": ".2f"}
+    styles |= {"p_against_best_member": ".2g", "p_against_tupso": ".2g"}
+
+    def cell(section: str, method: str) -> str:
+        return format(report[section][method], styles[section]) if method in report[section] else ""
 
     friedman = report["friedman"]
     print_table(
         "Over all tables",
         ["method", "mean AUC", "mean rank", "p, best member", "p, tupso"],
-        (
-            [
-                method,
-                cell("mean_auc", method, ".3f"),
-                cell("mean_rank", method, ".2f"),
-                cell("p_against_best_member", method, ".2g"),
-                cell("p_against_tupso", method, ".2g"),
-            ]
-            for method in methods
-        ),
+        ([method, *(cell(section, method) for section in styles)] for method in methods),
         f"Friedman's test: chi-squared {friedman['statistic']:.1f}, p {friedman['p']:.2g}. "
         "Against the best member: Holm's test on the ranks. Against tupso: Wilcoxon's test.",
     )

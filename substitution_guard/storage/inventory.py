@@ -1,6 +1,5 @@
 """All that is stored about the owner, listed from the stored data itself."""
 
-from dataclasses import asdict, dataclass
 from typing import Any
 
 from .history import Past
@@ -8,27 +7,17 @@ from .packing import stored_owner, unpack
 from .store import Contents
 
 
-@dataclass(frozen=True)
-class StoredGroup:
-    name: str
-    progress: float
-    bytes: int
-    holds: str
-    devices: list[str]
-    # The shape of each stored array.
-    arrays: dict[str, list[int]]
-
-
 def inventory(contents: Contents, past: Past, has_pin: bool) -> dict[str, Any]:
     groups = [
-        StoredGroup(
-            name,
-            group.progress,
-            len(packed := contents.models.get(name, b"")),
-            group.spec.holds if packed else "Nothing.",
-            sorted(filter(None, group.devices())),
-            {key: list(array.shape) for key, array in unpack(packed).items()} if packed else {},
-        )
+        {
+            "name": name,
+            "progress": group.progress,
+            "bytes": len(packed := contents.models.get(name, b"")),
+            "holds": group.spec.holds if packed else "Nothing.",
+            "devices": sorted(filter(None, group.devices())),
+            # The shape of each stored array.
+            "arrays": {key: list(a.shape) for key, a in unpack(packed).items()} if packed else {},
+        }
         for name, group in stored_owner(contents).groups.items()
     ]
     times = [entry.t for entry in past.entries]
@@ -44,4 +33,4 @@ def inventory(contents: Contents, past: Past, has_pin: bool) -> dict[str, Any]:
         "Once the guard has run: the approved profile, and any doubt, pause or open alarm, so "
         "that a restart is no way round them.",
     ]
-    return {"groups": [asdict(group) for group in groups], "history": history, "other": other}
+    return {"groups": groups, "history": history, "other": other}

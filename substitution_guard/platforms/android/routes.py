@@ -84,7 +84,8 @@ class Routes:
         is_admitted = False
         try:
             console = Console(route, await opened.enter_async_context(route.start(_SERVE, True)))
-            await _prove_identity(console)
+            if route.level is Level.SHELL and await console.ask("id -u") not in ("0", "2000"):
+                raise Unavailable(f"{route.name} runs neither as Android's shell nor as root")
             is_admitted = True
             await _prove_sight(console)
         except Unavailable as why:
@@ -117,12 +118,6 @@ class Routes:
             listing = ""
         self.obstacles["adb"] = "adb is not connected to this phone at 127.0.0.1"
         return dumps.own_adb_serial(listing)
-
-
-async def _prove_identity(console: Console) -> None:
-    name = console.route.name
-    if console.route.level is Level.SHELL and await console.ask("id -u") not in ("0", "2000"):
-        raise Unavailable(f"{name} runs neither as Android's shell nor as root")
 
 
 async def _prove_sight(console: Console) -> None:

@@ -100,13 +100,10 @@ def _files(folder: Path, skip: str = "") -> Iterator[Path]:
 
 def _own_files() -> Iterable[tuple[Path, Path]]:
     """From a checkout too, where the shipped folders lie beside the package."""
-    places = {PACKAGE: Path(PACKAGE.name)}
-    places |= {
-        shipped(name): Path(PACKAGE.name, name) for name in ("profiles", "sensors", "systemd")
-    }
+    places = {shipped(name): name for name in ("profiles", "sensors", "systemd")}
     return {
-        path: place / path.relative_to(folder)
-        for folder, place in places.items()
+        path: Path(PACKAGE.name, place, path.relative_to(folder))
+        for folder, place in ({PACKAGE: ""} | places).items()
         for path in _files(folder)
         if path.is_file()
     }.items()

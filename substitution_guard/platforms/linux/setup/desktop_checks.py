@@ -79,12 +79,9 @@ async def _prompt(settings: ResponseSettings, is_shown: bool) -> Check:
             faults.append(str(why))
         except TimeoutError:
             faults.append(f"{command[0]} gave no answer in time")
+    fix = f"Install {'pinentry-qt and qtwayland5' if session.is_wayland() else 'pinentry-gtk2'}."
     if settings.pinentry:
         fix = "Correct response.pinentry in the profile, or remove it."
-    else:
-        fix = (
-            f"Install {'pinentry-qt and qtwayland5' if session.is_wayland() else 'pinentry-gtk2'}."
-        )
     return Check("prompt", False, "; ".join(faults) or "no pinentry is installed", fix, False)
 
 
@@ -112,9 +109,8 @@ async def _notifications() -> Check:
         async with connected(BusType.SESSION) as bus:
             server, *_ = await call(bus, _NOTIFICATIONS, path, member)
     except BusError as error:
-        fix = (
-            f"Install a notification server, such as {'mako' if session.is_wayland() else 'dunst'}."
-        )
+        known = "mako" if session.is_wayland() else "dunst"
+        fix = f"Install a notification server, such as {known}."
         return Check("notifications", False, str(error), fix, needed=False)
     return Check("notifications", True, f"{server} shows them", needed=False)
 
