@@ -73,6 +73,16 @@ class Scroll(Hands):
 
 
 @dataclass(slots=True)
+class Touch(Hands):
+    """One finger. A move's step is in thousandths of the screen's shorter side, y downward."""
+
+    phase: str
+    dx: float = 0.0
+    dy: float = 0.0
+    device: str = ""
+
+
+@dataclass(slots=True)
 class App(Activity):
     """An application took the focus."""
 
@@ -110,6 +120,15 @@ class Cell(Ambient):
 
     ids: tuple[str, ...] = field(repr=False)
     tz: int = 0
+
+
+@dataclass(slots=True)
+class Motion(Ambient):
+    """Acceleration with gravity, in m/s² on Android's axes, stamped on arrival."""
+
+    x: float
+    y: float
+    z: float
 
 
 @dataclass(slots=True)

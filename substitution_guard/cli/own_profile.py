@@ -11,7 +11,7 @@ from pydantic import BaseModel
 from ..durations import exact
 from ..engine.profile import Profile
 from ..errors import BadInput
-from ..storage.paths import Home, make_private
+from ..storage.paths import SYSTEM_PROFILES, Home, make_private
 from ..storage.profile_files.files import (
     DEFAULT,
     Resolved,
@@ -115,7 +115,8 @@ def put_in_force(home: Home, client: StoreClient, content: bytes | None) -> Reso
     client.authorise()
     if content is not None:
         make_folder(home)
-        write_privately(home.profile.resolve(), content)
+        mode = 0o644 if home.profile.parent == SYSTEM_PROFILES else 0o600  # The service reads it.
+        write_privately(home.profile.resolve(), content, mode)
     is_running = client.use_profile(resolved.profile.model_dump(), source)
     echo_wrapped(f"{source} is in force{'' if is_running else ' once the guard starts'}")
     return resolved

@@ -146,7 +146,8 @@ def check(home: Home, name: str | None) -> None:
     policy = chosen_profile(home, name).policy
     click.echo(f"{printable(_chosen_name(home, name))}: valid")
     for index, rule in enumerate(policy.rules):
-        if rule.challenge_below <= policy.challenge_below and rule.lock_below <= policy.lock_below:
+        is_stricter = rule.challenge_below > policy.challenge_below or rule.require_proof
+        if not (is_stricter or rule.lock_below > policy.lock_below):
             click.echo(f"policy.rules.{index} does nothing: a rule can only be stricter", err=True)
 
 

@@ -17,6 +17,14 @@ from .pin import open_store, read_new_pin
 from .views.output import echo_lines, echo_wrapped
 from .views.wording import printable
 
+PROFILES = {
+    "balanced": "asks for the PIN only when it thinks that you are a stranger, which takes a "
+    "sentence or so. It is seldom wrong, but somebody who only clicks and reads may go free.",
+    "strict": "also asks whoever sits down after a few idle minutes, unless it recognises them "
+    "within 20 keys or a minute. That stops a short visit, and now and then it will ask you.",
+    "relaxed": "is like balanced, but waits for more evidence, and always asks before it locks.",
+    "observe": "learns and judges, but never asks or locks.",
+}
 WHY_A_PIN = "Choose a PIN. It answers an alarm, and is needed to pause or weaken the guard."
 WILL_LOCK = "The screen will now lock, to prove that it can. Unlock it as you always do."
 CANNOT_LOCK = "the guard is installed, but could not lock. For the fix:\n  guardctl doctor"
@@ -33,22 +41,38 @@ owner_option = click.option(
 @click.option(
     "--no-pin", is_flag=True, help="Set no PIN. On a desktop an alarm then locks at once."
 )
+@click.option("--profile", type=click.Choice(list(PROFILES)), help="Put this profile in force.")
 @click.option("--no-lock-test", is_flag=True, help="Do not lock the screen to prove it.")
 @click.pass_obj
 def setup(
-    home: Home, system: bool, owner: str | None, yes: bool, no_pin: bool, no_lock_test: bool
+    home: Home,
+    system: bool,
+    owner: str | None,
+    yes: bool,
+    no_pin: bool,
+    profile: str | None,
+    no_lock_test: bool,
 ) -> None:
     """Install the guard as a service, or upgrade it.
 
-    It says what is collected, asks for your consent and a PIN, starts the service, and proves
-    one real lock. Without a terminal it needs --yes, and reads the PIN as a line on stdin: the
+    It says what is collected, asks for your consent, a profile and a PIN, starts the service, and
+    proves one real lock.
+
+    Without a terminal it needs --yes, and reads the PIN as a line on stdin: the
     current one if there is one, else the new. System mode keeps a PIN without asking for it.
     """
     installation = _installation(home, owner, system, installed=False)
     installation.check_can_install()
     _ask_consent(installation.collected, yes)
+    if not (profile or yes or installation.home.profile.exists()):
+        profile = _choose_profile()
     store = open_store(installation.home)
     _say(installation.install(store, lambda: None if no_pin or store.has_pin() else _choose_pin()))
+    if profile is not None:
+        from .own_profile import changed_content, extending, put_in_force
+
+        content = changed_content(installation.home, store, extending(profile))
+        put_in_force(installation.home, store, content)
     _prove_lock(installation.home, is_wanted=not no_lock_test, asks=not yes)
     echo_wrapped("It guards once it has learnt you. Follow that with: guardctl status")
 
@@ -122,6 +146,14 @@ def _ask_consent(collected: str, is_given: bool) -> None:
         raise BadInput("there is no terminal to ask for consent at; give it with --yes")
     if not click.confirm("Install it?", err=True):
         raise GuardError("nothing was installed")
+
+
+def _choose_profile() -> str | None:
+    """Return None for the default, which needs no file."""
+    _say(["", *(f"{name} {what}" for name, what in PROFILES.items()), ""])
+    choices = click.Choice(list(PROFILES))
+    chosen: str = click.prompt("Profile", "balanced", type=choices, show_choices=False, err=True)
+    return None if chosen == "balanced" else chosen
 
 
 def _choose_pin() -> str:

@@ -51,6 +51,7 @@ class StoreClient:
             if not gate.is_set:  # Whatever the profile says when the guard next starts is approved.
                 self._store.write_facts({"profile": None})
             gate.change(None if new is None else hash_pin(new))
+        self._pin = new
 
     def read_models(self) -> Contents:
         reply = self._try("read_models")

@@ -232,6 +232,8 @@ class Engine:
         return update
 
     def _take(self, track: Track, sample: object, event: Event) -> Update | None:
+        if track.voice.rank and self.sitting.verification.presence.has_left:
+            return None  # Nothing but bumps since an absence began.
         self.samples += 1
         voice, update = track.voice, None
         voice.fault, voice.latest = None, track

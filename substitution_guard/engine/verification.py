@@ -46,7 +46,7 @@ class Verification:
         self.budget: Budget | None = None
         # A companion has left since the owner was last verified.
         self.is_alone = False
-        self._recognised_at: float | None = None
+        self._recognised_at = -math.inf
         # Since hands may have changed: each group's latest recognition, and its weight so far.
         self._heard: dict[str, tuple[float, float]] = {}
         self._fused: float | None = None
@@ -54,7 +54,7 @@ class Verification:
     def overdue(self, t: float, absence: float) -> Lapse | None:
         """Return what the passing of time has done, if `end` has not yet been told of it."""
         presence = self.presence
-        if presence.input_at is None or self._recognised_at is None:
+        if presence.input_at is None:
             presence.input_at = self._recognised_at = t
         if presence.idle_for(t) > absence:
             return None if presence.has_left else Lapse.ABSENCE
@@ -115,4 +115,6 @@ class Verification:
 
     def proved(self, t: float) -> None:
         self.verify()
+        if self.presence.input_at is None:
+            self.presence.input_at = t
         self.presence.proved_at, self.presence.has_left = t, False

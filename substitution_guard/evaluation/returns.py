@@ -1,4 +1,7 @@
-"""Protocols in which the owner leaves, and then they or somebody else sit down."""
+"""Protocols in which the owner leaves, and then they or somebody else sit down.
+
+All but the visitor's turn the return rule on, whatever the profile says.
+"""
 
 import math
 from collections.abc import Iterable, Iterator, Sequence
@@ -17,7 +20,9 @@ from .replaying import alarm_times, keys_until, opening_keys
 from .tallies import Figures, Tally, alarm_figures
 
 AWAY_FOR = 600.0
-KEYS_BEFORE, KEYS_AFTER, VISITORS_KEYS = 300, 100, 30
+KEYS_BEFORE, KEYS_AFTER = 300, 100
+# The longer, unless it raises an alarm.
+VISITORS_KEYS = (30, 20)
 STOPPED_BY_KEYS, STOPPED_WITHIN = 20, 60.0
 POINTS_FOR, FEWEST_CLICKS = 120.0, 5
 SLOWER = 5
@@ -33,6 +38,10 @@ def return_figures(tallies: Sequence[Tally]) -> Figures:
     if figures:
         figures |= {"stopped": figures["caught"], "owner_asked": figures["false_alarm_rate"] / 100}
     return figures
+
+
+def _binding(case: Case) -> Case:
+    return replace(case, profile=case.profile.with_policy(prove_on_return=True))
 
 
 def _after(case: Case, owner: Owner, before: Events, comes: Events) -> tuple[Events, float]:
@@ -56,6 +65,7 @@ def _count_owner(tally: Tally, alarms: Iterable[float]) -> None:
 
 
 def typing_return(case: Case) -> Tally:
+    case = _binding(case)
     owner, tally = case.owner(), Tally()
     before, returns = _own_typing(case)
     _count_owner(tally, (_after(case, owner, before, comes)[1] for comes in returns))
@@ -74,9 +84,10 @@ def pointer_return(case: Case) -> Tally:
             if sum(type(e) is Button and e.down for e in first) >= FEWEST_CLICKS:
                 yield time_slices(events, POINTS_FOR)[0]
 
+    case = _binding(case)
     owner, tally = case.owner(), Tally()
     if own := list(openings(map(events_of, case.person.later))):
-        _count_owner(tally, (_after(case, owner, own[0], comes)[1] for comes in own[1:]))
+        _count_owner(tally, (_after(case, owner, own[0], comes)[1] for comes in own))
         attacks = openings(map(events_of, case.person.impostor))
         tally.lasted = [_seconds_until(*_after(case, owner, own[0], one)) for one in attacks]
     return tally
@@ -84,6 +95,7 @@ def pointer_return(case: Case) -> Tally:
 
 def quiet_return(case: Case) -> Tally:
     """Strangers type five times slower; and two generated ones only scroll, or use shortcuts."""
+    case = _binding(case)
     owner, tally = case.owner(), Tally()
     before, returns = _own_typing(case)
     _count_owner(tally, (_after(case, owner, before, comes)[1] for comes in returns[:1]))
@@ -99,6 +111,7 @@ def quiet_return(case: Case) -> Tally:
 
 def daily_returns(case: Case) -> Tally:
     """The owner's own absences, on the days that they were there. Others attack as ever."""
+    case = _binding(case)
     owner, tally = case.owner(), typing_return(case)
     tally.false_alarms, tally.exposure = 0, 0
     for events in map(events_of, case.person.later):
@@ -115,8 +128,8 @@ def after_a_visitor(case: Case) -> Tally:
     _, returns = _own_typing(case)
     for other, comes in zip(case.others, returns, strict=False):
         attack = opening_keys(other.free_text[0])
-        visit = first_keys(attack, VISITORS_KEYS)
-        if next(alarm_times(case, owner, visit), None) is None:
+        visits = (first_keys(attack, keys) for keys in VISITORS_KEYS)
+        if visit := next((v for v in visits if not any(alarm_times(case, owner, v))), None):
             _count_owner(tally, [_after(case, owner, visit, comes)[1]])
             # If it is the visitor who comes back, they must have gained nothing by leaving.
             again, alarm = _after(case, owner, visit, first_keys(attack[len(visit) :], KEYS_AFTER))

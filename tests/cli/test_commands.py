@@ -44,7 +44,9 @@ def test_score_is_null_until_there_is_a_model(guard, traces):
 def test_replay_reports_each_update_and_stores_nothing(trained, traces):
     before = stored(trained)
     lines = trained.json_lines("replay", *traces)
-    assert {tuple(line) for line in lines} == {("trace", "t", "confidence", "groups", "action")}
+    assert {tuple(line) for line in lines} == {
+        ("trace", "t", "confidence", "verified", "groups", "action")
+    }
     actions = {(line["trace"], line["action"]) for line in lines}
     assert actions == {(traces[0], None), (traces[1], None), (traces[1], "challenge")}
     assert {line["t"] for line in lines if line["action"]} <= {e.t for e in STRANGER.events(300)}

@@ -116,8 +116,8 @@ def live_screen() -> Iterator[Callable[[Sequence[str]], None]]:
             click.echo("\x1b[?7h\x1b[?25h\x1b[?1049l", nl=False)
 
 
-def write_privately(path: Path, content: bytes) -> None:
-    """Replace a file whole or not at all, with one that only this user can read."""
+def write_privately(path: Path, content: bytes, mode: int = 0o600) -> None:
+    """Replace a file whole or not at all, by default with one for this user alone."""
     import tempfile
 
     if path.exists() and not path.is_file():
@@ -125,11 +125,11 @@ def write_privately(path: Path, content: bytes) -> None:
     try:
         with tempfile.TemporaryDirectory(dir=path.parent) as folder:
             new = Path(folder, "new")
-            new.touch(0o600)
             with new.open("wb") as file:
                 file.write(content)
                 file.flush()
                 os.fsync(file.fileno())
+            new.chmod(mode)
             new.replace(path)
     except OSError as error:
         raise BadInput(f"{path}: {error.strerror}") from None

@@ -1,0 +1,235 @@
+"""Who is verified, and who must prove it, on generated people."""
+
+import pytest
+
+from substitution_guard.engine.alarm import Action, Outcome, Proof
+from substitution_guard.engine.causes import Kind
+from substitution_guard.engine.engine import Engine
+from substitution_guard.engine.policy import replay
+from substitution_guard.engine.verification import Lapse
+from substitution_guard.events import App, Command, Companion, Key, Move, Scroll, is_keystroke
+
+from ..generated.typing import OWNER, STRANGER
+from ..support import enrolled, profile_from
+from .live import Live
+from .test_fusion_of_groups import HAND, KNOWN, NOON, OTHER_HAND, RESIDENT, WORKER, commands
+
+STRICT = "extends: strict"
+VAULT = "policy: {rules: [{apps: [Vault], require_proof: true}]}"
+PHONE = "policy: {companions: [phone], tethers: ['usb:*']}"
+BEFORE = OWNER.events(100, sitting=1, start=NOON - 60)
+LEFT = BEFORE[-1].t
+BACK = NOON + 600
+
+
+class Run:
+    def __init__(self, profile, events, owner=KNOWN, has_pin=False):
+        self.engine, self.events = Engine(owner, profile_from(profile), learns=False), list(events)
+        steps = replay(self.engine, self.engine.settings, [*BEFORE, *self.events], has_pin)
+        self.alarms = [(update, action) for update, action in steps if action]
+        self.times = [update.t for update, _ in self.alarms]
+        self.kinds = [update.cause.kind for update, _ in self.alarms]
+        self.lapse = self.engine.lapse(self.engine.now)
+
+    @property
+    def keys(self):
+        return sum(is_keystroke(event) for event in self.events if event.t <= self.times[0])
+
+
+def scrolling(start=BACK, turns=30, every=4):
+    return [Scroll(start + every * turn + n / 20, -1) for turn in range(turns) for n in range(3)]
+
+
+def shortcuts(start=BACK):
+    chord = ((0, 29, True), (0.1, 15, True), (0.2, 15, False), (0.3, 29, False))
+    return [Key(start + 7 * turn + at, *key) for turn in range(20) for at, *key in chord]
+
+
+def bump(at):
+    return [Move(at + n / 100, 2, 1) for n in range(30)]
+
+
+def test_an_absence_ends_it_with_no_event_and_is_as_long_as_the_profile_says():
+    engine = Run("policy: {absence: 5m}", []).engine
+    assert [engine.lapse(LEFT + seconds) for seconds in (290, 310)] == [None, Lapse.ABSENCE]
+
+
+@pytest.mark.parametrize("profile", ["", STRICT])
+@pytest.mark.parametrize(
+    "events",
+    [OWNER.events(25, sitting=2, start=BACK), list(HAND.events(60, seed=1, start=BACK))],
+    ids=["typing", "pointing"],
+)
+def test_the_owner_who_returns_is_verified_and_sees_nothing(profile, events):
+    run = Run(profile, events)
+    assert (run.alarms, run.lapse) == ([], None)
+
+
+def test_context_never_verifies():
+    context = [*commands(WORKER, 200, 1, BACK), *RESIDENT.work.stay(BACK + 200, 1)]
+    assert Run("", context).lapse is Lapse.ABSENCE
+
+
+def test_in_strict_a_strangers_typing_is_stopped_by_20_keys():
+    run = Run(STRICT, STRANGER.events(100, start=BACK))
+    assert (run.keys <= 20, run.kinds[0]) == (True, Kind.UNVERIFIED)
+
+
+@pytest.mark.parametrize(
+    "events",
+    [
+        scrolling(),
+        shortcuts(),
+        list(OTHER_HAND.events(100, seed=1, start=BACK)),
+        [Move(BACK + n / 10, 5, (-1) ** n) for n in range(1200)],
+        [Command(BACK + 3 * n, "ls") for n in range(40)],
+    ],
+    ids=["scrolling", "shortcuts", "pointing", "hovering", "commands"],
+)
+def test_in_strict_any_use_is_stopped_within_a_minute(events):
+    run = Run(STRICT, events)
+    assert run.times[0] - events[0].t <= 60
+    assert (run.kinds[0], run.alarms[0][1]) == (Kind.UNVERIFIED, Action.CHALLENGE)
+
+
+def test_balanced_lets_an_ordinary_return_pass_unverified():
+    run = Run("", scrolling())
+    assert (run.alarms, run.lapse) == ([], Lapse.ABSENCE)
+
+
+def test_with_no_mature_hands_nobody_is_asked():
+    assert Run(STRICT, scrolling(), enrolled(WORKER.commands(4000))).alarms == []
+
+
+def test_waiting_refills_nothing():
+    visits = [step for visit in range(4) for step in scrolling(BACK + 3600 * visit, turns=5)]
+    assert BACK + 3600 < Run(STRICT, visits).times[0] < BACK + 4 * 3600
+
+
+def test_a_bumped_mouse_raises_no_prompt_and_costs_the_owner_nothing():
+    bumps = [move for n in range(100) for move in bump(BACK + 100 * n)]
+    assert Run(STRICT, bumps).lapse is not None
+    run = Run(STRICT, [*bumps, *OWNER.events(25, sitting=2, start=bumps[-1].t + 5)])
+    assert (run.alarms, run.lapse) == ([], None)
+
+
+def test_a_held_key_is_one_key():
+    assert Run(STRICT, [Key(BACK + n / 30, 108, True) for n in range(100)]).alarms == []
+
+
+@pytest.mark.parametrize(("every", "lapse"), [(30, Lapse.ABSENCE), (0.5, Lapse.STRETCH)])
+def test_jiggling_keeps_nobody_verified(every, lapse):
+    jiggles = [Move(LEFT + every * n, (-1) ** n, 0) for n in range(int(1000 / every))]
+    assert Run("", jiggles).lapse is lapse
+
+
+def test_an_owner_who_works_on_stays_verified():
+    run = Run(STRICT, OWNER.events(9000, sitting=2, start=LEFT + 1))
+    assert (run.alarms, run.lapse, run.engine.now - LEFT > 1000) == ([], None, True)
+
+
+def test_real_doubt_ends_it_before_any_alarm():
+    run = Run(
+        "policy: {challenge_below: 0.001, lock_below: 0}", STRANGER.events(60, start=LEFT + 9)
+    )
+    assert (run.alarms, run.lapse) == ([], Lapse.DOUBT)
+
+
+def test_a_pause_ends_it_even_if_a_proof_is_given_meanwhile():
+    policy = Live("", KNOWN)
+    policy.pause(100)
+    policy.locked()
+    policy.unlocked(NOON, 50)
+    assert policy.lapse(NOON) is Lapse.PAUSE
+    policy.see(Scroll(NOON + 60, 1), 110)
+    assert policy.lapse(NOON + 60) is Lapse.PAUSE
+
+
+@pytest.mark.parametrize("proof", [Proof.PASSWORD, Proof.HEARSAY, Proof.NOTHING])
+def test_an_unlock_verifies_until_the_next_absence_and_a_failed_locker_does_not(proof):
+    policy = Live("", KNOWN)
+    policy.locked()
+    assert policy.lapse(NOON) is Lapse.LOCK
+    policy.unlocked(NOON, 0, proof)
+    assert policy.lapse(BACK) is not None
+    assert (policy.lapse(NOON + 1) is None) is (proof is not Proof.NOTHING)
+
+
+def test_passed_returns_earn_no_back_off():
+    policy, asked = Live(STRICT, KNOWN), 0
+    for step in [*BEFORE, *(s for n in range(5) for s in scrolling(BACK + 300 * n, turns=15))]:
+        if policy.see(step, step.t):
+            asked += 1
+            policy.answer(Outcome.PASSED, step.t)
+    assert asked == 5
+    assert policy.alarms.backs_off_until < NOON
+
+
+@pytest.mark.parametrize(
+    ("events", "asked"),
+    [
+        ([App(LEFT + 5, "Vault")], []),
+        ([App(BACK, "Vault")], [BACK]),
+        ([App(LEFT + 5, "Vault"), *bump(BACK - 9), Scroll(BACK, 1)], [BACK]),
+        ([*OWNER.events(25, sitting=2, start=BACK), App(BACK + 20, "Vault")], []),
+    ],
+    ids=["verified", "opened", "left open", "recognised first"],
+)
+def test_an_application_that_needs_proof_has_no_budget(events, asked):
+    assert Run(VAULT, events).times == asked
+
+
+@pytest.mark.parametrize("profile", ["", STRICT])
+@pytest.mark.parametrize("has_pin", [True, False])
+def test_password_managers_need_proof_once_a_pin_is_set(profile, has_pin):
+    run = Run(profile, [App(BACK, "org.keepassxc.KeePassXC")], has_pin=has_pin)
+    assert run.times == [BACK] * has_pin
+
+
+def test_a_threshold_above_any_confidence_asks_once_at_each_visit():
+    focus = [(1, "Vault"), (5, "Vault"), (30, "editor"), (40, "Vault")]
+    profile = "policy: {rules: [{apps: [Vault], challenge_below: 1.0}]}"
+    assert Run(profile, [App(LEFT + at, app) for at, app in focus]).times == [LEFT + 1, LEFT + 40]
+
+
+def goes(name, at=LEFT + 1):
+    return [Companion(LEFT, name, True), Companion(at, name, False)]
+
+
+def test_when_a_companion_leaves_even_balanced_asks_a_stranger_and_not_the_owner():
+    assert Run(PHONE, [*goes("phone"), *STRANGER.events(99, start=LEFT + 2)]).keys <= 20
+    run = Run(PHONE, [*goes("phone"), *OWNER.events(99, sitting=2, start=LEFT + 2)])
+    assert (run.alarms, run.lapse) == ([], None)
+
+
+def test_a_companions_return_neither_verifies_nor_ends_the_budget():
+    flaps = [Companion(LEFT + 2 + n, "phone", n % 2 == 0) for n in range(99)]
+    events = sorted([*goes("phone"), *flaps, *scrolling(LEFT + 2)], key=lambda event: event.t)
+    assert Run(PHONE, events).times[0] < LEFT + 62
+
+
+@pytest.mark.parametrize("events", [goes("phone")[1:], goes("usb:key")[1:], goes("watch")])
+def test_what_was_never_seen_or_is_not_listed_is_no_evidence(events):
+    run = Run(PHONE, events)
+    assert (run.alarms, run.lapse) == ([], None)
+
+
+@pytest.mark.parametrize(("after", "actions"), [(2, []), (40, [Action.LOCK])])
+def test_the_option_locks_only_if_nobody_is_at_the_controls(after, actions):
+    profile = "policy: {companions: [phone], lock_when_companion_leaves: true}"
+    assert [action for _, action in Run(profile, goes("phone", LEFT + after)).alarms] == actions
+
+
+def test_a_tether_locks_even_while_learning_and_names_nothing():
+    ((update, action),) = Run(PHONE, goes("usb:key"), enrolled()).alarms
+    assert (action, update.t) == (Action.LOCK, LEFT + 1)
+    assert "usb" not in repr(update)
+    assert Run(f"extends: observe\n{PHONE}", goes("usb:key")).alarms == []
+
+
+def test_a_tether_that_is_plugged_in_under_a_lock_counts_and_one_pulled_there_does_not():
+    policy = Live(PHONE, KNOWN)
+    policy.locked()
+    assert not any(policy.see(event, 0) for event in [*goes("usb:a"), goes("usb:b")[0]])
+    policy.unlocked(LEFT, 0)
+    assert [bool(policy.see(goes(name)[1], 0)) for name in ("usb:a", "usb:b")] == [False, True]
