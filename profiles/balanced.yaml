@@ -39,6 +39,8 @@ response:
   lock_command:
   # An argument list. Empty: the first pinentry that works.
   pinentry:
+  # false: a fingerprint does not answer a challenge, only the PIN.
+  fingerprint: true
   # A challenge that is not passed in this time locks.
   pin_deadline: 20s
   # An argument list, run at every alarm with GUARD_ACTION and GUARD_REASON set.

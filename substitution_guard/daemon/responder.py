@@ -168,13 +168,15 @@ class Responder:
         elif self._screen.is_locked:
             said = Outcome.CUT_SHORT
         else:
-            self.prompt, self._gate.promised = self._platform.prompt(), TRIES
+            self.prompt, self._gate.promised = self._platform.prompt(alarm.cause), TRIES
             self._asking = asyncio.create_task(self.prompt.run())
             # Whatever goes wrong with the prompt, the answer is to lock.
             (said,) = await asyncio.gather(self._asking, return_exceptions=True)
             self.prompt = self._asking = None
             self._gate.promised = 0
         outcome = said if isinstance(said, Outcome) else Outcome.CUT_SHORT
+        if outcome is Outcome.PASSED:  # A finger, too, puts earlier wrong PINs in the past.
+            spawn(asyncio.to_thread(self._gate.forgive))
         has_failed = isinstance(said, Exception)
         told = f"the prompt failed with {type(said).__name__}" if has_failed else outcome.value
         log.info("challenge ended", outcome=told)

@@ -177,6 +177,7 @@ class ResponseSettings(Section):
     pinentry: Program | None = _about(
         "The PIN prompt, as an argument list. If empty, the first pinentry that works."
     )
+    fingerprint: bool = _about("Whether the owner's fingerprint can answer a challenge.")
     pin_deadline: Annotated[float, _duration("2s", "5m"), _DURATION] = _about(
         "How long a challenge waits before it locks, from 2s to 5m."
     )

@@ -5,6 +5,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Awaitable, Callable, Mapping
 from typing import Any, ClassVar
 
+from ..engine.causes import Cause
 from ..engine.profile import Profile
 from .alarm_command import run_alarm_command
 from .collector import Collector
@@ -42,7 +43,7 @@ class Platform(ABC):
         """Called at the start, and again when a new profile wants other signals."""
 
     @abstractmethod
-    def prompt(self) -> Prompt: ...
+    def prompt(self, cause: Cause) -> Prompt: ...
 
     @abstractmethod
     async def lock(self, again: bool = False) -> bool:

@@ -8,23 +8,24 @@ from contextlib import suppress
 import structlog
 
 from ...engine.alarm import Outcome
+from ...engine.causes import Cause
+from ...engine.profile import ResponseSettings
 from ...errors import Unavailable
-from ..prompt import TRIES, Prompt
+from ..prompt import TITLE, TRIES, Prompt, why_asked, wrong_pin
 from ..wiring import CheckPin
 from . import replies
 from .api import Api
 from .replies import Finger
-from .shell.shells import LOCKING, Shells
+from .shell.shells import Shells
 
 log = structlog.get_logger()
 
-TITLE = "Substitution Guard"
 # The prompt closes by itself after ten seconds, on a timer that would also close the next one.
 FINGER_EVERY = 11.0
 FINGER_WITHIN = 20.0
 
-ASKS_PIN = f"{LOCKING} Stop typing for a second, then give the PIN."
-ASKS_FINGER = f"{LOCKING} Give your fingerprint."
+ASKS_PIN = "Stop typing for a second, then give the PIN."
+ASKS_FINGER = "Give your fingerprint."
 
 
 class Fingerprint:
@@ -61,16 +62,21 @@ class PhoneChallenge(Prompt):
         fingerprint: Fingerprint,
         shells: Shells,
         check_pin: CheckPin,
-        deadline: float,
+        cause: Cause,
+        settings: ResponseSettings,
     ) -> None:
         self._api, self._fingerprint, self._shells = api, fingerprint, shells
-        self._check_pin, self._deadline = check_pin, deadline
+        self._check_pin, self._deadline = check_pin, settings.pin_deadline
+        self._why, self._takes_finger = why_asked(cause), settings.fingerprint
         self._entries: asyncio.Queue[str] = asyncio.Queue()
         self._tries = TRIES
 
     async def run(self) -> Outcome:
         has_pin = self._shells.block.has_pin
-        self._shells.hold(ASKS_PIN if has_pin else ASKS_FINGER, self._entries.put_nowait)
+        if not (has_pin or self._takes_finger):
+            return Outcome.NO_PIN
+        notice = f"{self._why} {ASKS_PIN if has_pin else ASKS_FINGER}"
+        self._shells.hold(notice, self._entries.put_nowait)
         outcome = Outcome.SILENCE
         with suppress(TimeoutError):
             async with asyncio.timeout(self._deadline) as timeout:
@@ -80,7 +86,7 @@ class PhoneChallenge(Prompt):
         return outcome
 
     async def _ask_finger_alone(self) -> Outcome:
-        finger = await self._fingerprint.ask(LOCKING)
+        finger = await self._fingerprint.ask(self._why)
         if finger is Finger.NO_READER:
             return Outcome.NO_PIN
         return Outcome.PASSED if finger is Finger.MATCHED else Outcome.CANCELLED
@@ -98,15 +104,15 @@ class PhoneChallenge(Prompt):
             in_shells.cancel()
 
     async def _ask_on_screen(self, timeout: asyncio.Timeout) -> Outcome:
-        if self._fingerprint.is_ready:
-            if await self._fingerprint.ask(LOCKING) is Finger.MATCHED:
+        if self._takes_finger and self._fingerprint.is_ready:
+            if await self._fingerprint.ask(self._why) is Finger.MATCHED:
                 return Outcome.PASSED
             if not timeout.expired():  # A wet finger must not use up the time for the PIN.
                 timeout.reschedule(asyncio.get_running_loop().time() + self._deadline)
         hint = "The guard's PIN"
         while True:
             # Not the numeric dialog: a PIN may have letters, and that one may not hide its digits.
-            command = ("termux-dialog", "text", "-p", "-t", TITLE, "-i", hint)
+            command = ("termux-dialog", "text", "-p", "-t", self._why, "-i", hint)
             try:
                 answer = await self._api.call(*command, deadline=2 * self._deadline)
                 entry = replies.dialog_entry(replies.decode(answer))
@@ -117,18 +123,15 @@ class PhoneChallenge(Prompt):
                 return Outcome.CANCELLED
             if outcome := await self._try(entry):
                 return outcome
-            hint = self._remark
+            hint = wrong_pin(self._tries)
 
     async def _ask_in_shells(self) -> Outcome:
         while True:
             entry = await self._entries.get()
             if entry and (outcome := await self._try(entry)):
                 return outcome
-            self._shells.hold(self._remark if entry else ASKS_PIN, self._entries.put_nowait)
-
-    @property
-    def _remark(self) -> str:
-        return f"Wrong PIN. Tries left: {self._tries}"
+            notice = wrong_pin(self._tries) if entry else f"{self._why} {ASKS_PIN}"
+            self._shells.hold(notice, self._entries.put_nowait)
 
     async def _try(self, entry: str) -> Outcome | None:
         if await self._check_pin(entry):

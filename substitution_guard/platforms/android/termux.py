@@ -7,6 +7,7 @@ from typing import Any
 
 import structlog
 
+from ...engine.causes import Cause
 from ...engine.profile import Profile
 from ...errors import Unavailable
 from ..base import Handler, Platform
@@ -80,10 +81,12 @@ class Termux(Platform):
     def commands(self) -> Mapping[str, Handler]:
         return {"shell": self._shells.serve}
 
-    def prompt(self) -> PhoneChallenge:
+    def prompt(self, cause: Cause) -> PhoneChallenge:
         self._phone.disturb()
-        check_pin, deadline = self.wiring.check_pin, self.profile.response.pin_deadline
-        return PhoneChallenge(self._api, self._fingerprint, self._shells, check_pin, deadline)
+        check_pin, settings = self.wiring.check_pin, self.profile.response
+        return PhoneChallenge(
+            self._api, self._fingerprint, self._shells, check_pin, cause, settings
+        )
 
     async def lock(self, again: bool = False) -> bool:
         """Lock the phone if that can be done, and otherwise block the guarded shells."""

@@ -3,6 +3,7 @@
 from dataclasses import replace
 from typing import Any
 
+from ...engine.causes import Cause
 from ...engine.profile import Profile
 from ...events import Event, is_keystroke
 from ..base import Platform
@@ -13,6 +14,7 @@ from ..wiring import Wiring
 from . import session
 from .desktops.catalogue import current_desktop
 from .locking.challenge import Challenge, WindowedChallenge
+from .locking.curtain import Curtain
 from .locking.lock import Locker
 from .locking.logind import Logind
 from .locking.notify import notify
@@ -41,6 +43,7 @@ class Desktop(Platform):
         elif session.is_x11():
             screen.probation = SHORTEST_LOCK  # xss-lock sets the hint for a locker that fails.
         self._locker = Locker(screen, {one.name: one.request_lock for one in self._services})
+        self.curtain = Curtain(screen)
         screen.on_blinded = self._tell_blinded
 
     def make_collectors(self) -> list[Collector]:
@@ -51,9 +54,11 @@ class Desktop(Platform):
         """Return those that follow the focus and the lock, and read no input."""
         return [self._spec.focus(self._kit), *self._lockers(), *self._services]
 
-    def prompt(self) -> Challenge:
-        kind = WindowedChallenge if session.is_wayland() else Challenge
-        return kind(self.wiring.check_pin, self.profile.response)
+    def prompt(self, cause: Cause) -> Challenge:
+        check_pin, settings = self.wiring.check_pin, self.profile.response
+        if session.is_wayland():
+            return WindowedChallenge(cause, check_pin, settings)
+        return Challenge(cause, check_pin, settings, self.curtain if session.is_x11() else None)
 
     async def lock(self, again: bool = False) -> bool:
         lock = self._locker.lock_again if again else self._locker.lock

@@ -22,6 +22,7 @@ from substitution_guard.storage.profile_files.files import load_profile
 from ...rigs.collecting import kit
 from ...rigs.desktop import adopt_environment
 from ...rigs.lockers import put_on_path
+from ...rigs.prompts import TYPING
 
 
 @pytest.fixture
@@ -157,7 +158,7 @@ def test_leaving_a_windowed_prompt_fails_it(processes, runtime, monkeypatch, mov
     monkeypatch.setattr(challenge, "ENTRY_ARRIVES_WITHIN", 0.05)
 
     async def scene():
-        prompt = challenge.WindowedChallenge(None, settings)
+        prompt = challenge.WindowedChallenge(TYPING, None, settings)
         asking = asyncio.create_task(prompt.run())
         while not (asked.exists() or asking.done()):
             await asyncio.sleep(0.01)

@@ -15,6 +15,7 @@ from substitution_guard.storage.store import Store
 
 from ...generated.person import store_whole_owner
 from ...generated.typing import CODES, OWNER, STRANGER
+from ...rigs.fingerprint import FOR_OTHERS, VERIFY, FingerprintReader
 from ...rigs.guard import PIN, held_until
 from ...rigs.sway import Sway
 from ...rigs.system_mode import OWNER as OWNER_ACCOUNT
@@ -94,6 +95,28 @@ def test_only_the_service_says_that_a_challenge_was_passed(system):
     assert agent.await_order("verdict")["right"] is False
     agent.say(done=challenge["number"], result="passed")
     agent.await_order("lock")
+
+
+def test_the_service_itself_reads_the_owners_finger(system, bus, processes):
+    reader = FingerprintReader(processes, bus)
+    reader.enrol("owner", OWNER_ACCOUNT.pw_name)
+    reader.polkit.allowed = {VERIFY, FOR_OTHERS}
+    give_a_pin(system)
+    system.set_profile(policy={"lock_below": 0})
+    system.start()
+    assert "right-index-finger" in system.ask_as_owner("reader")["reader"]
+    agent = ScriptedAgent(system)
+    system.keyboard.play(STRANGER.events(150))
+    challenge = agent.await_order("challenge")
+    assert (challenge["kind"], challenge["reason"]) == ("scores", "typing")
+    assert agent.await_order("finger")["is_offered"]
+    reader.touch("stranger")
+    wait_for(lambda: reader.scans == 2, "a second try")
+    assert system.state() == "challenging"
+    reader.touch("owner")
+    agent.await_order("passed")
+    assert agent.orders("cancel") and not agent.orders("lock")
+    wait_for(lambda: not reader.is_claimed, "the reader's release")
 
 
 def test_an_agent_that_never_answers_is_overruled_at_the_deadline(system):

@@ -15,6 +15,7 @@ from substitution_guard.storage.profile_files.files import load_profile
 from ...generated.typing import OWNER, STRANGER
 from ...rigs.desktop import ESCAPE, adopt_environment
 from ...rigs.guard import PIN
+from ...rigs.prompts import TYPING
 from ...support import wait_for
 
 
@@ -205,7 +206,7 @@ def test_the_prompt_is_back_before_a_wrong_pin_has_been_checked(desktop, process
 
     async def converse():
         settings = load_profile().response.model_copy(update={"pin_deadline": 60})
-        asking = asyncio.create_task(Challenge(slow_check, settings).run())
+        asking = asyncio.create_task(Challenge(TYPING, slow_check, settings).run())
         for entry in ("0000", PIN):
             await asyncio.to_thread(desktop.await_prompt)
             await asyncio.to_thread(desktop.type, entry + "\n")

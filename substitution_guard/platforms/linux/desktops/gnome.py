@@ -41,5 +41,5 @@ GNOME = DesktopSpec(
     extension=gnome_extension,
     screensaver=("org.gnome.ScreenSaver", "/org/gnome/ScreenSaver"),
     pinentries=("pinentry-gnome3",),  # The shell draws it, and holds the keyboard for it.
-    shows_one_prompt=True,  # And it never serves one that waited behind ours.
+    draws_prompt=True,
 )

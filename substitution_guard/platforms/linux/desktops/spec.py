@@ -35,4 +35,5 @@ class DesktopSpec:
     autostart: str | None = None
     # Those to try before the usual ones.
     pinentries: tuple[str, ...] = ()
-    shows_one_prompt: bool = False
+    # Whether the shell itself draws the prompt, above every window.
+    draws_prompt: bool = False

@@ -8,130 +8,191 @@ from contextlib import AsyncExitStack
 import structlog
 
 from ....engine.alarm import Outcome
+from ....engine.causes import Cause
 from ....engine.profile import ResponseSettings
 from ...host.tasks import abandon, first_of
-from ...prompt import TRIES, Prompt
+from ...prompt import TRIES, Prompt, why_asked, wrong_pin
 from ...wiring import CheckPin
-from ..desktops.catalogue import current_desktop
+from .curtain import Curtain
+from .curtain_terms import is_prompt
+from .fingerprint import CALLER, finger_or
 from .pinentry import NoPrompt, Pinentry, installed_pinentries
 
 log = structlog.get_logger()
 
 PAUSE = 1.0
+# Nobody starts on a PIN again this soon after Enter, and most checks are over by then.
+RETYPED_AFTER = 0.3
 WAYLAND_DEADLINE = 10.0
 # An entry closes the window, and the focus may be seen to move before the entry arrives.
 ENTRY_ARRIVES_WITHIN = 1.0
 # Reopening moves the focus twice: away, and back to a prompt whose name may be unknown.
 MOVES_OF_A_REOPENING = 2
-_PROMPT_APPS = ("pinentry", "gcr")
-_DESCRIPTION = "This does not look like the owner.\nEnter the guard's PIN, or the screen will lock."
 _STILL_TYPING = "Stop typing for a second, then enter the PIN"
+_CHECKING = "Checking the PIN"
+
+Asking = asyncio.Task[str | None]
 
 
 class Challenge(Prompt):
     """The prompt opens in mid-sentence. Whatever is typed before a pause is thrown away."""
 
-    def __init__(self, check_pin: CheckPin, settings: ResponseSettings) -> None:
-        self._check_pin = check_pin
+    def __init__(
+        self,
+        cause: Cause,
+        check_pin: CheckPin,
+        settings: ResponseSettings,
+        curtain: Curtain | None = None,
+    ) -> None:
+        self._why, self._check_pin, self._curtain = why_asked(cause), check_pin, curtain
         self._chosen, self._deadline = settings.pinentry, settings.pin_deadline
-        self._last_key_at = time.monotonic()
+        self._reads_finger, self._offers_finger = settings.fingerprint, False
+        self._began = self._last_key_at = time.monotonic()
         self._paused = False
-        # Whether the open prompt holds part of the sentence.
+        # Whether the open prompt holds part of the sentence, or says nothing of a ready reader.
         self._spoilt = False
+        self._is_open = False
         self._tries = TRIES
 
     def key_pressed(self) -> None:
         """Note when, and nothing else."""
-        if not self._paused:
-            self._last_key_at, self._spoilt = time.monotonic(), True
+        self._last_key_at = time.monotonic()
+        self._spoilt |= not self._paused
+
+    def offer_finger(self, is_offered: bool) -> None:
+        """An open prompt's text cannot change, and after the pause it may hold half a PIN."""
+        self._offers_finger = is_offered
+        self._spoilt |= is_offered and self._is_open and not self._paused
 
     async def run(self) -> Outcome:
+        outcome = None
+        if self._curtain is not None:
+            self._curtain.draw()
+        try:
+            asking = self._ask_for_pin()
+            if self._reads_finger:
+                asking = finger_or(asking, CALLER, self.offer_finger)
+            outcome = await asking
+            return outcome
+        finally:
+            if self._curtain is not None and outcome is Outcome.PASSED:
+                self._curtain.lift()
+            elif self._curtain is not None:
+                self._curtain.leave_for_the_locker()
+
+    async def _ask_for_pin(self) -> Outcome:
         try:
             # pinentry's own timeout stops counting at the first key.
-            async with asyncio.timeout(self._deadline):
+            async with asyncio.timeout(self._time_left):
                 for command in [self._chosen] if self._chosen else installed_pinentries():
                     try:
-                        return await self._converse(command)
+                        async with AsyncExitStack() as self._opened:
+                            return await self._converse(command)
                     except NoPrompt as why:
                         log.info("no prompt", why=str(why))
         except TimeoutError:
             return Outcome.SILENCE
         return Outcome.NO_PROMPT
 
+    @property
+    def _time_left(self) -> float:
+        return self._began + self._deadline - time.monotonic()
+
+    def _description(self) -> str:
+        finger = " or use the fingerprint reader" if self._offers_finger else ""
+        locks_at = time.strftime("%H:%M:%S", time.localtime(time.time() + self._time_left))
+        return (
+            f"{self._why}\nEnter the guard's PIN{finger}.\n"
+            f"The screen locks in {self._time_left:.0f} s, at {locks_at}."
+        )
+
     def _window_changes(self) -> None:
         """The prompt's window is about to open, or it has been closed."""
 
     async def _converse(self, command: Sequence[str]) -> Outcome:
-        async with AsyncExitStack() as opened:
-            prompt, entry = await self._first_entry(command, opened)
-            while entry is not None:
-                self._tries -= 1
-                # Before the slow check: with no prompt up, a retyped PIN would go to a window.
-                remark = f"If this stays open, that PIN was wrong. Tries left: {self._tries}"
-                asking = self._ask(prompt, remark, opened)
-                if await self._check_pin(entry):
-                    return Outcome.PASSED
-                if not self._tries:
-                    return Outcome.WRONG
-                entry = await asking
-            return Outcome.CANCELLED
+        self._command = command
+        self._prompt = await self._ready()
+        entry = await self._first_entry()
+        while entry is not None:
+            self._tries -= 1
+            checking = asyncio.ensure_future(self._check_pin(entry))
+            self._opened.push_async_callback(abandon, checking)
+            await asyncio.wait([checking], timeout=RETYPED_AFTER)
+            # With no prompt up during a slow check, a retyped PIN would go to a window.
+            meanwhile = None if checking.done() else self._ask(_CHECKING)
+            reopened_at = time.monotonic()
+            if await checking:
+                return Outcome.PASSED
+            if not self._tries:
+                return Outcome.WRONG
+            entry = await self._next_entry(meanwhile, reopened_at)
+        return Outcome.CANCELLED
 
-    def _ask(
-        self, prompt: Pinentry, remark: str | None, opened: AsyncExitStack
-    ) -> asyncio.Task[str | None]:
-        self._window_changes()
-        task = asyncio.create_task(prompt.ask(remark))
-        opened.push_async_callback(abandon, task)
-        return task
-
-    async def _first_entry(
-        self, command: Sequence[str], opened: AsyncExitStack
-    ) -> tuple[Pinentry, str | None]:
-        async def ready() -> Pinentry:
-            prompt = await Pinentry.start(command)
-            opened.push_async_callback(prompt.close)
-            await prompt.prepare(_DESCRIPTION)
-            return prompt
-
-        prompt = await ready()
+    async def _first_entry(self) -> str | None:
         spare = None
-        has_room = not current_desktop().shows_one_prompt
-        asking = self._ask(prompt, None, opened)
+        asking = self._ask()
         while (left := self._last_key_at + PAUSE - time.monotonic()) > 0:
             await asyncio.wait([asking], timeout=min(left, PAUSE / 4))
             if asking.done():
                 entry = asking.result()
                 if not self._spoilt:
                     self._paused = True
-                    return prompt, entry
-                asking = self._ask(prompt, _STILL_TYPING, opened)
-            elif self._spoilt and spare is None and has_room:
-                # Nothing but a new prompt clears the field. Started now, it appears at once.
-                spare = await ready()
+                    return entry
+                asking = self._ask(_STILL_TYPING)
+            elif self._spoilt and spare is None:
+                spare = await self._spare()
         self._paused = True
         if self._spoilt:
-            if spare is None and has_room:
-                spare = await ready()
-            await abandon(asking)
-            self._window_changes()
-            await prompt.close()
-            prompt = spare or await ready()
-            asking = self._ask(prompt, None, opened)
-        return prompt, await asking
+            await self._replace(asking, spare or await self._spare())
+            asking = self._ask()
+        return await asking
+
+    async def _next_entry(self, meanwhile: Asking | None, reopened_at: float) -> str | None:
+        """Say that the PIN was wrong, unless the next one is already being typed."""
+        if meanwhile is not None:
+            spare = await self._spare()
+            if meanwhile.done() or self._last_key_at > reopened_at:
+                return await meanwhile
+            await self._replace(meanwhile, spare)
+        return await self._ask(wrong_pin(self._tries))
+
+    def _ask(self, remark: str | None = None) -> Asking:
+        self._window_changes()
+        self._is_open = True
+        task = asyncio.create_task(self._prompt.ask(self._description(), remark))
+        self._opened.push_async_callback(abandon, task)
+        return task
+
+    async def _ready(self) -> Pinentry:
+        prompt = await Pinentry.start(self._command)
+        self._opened.push_async_callback(prompt.close)
+        await prompt.prepare()
+        return prompt
+
+    async def _spare(self) -> Pinentry | None:
+        """Started beforehand, a new prompt appears at once. But GNOME's cannot wait in line."""
+        return None if self._prompt.flavour.startswith("gnome3") else await self._ready()
+
+    async def _replace(self, asking: Asking, spare: Pinentry | None) -> None:
+        """Nothing but a new prompt clears the field, or changes the text."""
+        await abandon(asking)
+        self._window_changes()
+        await self._prompt.close()
+        self._prompt = spare or await self._ready()
 
 
 class WindowedChallenge(Challenge):
     """On Wayland the prompt cannot hold the keyboard, so time is short and leaving it fails."""
 
-    def __init__(self, check_pin: CheckPin, settings: ResponseSettings) -> None:
-        super().__init__(check_pin, settings)
+    def __init__(self, cause: Cause, check_pin: CheckPin, settings: ResponseSettings) -> None:
+        super().__init__(cause, check_pin, settings)
         self._deadline = min(self._deadline, WAYLAND_DEADLINE)
         self._left = asyncio.Event()
         self._leaving: asyncio.TimerHandle | None = None
         self._free_moves = MOVES_OF_A_REOPENING
 
     def focus_moved(self, app: str) -> None:
-        if any(name in app.lower() for name in _PROMPT_APPS):
+        if is_prompt(app):
             self._stay(free_moves=0)
         elif self._free_moves:
             self._free_moves -= 1

@@ -9,6 +9,7 @@ from contextlib import suppress
 from typing import Self
 from urllib.parse import quote, unquote
 
+from ...prompt import TITLE
 from .. import session
 from ..desktops.catalogue import current_desktop
 
@@ -37,6 +38,8 @@ class NoPrompt(Exception):
 class Pinentry:
     def __init__(self, process: asyncio.subprocess.Process) -> None:
         self._process = process
+        # Its toolkit and, after a colon, any that it has fallen back to.
+        self.flavour = ""
 
     @classmethod
     async def start(cls, command: Sequence[str]) -> Self:
@@ -55,19 +58,16 @@ class Pinentry:
             raise NoPrompt(f"{command[0]}: {error.strerror}") from None
         return cls(process)
 
-    async def prepare(self, description: str) -> None:
-        """Wait for the greeting and set the texts. Nothing is shown yet."""
+    async def prepare(self) -> None:
+        """Wait for the greeting and set the fixed texts. Nothing is shown yet."""
         await self._reply()
-        await self._send("SETTITLE", "Substitution Guard")
-        await self._send("SETDESC", description)
+        await self._send("SETTITLE", TITLE)
         await self._send("SETPROMPT", "PIN:")
+        self.flavour = await self._send("GETINFO", "flavor") or ""
 
-    async def flavour(self) -> str:
-        """Return its toolkit and, after a colon, any that it has fallen back to."""
-        return await self._send("GETINFO", "flavor") or ""
-
-    async def ask(self, remark: str | None) -> str | None:
+    async def ask(self, description: str, remark: str | None = None) -> str | None:
         """Show the prompt and return what was entered, or None if it was cancelled."""
+        await self._send("SETDESC", description)
         if remark is not None:
             await self._send("SETERROR", remark)
         return await self._send("GETPIN")

@@ -10,6 +10,7 @@ from Xlib.ext import res, shape
 
 from ...screen import GIVES_UP_WITHIN
 from ..x11_collector import X11Collector
+from .curtain_terms import CURTAIN
 
 # Process names, or how they begin.
 LOCKERS = ("i3lock", "slock", "xsecurelock", "xlock", "alock", "kscreenlocker", "xtrlock")
@@ -71,7 +72,8 @@ class X11Cover(X11Collector):
         size, screen = window.get_geometry(), self._root.get_geometry()
         if min(size.width, size.height) < SMALLEST_MONITOR:
             return None
-        program = self._program(window)
+        if (program := self._program(window)) == CURTAIN:
+            return None
         is_whole = size.width >= screen.width and size.height >= screen.height
         return program if is_whole or program.startswith(LOCKERS + SAVERS) else None
 

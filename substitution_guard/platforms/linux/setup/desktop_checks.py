@@ -20,6 +20,7 @@ from ..locking.lock import installed_lockers
 from ..locking.pinentry import NoPrompt, Pinentry, installed_pinentries
 from ..session import IN_THE_DESKTOP
 from ..standalone import Standalone, stored_profile
+from .finger_check import finger_check
 from .service_checks import start_agent
 
 Health = Mapping[str, Mapping[str, Any]]
@@ -54,7 +55,11 @@ async def _examine(
     found = [_collector(name, one) for name, one in health.items()]
     if home.system_owner and os.geteuid() == 0:
         return [*found, Check("desktop", False, "root cannot see it", IN_THE_DESKTOP, False)]
-    found += [await _prompt(profile.response, tries_prompt), await _notifications()]
+    found += [
+        await _prompt(profile.response, tries_prompt),
+        await finger_check(home, status, profile.response),
+        await _notifications(),
+    ]
     if tries_lock:  # Last, since nothing can be shown after it.
         return [*found, await _real_lock(home, status)]
     return [*found, _way_to_lock(profile.response.lock_command, health)]
@@ -89,13 +94,13 @@ async def _try_pinentry(command: Sequence[str], is_shown: bool) -> str:
     prompt = await Pinentry.start(command)
     try:
         async with asyncio.timeout(ANSWERS_WITHIN):
-            await prompt.prepare(TRY_THE_PROMPT)
-            if (await prompt.flavour()).endswith(_WITHOUT_WINDOWS):
+            await prompt.prepare()
+            if prompt.flavour.endswith(_WITHOUT_WINDOWS):
                 raise NoPrompt(f"{command[0]} cannot open a window here")
         if not is_shown:
             return f"{command[0]} answers; to see it: guardctl doctor --prompt"
         async with asyncio.timeout(PROMPT_SHOWN_FOR):
-            entry = await prompt.ask(None)
+            entry = await prompt.ask(TRY_THE_PROMPT)
         if entry is None:
             raise NoPrompt(f"{command[0]} was closed without an entry")
         return f"{command[0]} was shown, and took an entry"

@@ -9,6 +9,7 @@ from typing import Any
 
 import structlog
 
+from ....engine.causes import Cause, Kind
 from ....errors import GuardError, NotRunning
 from ....events import App, Event
 from ....storage.paths import Home
@@ -17,11 +18,11 @@ from ....storage.traces.reader import LONGEST_LINE
 from ...host.control import as_line, connect
 from ...host.process import prepare_process, stop_signal
 from ...host.tasks import spawn
-from ...prompt import Prompt
 from ...screen import Screen
 from ...supervisor import Supervisor
 from ...wiring import Wiring
 from ..desktop import Desktop
+from ..locking.challenge import Challenge
 from ..systemd import session_is_ending, supervised
 
 log = structlog.get_logger()
@@ -60,7 +61,7 @@ class Agent:
         self._desktop = Desktop(wiring, load_profile())
         self._crew = Supervisor()
         self._writer: asyncio.StreamWriter | None = None
-        self._prompt: Prompt | None = None
+        self._prompt: Challenge | None = None
         self._verdicts: asyncio.Queue[bool] = asyncio.Queue()
         self._challenge: asyncio.Task[None] | None = None
 
@@ -109,21 +110,34 @@ class Agent:
     def _obey(self, order: dict[str, Any]) -> None:
         match order.get("do"):
             case "profile":
-                self._desktop.use(profile_from_dump(order["settings"]))
+                settings = order["settings"]
+                settings["response"]["fingerprint"] = False  # The service holds the reader.
+                self._desktop.use(profile_from_dump(settings))
             case "challenge":
-                self._challenge = self._answer(order, self._ask())
+                cause = Cause(Kind(order["kind"]), order["reason"], order["device"])
+                self._prompt = self._desktop.prompt(cause)
+                self._challenge = self._answer(order, self._ask(self._prompt))
             case "lock":
                 self._answer(order, self._lock(order["again"]))
-            case "cancel" if self._challenge is not None and order["order"] == "challenge":
-                self._challenge.cancel()
-            case "key":
-                (self._prompt or self._screen).key_pressed()
-            case "verdict":
-                self._verdicts.put_nowait(order["right"])
             case "notify":
                 spawn(self._desktop.notify(order["summary"], order["body"]))
             case "alarm":
                 spawn(self._desktop.sound_alarm(order["action"], order["reason"]))
+            case _:
+                self._follow_challenge(order)
+
+    def _follow_challenge(self, order: dict[str, Any]) -> None:
+        match order.get("do"):
+            case "key":
+                (self._prompt or self._screen).key_pressed()
+            case "verdict":
+                self._verdicts.put_nowait(order["right"])
+            case "finger" if self._prompt is not None:
+                self._prompt.offer_finger(order["is_offered"])
+            case "cancel" if self._challenge is not None and order["order"] == "challenge":
+                self._challenge.cancel()
+            case "passed":
+                self._desktop.curtain.lift()
 
     def _answer(self, order: dict[str, Any], work: Awaitable[object]) -> asyncio.Task[None]:
         number, writer = order.get("number", -1), self._writer
@@ -138,13 +152,13 @@ class Agent:
 
         return spawn(answer())
 
-    async def _ask(self) -> str:
+    async def _ask(self, prompt: Challenge) -> str:
         self._verdicts = asyncio.Queue()
-        self._prompt = self._desktop.prompt()
         try:
-            return await self._prompt.run()
+            return await prompt.run()
         finally:
-            self._prompt = None
+            if self._prompt is prompt:
+                self._prompt = None
 
     async def _lock(self, again: bool) -> bool:
         if self._challenge is not None:  # Its grab would keep a locker from starting.

@@ -7,11 +7,13 @@ import time
 from typing import Any
 
 from ....engine.alarm import Outcome
+from ....engine.causes import Cause
 from ....errors import BadInput
 from ....storage.traces.records import to_event
 from ...host.control import as_line
 from ...prompt import TRIES, Prompt
 from ...wiring import CheckPin, Wiring
+from ..locking.fingerprint import finger_or
 
 AGENT, AGENT_COVER = "agent", "agent's cover"
 MOST_UNSENT_BYTES = 1 << 20
@@ -100,30 +102,52 @@ def _collectors(health: dict[str, Any]) -> dict[str, dict[str, Any]]:
 
 
 class AgentPrompt(Prompt):
-    """The agent shows it. The service keeps the deadline, and alone says what is the PIN."""
+    """The agent shows it. The service keeps the deadline, and alone judges a PIN or a finger."""
 
-    def __init__(self, link: AgentLink | None, check_pin: CheckPin, deadline: float) -> None:
-        self._link, self._check_pin, self._deadline = link, check_pin, deadline
+    def __init__(
+        self,
+        link: AgentLink | None,
+        cause: Cause,
+        check_pin: CheckPin,
+        deadline: float,
+        finger_of: str | None,
+    ) -> None:
+        self._link, self._cause, self._check_pin = link, cause, check_pin
+        self._deadline, self._finger_of = deadline, finger_of
         self._last_key_at = time.monotonic()
-        self._tries, self._passed = TRIES, False
+        self._tries, self._passed, self._is_checking = TRIES, False, False
 
     def key_pressed(self) -> None:
         now = time.monotonic()
-        if self._link is not None and now - self._last_key_at < SENTENCE_ENDS_AFTER:
+        if is_sentence := now - self._last_key_at < SENTENCE_ENDS_AFTER:
             self._last_key_at = now
+        # During a check, so that the prompt is not replaced under a PIN that is being retyped.
+        if self._link is not None and (is_sentence or self._is_checking):
             self._link.tell("key")
 
     async def run(self) -> Outcome:
-        if self._link is None:
+        if (link := self._link) is None:
             return Outcome.NO_PROMPT
-        self._link.check_pin = self._try
+        asking = self._ask_for_pin(link)
+        if self._finger_of is not None:
+            asking = finger_or(
+                asking,
+                self._finger_of,
+                lambda is_offered: link.tell("finger", is_offered=is_offered),
+            )
+        if (outcome := await asking) is Outcome.PASSED:
+            link.tell("passed")
+        return outcome
+
+    async def _ask_for_pin(self, link: AgentLink) -> Outcome:
+        link.check_pin = self._try
         try:
             async with asyncio.timeout(self._deadline):
-                said = await self._link.call("challenge")
+                said = await link.call("challenge", **self._cause._asdict())
         except TimeoutError:
             said = Outcome.SILENCE
         finally:
-            self._link.check_pin = None
+            link.check_pin = None
         if self._passed:
             return Outcome.PASSED
         failures = (outcome for outcome in Outcome if outcome is not Outcome.PASSED)
@@ -131,5 +155,7 @@ class AgentPrompt(Prompt):
 
     async def _try(self, entry: str) -> bool:
         self._tries -= 1
+        self._is_checking = True
         self._passed |= self._tries >= 0 and await self._check_pin(entry)
+        self._is_checking = False
         return self._passed

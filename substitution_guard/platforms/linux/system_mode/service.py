@@ -13,6 +13,7 @@ from typing import Any
 
 import structlog
 
+from ....engine.causes import Cause
 from ....engine.profile import Profile
 from ....errors import GuardError
 from ....events import Event, is_keystroke
@@ -22,6 +23,7 @@ from ...host.tasks import spawn
 from ...wiring import Wiring
 from ..bus import BusError
 from ..input.evdev_input import EvdevInput
+from ..locking.fingerprint import describe_reader
 from ..locking.logind import Logind
 from ..optional import optional_collectors
 from .agent_link import AGENT, AGENT_COVER, AgentLink, AgentPrompt
@@ -51,8 +53,9 @@ class System(Platform):
 
     def __init__(self, wiring: Wiring, profile: Profile) -> None:
         super().__init__(wiring, profile)
+        self._owner_name = wiring.home.system_owner or ""
         try:
-            self._owner = pwd.getpwnam(wiring.home.system_owner or "").pw_uid
+            self._owner = pwd.getpwnam(self._owner_name).pw_uid
         except KeyError:
             raise GuardError(f"no user is called {wiring.home.system_owner}") from None
         self._link: AgentLink | None = None
@@ -82,11 +85,13 @@ class System(Platform):
         return [self._logind, own_input, *optional]
 
     def commands(self) -> Mapping[str, Handler]:
-        return {AGENT: self._serve_agent}
+        return {AGENT: self._serve_agent, "reader": self._describe_reader}
 
-    def prompt(self) -> AgentPrompt:
-        deadline = self.profile.response.pin_deadline + DEADLINE_MARGIN
-        return AgentPrompt(self._link, self.wiring.check_pin, deadline)
+    def prompt(self, cause: Cause) -> AgentPrompt:
+        settings = self.profile.response
+        deadline = settings.pin_deadline + DEADLINE_MARGIN
+        finger_of = self._owner_name if settings.fingerprint else None
+        return AgentPrompt(self._link, cause, self.wiring.check_pin, deadline, finger_of)
 
     async def lock(self, again: bool = False) -> bool:
         if again:
@@ -173,6 +178,13 @@ class System(Platform):
             log.warning("no lock", way="logind", why=str(error))
             return False
         return await self.wiring.screen.locks_within(LOGIND_LOCKS_WITHIN)
+
+    async def _describe_reader(self, *_: object) -> dict[str, Any]:
+        """For `doctor`, to which polkit may say something else than to the service."""
+        try:
+            return {"reader": await describe_reader(self._owner_name)}
+        except BusError as why:
+            raise GuardError(str(why)) from None
 
     async def _serve_agent(
         self, _: dict[str, Any], reader: asyncio.StreamReader, writer: asyncio.StreamWriter

@@ -1,0 +1,41 @@
+"""A pinentry that shows nothing: it keeps what it is told, and answers when the test does."""
+
+import os
+from urllib.parse import unquote
+
+from substitution_guard.engine.causes import Cause, Kind
+from substitution_guard.storage.profile_files.files import load_profile
+
+from ..support import wait_for
+from .lockers import put_on_path
+
+TYPING = Cause(Kind.SCORES, "typing")
+
+
+def settings(**changes):
+    return load_profile().response.model_copy(update={"pin_deadline": 60} | changes)
+
+
+class ScriptedPinentry:
+    def __init__(self, processes):
+        self._told, self._entries = processes.folder / "told", processes.folder / "entries"
+        self._told.touch()
+        os.mkfifo(self._entries)
+        script = f"""echo OK
+        while read -r line; do
+            echo "$line" >>{self._told}
+            [ "$line" = GETPIN ] && read -r entry <{self._entries} && echo "D $entry"
+            echo OK
+        done"""
+        self.command = [str(put_on_path(processes, "scripted-pinentry", script))]
+
+    @property
+    def shown(self):
+        """The text of each opening so far."""
+        return unquote(self._told.read_text()).split("GETPIN")[:-1]
+
+    def await_text(self, words):
+        wait_for(lambda: words in "".join(self.shown[-1:]), f"a prompt that says {words}")
+
+    def enter(self, entry):
+        self._entries.write_text(f"{entry}\n")
