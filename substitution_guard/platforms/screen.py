@@ -16,6 +16,8 @@ SHORTEST_LOCK = 1.0
 UNLOCKS_WITHIN = 2.0
 # Far more than a few tries at a password.
 KEYS_UNDER_A_COVER = 100
+# The reason for being away that a suspend gives.
+ASLEEP = "asleep"
 
 
 class Screen:
@@ -39,7 +41,7 @@ class Screen:
         # The guard has asked for a lock, so whatever covers the screen now is the locker.
         self.expects_lock = False
         self._away: set[str] = set()
-        # Called after every change of `is_locked`, `is_covered` or `is_away`.
+        # Called after every change of `is_locked`, `is_covered`, `is_away` or `is_asleep`.
         self.listeners: list[Callable[[], None]] = []
 
     @property
@@ -59,10 +61,14 @@ class Screen:
         """Whether another session has the seat, or the machine is going to sleep."""
         return bool(self._away)
 
+    @property
+    def is_asleep(self) -> bool:
+        return ASLEEP in self._away
+
     def away(self, why: str, is_away: bool) -> None:
-        was_away = self.is_away
+        before = self.is_away, self.is_asleep
         (self._away.add if is_away else self._away.discard)(why)
-        if self.is_away != was_away:
+        if (self.is_away, self.is_asleep) != before:
             self._tell_listeners()
 
     def report(self, source: str, locked: bool, clean: bool = True, probation: float = 0) -> None:

@@ -8,6 +8,11 @@ def steady_time() -> float:
     return time.clock_gettime(time.CLOCK_BOOTTIME)
 
 
+def time_asleep() -> float:
+    """Return how long the machine has been suspended since it booted."""
+    return steady_time() - time.monotonic()
+
+
 def follow_time_zone() -> None:
     """glibc keeps the zone that a process started in until asked. Android's needs no asking."""
     if hasattr(time, "tzset"):

@@ -3,7 +3,7 @@
 import pytest
 
 from substitution_guard.platforms import collector as base
-from substitution_guard.platforms.host.clock import steady_time
+from substitution_guard.platforms.host.clock import steady_time, time_asleep
 from substitution_guard.platforms.linux.surroundings import geoclue, networkmanager, wifi
 from substitution_guard.platforms.linux.surroundings.wifi import WifiScans
 
@@ -148,7 +148,7 @@ def test_a_position_is_repeated_only_while_it_can_be_true(bus, rig, monkeypatch,
     service.move_to(51.5, -0.1)
     rig.until(lambda: len(rig.events) > 3, "repeats")
     if end == "a long sleep":
-        monkeypatch.setattr(geoclue, "steady_time", lambda: steady_time() + 3600)
+        monkeypatch.setattr(geoclue, "time_asleep", lambda: time_asleep() + 3600)
     else:
         service.change(CLIENT_PATH, CLIENT, Active=False)
     rig.until_idle()

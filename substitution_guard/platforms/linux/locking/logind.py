@@ -11,6 +11,7 @@ from typing import Self
 from dbus_fast import Message
 
 from ...collector import Kit
+from ...screen import ASLEEP
 from ..bus import PROPERTIES, BusError, Link, NoAnswer, Properties, changes, is_owner_change
 from ..bus_collector import BusCollector
 from ..inotify import watching
@@ -140,7 +141,7 @@ class Logind(BusCollector):
         if is_owner_change(signal):
             self._forget()
         elif signal.member == "PrepareForSleep":
-            self.screen.away("asleep", bool(signal.body[0]))
+            self.screen.away(ASLEEP, bool(signal.body[0]))
         elif signal.interface == PROPERTIES:
             changed = changes(signal)
             if "LockedHint" in changed:  # A short lock may be over before it could be read.
@@ -205,7 +206,7 @@ class Logind(BusCollector):
     def _forget(self) -> None:
         self._link = None
         self._take([])
-        self.screen.away("asleep", False)
+        self.screen.away(ASLEEP, False)
 
 
 async def _sessions_of(link: Link, uid: int) -> list[Session]:

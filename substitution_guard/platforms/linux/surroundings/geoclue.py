@@ -7,7 +7,7 @@ from dbus_fast import Variant
 from ....engine.profile import Profile
 from ....errors import Unavailable
 from ....events import Location
-from ...host.clock import steady_time
+from ...host.clock import time_asleep
 from ..bus import PROPERTIES, BusError, Link, changes, is_owner_change
 from ..bus_collector import BusCollector
 from .wifi import REPEAT_EVERY
@@ -46,12 +46,12 @@ class GeoClue(BusCollector):
     async def _follow_client(self, link: Link, client: str) -> None:
         """Return when the client has to be started again."""
         self.report(True, "position from GeoClue")
-        fix, slept = None, _time_asleep()
+        fix, slept = None, time_asleep()
         while True:
             # GeoClue speaks only of moves, yet the hours that the machine stays put must count.
             signal = await link.next_signal(None if fix is None else REPEAT_EVERY)
             if signal is None:
-                if _time_asleep() - slept > SHORT_SLEEP:
+                if time_asleep() - slept > SHORT_SLEEP:
                     await link.call(_SERVICE, client, f"{_CLIENT}.Stop")
                     return
             elif is_owner_change(signal):
@@ -59,7 +59,7 @@ class GeoClue(BusCollector):
                     return
             elif signal.member == "LocationUpdated":
                 fix = await link.get_all(_SERVICE, signal.body[1], f"{_SERVICE}.Location")
-                slept = _time_asleep()
+                slept = time_asleep()
             elif changes(signal).get("Active") is False:
                 fix = None  # Location was switched off.
             if fix is not None:
@@ -78,7 +78,3 @@ async def _start_client(link: Link) -> str:
         fix = "switch location on in the desktop's privacy settings"
         raise Unavailable(f"GeoClue refused ({error}); {fix}") from None
     return str(client)
-
-
-def _time_asleep() -> float:
-    return steady_time() - time.monotonic()
