@@ -7,6 +7,7 @@ from .generated.person import store_whole_owner
 from .generated.typing import OWNER
 from .rigs.bus import Bus
 from .rigs.collecting import Collecting
+from .rigs.companions import UsbPorts
 from .rigs.desktop import Desktop, adopt_environment
 from .rigs.forked import ForkedGuard
 from .rigs.guard import Guard
@@ -84,6 +85,11 @@ def nodes(processes):
     rig = InputNodes(processes)
     yield rig
     rig.close()
+
+
+@pytest.fixture
+def usb(processes):
+    return UsbPorts(processes)
 
 
 @pytest.fixture

@@ -47,7 +47,7 @@ def listed(collecting, tmp_path, monkeypatch):
     """Every platform's collectors, on a machine with no display, bus, device or program."""
     for name in ("PATH", "PREFIX", "ANDROID_ROOT"):
         monkeypatch.setenv(name, str(tmp_path))
-    profile = load_profile()
+    profile = load_profile().with_policy(tethers=["*"])
     everything = profile.collectors.model_copy(update={"geoclue": True})
     profile = profile.model_copy(update={"collectors": everything})
     own = {"home": Home.at(tmp_path), "screen": collecting.screen, "emit": collecting.events.append}

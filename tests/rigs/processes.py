@@ -18,6 +18,7 @@ class Processes:
             "DBUS_SYSTEM_BUS_ADDRESS": f"unix:path={folder}/no-bus",
             "DBUS_SESSION_BUS_ADDRESS": f"unix:path={folder}/no-bus",
             "SUBSTITUTION_GUARD_INPUT_DIR": f"{folder}/input",
+            "SUBSTITUTION_GUARD_USB_ROOT": f"{folder}/usb",
         }
         self._started = []
 

@@ -13,8 +13,10 @@ ENTRIES = ATTRIB | _MOVED_TO | _CREATE | _DELETE | _DELETE_SELF
 
 
 @contextmanager
-def watching(path: Path, on_change: Callable[[], object], mask: int = ENTRIES) -> Iterator[None]:
-    """Call back after whatever the mask names. May raise OSError."""
+def watching(
+    path: Path, on_change: Callable[[], object], mask: int = ENTRIES
+) -> Iterator[Callable[[Path], None]]:
+    """Call back after whatever the mask names. Yields a way to add a path. May raise OSError."""
     libc = ctypes.CDLL(None, use_errno=True)
     fd = _checked(libc.inotify_init1(os.O_NONBLOCK | os.O_CLOEXEC))
     loop = asyncio.get_running_loop()
@@ -23,10 +25,13 @@ def watching(path: Path, on_change: Callable[[], object], mask: int = ENTRIES) -
         os.read(fd, 65_536)
         on_change()
 
+    def add(watched: Path) -> None:
+        _checked(libc.inotify_add_watch(fd, bytes(watched), mask))
+
     try:
-        _checked(libc.inotify_add_watch(fd, bytes(path), mask))
+        add(path)
         loop.add_reader(fd, changed)
-        yield
+        yield add
     finally:
         loop.remove_reader(fd)
         os.close(fd)

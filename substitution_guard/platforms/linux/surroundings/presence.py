@@ -1,0 +1,116 @@
+"""What the collectors of companions and tethers share."""
+
+import asyncio
+import time
+from abc import abstractmethod
+from collections.abc import Mapping, Sequence
+from typing import Any, ClassVar
+
+from dbus_fast import Message
+
+from ....engine.patterns import is_listed
+from ....engine.profile import Profile
+from ....errors import Unavailable
+from ....events import Companion
+from ...collector import Collector, Kit
+from ...host.clock import steady_time
+from ..bus import PROPERTIES, BusError, Link, changes
+from ..bus_collector import BusCollector
+from ..sleep_watch import SleepWatch
+from .attendance import Attendance, Thing
+
+
+class Presence(Collector):
+    emits = (Companion,)
+    # How all of its ids start.
+    prefix: ClassVar[str]
+    grace: ClassVar[float] = 0.0
+
+    def __init__(self, kit: Kit, listed: Sequence[str]) -> None:
+        super().__init__(kit)
+        self.listed = listed
+        self._attendance = Attendance(self.grace)
+        self._sleep = SleepWatch(self.screen)
+        self._timer: asyncio.TimerHandle | None = None
+
+    def is_wanted(self, profile: Profile) -> bool:
+        """Whether some entry could match an id that starts with the prefix."""
+        heads = (entry.lower().partition("*") for entry in self.listed)
+        return any(
+            head.startswith(self.prefix) or (star and self.prefix.startswith(head))
+            for head, star, _ in heads
+        )
+
+    def health(self) -> dict[str, Any]:
+        """The count is no part of `detail`, whose every change is logged."""
+        near = len(self._attendance.near)
+        detail = f"{self.detail}; {near or 'none'} here" if self.available else self.detail
+        return super().health() | {"detail": detail, "near": near}
+
+    async def attempt(self) -> None:
+        with self._sleep.watching():
+            await super().attempt()
+
+    def forget(self) -> None:
+        self.see({})
+
+    def see(self, seen: Mapping[str, bool]) -> None:
+        """Take whether each id is near, leaving out those of which nothing can be told."""
+        is_settled, now = self._sleep.is_settled(), steady_time()
+        evidence = {
+            one: is_near
+            for one, is_near in seen.items()
+            if is_listed(one, self.listed) and (is_near or is_settled)
+        }
+        for one, is_near in self._attendance.update(evidence, now).items():
+            self.emit(Companion(time.time(), one, is_near))
+        if self._timer is not None:
+            self._timer.cancel()
+        if (due := self._attendance.due) is not None:
+            self._timer = asyncio.get_running_loop().call_later(due - now, self.see, seen)
+
+
+class BusPresence(Presence, BusCollector):
+    """Reads a service afresh whenever it has news."""
+
+    service: ClassVar[str]
+    rules: ClassVar[tuple[str, ...]]
+    # The properties whose changes are news.
+    heeds: ClassVar[frozenset[str]]
+    # What `status` says while it works.
+    about: ClassVar[str]
+
+    @staticmethod
+    @abstractmethod
+    async def things(link: Link) -> list[Thing]:
+        """Return all of which the service can tell, or raise `Unavailable`."""
+
+    async def follow(self, link: Link) -> None:
+        await link.watch(self.service, *self.rules)
+        await self.start_service(link)
+        while True:
+            await self._look(link)
+            while not self._is_news(await link.next_signal()):
+                pass
+
+    @classmethod
+    async def start_service(cls, link: Link) -> None:
+        """By default, whether it runs is the owner's choice."""
+
+    async def _look(self, link: Link) -> None:
+        try:
+            things = await self.things(link)
+        except Unavailable as why:
+            self.forget()
+            self.report(False, str(why))
+        except BusError:
+            # Not the service's own words, which may name a device.
+            raise Unavailable(f"{self.service} refuses, or does not answer") from None
+        else:
+            self.see({thing.id: thing.near for thing in things})
+            self.report(True, self.about)
+
+    def _is_news(self, signal: Message | None) -> bool:
+        if signal is None or signal.interface != PROPERTIES:
+            return True
+        return not self.heeds.isdisjoint(changes(signal))
