@@ -186,7 +186,7 @@ class Guard:
         self.platform.use(new)
         self._renew_engine()
         log.info("profile applied", source=self.approval.source)
-        if (old.weights().keys(), old.collectors) != (new.weights().keys(), new.collectors):
+        if _collected(old) != _collected(new):
             await self.supervisor.replace(self.platform.make_collectors())
 
     async def sync(self) -> None:
@@ -295,3 +295,9 @@ class Guard:
                     self.policy.engine.learner.changed.add(name)
             await self._models_changed.wait()
             self._models_changed.clear()
+
+
+def _collected(profile: Profile) -> tuple[object, ...]:
+    """Return all that decides which collectors run, and what they report."""
+    lists = profile.policy.companions, profile.policy.tethers
+    return profile.weights().keys(), profile.wanted_kinds(), profile.collectors, lists
