@@ -34,6 +34,8 @@ _SECTIONS = {
         "drill": "drill",
         "tune": "tune",
         "profile": "profile",
+        "companion": "companions",
+        "tether": "companions",
         "pause": "pause",
         "resume": "pause",
     },

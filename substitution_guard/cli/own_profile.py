@@ -96,7 +96,7 @@ def extending(name: str) -> dict[tuple[str, ...], str]:
 
 
 def changed_content(
-    home: Home, client: StoreClient, values: Mapping[tuple[str, ...], str]
+    home: Home, client: StoreClient, values: Mapping[tuple[str, ...], str | list[str]]
 ) -> bytes:
     saved = own_content(home, client)
     changed = with_values(home.profile, saved, values)

@@ -12,7 +12,9 @@ from ...errors import BadInput
 from .yaml_file import KeyPath, dotted, parse_yaml
 
 
-def with_values(path: Path, content: bytes, values: Mapping[tuple[str, ...], str]) -> bytes:
+def with_values(
+    path: Path, content: bytes, values: Mapping[tuple[str, ...], str | list[str]]
+) -> bytes:
     """Return the content with these set. Refuse if more would change, as through an alias."""
     expected = dict(_leaves(parse_yaml(path, content).data)) | dict(values.items())
     encoding = yaml.reader.Reader(content).encoding or "utf-8"
@@ -20,16 +22,19 @@ def with_values(path: Path, content: bytes, values: Mapping[tuple[str, ...], str
     with suppress(BadInput, UnicodeError, yaml.YAMLError):
         # Last first, since a new key goes to the top of its section.
         for at, value in reversed(list(values.items())):
-            is_plain = re.fullmatch(r"[\w./][\w./-]*", value)
-            start, end, new = _edit(
-                text, at, value if is_plain else json.dumps(value, ensure_ascii=False)
-            )
+            start, end, new = _edit(text, at, _as_yaml(value))
             text = text[:start] + new.replace("\n", "\r\n" if "\r\n" in text else "\n") + text[end:]
         content = text.encode(encoding)
         if dict(_leaves(parse_yaml(path, content).data)) == expected:
             return content
     wanted = ", ".join(f"{dotted(at)} to {value}" for at, value in values.items())
     raise BadInput(f"{path} cannot be rewritten safely; set {wanted} with `guardctl profile edit`")
+
+
+def _as_yaml(value: str | list[str]) -> str:
+    if isinstance(value, str) and re.fullmatch(r"[\w./][\w./-]*", value):
+        return value
+    return json.dumps(value, ensure_ascii=False)
 
 
 def _leaves(data: object, at: KeyPath = ()) -> Iterator[tuple[KeyPath, object]]:
@@ -50,6 +55,9 @@ def _edit(text: str, at: Sequence[str], value: str) -> tuple[int, int, str]:
         if found is None:
             return _new_key(text, node, at, value)
         node, at, indent = found[1], at[1:], found[0].start_mark.column + 2
+        if not at and isinstance(node, yaml.SequenceNode) and not node.flow_style:
+            # Its own end lies past the comments that follow it.
+            return found[0].end_mark.index, node.value[-1].end_mark.index, f": {value}"
     if node is None or not indent:  # The file sets nothing yet.
         gap = "\n" if text.strip("\ufeff") and not text.endswith("\n") else ""
         return len(text), len(text), f"{gap}{_block(at, value, 0)}\n"
