@@ -4,17 +4,31 @@ import json
 import secrets
 import shlex
 import socket
+import subprocess
 import tarfile
 import time
+from pathlib import Path
 
 from ..support import wait_for
 from .image import image
 
-# Software emulation runs anywhere. It is twenty times slower, and slower still on a busy host.
+# Without KVM, software emulation runs anywhere. It is twenty times slower, or more on a busy host.
 PATIENCE = 900
 # The oldest that numpy's wheels run on.
 _PROCESSOR = "Nehalem"
 _KERNEL = "root=/dev/vda rw console=ttyS0 quiet mitigations=off"
+
+
+def _accelerator(built):
+    """In some virtual machines /dev/kvm opens, and then runs nothing. So boot a kernel with it."""
+    trial = f"""qemu-system-x86_64 -accel kvm -cpu {_PROCESSOR} -m 256 -nodefaults -display none
+        -no-reboot -serial stdio -append 'console=ttyS0 panic=-1'"""
+    command = (*shlex.split(trial), "-kernel", built / "vmlinuz")
+    try:
+        done = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, timeout=10)
+    except subprocess.TimeoutExpired:
+        return "tcg"
+    return "kvm" if b"Unable to mount root" in done.stdout else "tcg"
 
 
 class Machine:
@@ -24,9 +38,12 @@ class Machine:
         with tarfile.open(self._folder / "files.tar", "w") as archive:
             for path in files:
                 archive.add(path, path.name)
+        compile_cord = ("iasl", "-p", self._folder / "cord", Path(__file__).with_name("cord.asl"))
+        subprocess.run(compile_cord, check=True, capture_output=True)
         processes.start(
             *shlex.split(
-                f"""qemu-system-x86_64 -accel tcg -cpu {_PROCESSOR} -m 2048 -smp 1 -nic none
+                f"""qemu-system-x86_64 -accel {_accelerator(built)} -cpu {_PROCESSOR} -m 2048
+                -smp 1 -nic none -acpitable file=cord.aml
                 -display none -device qemu-xhci -serial file:serial.log -append '{_KERNEL}'
                 -qmp unix:qmp.sock,server=on,wait=off
                 -chardev socket,id=port,path=port.sock,server=on,wait=off
@@ -96,9 +113,18 @@ class Machine:
             time.sleep(max(0, began + event.t - time.monotonic()))
             self.key(event.code, event.down)
 
-    def suspend(self, seconds):
-        self.root("systemd-run --quiet --on-active=1 systemctl suspend")
+    def set_cord(self, is_plugged_in):
+        """The uevent stands in for the firmware's notification. See cord.asl."""
+        write = f"dd of=/dev/port bs=1 seek={0x3FF} status=none"
+        self.root(
+            f"printf '\\{int(not is_plugged_in)}' | {write}"
+            " && echo change >/sys/class/power_supply/AC/uevent"
+        )
+
+    def suspend(self, seconds, command="systemctl suspend", meanwhile=lambda: None):
+        self.root(f"systemd-run --quiet --on-active=1 {command}")
         wait_for(lambda: self.qmp("query-status")["status"] == "suspended", "sleep", PATIENCE)
+        meanwhile()
         time.sleep(seconds)
         self.qmp("system_wakeup")
         self._await_root()
