@@ -1,4 +1,4 @@
-"""The built wheel, under real systemd, logind, polkit, PAM, evdev, NetworkManager and sway.
+"""The wheel under real systemd, logind, polkit, PAM, evdev, NetworkManager, BlueZ and sway.
 
 One guest serves all of these, since it is slow to boot, so they are steps and run in order.
 """
@@ -10,7 +10,9 @@ import pytest
 
 from ..generated.typing import STRANGER
 from ..rigs.processes import Processes
+from . import companions
 from .laptop import OWN_GUARDCTL, PIN, Laptop, patiently
+from .phone import Phone
 
 SERVICE, AGENT, USER_UNIT = (f"substitution-guard{end}" for end in ("@owner", "-agent", ""))
 STATE = "/var/lib/substitution-guard/owner"
@@ -33,6 +35,18 @@ def laptop(guest):
     yield guest
     print(log := guest.log())
     assert "Traceback" not in log
+
+
+@pytest.fixture(scope="module")
+def phone(guest):
+    return Phone(guest)
+
+
+@pytest.fixture
+def choosing(laptop):
+    yield laptop
+    companions.assert_nothing_names_them(laptop)
+    companions.choose_none(laptop)
 
 
 def follow_advice(laptop, said):
@@ -101,6 +115,16 @@ def test_a_logout_and_an_approved_restart_of_the_user_unit_do_not_lock(laptop):
     laptop.owner(f"echo {PIN} | {OWN_GUARDCTL} restart")
     assert len(laptop.log("GUARD_EVENT=started").splitlines()) == 2
     assert_undisturbed(laptop)
+
+
+def test_tethers_in_user_mode(choosing):
+    seconds = companions.tethers_lock_but_not_across_a_suspend(choosing)
+    print(f"the alarm came {seconds:.2f} s after the pull")
+    assert 0 < seconds < 1
+
+
+def test_a_companion_in_user_mode(choosing, phone):
+    companions.a_phone_that_leaves_locks_but_a_silent_radio_does_not(choosing, phone)
 
 
 def test_setup_installs_system_mode_with_what_user_mode_learnt(laptop):
@@ -182,6 +206,16 @@ def test_suspend_and_resume_cause_no_alarm_and_no_busy_loop(laptop):
 def test_after_all_that_a_stranger_at_the_replugged_keyboard_is_locked_out(laptop):
     type_as_a_stranger(laptop)
     unlock(laptop)
+
+
+def test_tethers_in_system_mode(choosing):
+    seconds = companions.tethers_lock_but_not_across_a_suspend(choosing)
+    print(f"the alarm came {seconds:.2f} s after the pull")
+    assert 0 < seconds < 1
+
+
+def test_a_companion_in_system_mode(choosing, phone):
+    companions.a_phone_that_leaves_locks_but_a_silent_radio_does_not(choosing, phone)
 
 
 def test_networkmanager_is_seen_and_no_network_is_logged(laptop):
