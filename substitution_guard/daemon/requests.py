@@ -101,7 +101,10 @@ def _is_sensed(event: Event, guard: Guard) -> bool:
     """Whether the service has its own word on this, which the owner's account must not outweigh."""
     sensed = {kind for kind in guard.supervisor.emitted() if issubclass(kind, Ambient)}
     if isinstance(event, Companion):  # That something has gone can only tighten the guard.
-        return event.near and Companion in sensed
+        policy = guard.profile.policy
+        # So can the arrival of one that is named in full. Others could crowd out the real ones.
+        is_named = event.id in (*policy.companions, *policy.tethers)
+        return event.near and Companion in sensed and not is_named
     return isinstance(event, Ambient) and bool(sensed - {Companion})
 
 
