@@ -1,8 +1,11 @@
 """Companions and tethers, from stand-ins for BlueZ and UPower on a real bus, and for USB."""
 
 import asyncio
+import json
 import os
+import re
 import shutil
+import time
 
 import pytest
 
@@ -19,6 +22,7 @@ from substitution_guard.storage.profile_files.files import load_profile
 
 from ...rigs.collecting import kit
 from ...rigs.companions import DEVICE, KEY, PHONE, RADIO, SUPPLIES, BlueZ, UPower
+from ...rigs.guard import held_until
 
 
 @pytest.fixture
@@ -245,3 +249,24 @@ def test_the_clocks_tell_of_a_suspend_that_logind_has_not(usb, rig, monkeypatch)
     key.unlink()
     await_here(rig, collector, 0)
     assert heard(rig) == [(KEY, True)]
+
+
+def test_a_pull_locks_within_a_second_and_nothing_kept_names_the_device(trained, bus, usb):
+    key = usb.plug()
+    bus.serve(BlueZ).start().add()
+    trained.set_profile(
+        policy={"tethers": ["usb:*"], "companions": ["bluetooth:*"]},
+        response={"lock_command": held_until(trained.home / "unlock")},
+    )
+    trained.start()
+    pulled_at = time.time()
+    key.unlink()
+    trained.await_state("locked")
+    status = trained.status()
+    assert status["last_alarm"]["reason"] == "a tether was pulled"
+    assert status["last_alarm"]["t"] - pulled_at < 1
+    assert status["collectors"]["bluetooth"]["near"] == 1
+    trained.stop()
+    kept = [trained.log, *(path for path in trained.paths.state.iterdir() if path.is_file())]
+    told = b"".join(path.read_bytes() for path in kept) + json.dumps(status).encode()
+    assert not re.search(b"canary|ca:fe:00|1050:0407", told, re.IGNORECASE)

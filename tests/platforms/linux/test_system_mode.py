@@ -6,7 +6,7 @@ import time
 import pytest
 
 from substitution_guard.errors import BadInput
-from substitution_guard.events import App, Button, Command, Key, Move, Scroll, Tap
+from substitution_guard.events import App, Button, Command, Companion, Key, Move, Scroll, Tap
 from substitution_guard.platforms.linux.system_mode import agent as agent_module
 from substitution_guard.storage.paths import Home
 from substitution_guard.storage.pin import hash_pin
@@ -54,6 +54,15 @@ def test_fed_input_is_refused_and_context_is_taken(system):
     with pytest.raises(BadInput, match="line 2"):
         system.feed([App(now, "editor"), Scroll(now, 1)])
     assert system.feed([Command(now, "ls")]) == {"read": 1, "ignored": 0}
+
+
+def test_fed_companions_cannot_crowd_out_the_services_own(system, usb):
+    system.set_profile(policy={"companions": ["usb:*", "badge"]})
+    system.start()
+    now = time.time()
+    assert system.feed([Companion(now, "usb:made-up", True)]) == {"read": 0, "ignored": 1}
+    taken = [Companion(now, "badge", True), Companion(now, "usb:made-up", False)]
+    assert system.feed(taken) == {"read": 2, "ignored": 0}
 
 
 def test_the_owners_account_weakens_nothing_without_the_pin(system):
