@@ -7,6 +7,8 @@ policy:
   challenge_below: 0.3
   # Below this, lock without asking for the PIN.
   lock_below: 0.02
+  # After three alarms in half an hour that were shown to be yours, raise none for an hour.
+  back_off: true
   # Challenge keys that arrive faster than fingers can press them.
   challenge_injection: true
   # Devices whose short bursts are ignored, such as a YubiKey. * matches anything.
@@ -45,6 +47,8 @@ response:
   pin_deadline: 20s
   # An argument list, run at every alarm with GUARD_ACTION and GUARD_REASON set.
   alarm_command:
+  # The same, run when an alarm ends or you say whose it was, with GUARD_OUTCOME set too.
+  outcome_command:
 
 collectors:
   # GeoClue sends the networks in view to an online service.

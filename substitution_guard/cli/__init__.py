@@ -28,6 +28,7 @@ _SECTIONS = {
         "status": "status",
         "history": "history",
         "explain": "history",
+        "answer": "answer",
         "report": "report",
     },
     "Try and adjust": {
@@ -36,6 +37,8 @@ _SECTIONS = {
         "profile": "profile",
         "companion": "companions",
         "tether": "companions",
+        "exempt": "answer",
+        "guest": "pause",
         "pause": "pause",
         "resume": "pause",
     },
@@ -46,6 +49,7 @@ _SECTIONS = {
     "What it has learnt": {
         "enroll": "teach",
         "relearn": "teach",
+        "undo": "teach",
         "forget": "teach",
         "export": "transfer",
         "import": "transfer",

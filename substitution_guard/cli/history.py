@@ -1,5 +1,7 @@
 """`guardctl history` and `guardctl explain`."""
 
+import math
+import shlex
 import time
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict
@@ -13,9 +15,10 @@ from ..groups.catalogue import GROUPS
 from ..storage.history import lead_up
 from ..storage.paths import Home
 from .pin import open_store
-from .views.explanations import ending, reasons, summary
+from .views.explanations import cause_of, ending, reasons, summary
+from .views.journal import told
 from .views.output import echo_json, echo_lines, json_option, labelled, sparkline, table, wrapped
-from .views.wording import local_time
+from .views.wording import local_time, printable
 
 LONGEST_TRAIL = 40
 
@@ -25,21 +28,30 @@ LONGEST_TRAIL = 40
 @json_option
 @click.pass_obj
 def history(home: Home, since: float | None, as_json: bool) -> None:
-    """List the alarms, and how each ended."""
-    alarms = open_store(home).past().alarms
-    if since is not None:
-        alarms = [alarm for alarm in alarms if alarm["t"] >= time.time() - since]
+    """List the alarms, and all that weakened or tested the guard."""
+    past, start = open_store(home).past(), -math.inf if since is None else time.time() - since
+    alarms = [alarm for alarm in past.alarms if alarm["t"] >= start]
+    journal = [noted for noted in past.journal if noted["t"] >= start]
     if as_json:
-        echo_json({"alarms": [alarm | {"summary": summary(alarm)} for alarm in alarms]})
-    elif not alarms:
-        click.echo("no alarms" if since is None else f"no alarms in the last {spoken(since)}")
-    else:
-        rows = (
-            (one["id"], local_time(one["t"]), one["action"], f"{one['reason']}: {ending(one)}")
-            for one in alarms
+        echo_json(
+            {
+                "alarms": [alarm | {"summary": summary(alarm)} for alarm in alarms],
+                "journal": [noted | {"summary": told(noted)} for noted in journal],
+            }
         )
-        echo_lines(table(("ID", "When", "Action", "Cause, and how it ended"), rows))
-        click.echo("\nTo see why: guardctl explain [ID]", err=True)
+        return
+    if journal:
+        entries = ((local_time(noted["t"]), told(noted)) for noted in journal)
+        echo_lines([*table(("When", "Journal"), entries), ""])
+    if not alarms:
+        click.echo("no alarms" if since is None else f"no alarms in the last {spoken(since)}")
+        return
+    rows = (
+        (one["id"], local_time(one["t"]), one["action"], f"{cause_of(one)}: {ending(one)}")
+        for one in alarms
+    )
+    echo_lines(table(("ID", "When", "Action", "Cause, and how it ended"), rows))
+    click.echo("\nTo see why: guardctl explain [ID]", err=True)
 
 
 @click.command(epilog="Example: guardctl explain 3fa9c1")
@@ -52,12 +64,12 @@ def explain(home: Home, alarm_id: str, as_json: bool) -> None:
     ID is from `guardctl history`, and its start will do. Without it, the latest is explained.
     """
     past = open_store(home).past()
-    alarm = _find(past.alarms, alarm_id)
+    alarm = find_alarm(past.alarms, alarm_id)
     scores = [past.entries[index] for index in lead_up(past.entries, alarm)]
     trail = [score.confidence for score in scores]
     if as_json:
-        told = {"summary": summary(alarm), "reasons": [asdict(one) for one in reasons(alarm)]}
-        echo_json(alarm | told | {"lead_up": trail})
+        found = {"summary": summary(alarm), "reasons": [asdict(one) for one in reasons(alarm)]}
+        echo_json(alarm | found | {"lead_up": trail})
         return
     fall = f"{alarm['confidence']:.2f}"
     if trail[1:]:
@@ -72,7 +84,7 @@ def explain(home: Home, alarm_id: str, as_json: bool) -> None:
     echo_lines([*labelled(rows), "", *reason_lines(alarm), *_advice(alarm)])
 
 
-def _find(alarms: Sequence[AlarmRecord], start: str) -> AlarmRecord:
+def find_alarm(alarms: Sequence[AlarmRecord], start: str) -> AlarmRecord:
     if not start:
         if not alarms:
             raise GuardError("there has been no alarm to explain; `guardctl drill` tries one out")
@@ -88,7 +100,7 @@ def reason_lines(alarm: AlarmRecord) -> Iterator[str]:
     if not (found := reasons(alarm)):
         yield from wrapped(f"Why: {summary(alarm)}.")
     elif not is_from_scores(alarm):
-        yield from wrapped(f"Raised at once, whatever the confidence: {alarm['reason']}.")
+        yield from wrapped(f"Raised at once, whatever the confidence: {cause_of(alarm)}.")
         found = [reason for reason in found if reason.group in GROUPS]
     for reason in found:
         source = reason.group if reason.group in GROUPS else "no group"
@@ -102,6 +114,8 @@ def _advice(alarm: AlarmRecord) -> list[str]:
         group = next((one.group for one in reasons(alarm) if one.group in GROUPS), alarm["reason"])
         return [
             "",
+            f"If that was you:                           guardctl answer me {alarm['id']}",
+            "If it was a guest, next time:              guardctl guest 30m",
             "If that was you, and it happens too often: guardctl tune",
             f"If your habits have changed for good:      guardctl relearn {group}",
         ]
@@ -110,5 +124,6 @@ def _advice(alarm: AlarmRecord) -> list[str]:
     from ..engine.tripwires.injection import INJECTION
 
     if alarm["reason"] == INJECTION.reason:
-        return ["", "If that was a YubiKey or a password manager, add it to policy.exempt_devices."]
+        command = shlex.join(["guardctl", "exempt", "--", alarm.get("device") or "DEVICE"])
+        return ["", "If that was a YubiKey or a password manager:", f"  {printable(command)}"]
     return []

@@ -63,8 +63,8 @@ def clear(home: Home) -> None:
 def reset(home: Home) -> None:
     """Replace a forgotten PIN, on the strength of the system's own check.
 
-    The screen locks, and unlocking it with your password sets the new PIN. In system mode, run
-    this with sudo instead. On Android it asks for a fingerprint.
+    The screen locks. Unlock it with your password, and enter the new PIN again at the guard's
+    prompt. In system mode, run this with sudo instead. On Android it asks for a fingerprint.
     """
     open_store(home).ask("reset_pin", new=read_new_pin(), patience=None)
     click.echo("PIN set")

@@ -40,6 +40,7 @@ def report(home: Home, file: Path, as_json: bool) -> None:
         "profile": source,
         "thresholds": profile.policy.model_dump(include={"challenge_below", "lock_below"}),
         "alarms": past.alarms,
+        "journal": past.journal,
         "stored": inventory(contents, past, client.has_pin()),
         "files": [str(path.absolute()) for path in (home.store, home.history)],
     }

@@ -12,7 +12,7 @@ from ..durations import spoken
 from ..errors import GuardError, NotRunning
 from ..platforms.host.control import request
 from ..storage.paths import Home
-from .views.explanations import ending
+from .views.explanations import cause_of, ending
 from .views.output import (
     gauge,
     json_option,
@@ -28,6 +28,7 @@ from .views.wording import local_time, maturity
 Status = dict[str, Any]
 
 REFRESH = 1.0
+BLIND = "It is blind: no keys or pointer reach it. For the fix: guardctl doctor"
 COLOURS = {"guarding": "green", "challenging": "red", "locked": "red"}
 
 
@@ -85,6 +86,8 @@ def _line(report: Status) -> str:
     state = report["state"]
     if "fault" in report:
         return f"guard {state}"
+    if report.get("blind") and state in ("learning", "guarding"):
+        return "blind !"
     if state == "learning":
         state += f" {int(100 * _best_progress(report))}%"
     elif state == "paused" and (pause := report["pause"]):
@@ -108,6 +111,7 @@ def _waybar(report: Status) -> str:
             "alt": report["state"],
             "class": report["state"],
             "verified": report.get("verified", False),
+            "blind": report.get("blind", False),
             "percentage": round(100 * report.get("confidence", 0)),
             "tooltip": f"<tt>{escape(tooltip, quote=False)}</tt>",
         }
@@ -126,10 +130,17 @@ def screen(report: Status, with_recent: bool = False) -> list[str]:
             for name, one in collectors
         )
         lines += ["", *table(("Collector", "Health", "Detail"), rows)]
-    for notice in report["notices"]:
+    if devices := report.get("devices"):
+        lines += ["", *table(("Standing", "Device"), map(_device_row, devices))]
+    for notice in [BLIND] * report.get("blind", False) + report["notices"]:
         parts = (part for told in notice.splitlines() for part in wrapped(told, "! "))
         lines += ["", *(styled(part, "yellow") for part in parts)]
     return lines
+
+
+def _device_row(device: dict[str, Any]) -> tuple[str, str]:
+    standing = "exempt" if device["exempt"] else "learnt" if device["known"] else "not learnt"
+    return standing if device["here"] else f"{standing}, away", device["name"]
 
 
 def _verdict(report: Status, with_recent: bool) -> Iterator[tuple[str, str]]:
@@ -147,7 +158,7 @@ def _verdict(report: Status, with_recent: bool) -> Iterator[tuple[str, str]]:
         if told := platform.get(key):
             yield label, told if isinstance(told, str) else "; ".join(told)
     if alarm := report["last_alarm"]:
-        yield "Last alarm", f"{local_time(alarm['t'])}, {alarm['reason']}: {ending(alarm)}"
+        yield "Last alarm", f"{local_time(alarm['t'])}, {cause_of(alarm)}: {ending(alarm)}"
     else:
         yield "Last alarm", "none"
 

@@ -11,9 +11,11 @@ from ..errors import NeedsPin, NotRunning
 from ..platforms.host.control import request
 from ..storage.bundle import from_bundle, to_bundle
 from ..storage.history import History, Past, read_snapshot
+from ..storage.model_changes import change_models, undo_learning
 from ..storage.paths import Home
 from ..storage.pin import hash_pin
 from ..storage.pin_gate import PinGate
+from ..storage.snapshots import Snapshots
 from ..storage.store import Contents, Store
 
 Result = TypeVar("Result")
@@ -57,13 +59,26 @@ class StoreClient:
         reply = self._try("read_models")
         return self._store.read() if reply is None else from_bundle(b64decode(reply["bundle"]))
 
-    def write_models(self, contents: Contents) -> bool:
+    def write_models(self, contents: Contents, why: str) -> bool:
         """Replace every model, unless any was written since `contents.generation`."""
         bundle = to_bundle(contents)
-        if (reply := self._try("write_models", [bundle], size=len(bundle))) is not None:
+        if (reply := self._try("write_models", [bundle], size=len(bundle), why=why)) is not None:
             return bool(reply["written"])
         self._gate()
-        return self._store.replace_models(contents)
+        if (noted := change_models(self._store, contents, why)) is not None:
+            self._history.note(**noted)
+        return noted is not None
+
+    def snapshot_times(self) -> list[int]:
+        reply = self._try("snapshots")
+        return Snapshots(self._store).times() if reply is None else list(reply["times"])
+
+    def undo(self, ago: float) -> int:
+        """Return the time of the snapshot that was put back."""
+        if (noted := self._try("undo", seconds=ago)) is None:
+            self._gate()
+            self._history.note(**(noted := undo_learning(self._store, ago)))
+        return int(noted["to"])
 
     def use_profile(self, settings: dict[str, Any], source: str) -> bool:
         """Approve a profile's `model_dump`. Return whether a running guard took it up."""
@@ -71,6 +86,7 @@ class StoreClient:
             return True
         self._gate()
         self._store.write_facts({"profile": {"settings": settings, "source": source}})
+        self._history.note("profile", source=source)
         return False
 
     def profile_in_force(self) -> dict[str, Any] | None:
@@ -88,6 +104,7 @@ class StoreClient:
             self._gate()
             self._history.erase()
             self._store.database.erase_aside()
+            self._history.note("forget", groups=["everything"])
 
     def approve_stop(self) -> None:
         """Let the service stop, once and within a minute, without locking the session."""

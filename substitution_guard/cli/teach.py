@@ -1,10 +1,12 @@
-"""`guardctl enroll`, `relearn` and `forget`: the commands that change the stored models."""
+"""`guardctl enroll`, `relearn`, `forget` and `undo`: the commands that change the stored models."""
 
+import time
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 import click
 
+from ..durations import seconds
 from ..errors import BadInput, GuardError
 from ..groups.catalogue import GROUPS
 from ..storage.paths import Home
@@ -13,15 +15,17 @@ from .judge import traces_argument
 from .pin import open_store
 from .store_client import StoreClient
 from .views.output import echo_json, json_option
-from .views.wording import printable
+from .views.wording import local_time, printable
 
 # The daemon saves twice a minute at most, so losing this many races means something else.
 ATTEMPTS = 3
 
 
-def change_models(client: StoreClient, change: Callable[[Contents], Contents]) -> Contents:
+def change_models(
+    client: StoreClient, why: str, change: Callable[[Contents], Contents]
+) -> Contents:
     for _ in range(ATTEMPTS):
-        if client.write_models(changed := change(client.read_models())):
+        if client.write_models(changed := change(client.read_models()), why):
             return changed
     raise GuardError("the stored models keep changing; try again")
 
@@ -52,7 +56,7 @@ def enroll(home: Home, traces: tuple[str, ...], as_json: bool) -> None:
         learnt = {name: pack(owner.groups[name].dump()) for name in taught}
         return replace(contents, models={**contents.models, **learnt})
 
-    groups = stored_owner(change_models(client, teach)).groups
+    groups = stored_owner(change_models(client, "enroll", teach)).groups
     progress = {name: group.progress for name, group in groups.items() if name in taught}
     if as_json:
         echo_json({"groups": {n: {"progress": p, "mature": p >= 1} for n, p in progress.items()}})
@@ -75,7 +79,7 @@ def relearn(home: Home, groups: tuple[str, ...]) -> None:
     With no GROUP it is typing and pointer. The other groups go on guarding meanwhile.
     """
     groups = groups or tuple(name for name, spec in GROUPS.items() if spec.rank)
-    change_models(open_store(home), lambda contents: _without(contents, groups))
+    change_models(open_store(home), "relearn", lambda contents: _without(contents, groups))
     click.echo(f"learning again: {', '.join(groups)}")
 
 
@@ -90,15 +94,35 @@ def forget(home: Home, groups: tuple[str, ...], device: str | None, everything: 
         raise click.UsageError("give one of GROUP, --device NAME and --everything")
     client = open_store(home)
     if everything:
-        change_models(client, lambda contents: Contents(generation=contents.generation))
+        change_models(client, "forget", lambda contents: Contents(generation=contents.generation))
         client.erase_history()
         click.echo("forgotten: every model, and the history")
     elif device is not None:
-        change_models(client, lambda contents: _without_device(contents, device))
+        change_models(client, "forget", lambda contents: _without_device(contents, device))
         click.echo(f"forgotten: {printable(device)}")
     else:
-        change_models(client, lambda contents: _without(contents, groups))
+        change_models(client, "forget", lambda contents: _without(contents, groups))
         click.echo(f"forgotten: {', '.join(groups)}")
+
+
+@click.command(epilog="Example: guardctl undo 3d")
+@click.argument("ago", type=seconds, required=False, metavar="[DURATION]")
+@click.pass_obj
+def undo(home: Home, ago: float | None) -> None:
+    """Take the models back to how they were some days ago.
+
+    It puts back the latest snapshot that is at least DURATION old, and needs the PIN. Without
+    DURATION it lists the snapshots.
+    """
+    client = open_store(home)
+    if ago is not None:
+        click.echo(f"the models are as they were at {local_time(client.undo(ago))}")
+        return
+    for t in reversed(times := client.snapshot_times()):
+        hours = int(max(0, time.time() - t) // 3600)
+        click.echo(f"{local_time(t)}  guardctl undo {hours}h")
+    if not times:
+        click.echo("no snapshots yet; one is taken each day on which something is learnt")
 
 
 def _without(contents: Contents, groups: Sequence[str]) -> Contents:

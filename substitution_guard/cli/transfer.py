@@ -71,5 +71,5 @@ def import_model(home: Home, file: Path) -> None:
         secret = given.secret if PLACES & given.models.keys() else stored.secret
         return replace(stored, secret=secret, models={**stored.models, **given.models})
 
-    change_models(open_store(home), merge)
+    change_models(open_store(home), "import", merge)
     click.echo(f"imported: {', '.join(given.models)}")

@@ -142,8 +142,9 @@ def _row(name: str, profile: "Profile", record: "Record") -> dict[str, Any]:
 def _caveats(record: "Record", current: "Profile", tried: list["Profile"]) -> Iterator[str]:
     if record.doubtful:
         yield (
-            f"{counted(record.doubtful, 'alarm')} not cleared within a minute may have been "
-            "somebody else's. The scores that led there count only under Stopped."
+            f"{counted(record.doubtful, 'alarm')} not passed, nor claimed as yours, may have "
+            "been somebody else's. The scores that led there count only under Stopped. If one "
+            "was yours: guardctl answer me ID"
         )
     yield (
         "The counts take all other scores for yours. They are estimates: a real challenge starts "

@@ -6,33 +6,35 @@ from collections.abc import Callable
 
 import structlog
 
+from .. import __version__
 from ..engine.alarm import Action, Phase
 from ..engine.causes import Cause, Kind
 from ..engine.drill import Drill
-from ..engine.engine import Engine
+from ..engine.engine import Engine, Update
 from ..engine.learning import TRUSTED_DOUBT
 from ..engine.policy import Policy, State
 from ..engine.profile import Profile
 from ..engine.verification import Lapse
-from ..errors import GuardError
 from ..events import App, Event, is_keystroke
 from ..platforms.base import Platform
 from ..platforms.host.clock import follow_time_zone, steady_time
 from ..platforms.host.tasks import spawn
 from ..platforms.screen import Screen
-from ..platforms.supervisor import Supervisor
 from ..platforms.wiring import Wiring
 from ..storage.checkpoint import Checkpoint
 from ..storage.history import UNRECOGNISED, History
 from ..storage.paths import Home
 from ..storage.pin_gate import PinGate
 from ..storage.store import Store
+from .aftermath import Aftermath
 from .model_sync import ModelSync
 from .profile_approval import Approval
 from .recorder import Recorder
 from .responder import Responder
 from .saver import Saver
-from .trainer import train_in_child
+from .sight import Sight
+from .spells import BACK_OFF, DRILL, GUEST, PAUSE, Spell, Spells
+from .trainer import keep_trained
 
 log = structlog.get_logger()
 
@@ -43,6 +45,7 @@ LONGEST_PAUSE = 86_400.0
 LOOK_AT_PROFILE_EVERY = 5.0
 
 STOPPED_IN_ALARM = Cause(Kind.TAMPERING, "the guard was stopped during an alarm")
+BLIND = "No keys or pointer reach it, so nobody is being judged. For the fix: guardctl doctor"
 NOW_GUARDING = "It has learnt enough to tell you from someone else. See: guardctl status"
 
 
@@ -55,13 +58,16 @@ class Guard:
     ) -> None:
         damage: list[str] = []
         store = Store(home.store, damage.append)
-        self.models, self.gate = ModelSync(store), PinGate(store)
         self.recorder = Recorder(History(home.history, damage.append))
+        self._loop = asyncio.get_running_loop()
+        self.models, self.gate = ModelSync(store), PinGate(store, self._note_from_thread)
         self.saver = Saver(store, self.sync, damage, self.notify)
         self.approval = Approval(home, profile_name, store, self.gate, self.saver)
         self.screen = Screen()
         self.screen.listeners.append(self.interrupt)
-        self.supervisor = Supervisor()
+        self.sight = Sight(self.recorder, self._tell_blind)
+        self.supervisor = self.sight.supervisor
+        self.spells = Spells(self.recorder, self.settle, self._spell_ended)
         self.drill: Drill | None = None
 
         self.profile = self.approval.profile
@@ -80,15 +86,17 @@ class Guard:
         self.policy = Policy(
             Engine(self.models.owner, self._heeded_profile(), True, self._group_failed)
         )
-        self.alarms, self._verification = (
-            self.policy.alarms,
-            self.policy.engine.sitting.verification,
-        )
+        self.alarms = self.policy.alarms
+        self._verification = self.policy.engine.sitting.verification
         self.policy.engine.on_miss = self._missed
         self.policy.engine.has_pin = self.gate.is_set
-        self.policy.on_update = self.recorder.scored
+        self.policy.on_update = self._scored
+        self.sight.tells = self.platform.always_has_input
         self.responder = Responder(
             self.policy, self.platform, self.gate, self.recorder, self.settle
+        )
+        self.aftermath = Aftermath(
+            self.policy, self.platform, self.gate, self.recorder, self.responder
         )
 
         self.event_at = self._looked_at = steady_time()
@@ -100,18 +108,22 @@ class Guard:
 
     async def start(self) -> None:
         inherited = self._inherited
+        self.recorder.note("start", version=__version__, profile=self.approval.source)
         # Starting proves nothing, and refills nothing.
         self.policy.engine.leave(Lapse.START)
         if inherited.is_recent:
             self.policy.engine.inherit(inherited.doubts)
             self._verification.inherit(inherited.spent, inherited.is_alone)
         if 0 < (left := inherited.paused_until - time.time()) <= LONGEST_PAUSE:
-            self.pause(left)
+            self.pause(left, inherited.is_lent)
         await self.supervisor.replace(self.platform.make_collectors())
         if inherited.is_recent and inherited.alarm_is_open:
             self.responder.perform(self.alarms.demand(Action.LOCK, STOPPED_IN_ALARM, steady_time()))
-        for work in (self.saver.keep_saved, self.saver.keep_facts, self._keep_trained):
-            spawn(work())
+        spawn(self.saver.keep_saved())
+        spawn(self.saver.keep_facts())
+        spawn(self.saver.keep_news(self.recorder.has_news, self._save_history))
+        spawn(keep_trained(self.policy.engine, self._models_changed))
+        self.sight.review()
         self.saver.save_soon()  # The history may have aged.
         self.settle()
 
@@ -124,6 +136,14 @@ class Guard:
         return self.drill is not None and steady_time() < self.drill.ends_at
 
     @property
+    def spell(self) -> Spell | None:
+        alarms, now = self.alarms, steady_time()
+        if now < alarms.paused_until:
+            why = DRILL if self.is_drilling else GUEST if alarms.is_lent else PAUSE
+            return Spell(why, alarms.paused_until)
+        return Spell(BACK_OFF, alarms.backs_off_until) if now < alarms.backs_off_until else None
+
+    @property
     def lapse(self) -> Lapse | None:
         """Why the owner is not verified just now, or None if they are."""
         idle = steady_time() - max(self.event_at, self.responder.proved_at)
@@ -132,7 +152,8 @@ class Guard:
     def take(self, event: Event) -> bool:
         """Return whether the event was read."""
         now = steady_time()
-        if self.alarms.phase is not Phase.IDLE or self.screen.is_covered or self.screen.is_away:
+        is_busy = self.alarms.phase is not Phase.IDLE or self.responder.prompt is not None
+        if is_busy or self.screen.is_covered or self.screen.is_away:
             self._pass_over(event)
             return False
         self.event_at = now
@@ -142,6 +163,7 @@ class Guard:
             if self.drill is None or now >= self.drill.ends_at:
                 return False
             self.drill.observe(event)
+            self.spells.saw(self.drill.lowest)
         elif self._settled != (progress := self._progress()):
             self._settled = progress
             self.settle()
@@ -154,16 +176,12 @@ class Guard:
     def interrupt(self) -> None:
         self.policy.engine.interrupt()
 
-    def pause(self, seconds: float) -> None:
-        self.drill = None
-        self.policy.pause(steady_time() + seconds)
+    def pause(self, seconds: float, is_lent: bool = False, is_drill: bool = False) -> None:
+        until = steady_time() + seconds
+        self.policy.pause(until, is_lent)
+        owner, has_pin = self.models.owner, self.gate.is_set
+        self.drill = Drill(owner, self.profile, until, has_pin) if is_drill else None
         self.settle()
-
-    def start_drill(self, seconds: float) -> None:
-        self.pause(seconds)
-        self.drill = Drill(
-            self.models.owner, self.profile, self.alarms.paused_until, self.gate.is_set
-        )
 
     def resume(self) -> None:
         if self.drill is not None:
@@ -186,6 +204,7 @@ class Guard:
         self.platform.use(new)
         self._renew_engine()
         log.info("profile applied", source=self.approval.source)
+        self.recorder.note("profile", source=self.approval.source, changed=old.differences(new))
         if _collected(old) != _collected(new):
             await self.supervisor.replace(self.platform.make_collectors())
 
@@ -194,11 +213,12 @@ class Guard:
         if await self.models.sync(self.policy.engine.learner.changed):
             self._renew_engine()
         self._models_changed.set()
-        await self.recorder.save(self.profile.history.keep)
+        await self._save_history()
 
     def settle(self) -> None:
         """Announce a new state, and see that whatever has changed gets saved."""
         self._announce()
+        self.spells.review(self.spell, steady_time())
         engine = self.policy.engine
         self.policy.engine.has_pin = self.gate.is_set
         # The owner's ordinary ups and downs are not worth a write.
@@ -211,14 +231,15 @@ class Guard:
                 alarm_is_open=self.alarms.is_open,
                 doubts={name: round(2 * doubt) / 2 for name, doubt in doubts.items()},
                 paused_until=round(time.time() + paused_for) if paused_for > 0 else 0.0,
+                is_lent=self.alarms.is_lent and paused_for > 0,
                 stop_approved_at=self._stop_approved_at,
                 spent=self._verification.spent_roughly if engine.door.is_binding else 0.0,
                 is_alone=self._verification.is_alone,
             )
         )
 
-    def notify(self, summary: str, body: str) -> None:
-        spawn(self.platform.notify(summary, body))
+    def notify(self, summary: str, body: str, is_urgent: bool = False) -> None:
+        spawn(self.platform.notify(summary, body, is_urgent))
 
     def _progress(self) -> tuple[object, ...]:
         return (
@@ -226,6 +247,23 @@ class Guard:
             self._verification.spent_roughly,
             self._verification.lapse,
         )
+
+    async def _save_history(self) -> None:
+        await self.recorder.save(self.profile.history.keep)
+
+    def _note_from_thread(self, event: str, **fields: object) -> None:
+        self._loop.call_soon_threadsafe(lambda: self.recorder.note(event, **fields))
+
+    def _scored(self, update: Update) -> None:
+        self.recorder.scored(update)
+        self.spells.saw(update.confidence)
+
+    def _spell_ended(self, spell: Spell) -> None:
+        if spell.why == GUEST:
+            self.notify("The guest's time is over", "The guard is judging again.")
+
+    def _tell_blind(self) -> None:
+        self.notify("The guard is blind", BLIND, is_urgent=True)
 
     def _missed(self) -> None:
         self.recorder.mark(UNRECOGNISED, self.policy.engine.doubt.confidence)
@@ -262,7 +300,7 @@ class Guard:
         self.alarms.session_ended()
 
     async def _check_pin(self, entry: str) -> bool:
-        return await asyncio.to_thread(self.gate.check, entry)
+        return await self.responder.check_pin(entry)
 
     def _heeded_profile(self) -> Profile:
         return (
@@ -272,7 +310,7 @@ class Guard:
         )
 
     def _renew_engine(self) -> None:
-        self.policy.engine.take_up(self.models.owner, self._heeded_profile())
+        self.policy.take_up(self.models.owner, self._heeded_profile())
         self._models_changed.set()
         self.settle()
 
@@ -280,21 +318,6 @@ class Guard:
         if (group, type(error)) not in self._faults:
             self._faults.add((group, type(error)))
             log.error("a classifier failed", group=group, error=type(error).__name__)
-
-    async def _keep_trained(self) -> None:
-        """Train any ensemble that the profile chooses: at the start, and as the models grow."""
-        while True:
-            for name, group in self.models.owner.configurable.items():
-                if name in self.profile.weights() and (job := group.training_job()) is not None:
-                    try:
-                        group.install(await train_in_child(job))
-                    except (GuardError, OSError) as error:
-                        log.error("cannot train", group=name, why=str(error))
-                        continue
-                    log.info("trained", group=name, vectors=len(job["vectors"]))
-                    self.policy.engine.learner.changed.add(name)
-            await self._models_changed.wait()
-            self._models_changed.clear()
 
 
 def _collected(profile: Profile) -> tuple[object, ...]:

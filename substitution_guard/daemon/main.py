@@ -55,6 +55,7 @@ async def _run(home: Home, profile_name: str | None) -> int:
         log.info("started", version=__version__, state=guard.state.value)
         await stop.wait()
     await guard.responder.finish()
+    guard.recorder.note("stop", was_guarding=guard.saver.checkpoint.stop_must_lock)
     await guard.saver.save()
     log.info("stopped")
     return ending.status

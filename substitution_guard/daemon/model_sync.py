@@ -7,6 +7,7 @@ import structlog
 
 from ..errors import GuardError
 from ..storage.packing import pack, stored_owner
+from ..storage.snapshots import Snapshots
 from ..storage.store import Contents, Store
 
 log = structlog.get_logger()
@@ -14,7 +15,7 @@ log = structlog.get_logger()
 
 class ModelSync:
     def __init__(self, store: Store) -> None:
-        self.store = store
+        self.store, self.snapshots = store, Snapshots(store)
         self._busy = asyncio.Lock()
         self._basis = Contents()
         # The groups that the store holds: those that loaded, and those that would not.
@@ -47,6 +48,7 @@ class ModelSync:
         self._stored.update(models)
         changed.clear()
         try:
+            await asyncio.to_thread(self.snapshots.take_if_due)
             written = await asyncio.to_thread(self.store.write_models, models, self._basis)
         except BaseException:
             changed.update(models)

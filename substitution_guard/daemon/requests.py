@@ -10,10 +10,12 @@ from typing import Any, TypeVar
 import structlog
 
 from ..durations import spoken
-from ..engine.causes import Cause, Kind
+from ..engine.alarm import Outcome
+from ..engine.causes import ANSWERS, Cause, Kind
 from ..errors import BadInput, GuardError
 from ..events import Ambient, Companion, Event, Hands
 from ..storage.bundle import LARGEST, from_bundle, to_bundle
+from ..storage.model_changes import change_models, undo_learning
 from ..storage.model_check import check_models
 from ..storage.pin import hash_pin
 from ..storage.profile_files.files import profile_from_dump
@@ -26,6 +28,11 @@ log = structlog.get_logger()
 LINES_A_TURN = 50
 LONGEST_DRILL = 1800.0
 BODY_WITHIN = 30.0
+
+CONFIRM_RESET = Cause(
+    Kind.QUESTION,
+    "Somebody asked to replace the guard's PIN. If it was you, enter the NEW one. If not, cancel.",
+)
 
 Reply = dict[str, Any]
 Value = TypeVar("Value")
@@ -59,7 +66,7 @@ class Request:
         if not (self.guard.gate.is_set or self.guard.platform.trusts_session):
             raise GuardError("no PIN is set, so in system mode this needs sudo")
         pin = None if self.fields.get("pin") is None else self.field("pin", str)
-        await asyncio.to_thread(self.guard.gate.require, pin)
+        await asyncio.to_thread(self.guard.gate.require, pin, self.fields["command"])
         if pin is not None:
             log.info("approved with the PIN", request=self.fields["command"])
 
@@ -79,21 +86,30 @@ async def _status(request: Request) -> Reply:
 async def _feed(request: Request) -> Reply:
     guard = request.guard
     number = read = ignored = 0
-    while line := await read_line(request.reader):
-        number += 1
-        if number % LINES_A_TURN == 0:
-            await asyncio.sleep(0)  # A full buffer never yields, and would starve the collectors.
-        if (event := parse_line(line, "feed", number)) is None:
-            continue
-        if not guard.platform.trusts_session:
-            if isinstance(event, Hands):
-                raise BadInput(f"feed, line {number}: system mode takes no key, tap or pointer")
-            event.t = time.time()
-            if _is_sensed(event, guard):
-                ignored += 1
+    has_input = False
+    try:
+        while line := await read_line(request.reader):
+            number += 1
+            if number % LINES_A_TURN == 0:
+                await asyncio.sleep(
+                    0
+                )  # A full buffer never yields, and would starve the collectors.
+            if (event := parse_line(line, "feed", number)) is None:
                 continue
-        was_read = guard.take(event)
-        read, ignored = read + was_read, ignored + (not was_read)
+            if not guard.platform.trusts_session:
+                if isinstance(event, Hands):
+                    raise BadInput(f"feed, line {number}: system mode takes no key, tap or pointer")
+                event.t = time.time()
+                if _is_sensed(event, guard):
+                    ignored += 1
+                    continue
+            if isinstance(event, Hands) and not has_input:
+                has_input = True
+                guard.sight.count_sensor(1)
+            was_read = guard.take(event)
+            read, ignored = read + was_read, ignored + (not was_read)
+    finally:
+        guard.sight.count_sensor(-has_input)
     return {"read": read, "ignored": ignored}
 
 
@@ -116,7 +132,7 @@ async def _authorise(request: Request) -> Reply:
 async def _pause(request: Request) -> Reply:
     seconds = request.duration(LONGEST_PAUSE)
     await request.authorise()
-    request.guard.pause(seconds)
+    request.guard.pause(seconds, is_lent=request.fields["command"] == "guest")
     return {}
 
 
@@ -125,7 +141,7 @@ async def _drill(request: Request) -> Reply:
     if not request.guard.policy.engine.is_mature:
         raise GuardError("the guard is still learning, so a drill would show nothing")
     await request.authorise()
-    request.guard.start_drill(seconds)
+    request.guard.pause(seconds, is_drill=True)
     return {}
 
 
@@ -152,6 +168,17 @@ async def _require(request: Request) -> Reply:
     return {}
 
 
+async def _answer(request: Request) -> Reply:
+    guard, answer = request.guard, request.field("answer", str)
+    if answer not in ANSWERS:
+        raise BadInput(f'expected "answer" to be {" or ".join(ANSWERS)}')
+    if (alarm := await guard.recorder.find_alarm(request.field("id", str))) is None:
+        raise BadInput("no alarm has that ID; `guardctl history` lists them")
+    prove = None if request.fields.get("prompt") else request.authorise
+    await guard.aftermath.answer(alarm, answer, prove)
+    return {}
+
+
 async def _set_pin(request: Request) -> Reply:
     await request.authorise()
     new = None if request.fields.get("new") is None else request.field("new", str)
@@ -174,14 +201,20 @@ async def _reset_pin(request: Request) -> Reply:
         is_owner = False
     if not is_owner:
         raise GuardError("the system did not confirm the owner in time, so the PIN is unchanged")
+    # The owner unlocks any lock. Only whoever chose the new PIN can say what it is.
+    if request.guard.gate.is_set and not request.from_root:
+        outcome = await request.guard.responder.question(CONFIRM_RESET, expected=hashed)
+        if outcome is not Outcome.PASSED:
+            request.guard.recorder.note("pin", how="reset refused")
+            raise GuardError(f"the new PIN was not confirmed ({outcome}), so the PIN is unchanged")
     request.guard.notify("The guard's PIN was reset", "If that was not you: guardctl pin reset")
-    return await _change_pin(request.guard, hashed)
+    return await _change_pin(request.guard, hashed, "reset")
 
 
-async def _change_pin(guard: Guard, hashed: str | None) -> Reply:
+async def _change_pin(guard: Guard, hashed: str | None, how: str = "set") -> Reply:
     await guard.look_at_profile()
     await guard.saver.save_facts()  # The PIN must find the profile that it is to protect.
-    await asyncio.to_thread(guard.gate.change, hashed)
+    await asyncio.to_thread(guard.gate.change, hashed, how)
     guard.settle()
     return {}
 
@@ -203,9 +236,26 @@ async def _write_models(request: Request) -> Reply:
         bundle = await request.reader.readexactly(size)
     contents = await asyncio.to_thread(from_bundle, bundle)
     await asyncio.to_thread(check_models, contents)
-    written = await asyncio.to_thread(request.guard.models.store.replace_models, contents)
-    await request.guard.saver.save()
-    return {"written": written}
+    guard, why = request.guard, str(request.fields.get("why"))
+    noted = await asyncio.to_thread(change_models, guard.models.store, contents, why)
+    if noted is not None:
+        guard.recorder.note(**noted)
+    await guard.saver.save()
+    return {"written": noted is not None}
+
+
+async def _snapshots(request: Request) -> Reply:
+    return {"times": await asyncio.to_thread(request.guard.models.snapshots.times)}
+
+
+async def _undo(request: Request) -> Reply:
+    guard, ago = request.guard, request.field("seconds", float)
+    await request.authorise()
+    noted = await asyncio.to_thread(undo_learning, guard.models.store, ago)
+    guard.policy.engine.forget_unlearnt()
+    guard.recorder.note(**noted)
+    await guard.saver.save()
+    return {"to": noted["to"]}
 
 
 async def _profile(request: Request) -> Reply:
@@ -234,6 +284,7 @@ async def _erase_history(request: Request) -> Reply:
     await request.authorise()
     await request.guard.recorder.erase()
     await asyncio.to_thread(request.guard.models.store.database.erase_aside)
+    request.guard.recorder.note("forget", groups=["everything"])
     return {}
 
 
@@ -248,6 +299,10 @@ HANDLERS: dict[str, Callable[[Request], Awaitable[Reply]]] = {
     "feed": _feed,
     "authorise": _authorise,
     "pause": _pause,
+    "guest": _pause,
+    "answer": _answer,
+    "snapshots": _snapshots,
+    "undo": _undo,
     "drill": _drill,
     "resume": _resume,
     "lock": _lock,

@@ -8,7 +8,7 @@ from collections.abc import Callable
 import structlog
 
 from ..engine.alarm import Action, Alarm, Do, Effects, Outcome, Phase, Proof
-from ..engine.causes import Cause
+from ..engine.causes import AlarmRecord, Cause
 from ..engine.policy import Policy
 from ..engine.reports import describe_causes
 from ..platforms.base import Platform
@@ -16,6 +16,7 @@ from ..platforms.host.clock import steady_time
 from ..platforms.host.tasks import spawn
 from ..platforms.prompt import TRIES, Prompt
 from ..storage.history import LOCKED, PASSED, UNLOCKED
+from ..storage.pin import pin_matches
 from ..storage.pin_gate import PinGate
 from .recorder import Recorder
 
@@ -27,10 +28,6 @@ LOCKS_BEFORE_EXIT_WITHIN = 6.0
 BACKED_OFF = (
     "Three alarms in a row were yours, so there will be none for an hour. "
     "If your typing has changed, run: guardctl relearn typing"
-)
-KEEPS_LOCKING = (
-    "An unlock alone does not make it back off. To stop it for a while: sudo guardctl pause 1h. "
-    "If your typing has changed: sudo guardctl relearn typing"
 )
 
 
@@ -50,11 +47,20 @@ class Responder:
         self.prompt: Prompt | None = None
         self._asking: asyncio.Task[Outcome] | None = None
         self.cannot_lock: str | None = None
-        self._keys_under_lock = 0
+        self._keys_under_lock = self._wrong_before = 0
         self.proved_at = -math.inf
         self._is_settled = asyncio.Event()
+        self._one_prompt = asyncio.Lock()
+        # The hash that the open question is answered against, if it is not the PIN's.
+        self._expected: str | None = None
+        # The id of the last alarm that was not passed.
+        self.refused: str | None = None
+        # Called when the owner is back after such an alarm.
+        self.on_return: Callable[[AlarmRecord], None] = lambda _: None
 
     def perform(self, effects: Effects) -> None:
+        if Do.RAISE in effects and self._alarms.alarm:  # Before the engine sets its reasons aside.
+            self._record(self._alarms.alarm)
         self._policy.heed(effects, time.time(), steady_time())
         for effect in effects:
             if isinstance(effect, Proof):
@@ -72,6 +78,30 @@ class Responder:
         self.perform(self._alarms.demand(Action.CHALLENGE, cause, steady_time()))
         await self._is_settled.wait()
         return self.proved_at > before
+
+    async def question(self, cause: Cause, expected: str | None = None) -> Outcome:
+        """Ask for the PIN, or for what has the hash `expected`. Nothing locks, whatever is said."""
+        if self._one_prompt.locked() or self._alarms.phase is not Phase.IDLE:
+            return Outcome.CUT_SHORT
+        if expected is None and self._gate.barred_for:
+            return Outcome.NO_TRIES
+        said = await self._show_prompt(cause, expected)
+        if not self._alarms.is_open:
+            self._platform.question_ended()
+        self._policy.engine.interrupt()
+        return said if isinstance(said, Outcome) else Outcome.CUT_SHORT
+
+    async def check_pin(self, entry: str) -> bool:
+        if (expected := self._expected) is not None:
+            return await asyncio.to_thread(pin_matches, entry, expected)
+        return await asyncio.to_thread(self._gate.check, entry)
+
+    def tell_outcome(self, alarm: AlarmRecord, outcome: str) -> None:
+        told = {key: alarm.get(key) for key in ("id", "action", "reason", "prompt", "wrong_pins")}
+        variables = {
+            f"GUARD_{key.upper()}": "" if it is None else str(it) for key, it in told.items()
+        }
+        spawn(self._platform.tell_outcome(variables | {"GUARD_OUTCOME": outcome}))
 
     async def lock_now(self) -> bool:
         """Lock with no alarm. Return as soon as it is known whether that worked."""
@@ -101,6 +131,7 @@ class Responder:
 
     def _locked(self) -> None:
         self._keys_under_lock = 0
+        self._close_prompt()
         self._recorder.mark(LOCKED, self._policy.engine.doubt.confidence)
         self.perform(self._alarms.locked())
 
@@ -109,50 +140,54 @@ class Responder:
         if not clean:
             log.warning("the lock ended without an unlock")
             proof = Proof.NOTHING
-        self.perform(self._alarms.unlocked(proof, steady_time(), self._gate.is_set))
+        self.perform(self._alarms.unlocked(proof))
 
     def _respond(self, effect: Do, alarm: Alarm) -> None:
         sounds_at = Do.REFUSE if self._platform.sounds_only_on_failure else Do.RAISE
         if effect is sounds_at:
             spawn(self._platform.sound_alarm(alarm.action, alarm.cause.reason))
         match effect:
-            case Do.RAISE:
-                self._record(alarm)
             case Do.ASK:
                 spawn(self._ask(alarm))
             case Do.REFUSE:
+                self.refused = (self._recorder.last_alarm or {}).get("id")
                 self._close_prompt()
             case Do.LOCK:
                 spawn(self._lock_for(alarm))
             case Do.END_LOCKED:
                 self.cannot_lock = None
-                self._recorder.amend_alarm(ended="locked")
+                self._end("locked")
             case Do.END_UNLOCKED:
                 self._give_up()
 
     def _tell_of_clearing(self, effect: Do) -> None:
         match effect:
             case Do.END_PASSED:
-                self._recorder.amend_alarm(ended="passed")
+                self._end("passed")
             case Do.BACK_OFF:
                 spawn(self._platform.notify("The guard is backing off", BACKED_OFF))
-            case Do.ADVISE:
-                spawn(self._platform.notify("The guard keeps locking", KEEPS_LOCKING))
 
     def _proved(self, proof: Proof) -> None:
         self.proved_at = steady_time()
         if proof is Proof.PASSWORD:
             spawn(asyncio.to_thread(self._gate.forgive))
-        self._recorder.alarm_cleared()
+        alarm = self._recorder.alarm_cleared()
+        if alarm and alarm["ended"] != "passed" and "answer" not in alarm:
+            self.on_return(alarm)
         confidence = self._policy.engine.doubt.confidence
         self._recorder.mark(PASSED if proof is Proof.PIN else UNLOCKED, confidence)
 
     def _record(self, alarm: Alarm) -> None:
-        engine = self._policy.engine
+        engine, self._wrong_before = self._policy.engine, self._gate.wrong_ever
         told = {"action": alarm.action.value, "reason": alarm.cause.reason}
         log.warning("alarm", **told, confidence=engine.doubt.confidence)
         self._recorder.alarm_raised(
-            **told, cause=alarm.cause.kind, confidence=engine.doubt.confidence, causes=[]
+            **told,
+            cause=alarm.cause.kind,
+            device=alarm.cause.device or None,
+            wrong_pins=0,
+            confidence=engine.doubt.confidence,
+            causes=[],
         )
         try:
             self._recorder.amend_alarm(causes=describe_causes(engine))
@@ -168,12 +203,8 @@ class Responder:
         elif self._screen.is_locked:
             said = Outcome.CUT_SHORT
         else:
-            self.prompt, self._gate.promised = self._platform.prompt(alarm.cause), TRIES
-            self._asking = asyncio.create_task(self.prompt.run())
-            # Whatever goes wrong with the prompt, the answer is to lock.
-            (said,) = await asyncio.gather(self._asking, return_exceptions=True)
-            self.prompt = self._asking = None
-            self._gate.promised = 0
+            self._close_prompt()  # A question gives way.
+            said = await self._show_prompt(alarm.cause)
         outcome = said if isinstance(said, Outcome) else Outcome.CUT_SHORT
         if outcome is Outcome.PASSED:  # A finger, too, puts earlier wrong PINs in the past.
             spawn(asyncio.to_thread(self._gate.forgive))
@@ -182,6 +213,27 @@ class Responder:
         log.info("challenge ended", outcome=told)
         self._recorder.amend_alarm(prompt=told)
         self.perform(self._alarms.answered(alarm, outcome, steady_time()))
+
+    async def _show_prompt(
+        self, cause: Cause, expected: str | None = None
+    ) -> Outcome | BaseException:
+        async with self._one_prompt:
+            self.prompt, self._expected = self._platform.prompt(cause), expected
+            self._gate.promised = 0 if expected else TRIES
+            self._asking = asyncio.create_task(self.prompt.run())
+            try:
+                # Whatever goes wrong with the prompt, it has not been passed.
+                (said,) = await asyncio.gather(self._asking, return_exceptions=True)
+            finally:
+                self.prompt = self._asking = self._expected = None
+                self._gate.promised = 0
+            return said
+
+    def _end(self, outcome: str) -> None:
+        wrong = self._gate.wrong_ever - self._wrong_before
+        self._recorder.amend_alarm(ended=outcome, wrong_pins=wrong)
+        if (alarm := self._recorder.last_alarm) is not None:
+            self.tell_outcome(alarm, outcome)
 
     def _close_prompt(self) -> None:
         if self._asking is not None:
@@ -203,6 +255,6 @@ class Responder:
         log.error("every way of locking failed")
         notice = f"The last alarm could not lock the screen. {self._platform.cannot_lock_advice}"
         if self.cannot_lock is None:
-            spawn(self._platform.notify("The screen is not locked", notice))
+            spawn(self._platform.notify("The screen is not locked", notice, is_urgent=True))
         self.cannot_lock = notice
-        self._recorder.amend_alarm(ended="could not lock")
+        self._end("could not lock")

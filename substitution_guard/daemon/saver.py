@@ -15,6 +15,7 @@ from ..storage.store import Store
 log = structlog.get_logger()
 
 SAVE_AFTER = 120.0
+NEWS_GATHERS_FOR = 1.0
 
 
 class Saver:
@@ -54,6 +55,13 @@ class Saver:
             self._due.clear()
             await self.save()
             return_freed_memory()
+
+    async def keep_news(self, has_news: asyncio.Event, save: Callable[[], Awaitable[None]]) -> None:
+        while True:
+            await has_news.wait()
+            await asyncio.sleep(NEWS_GATHERS_FOR)
+            has_news.clear()
+            await self._attempt(save())
 
     async def keep_facts(self) -> None:
         while True:

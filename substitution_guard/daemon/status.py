@@ -4,6 +4,7 @@ from typing import Any
 
 from .. import __version__
 from ..engine.engine import Engine
+from ..engine.patterns import is_listed
 from ..engine.policy import State
 from ..engine.reports import describe_groups
 from ..engine.verification import Lapse
@@ -19,7 +20,8 @@ EXEMPT = "An exempt application has the focus, so keys and pointer are not being
 def describe(guard: Guard) -> dict[str, Any]:
     now, policy = steady_time(), guard.policy
     engine = guard.drill.engine if guard.drill and guard.is_drilling else policy.engine
-    pause = _pause(guard, now)
+    pause = (spell := guard.spell) and {"why": spell.why, "ends_in": spell.until - now}
+    collectors = guard.supervisor.health() | guard.platform.other_collectors()
     lapse = guard.lapse
     notices = [
         guard.responder.cannot_lock,
@@ -50,7 +52,9 @@ def describe(guard: Guard) -> dict[str, Any]:
         "drill": guard.drill and guard.drill.describe(now),
         "groups": describe_groups(engine, idle=now - guard.event_at),
         "platform": guard.platform.describe(),
-        "collectors": guard.supervisor.health() | guard.platform.other_collectors(),
+        "collectors": collectors,
+        "blind": guard.sight.is_blind and not guard.platform.has_other_input,
+        "devices": _devices(guard, collectors),
         "last_alarm": guard.recorder.last_alarm,
         "notices": list(filter(None, notices)),
     }
@@ -66,9 +70,16 @@ def _verification(engine: Engine, lapse: Lapse | None) -> dict[str, Any]:
     }
 
 
-def _pause(guard: Guard, now: float) -> dict[str, Any] | None:
-    if (left := guard.alarms.paused_until - now) > 0:
-        return {"why": "drill" if guard.is_drilling else "pause", "ends_in": left}
-    if (left := guard.alarms.backs_off_until - now) > 0:
-        return {"why": "back-off", "ends_in": left}
-    return None
+def _devices(guard: Guard, collectors: dict[str, Any]) -> list[dict[str, Any]]:
+    known = set(guard.models.owner.devices())
+    here = {name for health in collectors.values() for name in health.get("devices", ())}
+    exempt = guard.profile.policy.exempt_devices
+    return [
+        {
+            "name": name,
+            "here": name in here,
+            "known": name in known,
+            "exempt": is_listed(name, exempt),
+        }
+        for name in sorted((known | here) - {""})
+    ]

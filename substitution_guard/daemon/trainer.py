@@ -4,12 +4,33 @@ import asyncio
 import os
 import sys
 
+import structlog
+
 from ..classifiers.arrays import Arrays
+from ..engine.engine import Engine
 from ..errors import GuardError
 from ..groups.ensembles import train
 from ..storage.packing import pack, unpack
 
+log = structlog.get_logger()
+
 PATIENCE = 600.0
+
+
+async def keep_trained(engine: Engine, models_changed: asyncio.Event) -> None:
+    """Train any ensemble that the profile chooses: at the start, and as the models grow."""
+    while True:
+        for name, group in engine.owner.configurable.items():
+            if name in engine.voices and (job := group.training_job()) is not None:
+                try:
+                    group.install(await train_in_child(job))
+                except (GuardError, OSError) as error:
+                    log.error("cannot train", group=name, why=str(error))
+                    continue
+                log.info("trained", group=name, vectors=len(job["vectors"]))
+                engine.learner.changed.add(name)
+        await models_changed.wait()
+        models_changed.clear()
 
 
 async def train_in_child(job: Arrays) -> Arrays:

@@ -10,11 +10,10 @@ from enum import Enum, StrEnum, auto
 
 from .causes import Cause, Kind
 
-# Three alarms in half an hour, each cleared at once, mean that the model is wrong today.
+# Three alarms in half an hour, each shown to be the owner's, mean that the model is wrong today.
 BACK_OFF_ALARMS = 3
 BACK_OFF_WITHIN = 1800.0
 BACK_OFF_FOR = 3600.0
-CLEARED_AT_ONCE = 60.0
 RETRY_FAILED_LOCK_AFTER = 10.0
 
 
@@ -70,9 +69,8 @@ class Do(Enum):
     END_PASSED = auto()
     END_LOCKED = auto()
     END_UNLOCKED = auto()
-    # Tell the owner of a run of alarms: it has earned a back-off, or would have but for hearsay.
+    # Tell the owner that a run of their own alarms has earned a back-off.
     BACK_OFF = auto()
-    ADVISE = auto()
 
 
 @dataclass(frozen=True, eq=False)
@@ -95,7 +93,14 @@ class AlarmMachine:
         self.owes_lock = False
         # While paused nothing is read. While backing off, it judges and learns without alarms.
         self.paused_until = self.backs_off_until = self._retry_at = -math.inf
-        self._cleared: list[float] = []
+        # The pause is a guest's, so it ends at the next lock.
+        self.is_lent = False
+        self.may_back_off = True
+        # The last alarm that was not passed, until the owner says whose it was.
+        self.unclaimed: Alarm | None = None
+        self._owners: list[float] = []
+        # Doubt may have piled up unanswered, so the next alarm must ask before it locks.
+        self._asks_first = False
 
     @property
     def is_open(self) -> bool:
@@ -107,8 +112,10 @@ class AlarmMachine:
     def accuse(self, action: Action, cause: Cause, now: float) -> Effects:
         """The engine calls for an alarm, which a back-off or a lock that has just failed holds."""
         is_backed_off = now < self.backs_off_until and cause.kind in (Kind.SCORES, Kind.NEW_DEVICE)
-        if is_backed_off or (now < max(self.paused_until, self._retry_at) and not cause.locks):
+        if is_backed_off or (now < self._retry_at and not cause.locks):
             return []
+        if self._asks_first and cause.kind is Kind.SCORES:
+            action, self._asks_first = Action.CHALLENGE, False
         return self.demand(action, cause, now)
 
     def demand(self, action: Action, cause: Cause, now: float) -> Effects:
@@ -126,7 +133,8 @@ class AlarmMachine:
         if outcome is not Outcome.PASSED:
             return self._lock()
         self.phase = Phase.IDLE
-        return [Do.END_PASSED, *self._clear(Proof.PIN, now)]
+        self._clear()
+        return [Do.END_PASSED, Proof.PIN, *self._count(alarm, now)]
 
     def lock_ended(self, alarm: Alarm, has_locked: bool, now: float) -> Effects:
         """A locker may hold the screen for hours before it fails, with other alarms since."""
@@ -138,16 +146,39 @@ class AlarmMachine:
 
     def locked(self) -> Effects:
         """The session is known to be locked, by the guard or by anyone else."""
-        effects: Effects = [Do.REFUSE] if self.phase is Phase.ASKING else []
+        effects: Effects = []
+        if self.phase is Phase.ASKING:
+            effects, self.unclaimed = [Do.REFUSE], self.alarm
         effects += [Do.END_LOCKED] if self.is_open else []
         self.phase, self.owes_lock = Phase.LOCKED, False
+        if self.is_lent:
+            self.pause(-math.inf)
         return effects
 
-    def unlocked(self, proof: Proof, now: float, has_pin: bool) -> Effects:
+    def unlocked(self, proof: Proof) -> Effects:
+        """However soon it comes, it says nothing of whose the alarm was."""
         if self.phase is not Phase.LOCKED:
             return []
         self.phase = Phase.IDLE
-        return [] if proof is Proof.NOTHING else self._clear(proof, now, has_pin)
+        if proof is Proof.NOTHING:
+            return []
+        self._clear()
+        return [proof]
+
+    def claimed(self, now: float) -> Effects:
+        """The owner, with what proof there can be, says that the unclaimed alarm was theirs."""
+        alarm, self.unclaimed = self.unclaimed, None
+        if alarm is None:
+            return []
+        if alarm is not self.alarm or self.phase is not Phase.IDLE:
+            return self._count(alarm, now)
+        self._clear()  # Its lock failed, so no unlock has cleared it.
+        return [Proof.PASSWORD, *self._count(alarm, now)]
+
+    def disowned(self) -> None:
+        """An alarm was somebody else's, so the model is not wrong today."""
+        self._owners.clear()
+        self.backs_off_until = -math.inf
 
     def pay_lock(self, now: float) -> Effects:
         """There may be a way to lock now that there was not before."""
@@ -158,31 +189,27 @@ class AlarmMachine:
     def session_ended(self) -> None:
         self.owes_lock = False
 
-    def pause(self, until: float) -> None:
-        self.paused_until, self.owes_lock = until, False
+    def pause(self, until: float, is_lent: bool = False) -> None:
+        self.paused_until, self.is_lent, self.owes_lock = until, is_lent, False
 
     def resume(self) -> None:
         self.paused_until = self.backs_off_until = -math.inf
 
     def _lock(self) -> Effects:
-        self.phase, self.owes_lock = Phase.LOCKING, True
+        self.phase, self.owes_lock, self.unclaimed = Phase.LOCKING, True, self.alarm
         return [Do.REFUSE, Do.LOCK]
 
-    def _clear(self, proof: Proof, now: float, has_pin: bool = True) -> Effects:
-        alarm, self.alarm = self.alarm, None
-        self.owes_lock, self._retry_at = False, -math.inf
-        if (
-            alarm is None
-            or alarm.cause.kind is not Kind.SCORES
-            or now - alarm.raised_at > CLEARED_AT_ONCE
-        ):
-            return [proof]
-        self._cleared = [at for at in self._cleared if now - at <= BACK_OFF_WITHIN] + [now]
-        if len(self._cleared) < BACK_OFF_ALARMS:
-            return [proof]
-        self._cleared.clear()
-        # With no PIN the password is the only answer, and refusing its hearsay is a lock loop.
-        if proof is Proof.HEARSAY and has_pin:
-            return [proof, Do.ADVISE]
-        self.backs_off_until = now + BACK_OFF_FOR
-        return [proof, Do.BACK_OFF]
+    def _clear(self) -> None:
+        self.alarm, self.owes_lock, self._retry_at = None, False, -math.inf
+
+    def _count(self, alarm: Alarm, now: float) -> Effects:
+        """Take an alarm that was the owner's. Only scores can show that the model is wrong."""
+        if alarm.cause.kind is not Kind.SCORES or not self.may_back_off:
+            return []
+        recent = [*self._owners, alarm.raised_at]
+        self._owners = [at for at in recent if now - at <= BACK_OFF_WITHIN]
+        if len(self._owners) < BACK_OFF_ALARMS:
+            return []
+        self._owners.clear()
+        self.backs_off_until, self._asks_first = now + BACK_OFF_FOR, True
+        return [Do.BACK_OFF]

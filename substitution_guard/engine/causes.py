@@ -9,6 +9,11 @@ from ..groups.catalogue import GROUPS
 AlarmRecord = dict[str, Any]
 
 
+# What the owner can say of an alarm, and the buttons that say it.
+ME, NOT_ME = "me", "not me"
+ANSWERS = {ME: "That was me", NOT_ME: "That was not me"}
+
+
 class Kind(StrEnum):
     SCORES = "scores"
     # The rest are raised whatever the confidence.
@@ -17,16 +22,23 @@ class Kind(StrEnum):
     TAMPERING = "tampering"
     # Nobody has been recognised, and proof is due.
     UNVERIFIED = "unverified"
+    # No alarm at all: the prompt only asks something of the owner, and nothing locks.
+    QUESTION = "question"
 
 
 class Cause(NamedTuple):
     kind: Kind
     # For scores, the group that spoke.
     reason: str
-    # The new device that a passed challenge would approve.
+    # The device that raised it. If it is new, a passed challenge approves it.
     device: str = ""
     # Whether it locks without asking.
     locks: bool = False
+
+
+def was_owners(alarm: AlarmRecord) -> bool:
+    """Whether it has been shown to be. An unlock, however soon, follows an intruder too."""
+    return bool(alarm.get("answer", ME if alarm["ended"] == "passed" else None) == ME)
 
 
 def is_from_scores(alarm: AlarmRecord) -> bool:

@@ -48,3 +48,10 @@ class Doubt:
         """Raise doubt for a reason that is no group's, and that the owner's hands can clear."""
         if doubt > self.total:
             self.add(doubt - self.total, UNPROVEN)
+
+    def at_most(self, doubt: float) -> None:
+        if self.total > doubt:
+            self._by_group = {
+                name: part * doubt / self.total for name, part in self._by_group.items()
+            }
+            self.total = doubt

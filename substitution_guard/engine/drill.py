@@ -22,12 +22,13 @@ class Drill:
         self.engine.has_pin = has_pin
         self.engine.leave(Lapse.ABSENCE)  # The friend sits down as an intruder would.
         self.ends_at = ends_at
-        self._keys = 0
+        self._keys, self.lowest = 0, 1.0
         self._alarms: list[dict[str, Any]] = []
 
     def observe(self, event: Event) -> None:
         self._keys += is_keystroke(event)
         update = self.engine.observe(event)
+        self.lowest = min(self.lowest, self.engine.doubt.confidence)
         if update is None or (action := decide(update, self.engine.settings)) is None:
             return
         if len(self._alarms) < MOST_ALARMS:
@@ -41,6 +42,7 @@ class Drill:
                 alarm
                 | {
                     "cause": update.cause.kind,
+                    "device": update.cause.device or None,
                     "confidence": update.confidence,
                     "causes": describe_causes(self.engine),
                 }

@@ -5,9 +5,9 @@ from collections.abc import Callable, Mapping
 from dataclasses import replace
 from typing import NamedTuple
 
-from ..events import Activity, Companion, Event, Hands, Key, Tap, by_kind, is_keystroke
+from ..events import Activity, Companion, Event, Hands, Key, by_kind, is_keystroke
 from ..groups.base import Opinion
-from .alarm import Action, Proof
+from .alarm import Action
 from .causes import Cause, Kind
 from .doorkeeper import Doorkeeper
 from .doubt import UNPROVEN, Doubt, doubt_at
@@ -89,8 +89,7 @@ class Engine:
         if owner is not self.owner:
             self.learner.changed.clear()
         if owner.secret != self.owner.secret:  # Everything was forgotten, or came from elsewhere.
-            self.learner.drop_all()
-            self.sitting.vouches.clear()
+            self.forget_unlearnt()
         self.owner, self.settings = owner, profile.policy
         # Enough for a challenge, and too little for a lock.
         self._challenge_doubt = doubt_at(
@@ -156,7 +155,6 @@ class Engine:
         is_judged = not (is_excused or is_exempt)
         is_deliberate = sitting.verification.use(event, is_judged, spends_time=not is_exempt)
         if is_judged:
-            sitting.grace_keys -= is_keystroke(event)
             sitting.used_at = event.t
             budget = sitting.verification.budget
             # A budget's last key is judged now, not when its sample happens to be full.
@@ -205,12 +203,40 @@ class Engine:
             track.watch.vouch()
         self._restore(self.now if t is None else t)
 
-    def unlocked(self, t: float, proof: Proof = Proof.PASSWORD) -> None:
+    def unlocked(self, t: float) -> None:
+        """The owner is back. Whoever types next is judged like anybody else."""
         self.learner.review(doubt=0)
         for track in self.judge.tracks:
             track.watch.unlocked(t)
         self._restore(t)
-        self.sitting.unlocked(t, proof)
+        self.sitting.unlocked_at = t
+
+    def set_aside(self) -> None:
+        """An alarm was not passed. What led to it is learnt only if the owner claims it."""
+        self.learner.set_aside()
+        self.sitting.set_aside = [track.watch for track in self.judge.tracks]
+        for track in self.judge.tracks:
+            track.watch = track.model.watch()
+            track.watch.adopt(self.sitting.vouches, track.key)
+
+    def settle_aside(self, is_owners: bool) -> None:
+        self.learner.settle_aside(is_owners)
+        for watch in self.sitting.set_aside if is_owners else ():
+            watch.vouch()
+        self.sitting.set_aside = []
+
+    def forget_unlearnt(self) -> None:
+        """The models have gone back, so nothing that was seen since may return to them."""
+        self.learner.drop_all()
+        self.settle_aside(False)
+        self.sitting.vouches.clear()
+
+    def start_over(self) -> None:
+        """Alarms were held for a while, and whoever is here now may not have earned the doubt."""
+        self.doubt.at_most(self._challenge_doubt)
+        self.learner.drop_all()
+        for track in self.judge.tracks:
+            track.watch.restart()
 
     def _restore(self, t: float) -> None:
         self.now = t
@@ -237,16 +263,13 @@ class Engine:
         self.samples += 1
         voice, update = track.voice, None
         voice.fault, voice.latest = None, track
-        in_grace = isinstance(event, Key | Tap) and self.sitting.is_in_grace(self.now)
-        if in_grace and self.sitting.unlocked_by is Proof.PASSWORD:
-            self.learner.learn(track, [sample])
-            return None
         answer = track.watch.judge(sample)
         if isinstance(answer, str):
             voice.opinion, voice.abstains = None, answer
         elif answer.is_in_range:
             # With no PIN to approve it, the keyboard of whoever unlocked would lock for ever.
-            if in_grace and answer.alarm and not self.has_pin:
+            if answer.alarm and not self.has_pin and self.sitting.was_just_unlocked(self.now):
+                self.sitting.unlocked_at = -math.inf
                 track.watch.vouch()
                 answer = replace(answer, alarm=None)
             if answer.u < 0.5 and self.sitting.verification.lapse in (None, Lapse.DOUBT):

@@ -15,6 +15,8 @@ class Learner:
     def __init__(self, on_fault: Callable[[Track, Exception], None]) -> None:
         self._on_fault = on_fault
         self._waiting: dict[Track, Quarantine[Any]] = {}
+        # What led to the last alarm that was not passed, by its track's key.
+        self._aside: dict[object, list[Any]] = {}
         # The groups that have learnt something since a caller last cleared this.
         self.changed: set[str] = set()
 
@@ -27,6 +29,7 @@ class Learner:
             old = waiting.model if waiting else new
             if not waiting or new.progress < old.progress or old.devices() - new.devices():
                 waiting = Quarantine(new)
+                self._aside.pop(track.key, None)
             self._waiting[track], waiting.model = waiting, new
 
     def take(self, track: Track, sample: object, doubt: float, can_wait: bool) -> None:
@@ -45,6 +48,14 @@ class Learner:
     def release_all(self) -> None:
         for track, quarantine in self._waiting.items():
             self.learn(track, quarantine.release_all())
+
+    def set_aside(self) -> None:
+        self._aside = {track.key: waiting.release_all() for track, waiting in self._waiting.items()}
+
+    def settle_aside(self, is_owners: bool) -> None:
+        aside, self._aside = self._aside, {}
+        for track in self._waiting if is_owners else ():
+            self.learn(track, aside.get(track.key, []))
 
     def end_sitting(self) -> None:
         for quarantine in self._waiting.values():

@@ -1,12 +1,15 @@
 """The engine and the alarm together. Pure: `now` is on a steady clock, and `t` on the events'."""
 
+import math
 from collections.abc import Callable, Iterable, Iterator
 from enum import StrEnum
 
 from ..events import Event
 from .alarm import Action, AlarmMachine, Do, Effects, Phase, Proof
 from .engine import Engine, Update
-from .profile import PolicySettings
+from .guest import Guest
+from .models import Owner
+from .profile import PolicySettings, Profile
 from .verification import Lapse
 
 
@@ -39,7 +42,9 @@ def replay(
 class Policy:
     def __init__(self, engine: Engine) -> None:
         self.engine, self.alarms = engine, AlarmMachine()
-        self._was_paused = False
+        self.alarms.may_back_off = engine.settings.back_off
+        self._was_paused = self._is_backed_off = False
+        self._guest = Guest()
         self.on_update: Callable[[Update], None] = lambda _: None
 
     def state(self, now: float) -> State:
@@ -58,36 +63,50 @@ class Policy:
             return self.engine.lapse(t) or Lapse.DOUBT
         return Lapse.PAUSE if self._was_paused else self.engine.lapse(t)
 
-    def pause(self, until: float) -> None:
+    def take_up(self, owner: Owner, profile: Profile) -> None:
+        self.engine.take_up(owner, profile)
+        self.alarms.may_back_off = profile.policy.back_off
+        if not profile.policy.back_off:
+            self.alarms.backs_off_until = -math.inf
+
+    def pause(self, until: float, is_lent: bool = False) -> None:
         """Anybody may have the machine meanwhile, so not even a proof outlasts it."""
-        self.alarms.pause(until)
-        self._was_paused = True
-        self.engine.interrupt()
+        self.alarms.pause(until, is_lent)
+        self._was_paused, self._guest = True, Guest()
+        self.engine.leave(Lapse.PAUSE)
 
     def observe(self, event: Event, now: float) -> Effects:
-        if not self.alarms.reads(now):
-            self.engine.sitting.situation.follow(event)
-            return []
+        engine, alarms = self.engine, self.alarms
+        if not alarms.reads(now):
+            engine.sitting.situation.follow(event)
+            is_guest = alarms.is_lent and alarms.phase is Phase.IDLE
+            cause = self._guest.demand(event, engine) if is_guest else None
+            return alarms.accuse(Action.CHALLENGE, cause, now) if cause else []
         if self._was_paused:
             self._was_paused = False
-            self.engine.leave(Lapse.PAUSE)
-        if (update := self.engine.observe(event)) is not None:
+            engine.leave(Lapse.PAUSE)
+        was_backed_off, self._is_backed_off = self._is_backed_off, now < alarms.backs_off_until
+        if was_backed_off and not self._is_backed_off:
+            engine.start_over()
+        if (update := engine.observe(event)) is not None:
             self.on_update(update)
-            if (action := decide(update, self.engine.settings)) is not None:
-                return self.alarms.accuse(action, update.cause, now)
+            if (action := decide(update, engine.settings)) is not None:
+                return alarms.accuse(action, update.cause, now)
         return []
 
     def heed(self, effects: Effects, t: float, now: float) -> None:
         """Do the engine's part of what the alarm's machine has returned."""
         self.engine.interrupt()
+        for effect in effects:
+            if effect is Do.REFUSE:
+                self.engine.set_aside()
+            elif isinstance(effect, Proof):
+                self._was_paused = now < self.alarms.paused_until
+                if effect is not Proof.PIN:
+                    self.engine.unlocked(t)
+                elif self._was_paused:
+                    self._guest.let_in(t)
+                else:
+                    self.engine.challenge_passed(t)
         if self.alarms.phase is Phase.LOCKED:
             self.engine.leave(Lapse.LOCK)
-        for effect in effects:
-            if isinstance(effect, Proof):
-                self._was_paused = now < self.alarms.paused_until
-            if effect is Do.REFUSE:
-                self.engine.learner.drop_all()
-            elif effect is Proof.PIN:
-                self.engine.challenge_passed(t)
-            elif isinstance(effect, Proof):
-                self.engine.unlocked(t, effect)

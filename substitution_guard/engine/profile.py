@@ -143,6 +143,9 @@ class PolicySettings(Section):
     lock_below: Confidence = _about(
         "Under this confidence, lock without asking. It may not exceed `challenge_below`."
     )
+    back_off: bool = _about(
+        "After three alarms that were shown to be yours, raise none for an hour."
+    )
     challenge_injection: bool = _about("Challenge keys that come faster than fingers can press.")
     exempt_devices: Names = _about("Devices whose short bursts are ignored, such as a YubiKey.")
     exempt_apps: Names = _about(
@@ -183,6 +186,9 @@ class ResponseSettings(Section):
     )
     alarm_command: Program | None = _about(
         "An argument list, run at every alarm with `GUARD_ACTION` and `GUARD_REASON` set."
+    )
+    outcome_command: Program | None = _about(
+        "The same, run when an alarm ends or you say whose it was, with `GUARD_OUTCOME` set too."
     )
 
 
@@ -266,3 +272,13 @@ class Profile(Section):
 
     def with_policy(self, **changes: object) -> Self:
         return self.model_copy(update={"policy": self.policy.model_copy(update=changes)})
+
+    def differences(self, other: Self) -> list[str]:
+        """Return the names of the settings that differ, and not their values."""
+        return _differing(self.model_dump(), other.model_dump())
+
+
+def _differing(old: Any, new: Any, name: str = "") -> list[str]:
+    if isinstance(old, dict):
+        return [found for key in old for found in _differing(old[key], new[key], f"{name}.{key}")]
+    return [] if old == new else [name[1:]]

@@ -1,8 +1,9 @@
 """What is known of whoever is at the controls. It outlives any profile and any model."""
 
 import math
+from typing import Any
 
-from .alarm import Proof
+from ..groups.base import Watch
 from .causes import Cause
 from .doubt import Doubt
 from .exemptions import Exemptions
@@ -11,9 +12,8 @@ from .tripwires import TRIPWIRES
 from .verification import Verification
 
 IN_USE_FOR = 120.0
-# Whoever types this soon after giving the system password is the owner.
-GRACE_KEYS = 200
-GRACE_SECONDS = 120.0
+# The keyboard that types this soon after the system password is the one that gave it.
+UNLOCKING_KEYBOARD_WITHIN = 120.0
 
 
 class Sitting:
@@ -25,8 +25,9 @@ class Sitting:
         self.tripwires = [tripwire() for tripwire in TRIPWIRES]
         # Each watch's, by its track's key.
         self.vouches: dict[object, object] = {}
+        # The watches as they were at the last alarm that was not passed.
+        self.set_aside: list[Watch[Any]] = []
         self.used_at = self.unlocked_at = -math.inf
-        self.grace_keys, self.unlocked_by = -1, Proof.NOTHING
         self.restore()
 
     def restore(self) -> None:
@@ -36,11 +37,8 @@ class Sitting:
         # An alarm that was earned while nobody was there, and waits for the next use.
         self.postponed: Cause | None = None
 
-    def unlocked(self, t: float, proof: Proof) -> None:
-        self.unlocked_at, self.unlocked_by, self.grace_keys = t, proof, GRACE_KEYS
-
     def is_in_use(self, t: float) -> bool:
         return abs(t - self.used_at) <= IN_USE_FOR
 
-    def is_in_grace(self, t: float) -> bool:
-        return self.grace_keys >= 0 and 0 <= t - self.unlocked_at <= GRACE_SECONDS
+    def was_just_unlocked(self, t: float) -> bool:
+        return 0 <= t - self.unlocked_at <= UNLOCKING_KEYBOARD_WITHIN

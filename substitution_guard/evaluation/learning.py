@@ -49,7 +49,7 @@ def _poison(case: Case, attack: Sequence[Event], own: Sequence[Sequence[Event]])
         if lasted[0] == math.inf:
             return []
         if lasted[-1] < math.inf:
-            engine.learner.drop_all()
+            engine.set_aside()
         engine.interrupt()
         t = typed[-1].t + OWNER_RETURNS_AFTER
         engine.unlocked(t)

@@ -7,7 +7,7 @@ from functools import partial
 from ..engine.profile import Profile
 from ..events import Command, Event, Key, Location, Move
 from ..groups.recipe import TooFewPeople
-from . import learning, replaying, returns, scoring
+from . import guests, learning, replaying, returns, scoring
 from .corpus import DataSet, Person
 from .intervals import intervals
 from .panels import OTHER_STUDY, Case, Panel, Panels
@@ -75,6 +75,7 @@ PROTOCOLS = {
     "travel": _takeover(replaying.travel, is_chimeric=True),
     "theft": _takeover(replaying.theft, is_chimeric=True, before="typing alone"),
     "poisoning": Protocol(Key, learning.poisoning, _poisoning_figures, before="first time"),
+    "guest": Protocol(Key, guests.unlocked_for, _poisoning_figures, before="first time"),
     "drift": Protocol(Key, learning.drift, score_figures, before="learning off"),
     "keyboard-change": _takeover(learning.keyboard_change),
     "return-typing": _return(Key, returns.typing_return),

@@ -4,8 +4,8 @@ from bisect import bisect_left
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from ..engine.alarm import CLEARED_AT_ONCE, Action
-from ..engine.causes import is_from_scores
+from ..engine.alarm import Action
+from ..engine.causes import is_from_scores, was_owners
 from ..engine.doorkeeper import NOT_RECOGNISED
 from ..engine.engine import Engine, Score
 from ..engine.models import Owner
@@ -34,7 +34,7 @@ class Rehearsal:
 
 
 class Record:
-    """The stored scores, taken for the owner's but for those before an alarm left uncleared."""
+    """The stored scores, taken for the owner's but for those before an alarm not shown to be."""
 
     def __init__(self, past: Past) -> None:
         self._entries = past.entries
@@ -44,7 +44,7 @@ class Record:
         self._stretch_of = dict(_doubtful(past))
         self.doubtful = len(set(self._stretch_of.values()))
         asked = (a for a in past.alarms if a["reason"].startswith(NOT_RECOGNISED))
-        passed = sum(alarm["ended"] == "passed" for alarm in asked)
+        passed = sum(map(was_owners, asked))
         self._misses = passed + sum(entry.what == UNRECOGNISED for entry in past.entries)
         self._nobody = Owner(b"", {})
         self._rehearsed: dict[str, Rehearsal] = {}
@@ -108,8 +108,7 @@ def _odds(confidence: float) -> float:
 
 
 def _doubtful(past: Past) -> Iterator[tuple[int, str]]:
-    """Yield the index of each score before an alarm that was not cleared at once, and its id."""
+    """Yield the index of each score before an alarm not shown to be the owner's, and its id."""
     for alarm in filter(is_from_scores, past.alarms):
-        after = alarm["cleared_after"]
-        if alarm["ended"] != "passed" and (after is None or after > CLEARED_AT_ONCE):
+        if not was_owners(alarm):
             yield from ((index, alarm["id"]) for index in lead_up(past.entries, alarm))

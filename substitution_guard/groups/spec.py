@@ -21,6 +21,8 @@ class GroupSpec:
     # Each `Model`, and each `Recipe` for a prior, as "module:name" within the folder.
     models: tuple[str, ...]
     recipes: tuple[str, ...] = ()
+    # What a prompt says "does not look like the owner's".
+    subject: str = "This"
     # Whether a profile may choose its classifiers, which takes a `VectorModel`.
     has_members: bool = False
     # Whether it tells where the owner goes. If so it is exported only on request, with its key.

@@ -1,9 +1,9 @@
-"""The command that a profile names for an alarm."""
+"""The commands that a profile names for an alarm, and for its outcome."""
 
 import asyncio
 import os
 import signal
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from subprocess import DEVNULL
 
@@ -17,26 +17,29 @@ PATIENCE = 60.0
 
 
 async def run_alarm_command(command: Sequence[str], action: str, reason: str) -> None:
-    variables = {"GUARD_ACTION": action, "GUARD_REASON": reason}
+    await run_hook("alarm_command", command, {"GUARD_ACTION": action, "GUARD_REASON": reason})
+
+
+async def run_hook(name: str, command: Sequence[str], variables: Mapping[str, str]) -> None:
     try:
         process = await asyncio.create_subprocess_exec(
             *unconfined(command, variables, PATIENCE),
             stdin=DEVNULL,
             stdout=DEVNULL,
             stderr=DEVNULL,
-            env=os.environ | variables,
+            env={**os.environ, **variables},
             start_new_session=True,
         )
     except OSError as error:
-        log.error("alarm_command cannot start", program=command[0], why=error.strerror)
+        log.error(f"{name} cannot start", program=command[0], why=error.strerror)
         return
     try:
         async with asyncio.timeout(PATIENCE):
             status = await process.wait()
         if status:
-            log.error("alarm_command failed", program=command[0], status=status)
+            log.error(f"{name} failed", program=command[0], status=status)
     except TimeoutError:
-        log.error("alarm_command took too long", program=command[0])
+        log.error(f"{name} took too long", program=command[0])
         with suppress(ProcessLookupError):
             os.killpg(process.pid, signal.SIGKILL)
         await process.wait()

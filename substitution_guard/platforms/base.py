@@ -5,9 +5,9 @@ from abc import ABC, abstractmethod
 from collections.abc import Awaitable, Callable, Mapping
 from typing import Any, ClassVar
 
-from ..engine.causes import Cause
-from ..engine.profile import Profile
-from .alarm_command import run_alarm_command
+from ..engine.causes import Cause, Kind
+from ..engine.profile import Profile, ResponseSettings
+from .alarm_command import run_alarm_command, run_hook
 from .collector import Collector
 from .prompt import Prompt
 from .wiring import Wiring
@@ -26,6 +26,8 @@ class Platform(ABC):
     asks_without_pin: ClassVar[bool] = False
     # Whether the alarm's command stands in for a lock, with a siren say, and so awaits a failure.
     sounds_only_on_failure: ClassVar[bool] = False
+    # Whether having no working input is a fault, and not just a closed terminal.
+    always_has_input: ClassVar[bool] = True
     proves_owner_within: ClassVar[float] = 60.0
     cannot_lock_advice: ClassVar[str] = "Run `guardctl doctor`, or set response.lock_command."
 
@@ -53,7 +55,25 @@ class Platform(ABC):
         """
 
     @abstractmethod
-    async def notify(self, summary: str, body: str) -> None: ...
+    async def notify(self, summary: str, body: str, is_urgent: bool = False) -> None:
+        """An urgent one passes Do Not Disturb."""
+
+    @abstractmethod
+    async def ask_whose(self, alarm_id: str, summary: str, body: str) -> str | None:
+        """Notify, with a button for each of `ANSWERS`, and return the one pressed if it is told."""
+
+    def settings_for(self, cause: Cause) -> ResponseSettings:
+        """A finger is given without reading, so it answers no question."""
+        settings = self.profile.response
+        is_question = cause.kind is Kind.QUESTION
+        return settings.model_copy(update={"fingerprint": False}) if is_question else settings
+
+    def question_ended(self) -> None:  # noqa: B027
+        """No lock will follow the prompt that has just closed."""
+
+    async def tell_outcome(self, variables: Mapping[str, str]) -> None:
+        if command := self.profile.response.outcome_command:
+            await run_hook("outcome_command", command, variables)
 
     async def sound_alarm(self, action: str, reason: str) -> None:
         if command := self.profile.response.alarm_command:
@@ -78,6 +98,11 @@ class Platform(ABC):
 
     def notices(self) -> list[str]:
         return []
+
+    @property
+    def has_other_input(self) -> bool:
+        """Whether input comes by some way that is no collector."""
+        return False
 
     def other_collectors(self) -> dict[str, dict[str, Any]]:
         """Return the health of collectors that run in another process."""

@@ -5,18 +5,14 @@ from abc import ABC, abstractmethod
 
 from ..engine.alarm import Outcome
 from ..engine.causes import Cause, Kind
+from ..groups.catalogue import GROUPS
 
 TITLE = "Substitution Guard"
 TRIES = 3
+FOR_A_GUEST = "Lending it? Don't just answer for them: run guardctl guest."
 # In bytes: escaped, the whole text must fit in a line of pinentry's protocol, which has 1,000.
 LONGEST_REASON, LONGEST_DEVICE = 120, 64
 
-_JUDGED = {
-    "typing": "The typing",
-    "pointer": "The pointer's movement",
-    "apps": "The use of applications",
-    "mobility": "This place, at this time,",
-}
 # All that could be markup to Pango, Qt or FLTK, steer a terminal, or start a line of its own.
 _NOT_PLAIN = re.compile(r"[^\w .,:;'()/+#*=!?-]")
 
@@ -37,12 +33,15 @@ def why_asked(cause: Cause) -> str:
     reason = _plain(cause.reason, LONGEST_REASON)
     match cause.kind:
         case Kind.SCORES:
-            why = f"{_JUDGED.get(reason, 'This')} does not look like the owner's."
+            subject = GROUPS[reason].subject if reason in GROUPS else "This"
+            why = f"{subject} does not look like the owner's."
         case Kind.NEW_DEVICE:
             why = f"The guard has noticed {reason}."
         case Kind.TRIPWIRE | Kind.TAMPERING | Kind.UNVERIFIED:
             why = f"Proof of the owner is needed: {reason}."
-    if cause.device:
+        case Kind.QUESTION:
+            why = reason
+    if cause.device and cause.kind is Kind.NEW_DEVICE:
         why += f' Answering approves the device "{_plain(cause.device, LONGEST_DEVICE)}".'
     return why
 

@@ -1,14 +1,15 @@
 """Running a set of collectors, each under its own supervision."""
 
 import asyncio
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 from .collector import Collector
 from .host.tasks import spawn
 
 
 class Supervisor:
-    def __init__(self) -> None:
+    def __init__(self, on_change: Callable[[], None] = lambda: None) -> None:
+        self._on_change = on_change
         self.collectors: list[Collector] = []
         self._tasks: list[asyncio.Task[None]] = []
 
@@ -19,6 +20,8 @@ class Supervisor:
         if self._tasks:
             await asyncio.wait(self._tasks, timeout=start_within)
         self.collectors = list(collectors)
+        for collector in self.collectors:
+            collector.on_change = self._on_change
         self._tasks = [spawn(collector.supervise()) for collector in self.collectors]
         if tried := [asyncio.create_task(one.has_tried.wait()) for one in self.collectors]:
             await asyncio.wait(tried, timeout=start_within)

@@ -29,6 +29,7 @@ class Checkpoint:
     alarm_is_open: bool = False
     doubts: dict[str, float] = field(default_factory=dict)
     paused_until: float = 0.0
+    is_lent: bool = False
     stop_approved_at: float = 0.0
     # The share of a return's budget that is gone, and whether a companion has left.
     spent: float = 0.0
@@ -50,4 +51,4 @@ class Checkpoint:
     def stop_must_lock(self) -> bool:
         now = time.time()
         is_approved = abs(now - self.stop_approved_at) < APPROVAL_LASTS
-        return self.is_guarding and now >= self.paused_until and not is_approved
+        return self.is_guarding and (self.is_lent or now >= self.paused_until) and not is_approved

@@ -47,6 +47,8 @@ class Layout:
     is_sound: Query[bool]
     # What the owner is told when the copy is no good either.
     loss: str
+    # Each brings a file from one format to the next, starting with the first.
+    migrations: tuple[Query[None], ...] = ()
 
 
 class Database:
@@ -116,10 +118,19 @@ class Database:
         stamp = secrets.token_hex(8)
         for path in (self.copy, self.path):
             with self._opened(path) as db:
+                self._migrate(db)
                 result = change(db)
                 if db.total_changes:
                     db.execute("UPDATE upkeep SET stamp = ?", (stamp,))
         return result
+
+    def _migrate(self, db: sqlite3.Connection) -> None:
+        """Only a write does it, so that a disk which refuses one can still be read."""
+        (found,) = db.execute("PRAGMA user_version").fetchone()
+        for step in self._layout.migrations[found - 1 :]:
+            step(db)
+        if found < self._layout.format:
+            db.execute(f"PRAGMA user_version = {self._layout.format}")
 
     def _mend(self) -> None:
         if self._is_sound(self.path):

@@ -1,18 +1,20 @@
-"""The record of scores and alarms: a SQLite file of its own, bounded in time and in size."""
+"""Scores, alarms and the journal: a SQLite file of its own, bounded in time and in size."""
 
 import json
 import math
 import sqlite3
 import zlib
 from collections.abc import Callable, Sequence
-from contextlib import closing
-from dataclasses import dataclass
+from contextlib import closing, suppress
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from ..errors import GuardError
 from .database import Database, Layout
+from .journal import MOST_OF_AN_EVENT, Note, note
 
-FORMAT = 1
+FORMAT = 2
 MOST_ENTRIES = 300_000
 MOST_ALARMS = 2_000
 # Reading the whole file is too dear for every write.
@@ -32,6 +34,9 @@ _SCHEMA = (
     )""",
     "CREATE TABLE alarms (id TEXT PRIMARY KEY, t REAL NOT NULL, json TEXT NOT NULL, checksum)",
 )
+# An old alarm that is answered keeps its place, by which they are pruned.
+_PUT_ALARM = """INSERT INTO alarms VALUES (?, ?, ?, ?)
+    ON CONFLICT (id) DO UPDATE SET json = excluded.json, checksum = excluded.checksum"""
 _IMPOSSIBLE_ENTRY = """SELECT 1 FROM entries WHERE NOT (
     t BETWEEN 0 AND 1e11 AND typeof(what) = 'text' AND what NOT GLOB '*[^a-z]*'
     AND confidence BETWEEN 0 AND 1 AND u BETWEEN 0 AND 1 AND evidence BETWEEN 0 AND 1e6
@@ -53,31 +58,36 @@ class Entry(NamedTuple):
 
 @dataclass(frozen=True)
 class Past:
-    """Both oldest first."""
+    """All oldest first."""
 
     entries: list[Entry]
     alarms: list[dict[str, Any]]
+    journal: list[Note] = field(default_factory=list)
 
 
 class History:
     def __init__(self, path: Path, warn: Callable[[str], None] | None = None) -> None:
         self.path = path
-        layout = Layout(FORMAT, _create, _is_sound, "It had no good copy, so it starts afresh.")
+        loss = "It had no good copy, so it starts afresh."
+        layout = Layout(FORMAT, _create, _is_sound, loss, migrations=(_add_journal,))
         self.database = Database(path, layout, warn)
         self._checked_from = -math.inf
 
     def write(
-        self, entries: Sequence[Entry], alarms: Sequence[dict[str, Any]], keep_from: float
+        self,
+        entries: Sequence[Entry],
+        alarms: Sequence[dict[str, Any]],
+        keep_from: float,
+        notes: Sequence[Note] = (),
     ) -> None:
-        """Add the entries, add or replace the alarms, and drop whatever is too old."""
+        """Add the entries, add or replace the alarms and notes, and drop whatever is too old."""
         checks = abs(keep_from - self._checked_from) > CHECK_EVERY
 
         def change(db: sqlite3.Connection) -> None:
             db.executemany("INSERT INTO entries VALUES (?, ?, ?, ?, ?, ?)", entries)
-            for alarm in alarms:
-                text = json.dumps(alarm)
-                row = (alarm["id"], alarm["t"], text, _checksum(text))
-                db.execute("REPLACE INTO alarms VALUES (?, ?, ?, ?)", row)
+            db.executemany(_PUT_ALARM, map(_row, alarms))
+            _put_notes(db, notes)
+            db.execute("DELETE FROM journal WHERE t < ?", (keep_from,))
             for table, most in (("entries", MOST_ENTRIES), ("alarms", MOST_ALARMS)):
                 _prune(db, table, most, keep_from)
                 if checks:  # A clock that was set back leaves old rows behind newer ones.
@@ -86,6 +96,16 @@ class History:
         self.database.write(change, checks)
         if checks:
             self._checked_from = keep_from
+
+    def note(self, event: str, **fields: object) -> None:
+        """Add to the journal with no daemon, which logs it when it next starts."""
+        notes = [note(event, **fields, is_logged=False)]
+        with suppress(GuardError, OSError):  # A full disk must not refuse the owner's command.
+            self.database.write(lambda db: _put_notes(db, notes), checks=False)
+
+    def unlogged(self) -> list[Note]:
+        notes: list[Note] = self.database.read(_notes, [])
+        return [one for one in notes if one.get("is_logged") is False]
 
     def last_alarm(self) -> dict[str, Any] | None:
         latest = "SELECT json FROM alarms ORDER BY rowid DESC LIMIT 1"
@@ -107,7 +127,7 @@ def read_snapshot(snapshot: bytes) -> Past:
         db.deserialize(snapshot)
         entries = [Entry(*row) for row in db.execute("SELECT * FROM entries ORDER BY rowid")]
         alarms = [json.loads(text) for (text,) in db.execute("SELECT json FROM alarms ORDER BY t")]
-        return Past(entries, alarms)
+        return Past(entries, alarms, _notes(db))
 
 
 def lead_up(entries: list[Entry], alarm: dict[str, Any]) -> range:
@@ -131,6 +151,35 @@ def lead_up(entries: list[Entry], alarm: dict[str, Any]) -> range:
 def _create(db: sqlite3.Connection) -> None:
     for statement in _SCHEMA:
         db.execute(statement)
+    _add_journal(db)
+
+
+def _add_journal(db: sqlite3.Connection) -> None:
+    db.execute(
+        "CREATE TABLE journal (id TEXT PRIMARY KEY, t REAL, json TEXT, checksum, event TEXT)"
+    )
+
+
+def _has_journal(db: sqlite3.Connection) -> bool:
+    return bool(db.execute("PRAGMA user_version").fetchone()[0] >= 2)
+
+
+def _notes(db: sqlite3.Connection) -> list[Note]:
+    rows = db.execute("SELECT json FROM journal ORDER BY t") if _has_journal(db) else ()
+    return [json.loads(text) for (text,) in rows]
+
+
+def _put_notes(db: sqlite3.Connection, notes: Sequence[Note]) -> None:
+    rows = [(*_row(one), one["event"]) for one in notes]
+    db.executemany("REPLACE INTO journal VALUES (?, ?, ?, ?, ?)", rows)
+    kept = "SELECT rowid FROM journal WHERE event = :event ORDER BY rowid DESC LIMIT :most"
+    for event in {one["event"] for one in notes}:
+        flood = f"DELETE FROM journal WHERE event = :event AND rowid NOT IN ({kept})"
+        db.execute(flood, {"event": event, "most": MOST_OF_AN_EVENT})
+
+
+def _row(record: dict[str, Any]) -> tuple[object, ...]:
+    return record["id"], record["t"], (text := json.dumps(record)), _checksum(text)
 
 
 def _prune(db: sqlite3.Connection, table: str, most: int, keep_from: float) -> None:
@@ -145,6 +194,9 @@ def _checksum(text: object) -> int:
 
 
 def _is_sound(db: sqlite3.Connection) -> bool:
-    alarms = db.execute("SELECT id, t, json, checksum FROM alarms")
-    are_intact = all(checksum == _checksum(text) for _, _, text, checksum in alarms)
+    tables = ("alarms", "journal") if _has_journal(db) else ("alarms",)
+    rows = (
+        row for name in tables for row in db.execute(f"SELECT id, t, json, checksum FROM {name}")
+    )
+    are_intact = all(checksum == _checksum(text) for _, _, text, checksum in rows)
     return are_intact and db.execute(_IMPOSSIBLE_ENTRY).fetchone() is None

@@ -8,6 +8,7 @@ from typing import Self
 
 APPLICATION = "substitution-guard"
 PACKAGE = Path(__file__).parent.parent
+HISTORY = "history.db"
 SYSTEM_PROFILES = Path("/etc", APPLICATION)
 
 
@@ -54,7 +55,7 @@ class Home:
 
     @property
     def history(self) -> Path:
-        return self.state / "history.db"
+        return self.state / HISTORY
 
     @property
     def socket(self) -> Path:

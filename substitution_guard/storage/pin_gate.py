@@ -2,10 +2,13 @@
 
 import threading
 import time
+from collections.abc import Callable
 from contextlib import suppress
 
 from ..durations import spoken
 from ..errors import GuardError, NeedsPin
+from .history import History
+from .paths import HISTORY
 from .pin import pin_matches
 from .store import Store
 
@@ -24,11 +27,15 @@ def wait_after(wrong: int) -> float:
 class PinGate:
     """Its methods block, and may be called from several threads."""
 
-    def __init__(self, store: Store) -> None:
+    def __init__(self, store: Store, journal: Callable[..., object] | None = None) -> None:
+        """With no daemon's `journal`, it writes to the history beside the store."""
         self._store = store
+        self._journal = journal or History(store.path.with_name(HISTORY)).note
         self._busy = threading.Lock()
         # Tries that a prompt has promised, which no wait takes back.
         self.promised = 0
+        # Since this process began.
+        self.wrong_ever = 0
         self.fault: str | None = None
         self._read()
 
@@ -54,7 +61,7 @@ class PinGate:
         # A clock that was set back must not bar the owner for longer.
         return max(0.0, wait_after(self._wrong) - abs(time.time() - float(self._wrong_at)))
 
-    def check(self, entry: str) -> bool:
+    def check(self, entry: str, where: str = "prompt") -> bool:
         with self._busy:
             if self.fault:
                 self._read()
@@ -66,9 +73,12 @@ class PinGate:
             matches = pin_matches(entry, self._hash)
             if matches:
                 self._count(0)
+            else:
+                self.wrong_ever += 1
+                self._journal("wrong_pin", where=where)
             return matches
 
-    def require(self, entry: str | None) -> None:
+    def require(self, entry: str | None, where: str = "command") -> None:
         if self.fault and self._read():
             raise GuardError(self.fault)
         if not self.is_set:
@@ -77,7 +87,7 @@ class PinGate:
             raise GuardError(f"too many wrong PINs; try again in {spoken(max(wait, 1))}")
         if entry is None:
             raise NeedsPin("a PIN is set: give it at a terminal, or as a line on stdin")
-        if not self.check(entry):
+        if not self.check(entry, where):
             raise GuardError("wrong PIN")
 
     def forgive(self) -> None:
@@ -86,10 +96,11 @@ class PinGate:
             if self._wrong:
                 self._count(0)
 
-    def change(self, hashed: str | None) -> None:
+    def change(self, hashed: str | None, how: str = "set") -> None:
         with self._busy:
             self._store.write_facts({"pin": hashed, "wrong_pins": (0, 0.0)})
             self._hash, self._wrong, self.fault = hashed, 0, None
+            self._journal("pin", how=how if hashed else "cleared")
 
     def _count(self, wrong: int) -> None:
         self._wrong, self._wrong_at = wrong, time.time()

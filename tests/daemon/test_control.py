@@ -18,6 +18,7 @@ from substitution_guard.storage.store import Store
 
 from ..generated.typing import OWNER, STRANGER
 from ..rigs.guard import PIN, Guard, held_until
+from ..rigs.pinentry import ScriptedPinentry
 from ..support import wait_for, write_trace
 
 WEAKENING = {
@@ -102,16 +103,28 @@ def test_the_wait_doubles_up_to_an_hour_and_a_clock_set_back_does_not_stretch_it
     assert PinGate(store).check(PIN)
 
 
-def test_the_system_password_resets_a_forgotten_pin(trained, unlocked, processes):
+@pytest.mark.parametrize(
+    ("entries", "status", "pin"),
+    [(["2468"], 0, "2468"), ([], 1, PIN), ([PIN] * 3, 1, PIN)],
+    ids=["confirmed", "cancelled", "the owner gives the PIN that they know"],
+)
+def test_a_reset_takes_the_password_and_the_new_pin_again(trained, tmp_path, entries, status, pin):
+    pinentry, unlocked = ScriptedPinentry(tmp_path), tmp_path / "unlocked"
+    trained.set_profile(
+        response={"lock_command": held_until(unlocked), "pinentry": pinentry.command}
+    )
+    pinentry.will_enter(*entries)
     trained.set_pin()
     trained.start()
     script = f"echo 2468 | guardctl --home {trained.home} pin reset"
-    reset = processes.start("sh", "-c", script)
+    reset = trained.processes.start("sh", "-c", script)
     trained.await_state("locked")
     assert PinGate(Store(trained.paths.store)).check(PIN)
     unlocked.touch()
-    assert reset.wait(30) == 0
-    trained.ask("authorise", pin="2468")
+    assert reset.wait(30) == status
+    assert "Somebody asked to replace" in pinentry.shown
+    trained.ask("authorise", pin=pin)
+    assert (trained.state(), trained.status()["last_alarm"]) == ("guarding", None)
 
 
 def test_with_no_lock_to_pass_the_pin_is_not_reset(trained):

@@ -22,7 +22,8 @@ def just_typed():
 
 def test_a_start_verifies_nobody_and_the_owners_typing_does(trained):
     trained.start()
-    assert trained.ctl("status", "--line").stdout == "guarding 0.98 unverified\n"
+    with trained.sensor():
+        assert trained.ctl("status", "--line").stdout == "guarding 0.98 unverified\n"
     assert "not since the guard's start" in trained.ctl("status").stdout
     assert "no PIN is set" in trained.ctl("require", "echo", "ran", status=1).stderr
     trained.feed(just_typed())

@@ -30,8 +30,12 @@ class Live(Policy):
         self.answer(Outcome.CANCELLED, now)
         self.heed(self.alarms.lock_ended(self.alarms.alarm, False, now), self.engine.now, now)
 
+    def claim(self, now=0):
+        self.engine.settle_aside(True)
+        self.heed(self.alarms.claimed(now), self.engine.now, now)
+
     def locked(self):
         self.heed(self.alarms.locked(), self.engine.now, 0)
 
     def unlocked(self, t, now, proof=Proof.PASSWORD):
-        self.heed(self.alarms.unlocked(proof, now, self.engine.has_pin), t, now)
+        self.heed(self.alarms.unlocked(proof), t, now)

@@ -77,7 +77,11 @@ class World:
     def unlock(self):
         proof = self.random.choice([Proof.PASSWORD, Proof.HEARSAY, Proof.NOTHING])
         proves, self.is_locked = self.is_locked and proof is not Proof.NOTHING, False
-        self.perform(self.alarms.unlocked(proof, self.now, has_pin=True), proves)
+        self.perform(self.alarms.unlocked(proof), proves)
+
+    def claim(self):
+        effects = self.alarms.claimed(self.now)
+        self.perform(effects, proves=not (self.is_open or self.is_locked))
 
     def restart(self):
         doubts, was_open = self.engine.doubts(), self.alarms.is_open
@@ -108,7 +112,7 @@ class World:
     def step(self):
         usual = [self.type_keys, self.answer, self.end_attempt, self.unlock]
         rare = [self.lock, self.restart, self.reload, self.tamper, self.offer_a_way]
-        act = self.random.choice([*usual * 3, *rare, self.pause, self.resume])
+        act = self.random.choice([*usual * 3, *rare, self.pause, self.resume, self.claim])
         doubt, proofs = self.engine.doubt.total, sum(self.seen[proof] for proof in Proof)
         act()
         self.now += self.random.choice([1, 5, 20])

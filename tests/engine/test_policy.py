@@ -11,6 +11,7 @@ from substitution_guard.engine.engine import Engine
 from substitution_guard.engine.policy import State, replay
 from substitution_guard.engine.reports import ReplayLines, describe_groups
 from substitution_guard.engine.tripwires.injection import INJECTION
+from substitution_guard.engine.verification import Lapse
 from substitution_guard.events import Key
 from substitution_guard.groups.typing.keys import WEIGHTS
 from substitution_guard.storage.packing import pack
@@ -119,20 +120,72 @@ def test_a_failed_lock_leaves_it_guarding_and_trying_again():
     assert first_alarm(policy, STRANGER.events(20, sitting=2), now=30)
 
 
+def three_alarms(policy, end, apart=300, events=STRANGER.events):
+    """Each is in a sitting of its own, since one that is passed is accepted for the rest."""
+    for turn in range(3):
+        now = apart * turn
+        policy.engine.leave(Lapse.ABSENCE)
+        policy.engine.sitting.verification.verify()
+        assert first_alarm(policy, events(300, sitting=turn), now)
+        end(policy, now + 5)
+    return now + 5
+
+
+def passes(policy, now):
+    policy.engine.learner.drop_all()
+    policy.challenge_passed(now)
+
+
+def unlocks(policy, now):
+    policy.locked()
+    policy.unlocked(0, now)
+
+
+def claims(policy, now):
+    unlocks(policy, now)
+    policy.heed(policy.alarms.claimed(now), 0, now)
+
+
 @pytest.mark.parametrize(
-    ("apart", "answered_in", "backs_off"), [(300, 5, True), (1000, 5, False), (300, 200, False)]
+    ("profile", "end", "apart", "backs_off"),
+    [
+        ("", passes, 300, True),
+        ("", claims, 300, True),
+        ("", passes, 1000, False),
+        ("", unlocks, 300, False),
+        ("policy: {back_off: false}", passes, 300, False),
+        ("extends: strict", claims, 300, False),
+    ],
 )
-def test_three_alarms_cleared_at_once_back_off_for_an_hour(apart, answered_in, backs_off):
-    policy = live()
-    for now in (0, apart, 2 * apart):
-        assert first_alarm(policy, STRANGER.events(300, sitting=now), now)
-        policy.locked()
-        policy.unlocked(0, now + answered_in)
-    now += answered_in
+def test_three_alarms_shown_to_be_the_owners_back_off_for_an_hour(profile, end, apart, backs_off):
+    policy = live(profile)
+    now = three_alarms(policy, end, apart)
     assert (policy.state(now) is State.PAUSED) is backs_off
+    policy.engine.leave(Lapse.ABSENCE)
     assert (first_alarm(policy, STRANGER.events(300), now) is None) is backs_off
     if backs_off:
         assert first_alarm(policy, STRANGER.events(300), now + BACK_OFF_FOR)
+
+
+def test_injection_earns_no_back_off_and_is_heard_in_one():
+    policy = live()
+    now = three_alarms(policy, passes, events=lambda keys, sitting: injected(keys))
+    assert policy.state(now) is State.GUARDING
+    now = three_alarms(policy, passes)
+    assert policy.state(now) is State.PAUSED
+    assert first_alarm(policy, injected(100), now)[1] is Action.CHALLENGE
+
+
+@pytest.mark.parametrize("typist", [OWNER, STRANGER])
+def test_after_a_guest_has_typed_in_a_back_off_nobody_is_locked_out_unasked(typist):
+    policy = live()
+    now = three_alarms(policy, passes)
+    policy.engine.leave(Lapse.ABSENCE)
+    assert first_alarm(policy, STRANGER.events(300), now) is None
+    assert policy.engine.doubt.confidence < 0.02
+    later = typist.events(200, sitting=5, start=policy.engine.now + 2)
+    alarm = first_alarm(policy, later, now + BACK_OFF_FOR)
+    assert (alarm and alarm[1]) == (None if typist is OWNER else Action.CHALLENGE)
 
 
 def test_typing_is_learnt_only_after_confidence_has_stayed_high():
@@ -168,15 +221,34 @@ def test_a_passed_challenge_teaches_what_led_to_it():
     assert keys_learnt(policy) - before == keys
 
 
-@pytest.mark.parametrize(("delay", "learnt"), [(5, 200), (150, 0)])
-def test_the_first_keys_after_an_unlock_are_the_owners_however_they_look(delay, learnt):
+def test_whoever_types_after_an_unlock_is_judged_and_not_learnt_however_often():
     policy = live()
     before = keys_learnt(policy)
-    policy.locked()
-    policy.unlocked(START - delay, 0)
-    keys, *_ = first_alarm(policy, STRANGER.events(400))
-    assert keys_learnt(policy) - before == pytest.approx(learnt, abs=20)
-    assert learnt < keys < learnt + 70
+    for turn in range(10):
+        policy.locked()
+        policy.unlocked(START - 5, 0)
+        assert first_alarm(policy, STRANGER.events(400, sitting=turn))[0] < 100
+    assert keys_learnt(policy) == before
+
+
+@pytest.mark.parametrize("is_owners", [True, False])
+def test_what_led_to_a_lock_is_learnt_only_if_the_owner_claims_it(is_owners):
+    policy = live()
+    before = keys_learnt(policy)
+    keys, *_ = first_alarm(policy, STRANGER.events(200))
+    unlocks(policy, 5)
+    policy.engine.settle_aside(is_owners)
+    policy.engine.settle_aside(True)
+    assert keys_learnt(policy) - before == (keys if is_owners else 0)
+
+
+def test_claiming_an_alarm_approves_the_keyboard_that_raised_it():
+    policy = live(owner=enrolled(OWNER.events(6000, device="laptop")))
+    policy.engine.has_pin = True
+    assert first_alarm(policy, OWNER.events(50, device="desk"))[2] == "a new keyboard"
+    unlocks(policy, 5)
+    policy.claim()
+    assert first_alarm(policy, OWNER.events(200, sitting=1, device="desk")) is None
 
 
 def test_replay_goes_on_after_each_action_and_learns_nothing():

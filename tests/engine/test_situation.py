@@ -71,11 +71,11 @@ def test_an_unlock_that_is_hearsay_teaches_nothing_and_earns_no_back_off():
 
 @pytest.mark.parametrize("proof", [Proof.PASSWORD, Proof.HEARSAY])
 @pytest.mark.parametrize(
-    ("typist", "device", "most"),
-    [(OWNER, "desk", 1), (STRANGER, "laptop", 3)],
+    ("typist", "device", "says_so", "most"),
+    [(OWNER, "desk", False, 1), (STRANGER, "laptop", True, 3)],
     ids=["a new keyboard", "a bandaged hand"],
 )
-def test_an_owner_with_no_pin_is_in_no_lock_loop(proof, typist, device, most):
+def test_an_owner_with_no_pin_is_in_no_lock_loop(proof, typist, device, says_so, most):
     policy, locks = live(owner=enrolled(OWNER.events(6000, device="laptop"))), 0
     for key in typist.events(1000, sitting=1, device=device):
         if policy.see(key, key.t):
@@ -83,6 +83,8 @@ def test_an_owner_with_no_pin_is_in_no_lock_loop(proof, typist, device, most):
             policy.answer(Outcome.NO_PIN, key.t)
             policy.locked()
             policy.unlocked(key.t, key.t, proof)
+            if says_so:
+                policy.claim(key.t)
     assert 1 <= locks <= most
 
 

@@ -233,3 +233,18 @@ def test_a_tether_that_is_plugged_in_under_a_lock_counts_and_one_pulled_there_do
     assert not any(policy.see(event, 0) for event in [*goes("usb:a"), goes("usb:b")[0]])
     policy.unlocked(LEFT, 0)
     assert [bool(policy.see(goes(name)[1], 0)) for name in ("usb:a", "usb:b")] == [False, True]
+
+
+def test_a_guest_is_not_judged_or_learnt_but_is_kept_out_of_what_needs_proof():
+    policy = Live(VAULT, KNOWN)
+    policy.pause(1000, is_lent=True)
+    assert not any(policy.see(key, 1) for key in STRANGER.events(1000, start=NOON - 500))
+    assert (policy.engine.samples, policy.engine.doubt.total) == (0, 0)
+    assert policy.see(App(NOON, "Vault"), 2).cause.kind is Kind.UNVERIFIED
+    policy.heed(policy.alarms.answered(policy.alarms.alarm, Outcome.PASSED, 3), NOON + 5, 3)
+    visit = [App(NOON + 6, "Vault"), Scroll(NOON + 30, 1), App(NOON + 40, "editor")]
+    assert not any(policy.see(event, 4) for event in visit)
+    assert policy.see(App(NOON + 50, "Vault"), 5)
+    policy.locked()
+    policy.unlocked(NOON + 60, 6)
+    assert (policy.state(7), policy.lapse(NOON + 61)) == ("guarding", None)

@@ -19,6 +19,8 @@ class Notifications(Service):
     def __init__(self, address):
         super().__init__(address)
         self.abilities, self.shown = ["body"], []
+        # For each that was shown: its buttons by key, and whether it is critical.
+        self.buttons, self.urgent = [], []
 
     def on_GetCapabilities(self, call):
         return "as", self.abilities
@@ -28,7 +30,13 @@ class Notifications(Service):
 
     def on_Notify(self, call):
         self.shown.append(tuple(call.body[3:5]))
+        self.buttons.append(dict(zip(call.body[5][::2], call.body[5][1::2], strict=True)))
+        self.urgent.append("urgency" in call.body[6] and call.body[6]["urgency"].value == 2)
         return "u", len(self.shown)
+
+    def press(self, key):
+        number = max(n for n, buttons in enumerate(self.buttons, 1) if key in buttons)
+        self.signal("/org/freedesktop/Notifications", self.name, "ActionInvoked", "us", number, key)
 
 
 class Bus:

@@ -4,9 +4,12 @@ import json
 import os
 import subprocess
 import sys
+import time
+from contextlib import contextmanager
 
 from substitution_guard.errors import NotRunning
-from substitution_guard.platforms.host.control import request
+from substitution_guard.events import Move
+from substitution_guard.platforms.host.control import as_line, connect, request
 from substitution_guard.storage.paths import Home
 
 from ..generated.typing import STRANGER
@@ -82,6 +85,16 @@ class Guard:
 
     def feed(self, events):
         return self.ask("feed", [as_lines(events).encode()])
+
+    @contextmanager
+    def sensor(self):
+        """Stay connected as a source of input, so that a guard with no display is not blind."""
+        with connect(self.paths) as connection:
+            connection.sendall(
+                as_line({"command": "feed"}) + as_lines([Move(time.time(), 0, 0)]).encode()
+            )
+            wait_for(lambda: not self.status()["blind"], "the sensor")
+            yield
 
     def sow_doubt(self):
         """Let a stranger type until the confidence has fallen, short of an alarm, and return it."""

@@ -5,11 +5,13 @@ import shutil
 
 import pytest
 
+from substitution_guard.storage import history as history_module
+from substitution_guard.storage.history import History, read_snapshot
 from substitution_guard.storage.packing import stored_owner, unpack
 from substitution_guard.storage.store import FORMAT, Store
 
 from ..generated.typing import OWNER, STRANGER
-from ..rigs.disk import set_aside
+from ..rigs.disk import run_sql, set_aside
 from ..rigs.guard import PIN
 from ..support import ROOT, write_trace
 
@@ -63,6 +65,19 @@ def test_an_old_alarm_is_explained(restored):
     assert explained["reasons"][0]["group"] == "typing"
     assert explained["reasons"][0]["findings"]
     assert min(explained["lead_up"]) < 0.5 < max(explained["lead_up"])
+
+
+def test_a_history_is_read_as_it_is_and_migrates_whole_at_the_first_write(restored):
+    history = History(restored.paths.history)
+    before = read_snapshot(history.snapshot())
+    assert before.entries and before.alarms
+    history.note("pause")
+    after = read_snapshot(history.snapshot())
+    assert (after.entries, after.alarms) == (before.entries, before.alarms)
+    assert [one["event"] for one in after.journal[len(before.journal) :]] == ["pause"]
+    for path in (history.path, history.database.copy):
+        assert run_sql(path, "PRAGMA user_version") == [(history_module.FORMAT,)]
+    assert not set_aside(restored.paths.state)
 
 
 def test_an_export_is_imported(guard, stored):

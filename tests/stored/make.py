@@ -4,7 +4,7 @@ import shutil
 import tempfile
 from pathlib import Path
 
-from substitution_guard.storage.store import FORMAT
+from substitution_guard.storage import history, store
 
 from ..generated.person import HAND, RESIDENT, WORKER, taps
 from ..generated.typing import OWNER, STRANGER
@@ -12,6 +12,7 @@ from ..rigs.guard import PIN, Guard
 from ..rigs.processes import Processes
 from ..support import wait_for, write_trace
 
+FORMAT = max(store.FORMAT, history.FORMAT)
 # The library's members are stored in a form of their own.
 CHOSEN = {"pointer": {"members": ["gde", "pga"], "combiner": "tupso"}}
 

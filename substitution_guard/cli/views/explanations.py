@@ -6,6 +6,7 @@ from typing import Any
 from ...durations import spoken
 from ...engine.causes import AlarmRecord, is_from_scores
 from ...groups.catalogue import GROUPS
+from .wording import counted
 
 # A smaller part of the doubt is not worth the reader's time.
 SMALLEST_SHARE = 0.03
@@ -38,11 +39,23 @@ def _findings(cause: dict[str, Any], alarm: AlarmRecord) -> list[str]:
         return [NO_GROUPS_DOUBT if is_from_scores(alarm) else alarm["reason"]]
     members = sorted(cause["members"], key=_push, reverse=True)
     findings = (
-        member["finding"] or f"its {member['name']} classifier gave only {member['u']:.2f}"
+        _finding(member)
         for member in members
         if _push(member) > max(0.0, FAINTEST * _push(members[0]))
     )
     return list(dict.fromkeys(findings)) or [EARLIER_SCORES]
+
+
+def _finding(member: dict[str, Any]) -> str:
+    # Earlier versions stored findings that found nothing.
+    if member["finding"] and " about as " not in member["finding"]:
+        return str(member["finding"])
+    return f"its {member['name']} was unlike yours in detail, though not on average"
+
+
+def cause_of(alarm: AlarmRecord) -> str:
+    device = alarm.get("device")
+    return f'{alarm["reason"]}, from "{device}"' if device else str(alarm["reason"])
 
 
 def _push(member: dict[str, Any]) -> float:
@@ -52,7 +65,7 @@ def _push(member: dict[str, Any]) -> float:
 
 def summary(alarm: AlarmRecord) -> str:
     """Return each group's weightiest finding, in one line."""
-    firsts = [] if is_from_scores(alarm) else [alarm["reason"]]
+    firsts = [] if is_from_scores(alarm) else [cause_of(alarm)]
     firsts += [reason.findings[0] for reason in reasons(alarm) if reason.group in GROUPS]
     return "; ".join(firsts) or f"{alarm['reason']} was unlike yours"
 
@@ -64,6 +77,8 @@ def ending(alarm: AlarmRecord) -> str:
     told = str(ended)
     if ended != "passed" and alarm["prompt"]:
         told += f" ({alarm['prompt']})"
-    if cleared_after is None:
-        return told
-    return f"{told}{'' if ended == 'passed' else ', unlocked'} after {spoken(cleared_after)}"
+    if cleared_after is not None:
+        told += f"{'' if ended == 'passed' else ', unlocked'} after {spoken(cleared_after)}"
+    if wrong := alarm.get("wrong_pins"):
+        told += f"; {counted(wrong, 'wrong PIN')}"
+    return f"{told}; that was {alarm['answer']}" if "answer" in alarm else told

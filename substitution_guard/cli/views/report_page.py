@@ -12,7 +12,9 @@ from xml.etree.ElementTree import Element, tostring
 
 from ...engine.causes import AlarmRecord, is_from_scores
 from ...storage.history import Entry, Past
+from ...storage.journal import Note
 from .explanations import ending, reasons, summary
+from .journal import told
 from .wording import counted, local_time, maturity, printable
 
 DAY = 86_400
@@ -95,6 +97,7 @@ def report_page(facts: dict[str, Any], past: Past) -> str:
         ),
         *_confidence(past, facts["thresholds"]),
         *_alarms(past.alarms),
+        *_journal(past.journal),
         *_groups(facts["stored"]["groups"], past.entries),
         *_stored(facts["stored"], facts["files"]),
     )
@@ -190,6 +193,13 @@ def _alarms(alarms: list[AlarmRecord]) -> Iterator[Element]:
         for alarm in reversed(alarms)
     )
     yield _table(("When", "Action", "Why", "How it ended"), rows)
+
+
+def _journal(journal: list[Note]) -> Iterator[Element]:
+    yield _tag("h2", "Journal")
+    yield _note("All that weakened or tested the guard.")
+    rows = (_row((local_time(noted["t"]), told(noted))) for noted in reversed(journal))
+    yield _table(("When", "What"), rows)
 
 
 def _why(alarm: AlarmRecord) -> Iterator[Child]:

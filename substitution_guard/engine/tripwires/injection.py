@@ -50,4 +50,4 @@ class Injection(Tripwire):
         if len(times) < BURST_KEYS or key.t - times[0] >= BURST_SECONDS:
             return None
         times.clear()
-        return INJECTION
+        return INJECTION._replace(device=key.device)

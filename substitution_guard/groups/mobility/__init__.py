@@ -7,6 +7,7 @@ SPEC = GroupSpec(
     "mobility",
     kinds=(Location, Wifi, Cell),
     rank=0,
+    subject="This place, at this time,",
     holds="Hours spent, by keyed hash of a grid square, an access point or a cell. The key "
     "is stored beside them. No coordinates or network names.",
     models=("model:MobilityModel",),

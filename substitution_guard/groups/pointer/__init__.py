@@ -7,6 +7,7 @@ SPEC = GroupSpec(
     "pointer",
     kinds=(Move, Button, Scroll),
     rank=1,
+    subject="The pointer's movement",
     holds="Means and variances of the shapes of strokes, and shuffled summaries of 10 "
     "strokes each. No positions.",
     models=("model:PointerModel",),

@@ -7,6 +7,7 @@ SPEC = GroupSpec(
     "typing",
     kinds=(Key, Tap),
     rank=2,
+    subject="The typing",
     holds="Histograms of key timings, by key and by a fixed list of common pairs; statistics "
     "of gaps between taps; shuffled summaries of 50 keys each. No text, and no order of keys.",
     models=("keys:KeyModel", "taps:TapModel"),

@@ -1,15 +1,19 @@
 """An Android phone, from inside Termux. It uses as much as the owner has granted."""
 
 import asyncio
+import os
+import shlex
+import sys
 from collections.abc import Mapping
 from contextlib import suppress
 from typing import Any
 
 import structlog
 
-from ...engine.causes import Cause
+from ...engine.causes import ANSWERS, Cause
 from ...engine.profile import Profile
 from ...errors import Unavailable
+from ...storage.paths import Home
 from ..base import Handler, Platform
 from ..collector import Collector
 from ..host.tasks import spawn
@@ -33,6 +37,7 @@ log = structlog.get_logger()
 OPTIONAL = (Touch, Surroundings)
 
 LEVEL_KNOWN_WITHIN = 10.0
+_BUTTONS_KEEP = ("HOME", "PREFIX", "XDG_CONFIG_HOME", "XDG_STATE_HOME")
 
 BLOCKED = (
     "The guarded shells are blocked, but the phone itself is not locked. "
@@ -44,6 +49,7 @@ NO_SHELL = "No guarded shell is open, so no typing is being judged: guardctl she
 class Termux(Platform):
     name = "termux"
     asks_without_pin = True
+    always_has_input = False
     sounds_only_on_failure = True
     cannot_lock_advice = "With a PIN the guard could block its shells: guardctl pin set"
 
@@ -69,6 +75,10 @@ class Termux(Platform):
     def _wanted(self) -> list[Collector]:
         return [one for one in self._optional if one.is_wanted(self.profile)]
 
+    @property
+    def has_other_input(self) -> bool:
+        return len(self._shells) > 0
+
     def other_collectors(self) -> dict[str, dict[str, Any]]:
         count = len(self._shells)
         shells = {"available": count > 0, "detail": f"{count or 'none'} open"}
@@ -83,7 +93,7 @@ class Termux(Platform):
 
     def prompt(self, cause: Cause) -> PhoneChallenge:
         self._phone.disturb()
-        check_pin, settings = self.wiring.check_pin, self.profile.response
+        check_pin, settings = self.wiring.check_pin, self.settings_for(cause)
         return PhoneChallenge(
             self._api, self._fingerprint, self._shells, check_pin, cause, settings
         )
@@ -106,8 +116,34 @@ class Termux(Platform):
         finally:
             self._shells.release()
 
-    async def notify(self, summary: str, body: str) -> None:
-        options = ("--id", f"substitution-guard {summary}", "--priority", "high")
+    def question_ended(self) -> None:
+        self._shells.release()
+
+    async def notify(self, summary: str, body: str, is_urgent: bool = False) -> None:
+        await self._notify(summary, body, "--priority", "max" if is_urgent else "high")
+
+    async def ask_whose(self, alarm_id: str, summary: str, body: str) -> None:
+        """A button runs a command, with none of this environment."""
+        home, options = self.wiring.home, ["--priority", "max"]
+        guardctl = [sys.executable, "-P", "-m", "substitution_guard"]
+        if home != Home.of_user():
+            guardctl += ["--home", str(home.profile.parent.absolute())]
+        kept = [f"{name}={os.environ[name]}" for name in _BUTTONS_KEEP if name in os.environ]
+        for number, (answer, label) in enumerate(ANSWERS.items(), 1):
+            command = [
+                "env",
+                *kept,
+                *guardctl,
+                "answer",
+                "--prompt",
+                answer.replace(" ", "-"),
+                alarm_id,
+            ]
+            options += [f"--button{number}", label, f"--button{number}-action", shlex.join(command)]
+        await self._notify(summary, body, *options)
+
+    async def _notify(self, summary: str, body: str, *options: str) -> None:
+        options = ("--id", f"substitution-guard {summary}", *options)
         try:
             await self._api.call("termux-notification", *options, "-t", summary, "-c", body)
         except Unavailable as why:

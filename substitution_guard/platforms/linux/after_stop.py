@@ -102,4 +102,4 @@ async def _lock(home: Home) -> None:
 async def _notify(summary: str, body: str) -> None:
     from .locking.notify import notify
 
-    await notify(summary, body)
+    await notify(summary, body, is_urgent=True)

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from typing import Any
 
-from ...engine.causes import Cause
+from ...engine.causes import ANSWERS, Cause, Kind
 from ...engine.profile import Profile
 from ...events import Event, is_keystroke
 from ..base import Platform
@@ -55,17 +55,21 @@ class Desktop(Platform):
         return [self._spec.focus(self._kit), *self._lockers(), *self._services]
 
     def prompt(self, cause: Cause) -> Challenge:
-        check_pin, settings = self.wiring.check_pin, self.profile.response
+        check_pin, settings = self.wiring.check_pin, self.settings_for(cause)
         if session.is_wayland():
             return WindowedChallenge(cause, check_pin, settings)
-        return Challenge(cause, check_pin, settings, self.curtain if session.is_x11() else None)
+        hides = session.is_x11() and cause.kind is not Kind.QUESTION
+        return Challenge(cause, check_pin, settings, self.curtain if hides else None)
 
     async def lock(self, again: bool = False) -> bool:
         lock = self._locker.lock_again if again else self._locker.lock
         return await lock(self.profile.response.lock_command)
 
-    async def notify(self, summary: str, body: str) -> None:
-        await notify(summary, body)
+    async def notify(self, summary: str, body: str, is_urgent: bool = False) -> None:
+        await notify(summary, body, is_urgent)
+
+    async def ask_whose(self, alarm_id: str, summary: str, body: str) -> str | None:
+        return await notify(summary, body, is_urgent=True, buttons=ANSWERS)
 
     def describe(self) -> dict[str, Any]:
         display = "wayland" if session.is_wayland() else "x11" if session.is_x11() else None
@@ -99,4 +103,4 @@ class Desktop(Platform):
         self.wiring.emit(event)
 
     def _tell_blinded(self) -> None:
-        spawn(self.notify("The guard cannot see", BLINDED))
+        spawn(self.notify("The guard cannot see", BLINDED, is_urgent=True))

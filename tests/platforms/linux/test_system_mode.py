@@ -2,6 +2,7 @@
 
 import asyncio
 import time
+from dataclasses import replace
 
 import pytest
 
@@ -88,7 +89,6 @@ def test_a_claimed_unlock_teaches_nothing_and_a_claimed_focus_exempts_nothing(sy
     agent.say(app="game")
     claim_lock(system, agent, True)
     claim_lock(system, agent, False)
-    # In user mode the first 200 keys after an unlock are learnt, and not judged.
     system.keyboard.play(STRANGER.events(150))
     agent.await_order("lock")
 
@@ -234,24 +234,19 @@ def test_a_prompt_has_three_tries_though_earlier_ones_were_wrong(system):
         assert agent.await_order("verdict", count)["right"] == (entry == PIN)
 
 
-@pytest.mark.parametrize(("has_pin", "state"), [(True, "guarding"), (False, "paused")])
-def test_three_claimed_unlocks_earn_a_back_off_only_if_no_pin_could(system, has_pin, state):
-    if has_pin:
-        give_a_pin(system)
-    system.set_profile(policy={"lock_below": 0})
+@pytest.mark.parametrize(("answer", "state"), [(None, "guarding"), ("me", "paused")])
+def test_with_no_pin_three_unlocks_earn_a_back_off_only_if_the_owner_says_so(system, answer, state):
     system.start()
     agent = ScriptedAgent(system)
     for count in (1, 2, 3):
-        assert not agent.orders("notify")
-        system.keyboard.play(STRANGER.events(150, sitting=count))
-        if has_pin:
-            agent.say(done=agent.await_order("challenge", count)["number"], result="cancelled")
+        system.keyboard.play(replace(STRANGER, gap=STRANGER.gap * 2 ** (2 - count)).events(150))
         order = agent.await_order("lock", count)
         claim_lock(system, agent, True)
         agent.say(done=order["number"], result=True)
-        agent.say(locked=False, clean=True)
-        system.await_state(state if count == 3 else "guarding")
-    assert ("guardctl pause" in agent.await_order("notify")["body"]) is has_pin
+        claim_lock(system, agent, False)
+        agent.say(done=agent.await_order("whose", count)["number"], result=answer)
+        wait_for(lambda: system.status()["last_alarm"].get("answer") == answer, "the answer")
+    assert system.state() == state
 
 
 def test_the_agent_says_once_that_the_service_is_gone(bus, collecting, tmp_path, monkeypatch):

@@ -75,7 +75,7 @@ class Link:
         self.mend()
         if self.connection is not None:
             self._send({"pin": entry})
-        elif not (gate := self._block.gate()).is_set or (entry and gate.check(entry)):
+        elif not (gate := self._block.gate()).is_set or (entry and gate.check(entry, "shell")):
             self._block.keep(False)
             self._is_blocked_alone = False
             self._tell(None)

@@ -19,6 +19,7 @@ from ..x11_collector import CLOSED, opened_display
 from . import x11_raw as raw
 from .reader import Reader
 
+_SLAVES = (xinput.SlavePointer, xinput.SlaveKeyboard)
 _KEYS = (raw.KEY_PRESS, raw.KEY_RELEASE)
 _POINTER = (raw.BUTTON_PRESS, raw.BUTTON_RELEASE, raw.MOTION)
 
@@ -36,6 +37,10 @@ class X11Input(Collector):
         self._streams = (_KEYS, _POINTER) if kit.wants(Move) else (_KEYS,)
         self._clock = raw.ServerClock()
         self._ended = asyncio.Event()
+        self._names: list[str] = []
+
+    def health(self) -> dict[str, Any]:
+        return super().health() | {"devices": self._names if self.available else []}
 
     async def collect(self) -> None:
         what = "keys and pointer" if _POINTER in self._streams else "keys"
@@ -72,6 +77,7 @@ class X11Input(Collector):
             )
             listed = display.xinput_query_device(xinput.AllDevices).devices
             devices = {info.deviceid: raw.Device(info.name, _is_absolute(info)) for info in listed}
+            self._names = sorted({info.name for info in listed if info.use in _SLAVES})
             fd = os.dup(display.fileno())
             unread = bytes(display.display.data_recv)
         os.set_blocking(fd, False)

@@ -8,10 +8,10 @@ from contextlib import AsyncExitStack
 import structlog
 
 from ....engine.alarm import Outcome
-from ....engine.causes import Cause
+from ....engine.causes import Cause, Kind
 from ....engine.profile import ResponseSettings
 from ...host.tasks import abandon, first_of
-from ...prompt import TRIES, Prompt, why_asked, wrong_pin
+from ...prompt import FOR_A_GUEST, TRIES, Prompt, why_asked, wrong_pin
 from ...wiring import CheckPin
 from .curtain import Curtain
 from .curtain_terms import is_prompt
@@ -47,6 +47,7 @@ class Challenge(Prompt):
         self._why, self._check_pin, self._curtain = why_asked(cause), check_pin, curtain
         self._chosen, self._deadline = settings.pinentry, settings.pin_deadline
         self._reads_finger, self._offers_finger = settings.fingerprint, False
+        self._is_question = cause.kind is Kind.QUESTION
         self._began = self._last_key_at = time.monotonic()
         self._paused = False
         # Whether the open prompt holds part of the sentence, or says nothing of a ready reader.
@@ -99,11 +100,13 @@ class Challenge(Prompt):
         return self._began + self._deadline - time.monotonic()
 
     def _description(self) -> str:
+        if self._is_question:
+            return self._why
         finger = " or use the fingerprint reader" if self._offers_finger else ""
         locks_at = time.strftime("%H:%M:%S", time.localtime(time.time() + self._time_left))
         return (
             f"{self._why}\nEnter the guard's PIN{finger}.\n"
-            f"The screen locks in {self._time_left:.0f} s, at {locks_at}."
+            f"The screen locks in {self._time_left:.0f} s, at {locks_at}.\n{FOR_A_GUEST}"
         )
 
     def _window_changes(self) -> None:

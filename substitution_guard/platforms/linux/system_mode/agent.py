@@ -59,17 +59,15 @@ class Agent:
         wiring = Wiring(home, self._screen, self._take, check_pin=self._check_pin)
         # The service sends the approved profile before it asks for anything.
         self._desktop = Desktop(wiring, load_profile())
-        self._crew = Supervisor()
+        self._supervisor = Supervisor(self._tell_health)
         self._writer: asyncio.StreamWriter | None = None
         self._prompt: Challenge | None = None
         self._verdicts: asyncio.Queue[bool] = asyncio.Queue()
         self._challenge: asyncio.Task[None] | None = None
+        self._whose: asyncio.Task[None] | None = None
 
     async def start(self) -> None:
-        collectors = self._desktop.session_collectors()
-        for collector in collectors:
-            collector.on_change = self._tell_health
-        await self._crew.replace(collectors)
+        await self._supervisor.replace(self._desktop.session_collectors())
         spawn(self._stay_connected())
 
     def send(self, **message: object) -> None:
@@ -84,7 +82,7 @@ class Agent:
                     wait, waited = FIRST_RETRY, 0.0
             await asyncio.sleep(wait)
             if waited < MISSED_AFTER <= (waited := waited + wait):
-                spawn(self._desktop.notify("The guard is not running", NO_SERVICE))
+                spawn(self._desktop.notify("The guard is not running", NO_SERVICE, is_urgent=True))
             wait = min(2 * wait, LONGEST_RETRY)
 
     async def _serve(self) -> bool:
@@ -120,7 +118,14 @@ class Agent:
             case "lock":
                 self._answer(order, self._lock(order["again"]))
             case "notify":
-                spawn(self._desktop.notify(order["summary"], order["body"]))
+                spawn(self._desktop.notify(order["summary"], order["body"], order["is_urgent"]))
+            case "whose":
+                if self._whose is not None:
+                    self._whose.cancel()
+                asking = self._desktop.ask_whose("", order["summary"], order["body"])
+                self._whose = self._answer(order, asking)
+            case "outcome":
+                spawn(self._desktop.tell_outcome(order["variables"]))
             case "alarm":
                 spawn(self._desktop.sound_alarm(order["action"], order["reason"]))
             case _:
@@ -180,4 +185,4 @@ class Agent:
         self.send(locked=self._screen.is_locked, clean=clean)
 
     def _tell_health(self) -> None:
-        self.send(collectors=self._crew.health())
+        self.send(collectors=self._supervisor.health())

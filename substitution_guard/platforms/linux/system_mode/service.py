@@ -13,7 +13,7 @@ from typing import Any
 
 import structlog
 
-from ....engine.causes import Cause
+from ....engine.causes import ANSWERS, Cause
 from ....engine.profile import Profile
 from ....errors import GuardError
 from ....events import Event, is_keystroke
@@ -63,7 +63,7 @@ class System(Platform):
         self._lost_at = self._key_told_at = -math.inf
         # A cover is only the agent's word, so it hides a password's worth of keys and no more.
         wiring.screen.on_blinded = lambda: wiring.screen.lose(AGENT_COVER)
-        self._untold: deque[tuple[str, str]] = deque(maxlen=3)
+        self._untold: deque[tuple[str, str, bool]] = deque(maxlen=3)
         # To logind, a desktop from `startx` is a text console, and its end is no logout.
         self._is_console_desktop = False
 
@@ -88,7 +88,7 @@ class System(Platform):
         return {AGENT: self._serve_agent, "reader": self._describe_reader}
 
     def prompt(self, cause: Cause) -> AgentPrompt:
-        settings = self.profile.response
+        settings = self.settings_for(cause)
         deadline = settings.pin_deadline + DEADLINE_MARGIN
         finger_of = self._owner_name if settings.fingerprint else None
         return AgentPrompt(self._link, cause, self.wiring.check_pin, deadline, finger_of)
@@ -110,11 +110,22 @@ class System(Platform):
                 await self._is_linked.wait()
         return self.wiring.screen.is_locked or await self._through_agent()
 
-    async def notify(self, summary: str, body: str) -> None:
+    async def notify(self, summary: str, body: str, is_urgent: bool = False) -> None:
         if self._link is None:
-            self._untold.append((summary, body))
+            self._untold.append((summary, body, is_urgent))
         else:
-            self._link.tell("notify", summary=summary, body=body)
+            self._link.tell("notify", summary=summary, body=body, is_urgent=is_urgent)
+
+    async def ask_whose(self, alarm_id: str, summary: str, body: str) -> str | None:
+        if self._link is None:
+            await self.notify(summary, body, is_urgent=True)
+            return None
+        said = await self._link.call("whose", summary=summary, body=body)
+        return next((answer for answer in ANSWERS if answer == said), None)
+
+    async def tell_outcome(self, variables: Mapping[str, str]) -> None:
+        if self._link is not None and self.profile.response.outcome_command:
+            self._link.tell("outcome", variables=variables)
 
     async def sound_alarm(self, action: str, reason: str) -> None:
         if self._link is not None:
@@ -227,5 +238,5 @@ class System(Platform):
         if self._lost_at - before > RUN_OF_FAILURES:
             if not self.wiring.lock_if_guarding(AGENT_LOST):
                 self._lost_at = before
-        elif all(body != AGENT_FAILS for _, body in self._untold):
-            await self.notify("The guard is failing", AGENT_FAILS)
+        elif all(body != AGENT_FAILS for _, body, _ in self._untold):
+            await self.notify("The guard is failing", AGENT_FAILS, is_urgent=True)

@@ -1,0 +1,46 @@
+"""An entry of the journal in plain words."""
+
+from ...durations import spoken
+from ...storage.journal import Note
+from .wording import local_time
+
+_SPELLS = {
+    "pause": "paused",
+    "drill": "a drill",
+    "guest": "lent to a guest",
+    "back-off": "backed off",
+    "blind": "no input was working",
+}
+_MODELS = {"enroll": "enrolled", "relearn": "began again", "import": "imported", "forget": "forgot"}
+
+
+def told(noted: Note) -> str:
+    event: str = noted["event"]
+    if event in _SPELLS:
+        return _spell(noted)
+    if event in _MODELS:
+        return f"{_MODELS[event]}: {', '.join(noted['groups']) or 'nothing'}"
+    match event:
+        case "start":
+            return f"started, with the profile {noted['profile']}"
+        case "stop":
+            return "stopped, while guarding" if noted["was_guarding"] else "stopped"
+        case "wrong_pin":
+            return f"a wrong PIN ({noted['where'].replace('_', ' ')})"
+        case "pin":
+            return f"PIN {noted['how']}"
+        case "profile":
+            return "; ".join([f"profile changed: {noted['source']}", *noted.get("changed", ())])
+        case "undo":
+            return f"learning undone, back to {local_time(noted['to'])}"
+        case "answer":
+            return f"alarm {noted['alarm']}: that was {noted['answer']}"
+    return event
+
+
+def _spell(noted: Note) -> str:
+    length = noted.get("lasted", noted.get("seconds"))
+    bound = "" if "lasted" in noted else "up to "
+    text = _SPELLS[noted["event"]] + ("" if length is None else f" for {bound}{spoken(length)}")
+    lowest = noted.get("lowest")
+    return text if lowest is None else f"{text}; lowest confidence {lowest:.2f}"

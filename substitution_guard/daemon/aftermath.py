@@ -1,0 +1,99 @@
+"""After an alarm that was not passed: telling the owner, and taking their word on whose it was."""
+
+import asyncio
+import math
+import time
+from collections.abc import Awaitable, Callable
+
+from ..engine.alarm import Outcome
+from ..engine.causes import ME, AlarmRecord, Cause, Kind, is_from_scores
+from ..engine.policy import Policy
+from ..errors import GuardError
+from ..groups.catalogue import GROUPS
+from ..platforms.base import Platform
+from ..platforms.host.clock import steady_time
+from ..platforms.host.tasks import spawn
+from ..storage.pin_gate import PinGate
+from .recorder import Recorder
+from .responder import Responder
+
+# With no PIN, whoever is there this soon after the unlock is taken to be who unlocked.
+OPEN_FOR = 60.0
+ASKS_PIN = Cause(Kind.QUESTION, "Enter the guard's PIN to say that the alarm was yours.")
+TOO_LATE = (
+    "with no PIN set, an alarm can be claimed only within a minute of the unlock that follows "
+    "it. To set one: guardctl pin set"
+)
+
+
+def what_happened(alarm: AlarmRecord) -> str:
+    when = time.strftime("%a %H:%M", time.localtime(alarm["t"]))
+    why = f"{alarm['reason'].capitalize()}."
+    if is_from_scores(alarm) and alarm["reason"] in GROUPS:
+        why = f"{GROUPS[alarm['reason']].subject} did not look like yours."
+    wrong = {0: "No wrong PIN was", 1: "1 wrong PIN was"}.get(
+        count := alarm.get("wrong_pins", 0), f"{count} wrong PINs were"
+    )
+    return (
+        f"{when}: {why} {wrong} tried. Say who it was: guardctl answer me, or not-me. "
+        "To lend the machine, use guardctl guest."
+    )
+
+
+class Aftermath:
+    def __init__(
+        self,
+        policy: Policy,
+        platform: Platform,
+        gate: PinGate,
+        recorder: Recorder,
+        responder: Responder,
+    ) -> None:
+        self._policy, self._platform, self._gate = policy, platform, gate
+        self._recorder, self._responder = recorder, responder
+        self._told: tuple[str, float] = "", -math.inf
+        self._telling: asyncio.Task[None] | None = None
+        responder.on_return = self._tell
+
+    async def answer(
+        self, alarm: AlarmRecord, answer: str, prove: Callable[[], Awaitable[None]] | None = None
+    ) -> None:
+        """Only a claim takes the PIN: by `prove`, or else at the guard's own prompt."""
+        if answer == ME and self._gate.is_set:
+            await (prove or self._ask_pin)()
+        elif answer == ME and not self._is_open(alarm):
+            raise GuardError(TOO_LATE)
+        self._recorder.amend_alarm(alarm, answer=answer)
+        self._recorder.note("answer", alarm=alarm["id"], answer=answer)
+        self._responder.tell_outcome(alarm, "owner" if answer == ME else "intruder")
+        alarms, effects = self._policy.alarms, []
+        if alarm["id"] == self._responder.refused:
+            self._policy.engine.settle_aside(answer == ME)
+            effects = alarms.claimed(steady_time()) if answer == ME else []
+        if answer != ME:
+            alarms.disowned()
+        self._responder.perform(effects)
+
+    def _is_open(self, alarm: AlarmRecord) -> bool:
+        told_of, told_at = self._told
+        return told_of == alarm["id"] and steady_time() - told_at <= OPEN_FOR
+
+    async def _ask_pin(self) -> None:
+        if (outcome := await self._responder.question(ASKS_PIN)) is not Outcome.PASSED:
+            raise GuardError(f"the PIN was not given ({outcome})")
+
+    def _tell(self, alarm: AlarmRecord) -> None:
+        self._told = alarm["id"], steady_time()
+        if self._telling is not None:
+            self._telling.cancel()
+        self._telling = spawn(self._ask_whose(alarm))
+
+    async def _ask_whose(self, alarm: AlarmRecord) -> None:
+        answer = await self._platform.ask_whose(
+            alarm["id"], "Someone was here", what_happened(alarm)
+        )
+        try:
+            if answer is not None:
+                await self.answer(alarm, answer)
+        except GuardError as why:
+            await self._platform.notify("The alarm is not counted as yours", f"Because {why}")

@@ -1,0 +1,15 @@
+"""All that weakens or tests the guard, as the history keeps it. It never holds a PIN."""
+
+import secrets
+import time
+from typing import Any
+
+# A record has an `id`, a time `t`, its `event`, and that event's own fields.
+Note = dict[str, Any]
+
+# Of each event, so that a flood of one pushes out no other.
+MOST_OF_AN_EVENT = 500
+
+
+def note(event: str, **fields: object) -> Note:
+    return {"id": secrets.token_hex(6), "t": time.time(), "event": event, **fields}

@@ -1,0 +1,67 @@
+"""The models as they were on a few earlier days, so that learning can be undone."""
+
+import time
+from contextlib import suppress
+from dataclasses import replace
+from itertools import pairwise
+from pathlib import Path
+
+from ..durations import spoken
+from ..errors import GuardError
+from .bundle import from_bundle, to_bundle
+from .store import Contents, Store
+
+DAY = 86_400
+MOST = 6
+
+
+class Snapshots:
+    def __init__(self, store: Store) -> None:
+        self._store = store
+
+    def times(self) -> list[int]:
+        """Oldest first."""
+        stamps = (path.stem.rpartition("-")[2] for path in self._paths())
+        return sorted(int(stamp) for stamp in stamps if stamp.isdecimal())
+
+    def take_if_due(self) -> None:
+        """Call it before models are written. A disk that refuses is no reason not to try those."""
+        now = int(time.time())
+        with suppress(GuardError, OSError):
+            times = self.times()
+            if any(abs(now - t) < DAY for t in times) or not (stored := self._store.read()).models:
+                return
+            draft = self._path("new")
+            draft.touch(0o600)
+            draft.write_bytes(to_bundle(stored))
+            draft.rename(self._path(now))
+            if len(times) >= MOST:
+                self._path(least_missed(sorted([*times, now]))).unlink()
+
+    def restore(self, ago: float) -> int:
+        """Put back the latest that is at least this old, and return its time."""
+        if not (old_enough := [t for t in self.times() if t <= time.time() - ago]):
+            raise GuardError(f"no snapshot is as old as {spoken(ago)}; `guardctl undo` lists them")
+        earlier: Contents = from_bundle(self._path(old_enough[-1]).read_bytes())
+        if not self._store.replace_models(replace(earlier, generation=self._store.generation())):
+            raise GuardError("the stored models have just changed; try again")
+        return old_enough[-1]
+
+    def erase(self) -> None:
+        for path in self._paths():
+            path.unlink()
+
+    def _paths(self) -> list[Path]:
+        return list(self._store.path.parent.glob(self._path("*").name))
+
+    def _path(self, stamp: object) -> Path:
+        return self._store.path.with_suffix(f".snapshot-{stamp}.zip")
+
+
+def least_missed(times: list[int]) -> int:
+    """Return the one to drop, so that the rest lie ever further apart, over about a month."""
+    if times[-1] - times[1] >= 21 * DAY:
+        return times[0]
+    gaps = [later - earlier for earlier, later in pairwise(times)]
+    inner = range(1, len(times) - 1)
+    return times[min(inner, key=lambda n: (gaps[n - 1] + gaps[n]) / (times[-1] - times[n] + DAY))]
