@@ -146,6 +146,7 @@ def test_the_pin_dialog_follows_a_failed_fingerprint(phone, owned, entry, dialog
     owned.feed(THIEF)
     assert alarm_ending(owned) == ending
     assert len(phone.calls("termux-dialog text -p")) == dialogs
+    assert all("look like the owner's" in call for call in phone.calls("termux-dialog text -p"))
     wait_for(lambda: not any(phone.hung()), "the end of the dialog's command")
     if entry == PIN:
         owned.stop()

@@ -10,12 +10,13 @@ import structlog
 from ....engine.alarm import Outcome
 from ....engine.causes import Cause, Kind
 from ....engine.profile import ResponseSettings
-from ...host.tasks import abandon, first_of
-from ...prompt import FOR_A_GUEST, TRIES, Prompt, why_asked, wrong_pin
+from ...host.tasks import abandon, first_of, spawn
+from ...prompt import FOR_A_GUEST, TITLE, TRIES, Prompt, why_asked, wrong_pin
 from ...wiring import CheckPin
 from .curtain import Curtain
 from .curtain_terms import is_prompt
 from .fingerprint import CALLER, finger_or
+from .notify import notify
 from .pinentry import NoPrompt, Pinentry, installed_pinentries
 
 log = structlog.get_logger()
@@ -29,7 +30,7 @@ ENTRY_ARRIVES_WITHIN = 1.0
 # Reopening moves the focus twice: away, and back to a prompt whose name may be unknown.
 MOVES_OF_A_REOPENING = 2
 _STILL_TYPING = "Stop typing for a second, then enter the PIN"
-_CHECKING = "Checking the PIN"
+_CHECKING = "Checking the PIN. If this stays open, it was wrong"
 
 Asking = asyncio.Task[str | None]
 
@@ -151,8 +152,11 @@ class Challenge(Prompt):
         return await asking
 
     async def _next_entry(self, meanwhile: Asking | None, reopened_at: float) -> str | None:
-        """Say that the PIN was wrong, unless the next one is already being typed."""
+        """Say that the PIN was wrong, without ever closing a prompt on a retyped one."""
         if meanwhile is not None:
+            if self._curtain is None:  # Nothing would catch the keys between two prompts.
+                spawn(notify(TITLE, wrong_pin(self._tries)))
+                return await meanwhile
             spare = await self._spare()
             if meanwhile.done() or self._last_key_at > reopened_at:
                 return await meanwhile
