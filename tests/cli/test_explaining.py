@@ -72,7 +72,7 @@ def test_reasons_come_by_real_contribution_and_leave_out_what_agreed():
     ]
     alarm = {"reason": "mobility", "causes": causes}
     first, second = reasons(alarm)
-    assert first.findings == ["heavy", "light", "its pga classifier gave only 0.30"]
+    assert first.findings == ["heavy", "light", "its pga classifier found it unlike you in detail"]
     assert (first.share, second.share) == (0.75, 0.25)
     assert summary(alarm) == "heavy; elsewhere"
     assert summary({"reason": "a new keyboard", "causes": []}) == "a new keyboard"
@@ -108,7 +108,7 @@ class Page(HTMLParser):
 def test_a_real_alarm_is_listed_explained_and_reported(guard, tmp_path):
     device = '<script>alert(1)</script><img src="x">\x1b[2J\u202e'
     guard.enroll(OWNER.events(6000, device=device))
-    assert guard.ctl("history").stdout == "no alarms\n"
+    assert guard.ctl("history").stdout.endswith("enrolled: typing\n\nno alarms\n")
     guard.ctl("explain", status=1)
     guard.set_profile(response={"lock_command": ["sleep", "600"]})
     guard.start()

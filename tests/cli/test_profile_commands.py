@@ -127,6 +127,7 @@ def test_a_second_run_at_a_terminal_leaves_the_running_guards_profile_alone(guar
 def test_status_gives_each_fault_of_a_profile_a_line(guard):
     guard.start()
     guard.set_profile(fusor="max", polcy={})
-    shown = guard.ctl("status").stdout
+    with guard.sensor():
+        shown = guard.ctl("status").stdout
     assert shown.count("\n! ") == 2
     assert "\\n" not in shown

@@ -30,7 +30,8 @@ def test_status_has_the_verdict_and_a_row_for_each_group(trained):
     assert re.search(rf"typing +{u:.2f} +\d\.\d\d +\d+s +\w+ \d\.\d\d", shown)
     assert re.search(r"pointer[ -]+learning, 0% done", shown)
     assert "\x1b" not in shown
-    assert re.fullmatch(r"guarding 0\.9\d\n", trained.ctl("status", "--line").stdout)
+    with trained.sensor():
+        assert re.fullmatch(r"guarding 0\.9\d\n", trained.ctl("status", "--line").stdout)
     trained.ask("pause", seconds=7500)
     assert "paused, 2h left" in trained.ctl("status").stdout
     assert trained.ctl("status", "--line").stdout == "paused 2h\n"
@@ -49,7 +50,8 @@ def test_the_bar_forms_show_a_guard_that_is_down_and_escape_markup(guard):
     assert json.loads(guard.ctl("status", "--waybar").stdout)["class"] == "off"
     guard.start()
     guard.set_profile(**{"<b>&": 1})
-    bar = json.loads(guard.ctl("status", "--waybar").stdout)
+    with guard.sensor():
+        bar = json.loads(guard.ctl("status", "--waybar").stdout)
     assert bar["text"] == "learning 0% !"
     assert "<b>&" in ElementTree.fromstring(bar["tooltip"]).text
 

@@ -3,6 +3,7 @@
 import os
 import socket
 import subprocess
+from dataclasses import replace
 
 import pytest
 
@@ -121,11 +122,13 @@ def test_it_follows_the_locked_hint(bus, forked):
 def test_it_says_when_it_backs_off(bus, forked):
     forked.start()
     for sitting in range(3):
-        forked.feed(STRANGER.events(400, sitting))
+        forked.feed(replace(STRANGER, gap=STRANGER.gap * 2 ** (1 - sitting)).events(400))
         wait_for(lambda done=sitting: bus.lock_requests > done, "the lock request")
         bus.set_locked_hint(True)
         forked.await_state("locked")
         bus.set_locked_hint(False)
-        forked.await_state("guarding" if sitting < 2 else "paused")
+        forked.await_state("guarding")
+        forked.ask("answer", id=forked.status()["last_alarm"]["id"], answer="me")
+    assert forked.state() == "paused"
     assert "guardctl relearn" in forked.status()["notices"][0]
-    assert wait_for(lambda: bus.notifications, "a notification") == ["The guard is backing off"]
+    wait_for(lambda: "The guard is backing off" in bus.notifications, "a notification")

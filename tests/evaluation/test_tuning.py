@@ -68,11 +68,17 @@ def test_doubt_from_an_idle_stretch_is_challenged_at_the_next_use():
 
 
 @pytest.mark.parametrize(
-    ("cleared_after", "expected"), [(5, (2, 0, 0)), (3600, (1, 0, 1)), (None, (1, 0, 1))]
+    ("ending", "expected"),
+    [
+        ({"cleared_after": 5}, (1, 0, 1)),
+        ({"cleared_after": 3600, "answer": "me"}, (2, 0, 0)),
+        ({"ended": "passed"}, (2, 0, 0)),
+        ({"ended": "passed", "answer": "not me"}, (1, 0, 1)),
+    ],
 )
-def test_a_lock_left_uncleared_is_not_taken_for_a_false_alarm(cleared_after, expected):
+def test_only_an_alarm_shown_to_be_the_owners_is_taken_for_a_false_one(ending, expected):
     alarm = {"id": "a", "t": 1.5, "reason": "typing", "confidence": 1 / 6, "ended": "locked"}
-    assert counts(dips(5, 5), BALANCED, [alarm | {"cleared_after": cleared_after}]) == expected
+    assert counts(dips(5, 5), BALANCED, [alarm | ending]) == expected
 
 
 def test_the_proposal_is_the_strictest_that_keeps_to_the_allowance():

@@ -197,7 +197,7 @@ def test_erasing_the_history_leaves_no_copy(history):
 
 
 def test_a_newer_history_is_refused_untouched(history):
-    run_sql(history.path, "PRAGMA user_version = 2")
+    run_sql(history.path, f"PRAGMA user_version = {history_module.FORMAT + 1}")
     before = files_in(history.path.parent)
     for attempt in (history.snapshot, lambda: history.write(ENTRIES, [], 0)):
         with pytest.raises(GuardError, match="newer version"):

@@ -50,7 +50,7 @@ def _finding(member: dict[str, Any]) -> str:
     # Earlier versions stored findings that found nothing.
     if member["finding"] and " about as " not in member["finding"]:
         return str(member["finding"])
-    return f"its {member['name']} was unlike yours in detail, though not on average"
+    return f"its {member['name']} classifier found it unlike you in detail"
 
 
 def cause_of(alarm: AlarmRecord) -> str:

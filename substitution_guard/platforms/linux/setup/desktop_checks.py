@@ -67,6 +67,8 @@ async def _examine(
 
 def _collector(name: str, health: Mapping[str, Any]) -> Check:
     is_well, detail = health["available"], health["detail"]
+    if devices := health.get("devices"):
+        detail += f": {'; '.join(devices)}"
     if name == "agent":  # Only its own session can say how to start it.
         return Check(name, is_well, detail, None if is_well else start_agent())
     return Check(name, is_well, detail, health.get("fix"), health.get("needed", False))
