@@ -81,12 +81,17 @@ def _watch(home: Home) -> None:
             time.sleep(REFRESH)
 
 
+def _shown_state(report: Status) -> str:
+    is_blind = report.get("blind") and report["state"] in ("learning", "guarding")
+    return "blind" if is_blind else str(report["state"])
+
+
 def _line(report: Status) -> str:
     """It holds nothing from outside, since bars read markup of their own in it."""
     state = report["state"]
     if "fault" in report:
         return f"guard {state}"
-    if report.get("blind") and state in ("learning", "guarding"):
+    if _shown_state(report) == "blind":
         return "blind !"
     if state == "learning":
         state += f" {int(100 * _best_progress(report))}%"
@@ -108,10 +113,9 @@ def _waybar(report: Status) -> str:
     return json.dumps(
         {
             "text": _line(report),
-            "alt": report["state"],
-            "class": report["state"],
+            "alt": _shown_state(report),
+            "class": _shown_state(report),
             "verified": report.get("verified", False),
-            "blind": report.get("blind", False),
             "percentage": round(100 * report.get("confidence", 0)),
             "tooltip": f"<tt>{escape(tooltip, quote=False)}</tt>",
         }

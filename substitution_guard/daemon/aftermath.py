@@ -6,7 +6,7 @@ import time
 from collections.abc import Awaitable, Callable
 
 from ..engine.alarm import Outcome
-from ..engine.causes import ME, AlarmRecord, Cause, Kind, is_from_scores
+from ..engine.causes import ME, AlarmRecord, Cause, Kind, is_from_scores, was_owners
 from ..engine.policy import Policy
 from ..errors import GuardError
 from ..groups.catalogue import GROUPS
@@ -58,8 +58,8 @@ class Aftermath:
     async def answer(
         self, alarm: AlarmRecord, answer: str, prove: Callable[[], Awaitable[None]] | None = None
     ) -> None:
-        """Only a claim takes the PIN: by `prove`, or else at the guard's own prompt."""
-        if answer == ME and self._gate.is_set:
+        """To claim an alarm, or disown a claimed one, takes the PIN: by `prove` or the prompt."""
+        if (answer == ME or was_owners(alarm)) and self._gate.is_set:
             await (prove or self._ask_pin)()
         elif answer == ME and not self._is_open(alarm):
             raise GuardError(TOO_LATE)
@@ -80,6 +80,7 @@ class Aftermath:
 
     async def _ask_pin(self) -> None:
         if (outcome := await self._responder.question(ASKS_PIN)) is not Outcome.PASSED:
+            self._recorder.note("unproven_claim")
             raise GuardError(f"the PIN was not given ({outcome})")
 
     def _tell(self, alarm: AlarmRecord) -> None:

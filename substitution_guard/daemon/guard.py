@@ -15,13 +15,13 @@ from ..engine.learning import TRUSTED_DOUBT
 from ..engine.policy import Policy, State
 from ..engine.profile import Profile
 from ..engine.verification import Lapse
-from ..events import App, Event, is_keystroke
+from ..events import App, Companion, Event, Key, Tap, is_keystroke
 from ..platforms.base import Platform
 from ..platforms.host.clock import follow_time_zone, steady_time
 from ..platforms.host.tasks import spawn
 from ..platforms.screen import Screen
 from ..platforms.wiring import Wiring
-from ..storage.checkpoint import Checkpoint
+from ..storage.checkpoint import Checkpoint, boot_id
 from ..storage.history import UNRECOGNISED, History
 from ..storage.paths import Home
 from ..storage.pin_gate import PinGate
@@ -113,6 +113,7 @@ class Guard:
         self.policy.engine.leave(Lapse.START)
         if inherited.is_recent:
             self.policy.engine.inherit(inherited.doubts)
+        if inherited.is_recent and inherited.boot == boot_id():  # Else somebody has logged in.
             self._verification.inherit(inherited.spent, inherited.is_alone)
         if 0 < (left := inherited.paused_until - time.time()) <= LONGEST_PAUSE:
             self.pause(left, inherited.is_lent)
@@ -146,14 +147,17 @@ class Guard:
     @property
     def lapse(self) -> Lapse | None:
         """Why the owner is not verified just now, or None if they are."""
-        idle = steady_time() - max(self.event_at, self.responder.proved_at)
-        return self.policy.lapse(self.policy.engine.now + idle)
+        return self.policy.lapse(self.engine_time)
+
+    @property
+    def engine_time(self) -> float:
+        """The present on the events' clock, which a sensor may have set to anything."""
+        return self.policy.engine.now + steady_time() - max(self.event_at, self.responder.proved_at)
 
     def take(self, event: Event) -> bool:
         """Return whether the event was read."""
         now = steady_time()
-        is_busy = self.alarms.phase is not Phase.IDLE or self.responder.prompt is not None
-        if is_busy or self.screen.is_covered or self.screen.is_away:
+        if not self._reads(event):
             self._pass_over(event)
             return False
         self.event_at = now
@@ -223,7 +227,7 @@ class Guard:
         self.policy.engine.has_pin = self.gate.is_set
         # The owner's ordinary ups and downs are not worth a write.
         doubts = engine.doubts() if engine.doubt.total >= TRUSTED_DOUBT else {}
-        is_armed = engine.is_mature and self.profile.policy.respond
+        is_armed = engine.settings.respond and (engine.is_mature or bool(engine.settings.tethers))
         paused_for = self.alarms.paused_until - steady_time()
         self.saver.note(
             Checkpoint(
@@ -277,6 +281,14 @@ class Guard:
         log.info("state", now=self._state.value, was=was.value)
         if (was, self._state) == (State.LEARNING, State.GUARDING):
             self.notify("Guarding has started", NOW_GUARDING)
+
+    def _reads(self, event: Event) -> bool:
+        screen = self.screen
+        if type(event) is Companion:  # Whatever is on the screen, the session is open behind it.
+            return not (screen.is_locked or screen.is_asleep) and self.platform.has_session
+        if self.responder.prompt is not None and isinstance(event, Key | Tap | App):
+            return False
+        return self.alarms.phase is Phase.IDLE and not (screen.is_covered or screen.is_away)
 
     def _pass_over(self, event: Event) -> None:
         self.policy.engine.sitting.situation.follow(event)

@@ -69,12 +69,10 @@ class Recorder:
         stored = {alarm["id"]: alarm for alarm in past.alarms}
         return (stored | self._alarms).get(alarm_id)
 
-    def alarm_cleared(self) -> dict[str, Any] | None:
-        """The owner has proved themselves. Return the alarm that was waiting for that, if any."""
+    def alarm_cleared(self) -> None:
+        """The owner has proved themselves, by the PIN or the password."""
         if (alarm := self.last_alarm) and alarm["ended"] and alarm["cleared_after"] is None:
             self.amend_alarm(cleared_after=max(0.0, time.time() - alarm["t"]))
-            return alarm
-        return None
 
     def note(self, event: str, **fields: object) -> Note:
         """Enter something that weakens or tests the guard in the journal, and in the log."""

@@ -163,6 +163,7 @@ async def _require(request: Request) -> Reply:
         raise GuardError(f"{why}, and this profile never prompts")
     if not (guard.gate.is_set or guard.platform.asks_without_pin):
         raise GuardError(f"{why}, and no PIN is set to ask for: guardctl pin set")
+    guard.policy.engine.catch_up(guard.engine_time)
     if not await guard.responder.challenge(Cause(Kind.UNVERIFIED, "a program asked for proof")):
         raise GuardError(f"{why}, and no challenge was passed")
     return {}

@@ -8,7 +8,7 @@ from collections.abc import Callable
 import structlog
 
 from ..engine.alarm import Action, Alarm, Do, Effects, Outcome, Phase, Proof
-from ..engine.causes import AlarmRecord, Cause
+from ..engine.causes import AlarmRecord, Cause, was_owners
 from ..engine.policy import Policy
 from ..engine.reports import describe_causes
 from ..platforms.base import Platform
@@ -55,6 +55,10 @@ class Responder:
         self._expected: str | None = None
         # The id of the last alarm that was not passed.
         self.refused: str | None = None
+        last = recorder.last_alarm
+        self._untold = last if last and last["cleared_after"] is None else None
+        # Questions that were not passed, since the last proof.
+        self._unanswered = 0
         # Called when the owner is back after such an alarm.
         self.on_return: Callable[[AlarmRecord], None] = lambda _: None
 
@@ -83,9 +87,11 @@ class Responder:
         """Ask for the PIN, or for what has the hash `expected`. Nothing locks, whatever is said."""
         if self._one_prompt.locked() or self._alarms.phase is not Phase.IDLE:
             return Outcome.CUT_SHORT
-        if expected is None and self._gate.barred_for:
+        # No key is read meanwhile, so nobody may keep one open.
+        if expected is None and (self._gate.barred_for or self._unanswered >= TRIES):
             return Outcome.NO_TRIES
         said = await self._show_prompt(cause, expected)
+        self._unanswered += said is not Outcome.PASSED
         if not self._alarms.is_open:
             self._platform.question_ended()
         self._policy.engine.interrupt()
@@ -171,9 +177,10 @@ class Responder:
         self.proved_at = steady_time()
         if proof is Proof.PASSWORD:
             spawn(asyncio.to_thread(self._gate.forgive))
-        alarm = self._recorder.alarm_cleared()
-        if alarm and alarm["ended"] != "passed" and "answer" not in alarm:
-            self.on_return(alarm)
+        self._recorder.alarm_cleared()
+        untold, self._untold, self._unanswered = self._untold, None, 0
+        if untold is not None and not was_owners(untold):
+            self.on_return(untold)
         confidence = self._policy.engine.doubt.confidence
         self._recorder.mark(PASSED if proof is Proof.PIN else UNLOCKED, confidence)
 
@@ -233,6 +240,7 @@ class Responder:
         wrong = self._gate.wrong_ever - self._wrong_before
         self._recorder.amend_alarm(ended=outcome, wrong_pins=wrong)
         if (alarm := self._recorder.last_alarm) is not None:
+            self._untold = self._untold if outcome == "passed" else alarm
             self.tell_outcome(alarm, outcome)
 
     def _close_prompt(self) -> None:

@@ -114,6 +114,8 @@ class AlarmMachine:
         is_backed_off = now < self.backs_off_until and cause.kind in (Kind.SCORES, Kind.NEW_DEVICE)
         if is_backed_off or (now < self._retry_at and not cause.locks):
             return []
+        if cause.locks and self.phase is Phase.ASKING:
+            return self._lock()
         if self._asks_first and cause.kind is Kind.SCORES:
             action, self._asks_first = Action.CHALLENGE, False
         return self.demand(action, cause, now)
@@ -204,7 +206,7 @@ class AlarmMachine:
 
     def _count(self, alarm: Alarm, now: float) -> Effects:
         """Take an alarm that was the owner's. Only scores can show that the model is wrong."""
-        if alarm.cause.kind is not Kind.SCORES or not self.may_back_off:
+        if alarm.cause.kind is not Kind.SCORES or alarm.cause.is_by_rule or not self.may_back_off:
             return []
         recent = [*self._owners, alarm.raised_at]
         self._owners = [at for at in recent if now - at <= BACK_OFF_WITHIN]

@@ -34,6 +34,8 @@ class Cause(NamedTuple):
     device: str = ""
     # Whether it locks without asking.
     locks: bool = False
+    # Whether it took a rule's stricter threshold to raise it.
+    is_by_rule: bool = False
 
 
 def was_owners(alarm: AlarmRecord) -> bool:

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable
 
-from ..events import App, Event
+from ..events import Event
 from ..groups.base import Opinion
 from .causes import Cause, Kind
 from .conditions.base import Facts
@@ -21,12 +21,14 @@ FOCUS_RETURNS_WITHIN = 10.0
 
 
 class Doorkeeper:
-    """It has no state of its own, so a reload replaces it along with the judge."""
+    """It has nothing but caches, so a reload replaces it along with the judge."""
 
     def __init__(self, sitting: Sitting, judge: Judge, settings: PolicySettings) -> None:
         self._sitting, self._judge, self._settings = sitting, judge, settings
         self._verification = sitting.verification
-        self._any_needs_proof = any(rule.require_proof for rule in settings.rules)
+        # Whether a PIN was set when the rules were last asked, and whether any needed proof.
+        self._asked: bool | None = None
+        self._needs_proof = False
 
     @property
     def is_binding(self) -> bool:
@@ -41,8 +43,11 @@ class Doorkeeper:
 
     def leave(self, lapse: Lapse, t: float) -> None:
         """Hands may have changed, so nothing that was seen before may speak for the next."""
-        self._verification.end(lapse, t, self.is_binding)
-        self._sitting.has_turned = True
+        verification = self._verification
+        if lapse is Lapse.COMPANION and verification.is_alone and verification.budget:
+            return  # The link flaps, and the proof that it called for is under way.
+        verification.end(lapse, t, self.is_binding)
+        self._sitting.situation.has_turned = True
         for track in self._judge.tracks:
             if track.voice.rank:
                 track.start_sampling()
@@ -53,7 +58,7 @@ class Doorkeeper:
 
     def hear(self, track: Track, opinion: Opinion, t: float) -> None:
         """Take an opinion that has been weighed. Context never verifies."""
-        verification, voice = self._verification, track.voice
+        verification, voice, self._asked = self._verification, track.voice, None
         if voice.rank and opinion.plain is not None and opinion.alarm is None:
             u = recognition(opinion.plain, track.model.recognises_above)
             verification.hear(voice.name, u, voice.weight * opinion.evidence, t)
@@ -71,11 +76,15 @@ class Doorkeeper:
             else:
                 verification.budget = None
                 on_miss()
-        has_turned, sitting.has_turned = sitting.has_turned or type(event) is App, False
-        if not (has_turned or (verification.lapse and self._any_needs_proof)):
+        situation = sitting.situation
+        has_turned, situation.has_turned = situation.has_turned, False
+        if not (has_turned or verification.lapse):
             return None
-        rules = self.rules(event.t, has_pin)
-        if verification.lapse and any(rule.require_proof for rule in rules):
+        rules: list[Rule] = []
+        if has_turned or self._asked != has_pin:
+            rules, self._asked = self.rules(event.t, has_pin), has_pin
+            self._needs_proof = any(rule.require_proof for rule in rules)
+        if verification.lapse and self._needs_proof:
             return NEEDS_PROOF
         # Else a threshold would wait for a score against the owner, which may never come.
         is_new = (

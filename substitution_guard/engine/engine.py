@@ -126,6 +126,8 @@ class Engine:
             return None
         if lapse := sitting.verification.overdue(t, settings.absence):
             self.leave(lapse)
+        if type(event) is Companion and not event.near and is_listed(event.id, settings.companions):
+            self.leave(Lapse.COMPANION)
         is_excused = type(event) is Key and sitting.exemptions.covers(
             event, settings.exempt_devices
         )
@@ -133,12 +135,17 @@ class Engine:
             return self._alarm(cause)
         if isinstance(event, (Hands, Activity)):
             return self._use(event, is_excused)
-        if type(event) is Companion and not event.near and is_listed(event.id, settings.companions):
-            self.leave(Lapse.COMPANION)
         return self._hear(event)
 
     def leave(self, lapse: Lapse) -> None:
+        if lapse is not Lapse.STRETCH:  # Whoever proves themselves next cannot speak for this.
+            self.learner.end_sitting()
         self.door.leave(lapse, self.now)
+
+    def catch_up(self, t: float) -> None:
+        """Time has passed with no event."""
+        if lapse := self.sitting.verification.overdue(t, self.settings.absence):
+            self.leave(lapse)
 
     def _tripped(self, event: Event) -> Cause | None:
         for tripwire in self._tripwires.get(type(event), ()):

@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Iterable, Iterator
 from enum import StrEnum
 
-from ..events import Event
+from ..events import Companion, Event
 from .alarm import Action, AlarmMachine, Do, Effects, Phase, Proof
 from .engine import Engine, Update
 from .guest import Guest
@@ -77,7 +77,9 @@ class Policy:
 
     def observe(self, event: Event, now: float) -> Effects:
         engine, alarms = self.engine, self.alarms
-        if not alarms.reads(now):
+        # An open prompt is no reason to miss a snatch.
+        is_heeded = type(event) is Companion and alarms.is_open and now >= alarms.paused_until
+        if not (alarms.reads(now) or is_heeded):
             engine.sitting.situation.follow(event)
             is_guest = alarms.is_lent and alarms.phase is Phase.IDLE
             cause = self._guest.demand(event, engine) if is_guest else None
@@ -91,7 +93,8 @@ class Policy:
         if (update := engine.observe(event)) is not None:
             self.on_update(update)
             if (action := decide(update, engine.settings)) is not None:
-                return alarms.accuse(action, update.cause, now)
+                is_by_rule = update.confidence >= engine.settings.challenge_below
+                return alarms.accuse(action, update.cause._replace(is_by_rule=is_by_rule), now)
         return []
 
     def heed(self, effects: Effects, t: float, now: float) -> None:

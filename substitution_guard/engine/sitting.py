@@ -20,8 +20,6 @@ class Sitting:
     def __init__(self) -> None:
         self.situation, self.exemptions = Situation(), Exemptions()
         self.verification = Verification()
-        # A rule may have come to apply, so the next use is held to its thresholds.
-        self.has_turned = False
         self.tripwires = [tripwire() for tripwire in TRIPWIRES]
         # Each watch's, by its track's key.
         self.vouches: dict[object, object] = {}

@@ -20,6 +20,8 @@ class Situation:
     def __init__(self) -> None:
         self._conditions = {condition.key: condition() for condition in CONDITIONS}
         self._wanting = by_kind((one.kinds, one) for one in self._conditions.values())
+        # A rule may have come to apply, so the next use is held to it.
+        self.has_turned = False
         self._near: set[str] = set()
 
     def follow(self, event: Event) -> bool:
@@ -34,6 +36,7 @@ class Situation:
                 return False
         for condition in self._wanting.get(type(event), ()):
             condition.observe(event)
+            self.has_turned = True
         return True
 
     def is_exempt(self, settings: PolicySettings) -> bool:

@@ -16,6 +16,8 @@ LONGEST_STRETCH = 900.0
 # The fused recognition that verifies: once, as the budget ends, and else at any moment. The second
 # is far higher, since a stranger has many moments.
 ENOUGH, SURE = 0.5, 0.95
+# Whoever leaves before their budget ends has paid it back, if they were this like the owner.
+LIKELY = 0.75
 # Once this much of a budget is spent, the rest goes to nobody who is too unlike the owner to
 # catch up: by these log odds for a whole budget.
 FIRST_LOOK, CATCHES_UP = 0.3, 4.0
@@ -62,11 +64,12 @@ class Verification:
         return Lapse.STRETCH if unrecognised_for > max(LONGEST_STRETCH, absence) else None
 
     def end(self, lapse: Lapse, t: float, was_binding: bool) -> None:
+        is_paid = self._fused is not None and self._fused >= LIKELY
         self._heard, self._fused = {}, None
         self.lapse, self._recognised_at = lapse, t
         self.is_alone |= lapse is Lapse.COMPANION
         self.presence.has_left |= lapse is Lapse.ABSENCE
-        if self.budget is None or not was_binding:
+        if self.budget is None or is_paid or not was_binding:
             self.budget = Budget()
 
     @property

@@ -100,6 +100,11 @@ class Platform(ABC):
         return []
 
     @property
+    def has_session(self) -> bool:
+        """Whether there is anything to lock."""
+        return True
+
+    @property
     def has_other_input(self) -> bool:
         """Whether input comes by some way that is no collector."""
         return False

@@ -84,6 +84,7 @@ class PinGate:
         if not self.is_set:
             return
         if wait := self.barred_for:
+            self._journal("wrong_pin", where=where, was_barred=True)
             raise GuardError(f"too many wrong PINs; try again in {spoken(max(wait, 1))}")
         if entry is None:
             raise NeedsPin("a PIN is set: give it at a terminal, or as a line on stdin")

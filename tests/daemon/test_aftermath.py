@@ -9,7 +9,8 @@ import time
 import pytest
 
 from substitution_guard.daemon import aftermath, sight
-from substitution_guard.events import App
+from substitution_guard.errors import GuardError
+from substitution_guard.events import App, Companion
 from substitution_guard.storage.pin import hash_pin
 from substitution_guard.storage.store import Store
 
@@ -182,3 +183,26 @@ def test_a_blind_guard_says_so_loudly_until_input_comes(scene, monkeypatch):
     with guard.sensor():
         assert guard.ctl("status", "--line").stdout.startswith("guarding")
         assert "lasted" in next(one for one in journal(guard) if one["event"] == "blind")
+
+
+def test_the_intruder_can_neither_silence_the_notice_nor_keep_a_question_open(scene):
+    scene.start()
+    scene.guard.feed(STRANGER.events(200))
+    scene.guard.await_state("locked")
+    alarm = scene.guard.status()["last_alarm"]["id"]
+    scene.guard.ask("answer", id=alarm, answer="not me")
+    scene._unlocked.touch()
+    wait_for(lambda: "Someone was here" in scene.bus.notifications, "the notice")
+    for _ in range(5):
+        with pytest.raises(GuardError, match="not given"):
+            scene.guard.ask("answer", id=alarm, answer="me", prompt=True)
+    assert scene.pinentry.shown.count("alarm was yours") == 3
+
+
+def test_a_tether_is_heeded_while_another_session_is_in_front(bus, forked):
+    forked.set_profile(policy={"tethers": ["key"]})
+    forked.start()
+    bus.logind.log_in("2", 12345)
+    wait_for(lambda: "Another session" in str(forked.status()["notices"]), "the switch")
+    forked.feed([Companion(time.time(), "key", near) for near in (True, False)])
+    wait_for(lambda: bus.lock_requests, "logind's Lock")

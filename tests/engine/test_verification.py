@@ -2,7 +2,7 @@
 
 import pytest
 
-from substitution_guard.engine.alarm import Action, Outcome, Proof
+from substitution_guard.engine.alarm import Action, Do, Outcome, Proof
 from substitution_guard.engine.causes import Kind
 from substitution_guard.engine.engine import Engine
 from substitution_guard.engine.policy import replay
@@ -248,3 +248,47 @@ def test_a_guest_is_not_judged_or_learnt_but_is_kept_out_of_what_needs_proof():
     policy.locked()
     policy.unlocked(NOON + 60, 6)
     assert (policy.state(7), policy.lapse(NOON + 61)) == ("guarding", None)
+
+
+def test_a_pin_that_a_rule_asks_for_does_not_teach_an_earlier_visitor():
+    policy = Live(VAULT, KNOWN)
+    assert not any(policy.see(key, 0) for key in STRANGER.events(12, start=NOON))
+    assert policy.engine.samples and policy.see(App(BACK, "Vault"), 0)
+    policy.answer(Outcome.PASSED)
+    assert policy.engine.learner.changed <= {"apps"}
+
+
+def test_a_link_that_flaps_again_and_again_does_not_trouble_the_owner():
+    flaps = [Companion(LEFT + n / 2, "phone", n % 2 == 0) for n in range(40)]
+    typing = OWNER.events(150, sitting=2, start=LEFT + 1)
+    assert Run(PHONE, sorted([*flaps, *typing], key=lambda event: event.t)).alarms == []
+
+
+def test_the_owner_who_types_a_few_words_at_each_return_is_not_asked():
+    visits = [key for n in range(5) for key in OWNER.events(16, sitting=n, start=BACK + 600 * n)]
+    assert Run(STRICT, visits).alarms == []
+
+
+def test_a_tether_that_is_pulled_during_a_prompt_locks():
+    policy = Live(PHONE, KNOWN)
+    plugged, pulled = goes("usb:key")
+    assert any(policy.see(event, 0) for event in [plugged, *STRANGER.events(99, start=LEFT)])
+    assert policy.observe(pulled, 1) == [Do.REFUSE, Do.LOCK]
+
+
+def test_if_its_lock_fails_a_companion_that_left_still_calls_for_proof():
+    policy = Live("policy: {companions: [phone], lock_when_companion_leaves: true}", KNOWN)
+    assert [bool(policy.see(event, 0)) for event in goes("phone", LEFT + 40)] == [False, True]
+    policy.lock_failed(0)
+    assert any(policy.see(step, 60) for step in scrolling(LEFT + 60))
+
+
+def test_alarms_that_only_a_rule_raises_earn_no_back_off():
+    policy = Live("policy: {rules: [{apps: [Vault], challenge_below: 0.97}]}", KNOWN)
+    policy.see(App(NOON, "Vault"), 0)
+    for turn in range(3):
+        policy.engine.leave(Lapse.PAUSE)
+        assert any(policy.see(key, turn) for key in STRANGER.events(99, start=NOON + 1))
+        policy.engine.learner.drop_all()
+        policy.answer(Outcome.PASSED, turn)
+    assert policy.state(5) == "guarding"

@@ -26,7 +26,8 @@ def told(noted: Note) -> str:
         case "stop":
             return "stopped, while guarding" if noted["was_guarding"] else "stopped"
         case "wrong_pin":
-            return f"a wrong PIN ({noted['where'].replace('_', ' ')})"
+            what = "a try while PINs were barred" if noted.get("was_barred") else "a wrong PIN"
+            return f"{what} ({noted['where'].replace('_', ' ')})"
         case "pin":
             return f"PIN {noted['how']}"
         case "profile":
@@ -35,7 +36,7 @@ def told(noted: Note) -> str:
             return f"learning undone, back to {local_time(noted['to'])}"
         case "answer":
             return f"alarm {noted['alarm']}: that was {noted['answer']}"
-    return event
+    return "an alarm was claimed, with no PIN given" if event == "unproven_claim" else event
 
 
 def _spell(noted: Note) -> str:

@@ -135,6 +135,10 @@ class System(Platform):
         display = "the owner's" if self._link or self._logind.has_graphical_session else None
         return super().describe() | {"display": display}
 
+    @property
+    def has_session(self) -> bool:
+        return self._logind.has_login
+
     def notices(self) -> list[str]:
         return [NO_AGENT] if self._link is None and self._logind.has_graphical_session else []
 
