@@ -182,6 +182,17 @@ def test_a_palm_and_a_jump_are_no_motion():
     assert decoded(TOUCHPAD, *brush, *jump) == []
 
 
+def test_a_slot_holds_palms_until_it_is_said_to_hold_a_finger():
+    def touch(t, *tool):
+        said = [(e.EV_ABS, e.ABS_MT_TOOL_TYPE, one) for one in tool]
+        lands = report(t, *finger(0, 100, 100, lands=True), *said)
+        return lands + report(t + 0.05, *finger(0, lifts=True))
+
+    assert decoded(TOUCHPAD, touch(0, 2), touch(1)) == []
+    tap = decoded(TOUCHPAD, touch(2))
+    assert len(tap) == 2 and decoded(TOUCHPAD, touch(0, 2), touch(1), touch(2, 0)) == tap
+
+
 def test_an_overflow_in_mid_stroke_makes_no_leap_and_no_tap():
     before = report(0, *finger(0, 100, 100, lands=True)) + DROPPED + report(0.01)
     after = report(0.02, *finger(0, 250)) + report(0.03, *finger(0, lifts=True))

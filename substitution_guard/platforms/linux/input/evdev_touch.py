@@ -72,6 +72,8 @@ class Touch:
             y: 1j / (axes[y].resolution or unstated),
         }
         self._slot = axes.get(e.ABS_MT_SLOT, Axis(0, 0, 0)).value
+        # The kernel sends only changes, so a slot's next contact is a palm until it says otherwise.
+        self._palm_slots: set[int] = set()
         self.reset()
 
     def reset(self) -> None:
@@ -93,10 +95,8 @@ class Touch:
             self._contacts[self._slot] = _Contact()
         elif code == e.ABS_MT_TRACKING_ID:
             self._contacts.pop(self._slot, None)
-        elif code == e.ABS_MT_TOOL_TYPE and value == _PALM:
-            self._contacts.pop(self._slot, None)
-            self._tap = None
-            self._fingers = max(self._fingers, 1)  # So that this touch starts no tap either.
+        elif code == e.ABS_MT_TOOL_TYPE:
+            (self._palm_slots.add if value == _PALM else self._palm_slots.discard)(self._slot)
 
     def key(self, code: int, is_down: bool) -> None:
         if code in _FINGER_COUNTS:  # Many pads count more fingers than they can follow.
@@ -108,6 +108,10 @@ class Touch:
 
     def report(self, t: float) -> None:
         """Take the end of one report."""
+        for slot in self._palm_slots & self._contacts.keys():
+            del self._contacts[slot]
+            self._tap = None
+            self._fingers = max(self._fingers, 1)  # So that this touch starts no tap either.
         contacts = list(self._contacts.values())
         fingers = max([len(contacts), *self._counts]) if contacts else 0
         if fingers != self._fingers:
