@@ -2,7 +2,6 @@
 
 import time
 
-from ..errors import Absent
 from ..events import App
 from ..storage.traces.records import LONGEST_NAME
 from .collector import Collector
@@ -30,11 +29,3 @@ class Focus(Collector):
 
     def forget(self) -> None:
         self.moved(UNKNOWN)
-
-
-class NoFocus(Focus):
-    name = "focus"
-    remedy = "Use one of those desktops. Meanwhile the other groups guard without it."
-
-    async def collect(self) -> None:
-        raise Absent("the focus is known only on X11, and under GNOME, KDE, sway and Hyprland")

@@ -22,7 +22,7 @@ def test_it_starts_with_no_display_or_bus_and_says_why(guard):
     assert status["state"] == "learning"
     assert not any(collector["available"] for collector in status["collectors"].values())
     shown = guard.ctl("status").stdout
-    assert "the focus is known only on X11" in " ".join(shown.split())
+    assert status["collectors"]["focus"]["detail"] == "there is no display"
     assert "no system bus" in shown
     assert max(map(len, shown.splitlines())) <= 80
 

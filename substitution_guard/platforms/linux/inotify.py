@@ -18,7 +18,7 @@ def watching(
 ) -> Iterator[Callable[[Path], None]]:
     """Call back after whatever the mask names. Yields a way to add a path. May raise OSError."""
     libc = ctypes.CDLL(None, use_errno=True)
-    fd = _checked(libc.inotify_init1(os.O_NONBLOCK | os.O_CLOEXEC))
+    fd = checked(libc.inotify_init1(os.O_NONBLOCK | os.O_CLOEXEC))
     loop = asyncio.get_running_loop()
 
     def changed() -> None:
@@ -26,7 +26,7 @@ def watching(
         on_change()
 
     def add(watched: Path) -> None:
-        _checked(libc.inotify_add_watch(fd, bytes(watched), mask))
+        checked(libc.inotify_add_watch(fd, bytes(watched), mask))
 
     try:
         add(path)
@@ -37,7 +37,7 @@ def watching(
         os.close(fd)
 
 
-def _checked(result: int) -> int:
+def checked(result: int) -> int:
     if result < 0:
         raise OSError(ctypes.get_errno(), os.strerror(ctypes.get_errno()))
     return result

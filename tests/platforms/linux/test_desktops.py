@@ -14,7 +14,7 @@ from substitution_guard.engine.alarm import Outcome
 from substitution_guard.errors import Unavailable
 from substitution_guard.platforms.linux import session
 from substitution_guard.platforms.linux.desktops.catalogue import current_desktop
-from substitution_guard.platforms.linux.desktops.hyprland import HyprlandFocus
+from substitution_guard.platforms.linux.desktops.hyprland import HYPRLAND, HyprlandFocus
 from substitution_guard.platforms.linux.locking import challenge
 from substitution_guard.storage.paths import shipped
 from substitution_guard.storage.profile_files.files import load_profile
@@ -117,6 +117,24 @@ def test_hyprlands_events_give_classes_and_no_titles(runtime):
     asyncio.run(scene())
     assert asked == [b"j/activewindow"]
     assert [event.id for event in heard] == ["foot", "firefox", "unknown", "kitty", "unknown"]
+
+
+@pytest.mark.parametrize(
+    ("files", "line"),
+    [
+        (["hyprland.conf"], "exec-once = run"),
+        (
+            ["hyprland.conf", "hyprland.lua"],
+            'hl.on("hyprland.start", function() hl.exec_cmd("run") end)',
+        ),
+    ],
+)
+def test_hyprlands_start_up_line_suits_its_configuration(tmp_path, monkeypatch, files, line):
+    monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path))
+    (tmp_path / "hypr").mkdir()
+    for name in files:
+        (tmp_path / "hypr" / name).touch()
+    assert HYPRLAND.autostart("run") == line
 
 
 PLASMA_6 = """

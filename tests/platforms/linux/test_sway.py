@@ -97,6 +97,24 @@ def test_focus_serves_the_rules_with_no_apps_group_and_no_variables(sway, guard,
     assert not is_exempt(guard)
 
 
+def test_a_compositor_with_no_socket_of_its_own_tells_the_focus(sway, guard):
+    sway.socket = sway.socket.rename(sway.runtime / "hidden")
+    guard.set_profile(policy={"exempt_apps": ["game"]})
+    sway.open_window("game", title=CANARY)
+    guard.start()
+    await_collector(guard, "focus")
+    assert is_exempt(guard) and guard.status()["platform"]["shell"] is None
+    sway.open_window("editor")
+    wait_for(lambda: not is_exempt(guard), "the focus to move")
+    sway.tell('[app_id="editor"] kill')
+    wait_for(lambda: is_exempt(guard), "the focus to move back")
+    sway.open_window("mail")  # The compositor gives it the closed window's number.
+    wait_for(lambda: not is_exempt(guard), "the focus to move again")
+    assert CANARY not in str(guard.status()) + guard.log.read_text()
+    sway.server.kill()
+    await_collector(guard, "focus", available=False)
+
+
 def test_somebody_elses_swaylock_is_noticed_on_an_empty_workspace(sway, guard, processes, tmp_path):
     first = processes.start("swaylock")
     wait_for(lambda: children(first.pid), "swaylock")

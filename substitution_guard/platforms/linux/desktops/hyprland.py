@@ -45,10 +45,18 @@ def _socket() -> Path | None:
     return listening(signature and f"hypr/{signature}/.socket2.sock", "hypr/*/.socket2.sock")
 
 
+def _autostart(command: str) -> str:
+    """The configuration is Lua from 0.55, unless an older one is all that there is."""
+    folder = Path(os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config", "hypr")
+    if (folder / "hyprland.conf").exists() and not (folder / "hyprland.lua").exists():
+        return f"exec-once = {command}"
+    return f'hl.on("hyprland.start", function() hl.exec_cmd("{command}") end)'
+
+
 HYPRLAND = DesktopSpec(
     "Hyprland",
     socket=_socket,
     focus=HyprlandFocus,
     variables=(_SIGNATURE,),
-    autostart="exec-once =",
+    autostart=_autostart,
 )

@@ -6,7 +6,8 @@ from pathlib import Path
 from typing import Protocol
 
 from ...collector import Kit
-from ...focus import Focus, NoFocus
+from ...focus import Focus
+from .toplevel_focus import ToplevelFocus
 
 
 class Extension(Protocol):
@@ -24,15 +25,16 @@ class DesktopSpec:
     look_alikes: tuple[str, ...] = ()
     # Finds its socket, which tells the desktop where that variable does not.
     socket: Callable[[], Path | None] | None = None
-    focus: Callable[[Kit], Focus] = NoFocus
+    focus: Callable[[Kit], Focus] = ToplevelFocus
     extension: Extension | None = None
     # The bus name and the path of its own lock screen.
     screensaver: tuple[str, str] | None = None
     # Each stays in the foreground until the password is given, and then exits with 0.
     lockers: tuple[tuple[str, ...], ...] = (("swaylock",), ("hyprlock",))
-    # Those that a user unit must be given, and how its configuration runs a command, if not `exec`.
+    # Those that a user unit must be given.
     variables: tuple[str, ...] = ()
-    autostart: str | None = None
+    # Makes the line of its configuration that runs a command at login, if not `exec COMMAND`.
+    autostart: Callable[[str], str] | None = None
     # Those to try before the usual ones.
     pinentries: tuple[str, ...] = ()
     # Whether the shell itself draws the prompt, above every window.

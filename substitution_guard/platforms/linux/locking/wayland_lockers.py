@@ -5,6 +5,7 @@ tells when a locker's program or a PAM configuration is opened, and when a proce
 """
 
 import asyncio
+import ctypes
 import os
 import shutil
 from collections.abc import Callable, Iterator
@@ -14,13 +15,15 @@ from pathlib import Path
 from ....errors import Unavailable
 from ...collector import Collector
 from ...screen import SHORTEST_LOCK
-from ..inotify import ATTRIB, OPEN, watching
+from ..inotify import ATTRIB, OPEN, checked, watching
 
 LOCKERS = ("swaylock", "hyprlock", "waylock", "gtklock")
 PAM_FOLDERS = (Path("/etc/pam.d"), Path("/usr/lib/pam.d"))
 # A program is opened a moment before its process bears its name.
 LOOK_AFTER = (0.0, 0.05, 0.2, 0.75)
 
+# By its number, because some builds of Python have no os.pidfd_open.
+_PIDFD_OPEN = 434
 # Nix runs a program under another name, and the kernel keeps 15 characters.
 _NAMES = {*LOCKERS, *(f".{name}-wrapped"[:15] for name in LOCKERS)}
 
@@ -63,7 +66,8 @@ class WaylandLockers(Collector):
 
 @contextmanager
 def _watching_for_end(pid: int, on_end: Callable[[], object]) -> Iterator[None]:
-    loop, fd = asyncio.get_running_loop(), os.pidfd_open(pid)
+    fd = checked(ctypes.CDLL(None, use_errno=True).syscall(_PIDFD_OPEN, pid, 0))
+    loop = asyncio.get_running_loop()
     loop.add_reader(fd, on_end)
     try:
         yield

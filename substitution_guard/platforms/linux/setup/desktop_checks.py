@@ -29,6 +29,7 @@ ANSWERS_WITHIN = 20.0
 PROMPT_SHOWN_FOR = 60.0
 TRY_THE_PROMPT = "This is only a test. Type anything, and press Enter."
 
+_WAYLAND_PINENTRY = "pinentry-qt and Qt's Wayland plugin: qt6-wayland, or for Qt 5 qtwayland5"
 _NOTIFICATIONS = "org.freedesktop.Notifications"
 _WITHOUT_WINDOWS = ("curses", "tty", "emacs")
 
@@ -86,7 +87,7 @@ async def _prompt(settings: ResponseSettings, is_shown: bool) -> Check:
             faults.append(str(why))
         except TimeoutError:
             faults.append(f"{command[0]} gave no answer in time")
-    fix = f"Install {'pinentry-qt and qtwayland5' if session.is_wayland() else 'pinentry-gtk2'}."
+    fix = f"Install {_WAYLAND_PINENTRY if session.is_wayland() else 'pinentry-gtk2'}."
     if settings.pinentry:
         fix = "Correct response.pinentry in the profile, or remove it."
     return Check("prompt", False, "; ".join(faults) or "no pinentry is installed", fix, False)

@@ -37,7 +37,9 @@ FILES = {
     f"{APPLICATION}.sysusers": Path(f"/etc/sysusers.d/{APPLICATION}.conf"),
 }
 IWD_DROP_IN = Path(f"/etc/systemd/system/{TEMPLATE}.d/iwd.conf")
-_IWD = b"# iwd answers only this group.\n[Service]\nSupplementaryGroups=netdev\n"
+_IWD = "# iwd answers only this group.\n[Service]\nSupplementaryGroups={}\n"
+# Debian's bus policy for iwd admits the first, and Arch's the second.
+_IWD_GROUPS = ("netdev", "network")
 _PROFILE_HEADING = "# Root's profile for {}. While this file exists, they are in system mode.\n"
 
 
@@ -134,8 +136,8 @@ class SystemInstallation:
             changes.link(COMMAND, COPY / "bin/guardctl")
         for name, path in FILES.items():
             changes.write(path, (shipped("systemd") / name).read_bytes())
-        if _needs_netdev():
-            changes.write(IWD_DROP_IN, _IWD)
+        if group := _iwd_group():
+            changes.write(IWD_DROP_IN, _IWD.format(group).encode())
         if is_first:
             changes.on_failure(_remove_account)
             changes.on_failure(_systemctl, "--global", "disable", AGENT_UNIT)
@@ -187,9 +189,11 @@ def _remove_account() -> None:
     ask("groupdel", ACCOUNT)
 
 
-def _needs_netdev() -> bool:
-    has_group = any(group.gr_name == "netdev" for group in grp.getgrall())
-    return has_group and unit_property("iwd.service", "LoadState", user=False) == "loaded"
+def _iwd_group() -> str | None:
+    if unit_property("iwd.service", "LoadState", user=False) != "loaded":
+        return None
+    here = {group.gr_name for group in grp.getgrall()}
+    return next((name for name in _IWD_GROUPS if name in here), None)
 
 
 def _differences(settings: dict[str, Any], base: dict[str, Any]) -> dict[str, Any]:

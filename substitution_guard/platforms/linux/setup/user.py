@@ -167,10 +167,10 @@ def autostart_advice(unit: str) -> list[str]:
 
 def autostart_line(unit: str) -> str:
     here = (one for one in DESKTOPS if os.environ.keys() & one.variables)
-    keyword = next((one.autostart for one in here if one.autostart), "exec")
+    line = next((one.autostart for one in here if one.autostart), "exec {}".format)
     names = " ".join(_variables_here() or SESSION_VARIABLES)
     start = f"systemctl --user start {unit.removesuffix('.service')}"
-    return f"{keyword} systemctl --user import-environment {names} && {start}"
+    return line(f"systemctl --user import-environment {names} && {start}")
 
 
 def _drop_in_file() -> Path:

@@ -17,7 +17,7 @@ STALE_AFTER = 360.0
 class Iwd:
     name = "iwd"
     service = _SERVICE
-    refusal = "iwd does not answer this account; its bus policy may admit only the group netdev"
+    refusal = "iwd does not answer this account; it may admit only the group netdev or network"
     rules = (f"interface='{PROPERTIES}',arg0='{_STATION}'",)
 
     def __init__(self) -> None:
