@@ -19,10 +19,9 @@ _PAIR = f"btmgmt -i 0 io-cap 3; btmgmt -i 1 io-cap 3; btmgmt -i 0 pair -c 3 -t 0
 class Phone:
     def __init__(self, laptop):
         self._laptop = laptop
-        laptop.root("modprobe hci_vhci && systemd-run --unit=btvirt btvirt -l2")
+        patiently(self._start_controllers, "the controllers")
         for index in (0, 1):
-            patiently(lambda at=index: self._set(at, "Powered b true"), "the controllers")
-            assert self._set(index, "Pairable b true")
+            patiently(lambda at=index: self._set(at, "Powered b true"), "the radios")
         assert self._set(1, "Alias s CanaryPhone") and self._set(1, "Discoverable b true")
         assert self._set(0, "Discoverable b true")
         # btmgmt needs a terminal that stays open.
@@ -41,6 +40,12 @@ class Phone:
     def switch_laptops_radio(self, is_on):
         patiently(lambda: self._set(0, f"Powered b {is_on:d}"), "the radio")
         assert not is_on or self._set(0, "Discoverable b true")
+
+    def _start_controllers(self):
+        """On a busy host btvirt may answer too late, and the kernel gives a controller up."""
+        start = "modprobe hci_vhci && systemd-run --collect --unit=btvirt btvirt -l2"
+        self._laptop.root(f"systemctl stop btvirt; {start} && sleep 10")
+        return all(self._set(index, "Pairable b true") for index in (0, 1))
 
     def _set(self, index, setting):
         adapter = f"org.bluez /org/bluez/hci{index} org.bluez.Adapter1"
