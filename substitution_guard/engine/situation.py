@@ -23,15 +23,19 @@ class Situation:
         # A rule may have come to apply, so the next use is held to it.
         self.has_turned = False
         self._near: set[str] = set()
+        # So that a flood of arrivals cannot hide a real one's leaving.
+        self._has_lost_count = False
 
     def follow(self, event: Event) -> bool:
         """Return whether it is news. The leaving of something that was never seen is not."""
         if type(event) is Companion:
-            was_near = event.id in self._near
+            was_near = event.id in self._near or self._has_lost_count
             if not event.near:
                 self._near.discard(event.id)
             elif len(self._near) < MOST_COMPANIONS:
                 self._near.add(event.id)
+            else:
+                self._has_lost_count = True
             if not (event.near or was_near):
                 return False
         for condition in self._wanting.get(type(event), ()):

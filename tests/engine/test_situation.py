@@ -8,8 +8,8 @@ from substitution_guard.engine.alarm import Action, Outcome, Proof
 from substitution_guard.engine.conditions.base import Facts
 from substitution_guard.engine.engine import Engine
 from substitution_guard.engine.reports import describe_groups
-from substitution_guard.engine.situation import Situation, strictest
-from substitution_guard.events import App
+from substitution_guard.engine.situation import MOST_COMPANIONS, Situation, strictest
+from substitution_guard.events import App, Companion
 from substitution_guard.groups.base import Opinion
 
 from ..generated.typing import OWNER, STRANGER, injected
@@ -116,3 +116,11 @@ def test_recorded_scores_give_the_same_confidences_again():
     updates = list(filter(None, map(first.observe, events)))
     assert updates[-1].confidence < 0.3
     assert [second.rehear(update.score) for update in updates] == updates
+
+
+def test_a_flood_of_arrivals_hides_no_departure():
+    situation = Situation()
+    assert not situation.follow(Companion(0, "key", False))
+    for name in (*map(str, range(MOST_COMPANIONS)), "key"):
+        situation.follow(Companion(1, name, True))
+    assert situation.follow(Companion(2, "key", False))
