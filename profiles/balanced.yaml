@@ -11,6 +11,8 @@ policy:
   back_off: true
   # Challenge keys that arrive faster than fingers can press them.
   challenge_injection: true
+  # On a phone, challenge a hard pull from calm use that running follows.
+  challenge_snatch: true
   # Devices whose short bursts are ignored, such as a YubiKey. * matches anything.
   exempt_devices: []
   # While one of these has the focus, keys and pointer are neither judged nor learnt.

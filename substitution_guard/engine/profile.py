@@ -147,6 +147,7 @@ class PolicySettings(Section):
         "After three alarms that were shown to be yours, raise none for an hour."
     )
     challenge_injection: bool = _about("Challenge keys that come faster than fingers can press.")
+    challenge_snatch: bool = _about("On a phone, challenge a hard pull that running follows.")
     exempt_devices: Names = _about("Devices whose short bursts are ignored, such as a YubiKey.")
     exempt_apps: Names = _about(
         "While one of these has the focus, keys and pointer are neither judged nor learnt. "

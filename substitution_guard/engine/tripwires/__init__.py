@@ -3,6 +3,7 @@
 from .base import Tripwire
 from .injection import Injection
 from .left_behind import LeftBehind
+from .snatch import Snatch
 from .tether import Tether
 
-TRIPWIRES: tuple[type[Tripwire], ...] = (Injection, Tether, LeftBehind)
+TRIPWIRES: tuple[type[Tripwire], ...] = (Injection, Tether, LeftBehind, Snatch)

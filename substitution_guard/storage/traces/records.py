@@ -17,9 +17,11 @@ from ...events import (
     Event,
     Key,
     Location,
+    Motion,
     Move,
     Scroll,
     Tap,
+    Touch,
     Wifi,
 )
 
@@ -31,6 +33,8 @@ LONGEST_NAME = 1024
 MOST_IDS = 4096
 LONGEST_MOVE = 10**6
 WIDEST_ZONE = 86_400
+LONGEST_TOUCH_STEP = 10_000  # Ten times the screen's shorter side.
+HARDEST_ACCELERATION = 1000  # 100 g. Phones' sensors stop at 32 g or less.
 
 
 def to_event(record: object) -> Event | None:
@@ -129,12 +133,29 @@ def _key(record: Record, t: float) -> Key:
     return Key(t, _code(record), _flag(record, "down"), _device(record))
 
 
+def _touch(record: Record, t: float) -> Touch:
+    phase = record.get("phase")
+    if phase == "move":
+        dx, dy = (_number(record, d, -LONGEST_TOUCH_STEP, LONGEST_TOUCH_STEP) for d in ("dx", "dy"))
+        return Touch(t, phase, dx, dy, _device(record))
+    if phase in ("down", "up"):
+        return Touch(t, phase, device=_device(record))
+    raise _wrong(record, "phase", '"down", "move" or "up"')
+
+
+def _motion(record: Record, t: float) -> Motion:
+    x, y, z = (_number(record, axis, -HARDEST_ACCELERATION, HARDEST_ACCELERATION) for axis in "xyz")
+    return Motion(t, x, y, z)
+
+
 _BUILDERS: dict[str, Callable[[Record, float], Event]] = {
     "key": _key,
     "tap": lambda r, t: Tap(t, _device(r)),
     "move": lambda r, t: Move(t, _distance(r, "dx"), _distance(r, "dy"), _device(r)),
     "button": lambda r, t: Button(t, _code(r), _flag(r, "down"), _device(r)),
     "scroll": lambda r, t: Scroll(t, _distance(r, "dy"), _device(r)),
+    "touch": _touch,
+    "motion": _motion,
     "app": lambda r, t: App(t, _name(r, "id"), _zone(r, t)),
     "command": lambda r, t: Command(t, _name(r, "name"), _zone(r, t)),
     "location": lambda r, t: Location(
