@@ -12,6 +12,7 @@ Arrays = Mapping[str, NDArray[Any]]
 
 # Far beyond any measurement, yet safe to square.
 LARGEST = 1e100
+LARGEST_STORED = 1e9
 
 
 def as_rows(samples: ArrayLike) -> Floats:
@@ -31,3 +32,17 @@ def unnest(part: str, arrays: Arrays) -> dict[str, NDArray[Any]]:
     """Return the arrays that `nest` filed under `part`."""
     prefix = f"{part}."
     return {name.removeprefix(prefix): arrays[name] for name in arrays if name.startswith(prefix)}
+
+
+def checked(arrays: Arrays, name: str, *shape: int | None) -> Floats:
+    """Return a copy of a stored array. None in `shape` stands for any modest length."""
+    array = arrays.get(name)
+    if array is None or array.dtype.kind != "f" or array.ndim != len(shape):
+        raise ValueError(f'"{name}" is missing, or is not the array of numbers expected')
+    for length, expected in zip(array.shape, shape, strict=True):
+        if length != expected and not (expected is None and 0 < length <= 1024):
+            raise ValueError(f'"{name}" has the wrong shape')
+    numbers = array.astype(np.float64)
+    if not (np.abs(numbers) <= LARGEST_STORED).all():
+        raise ValueError(f'"{name}" holds a number out of range')
+    return numbers

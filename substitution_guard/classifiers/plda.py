@@ -11,7 +11,7 @@ from typing import Self
 
 import numpy as np
 
-from .arrays import Arrays, Floats
+from .arrays import Arrays, Floats, checked
 
 DIRECTIONS = 14
 RAMPS_PER_FEATURE = 10
@@ -29,8 +29,6 @@ BLOCK = 40
 # The population's word counts as this many of the owner's vectors, and blocks.
 PRIOR_VECTORS = 30
 PRIOR_BLOCKS = 10
-
-LARGEST_STORED = 1e9
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -110,16 +108,16 @@ class Population:
     @classmethod
     def load(cls, arrays: Arrays, width: int) -> Self:
         """Raises `ValueError` unless the arrays are `dump`'s, for vectors of this width."""
-        mixing = _checked(arrays, "mixing", width, None)
+        mixing = checked(arrays, "mixing", width, None)
         count = mixing.shape[1]
-        centre, gain = _checked(arrays, "centre", width), _checked(arrays, "gain", width)
-        projection = _checked(arrays, "projection", width + count, None)
+        centre, gain = checked(arrays, "centre", width), checked(arrays, "gain", width)
+        projection = checked(arrays, "projection", width + count, None)
         directions = projection.shape[1]
         return cls(
-            Ramps(centre, gain, mixing, _checked(arrays, "bias", count)),
+            Ramps(centre, gain, mixing, checked(arrays, "bias", count)),
             projection,
-            _checked(arrays, "between", directions).clip(0),
-            _checked(arrays, "centres", None, directions),
+            checked(arrays, "between", directions).clip(0),
+            checked(arrays, "centres", None, directions),
         )
 
 
@@ -188,23 +186,9 @@ class Plda:
 
     def restore(self, arrays: Arrays) -> None:
         """Raises `ValueError` unless the arrays are `dump`'s, for this population."""
-        counts = _checked(arrays, "counts", *self._counts.shape)
-        moments = _checked(arrays, "moments", *self._moments.shape)
+        counts = checked(arrays, "counts", *self._counts.shape)
+        moments = checked(arrays, "moments", *self._moments.shape)
         # A variance of zero may be rounded to just below it.
         if counts.min() < 0 or moments[1].min() < -1e-6:
             raise ValueError("a count or a variance is negative")
         self._counts, self._moments, self._hypotheses = counts, moments, None
-
-
-def _checked(arrays: Arrays, name: str, *shape: int | None) -> Floats:
-    """Return a copy of a stored array. None in `shape` stands for any modest length."""
-    array = arrays.get(name)
-    if array is None or array.dtype.kind != "f" or array.ndim != len(shape):
-        raise ValueError(f'"{name}" is missing, or is not the array of numbers expected')
-    for length, expected in zip(array.shape, shape, strict=True):
-        if length != expected and not (expected is None and 0 < length <= 1024):
-            raise ValueError(f'"{name}" has the wrong shape')
-    numbers = array.astype(np.float64)
-    if not (np.abs(numbers) <= LARGEST_STORED).all():
-        raise ValueError(f'"{name}" holds a number out of range')
-    return numbers
