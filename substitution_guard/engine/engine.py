@@ -311,6 +311,8 @@ class Engine:
 
         step = self.judge.fuse(speaker, opinion, self.now)
         accuses, cause = step > 0, Cause(Kind.SCORES, name)
+        if (most := speaker.group.spec.most_doubt) is not None:
+            accuses, step = False, min(step, max(0.0, most - self.doubt.of(name)))
         if in_use := speaker.rank > 0 or sitting.is_in_use(self.now):
             self.doubt.add(step, name)
         else:

@@ -27,6 +27,8 @@ class GroupSpec:
     has_members: bool = False
     # Whether it tells where the owner goes. If so it is exported only on request, with its key.
     holds_places: bool = False
+    # If set, its evidence is weak: its doubt stops here, and its word raises no alarm.
+    most_doubt: float | None = None
 
     def load(self, paths: tuple[str, ...]) -> list[Any]:
         return [resolve_name(f"{__package__}.{self.name}.{path}") for path in paths]
