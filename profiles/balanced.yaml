@@ -67,5 +67,7 @@ fuser: modified_mp
 groups:
   typing: {enabled: true, weight: 1, members: [built_in], combiner: modified_mp}
   pointer: {enabled: true, weight: 1, members: [built_in], combiner: modified_mp}
+  touch: {enabled: true, weight: 1}
+  gait: {enabled: true, weight: 1}
   apps: {enabled: true, weight: 1}
   mobility: {enabled: true, weight: 1}

@@ -76,7 +76,7 @@ groups_argument = click.argument(
 def relearn(home: Home, groups: tuple[str, ...]) -> None:
     """Learn these groups afresh, as after an injury.
 
-    With no GROUP it is typing and pointer. The other groups go on guarding meanwhile.
+    With no GROUP it is typing, pointer and touch. The other groups go on guarding meanwhile.
     """
     groups = groups or tuple(name for name, spec in GROUPS.items() if spec.rank)
     change_models(open_store(home), "relearn", lambda contents: _without(contents, groups))

@@ -15,6 +15,7 @@ from substitution_guard.storage.packing import pack
 
 from ..generated.apps import DAY, HOUR, MONDAY, Worker
 from ..generated.mobility import Place, Resident
+from ..generated.phone import THUMB, WALKER
 from ..generated.pointer import Hand
 from ..generated.typing import OWNER, STRANGER, Typist
 from ..support import enrolled, profile_from
@@ -58,7 +59,7 @@ def in_use(start, hours):
     return [App(start + 60 * minute, "") for minute in range(int(60 * hours))]
 
 
-def test_the_owner_is_left_alone_with_every_group_speaking():
+def test_the_owner_is_left_alone_with_every_group_of_a_desktop_speaking():
     events = together(
         OWNER.events(3000, sitting=1, start=NOON),
         commands(WORKER, 40, 10),
@@ -68,7 +69,8 @@ def test_the_owner_is_left_alone_with_every_group_speaking():
     profile = profile_from("")
     engine = Engine(KNOWN, profile, learns=False)
     assert not any(action for _, action in replay(engine, profile.policy, events))
-    assert all(voice.opinion.u > 0.5 for voice in engine.voices.values())
+    speakers = ("typing", "pointer", "apps", "mobility")
+    assert all(engine.voices[name].opinion.u > 0.5 for name in speakers)
 
 
 def test_nothing_familiar_excuses_a_strangers_typing():
@@ -156,9 +158,10 @@ def test_the_fused_value_is_modified_mp_of_what_status_shows_and_a_stale_group_d
 def test_every_group_learns_from_ordinary_use():
     engine = Engine(enrolled(), profile_from(""), learns=True)
     life = (RESIDENT.days(6), WORKER.focus(1200), HAND.events(1300, seed=0, start=MONDAY))
-    for event in together(*life, OWNER.events(3000, start=MONDAY)):
+    phone = THUMB.swipes(320, start=MONDAY), WALKER.walk(150, start=MONDAY)
+    for event in together(*life, *phone, OWNER.events(3000, start=MONDAY)):
         engine.observe(event)
-    assert [voice.group.progress for voice in engine.voices.values()] == [1, 1, 1, 1]
+    assert [voice.group.progress for voice in engine.voices.values()] == [1] * 6
 
 
 def test_a_familiar_setting_does_not_raise_a_strangers_score():

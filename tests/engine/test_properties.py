@@ -21,6 +21,7 @@ from substitution_guard.storage.traces.records import LATEST_TIME
 from ..generated.apps import Worker
 from ..generated.mobility import Resident
 from ..generated.person import contents_of, taps, whole_contents
+from ..generated.phone import OTHER_THUMB, OTHER_WALKER
 from ..generated.pointer import Hand, disorder
 from ..generated.strategies import events
 from ..generated.typing import OWNER, STRANGER, injected
@@ -36,6 +37,8 @@ BEHAVIOUR = [
     taps(STRANGER.events(200)),
     injected(40),
     Hand.generated(3).events(12),
+    OTHER_THUMB.swipes(12),
+    OTHER_WALKER.walk(12),
     list(disorder(0, 400)),
     Worker.generate(2).focus(40),
     Worker.generate(2).commands(40),

@@ -1,4 +1,4 @@
-"""One generated person, with enough of every kind of behaviour for all four groups to mature."""
+"""One generated person, with enough of every kind of behaviour for every group to mature."""
 
 from functools import cache
 
@@ -9,6 +9,7 @@ from substitution_guard.storage.store import Contents, Store
 from ..support import SECRET, enrolled
 from .apps import Worker
 from .mobility import Resident
+from .phone import THUMB, WALKER
 from .pointer import Hand
 from .typing import OWNER
 
@@ -21,7 +22,8 @@ def taps(keys):
 
 def whole_owner():
     keys = OWNER.events(6000)
-    return enrolled(keys, taps(keys), HAND.events(1100), WORKER.focus(3000), RESIDENT.days(8))
+    hands = keys, taps(keys), HAND.events(1100), THUMB.swipes(220)
+    return enrolled(*hands, WALKER.walk(90), WORKER.focus(3000), RESIDENT.days(8))
 
 
 def contents_of(owner):

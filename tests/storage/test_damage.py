@@ -146,7 +146,7 @@ def test_a_running_guard_puts_back_all_it_knows_when_both_files_are_lost(tmp_pat
     later = Store(store.path)
     assert later.facts() == FACTS
     assert later.read().secret == whole_contents().secret
-    assert [group.progress for group in stored_owner(later.read()).groups.values()] == [1] * 4
+    assert [group.progress for group in stored_owner(later.read()).groups.values()] == [1] * 6
 
 
 def test_a_model_that_will_not_load_is_set_aside_and_the_others_go_on(tmp_path):

@@ -72,6 +72,12 @@ def many(count, kind, fields, apart=1.0):
 @cases(
     {
         "line 101: the line is longer than 1,048,576 bytes": lambda: GOOD + b" " * (2 << 20),
+        '"phase" must be "down", "move" or "up"': many(1, "touch", lambda n: {"phase": ["up"]}),
+        '"dy" is missing': many(1, "touch", lambda n: {"phase": "move", "dx": 1}),
+        '"dx" must be a number from -10,000': many(
+            1, "touch", lambda n: {"phase": "move", "dx": 1e5}
+        ),
+        '"x" must be a number from -1,000 to 1,000': many(1, "motion", lambda n: {"x": 1001}),
         "line 1: the JSON is nested too deeply": b"[" * 1_000_000,
         "over 100 levels": b'{"t":1,"kind":"tap","x":%s}' % (b"[" * 100 + b"]" * 100),
         "50,000 events in one second": many(51_000, "tap", lambda n: {}, apart=1e-5),

@@ -44,7 +44,7 @@ def check_it_knows_the_owner(guard):
 def test_no_array_of_a_model_is_lost(restored):
     contents = Store(restored.paths.store).read()
     groups = stored_owner(contents).groups
-    assert contents.models.keys() == groups.keys()
+    assert contents.models.keys() == GROUPS
     for name, packed in contents.models.items():
         assert unpack(packed).keys() <= groups[name].dump().keys()
     check_it_knows_the_owner(restored)

@@ -1,0 +1,215 @@
+"""The touch group: a classifier for each direction of swipe, and a set of them for each screen."""
+
+import math
+from collections import deque
+from collections.abc import Sequence
+
+import numpy as np
+
+from ...classifiers.arrays import Arrays, Floats, nest, unnest
+from ...classifiers.student import AdaptedStudent
+from ...events import Event, Touch
+from ...fusion.mp import confidence
+from ..base import Model, Opinion, Watch
+from ..devices import Devices
+from .prior import TouchPrior, shipped_prior
+from .swipes import FEATURES, Swipe, SwipeSampler
+
+# In swipes.
+MATURE_AT = 200
+ADOPT_AFTER = 100
+MEMORY_PER_DIRECTION = 1000
+WINDOW = 30
+RECOGNISES_FROM = 3
+# A direction is judged once this many swipes have been learnt in it.
+FEWEST_TAUGHT = 5
+
+# Seconds of rest after which another finger may be on the screen, so the window starts afresh.
+LONG_REST = 120.0
+
+MOST_LIKENESS = 2.5
+# From a window's mean likeness to log odds, once it holds many swipes, and where it has half that.
+SHARPNESS, HALF_HEARD = 6.0, 5
+# Recognition is softer, since a stranger has many moments at which to be lucky.
+PLAIN_SHARE = 0.5
+# Added to the likeness, so that another grip reads as no evidence rather than as a stranger.
+LENIENCY = 0.05
+# A grip that has passed a challenge counts as this alike, until the owner leaves.
+VOUCHED_LIKENESS = 0.4
+EVIDENCE = 0.25
+
+# Features that can be put in words: when they are less than the owner's, and when more.
+WORDS = {
+    "duration": ("briefer", "more drawn out"),
+    "length": ("shorter", "longer"),
+    "slant": ("slanted further anticlockwise", "slanted further clockwise"),
+    "speed": ("slower", "faster"),
+    "detour": ("straighter", "more curved"),
+    "rest": ("closer together", "further apart"),
+}
+
+
+class _Finger:
+    """How the owner swipes one screen."""
+
+    def __init__(self, prior: TouchPrior, stored: Arrays | None) -> None:
+        self._prior = prior
+        self._members = {
+            direction: AdaptedStudent(density, MEMORY_PER_DIRECTION)
+            for direction, density in prior.densities.items()
+        }
+        if stored is not None:
+            for direction, member in self._members.items():
+                member.restore(unnest(direction, stored))
+
+    def dump(self) -> Arrays:
+        parts = (nest(direction, member.dump()) for direction, member in self._members.items())
+        return {name: array for part in parts for name, array in part.items()}
+
+    @property
+    def progress(self) -> float:
+        return sum(member.count for member in self._members.values()) / MATURE_AT
+
+    def learn(self, swipe: Swipe) -> None:
+        if member := self._members.get(swipe.direction):
+            member.learn(self._prior.standardise(swipe.vector))
+
+    def likeness(self, swipe: Swipe) -> float | None:
+        member = self._members.get(swipe.direction)
+        if member is None or member.count < FEWEST_TAUGHT:
+            return None
+        likeness = member.likeness(self._prior.standardise(swipe.vector))
+        return max(-MOST_LIKENESS, min(likeness, MOST_LIKENESS))
+
+    def deviation(self, swipe: Swipe) -> Floats:
+        return self._prior.standardise(swipe.vector) - self._members[swipe.direction].mean
+
+
+def _opinion(heard: Sequence[tuple[Swipe, float]], new: int, leniency: float) -> Opinion:
+    """Given swipes and their likeness, each direction is a member."""
+    by_direction: dict[str, list[float]] = {}
+    for swipe, likeness in heard:
+        by_direction.setdefault(swipe.direction, []).append(likeness)
+    sharpness = SHARPNESS * len(heard) / (len(heard) + HALF_HEARD)
+    members = {
+        direction: confidence(sharpness * (sum(own) / len(own) + leniency))
+        for direction, own in by_direction.items()
+    }
+    weights = {direction: len(own) / len(heard) for direction, own in by_direction.items()}
+    u = Opinion.fuse(members, 0, weights).u
+    mean = sum(likeness for _, likeness in heard) / len(heard)
+    plain = confidence(PLAIN_SHARE * sharpness * mean) if len(heard) >= RECOGNISES_FROM else None
+    return Opinion(u, members, EVIDENCE * new, weights, plain=plain)
+
+
+class _TouchWatch(Watch[Swipe]):
+    def __init__(self, fingers: Devices[_Finger]) -> None:
+        self._fingers = fingers
+        self._window: deque[tuple[Swipe, float]] = deque(maxlen=WINDOW)
+        self._finger: _Finger | None = None
+        self._leniency = LENIENCY
+
+    def judge(self, sample: Swipe) -> Opinion | str:
+        finger = self._fingers.judge_of(sample.device)
+        if finger is None or finger.progress < 1:
+            return "learning a new screen" if self._fingers.progress >= 1 else "learning"
+        if (likeness := finger.likeness(sample)) is None:
+            return "no such swipes have been learnt"
+        rest = abs(sample.t - self._window[-1][0].t) if self._window else math.inf
+        if rest > LONG_REST or finger is not self._finger:
+            self._window.clear()
+        self._finger = finger
+        self._window.append((sample, likeness))
+        return _opinion(self._window, 1, self._leniency)
+
+    def findings(self) -> dict[str, str]:
+        if self._finger is None:
+            return {}
+        deviations: dict[str, list[Floats]] = {}
+        for swipe, _ in self._window:
+            deviations.setdefault(swipe.direction, []).append(self._finger.deviation(swipe))
+        return {
+            direction: f"swipes {direction} were {_in_words(np.mean(own, axis=0))} than yours"
+            for direction, own in deviations.items()
+        }
+
+    def restart(self) -> None:
+        self._window.clear()
+
+    def vouch(self) -> None:
+        if self._window:
+            mean = sum(likeness for _, likeness in self._window) / len(self._window)
+            self._leniency = max(self._leniency, VOUCHED_LIKENESS - mean)
+        self.restart()
+
+    def left(self) -> None:
+        self._leniency = LENIENCY
+        self.restart()
+
+    def unlocked(self, t: float) -> None:
+        self.left()
+
+
+def _in_words(deviation: Floats) -> str:
+    by_name = dict(zip(FEATURES, deviation.tolist(), strict=True))
+    widest = max(WORDS, key=lambda name: abs(by_name[name]))
+    return WORDS[widest][by_name[widest] > 0]
+
+
+class TouchModel(Model[Swipe]):
+    kinds = (Touch,)
+    stale_after = LONG_REST
+    # Long enough for an intruder's first swipe to have been outweighed or confirmed.
+    probation = 3 * WINDOW
+    recognises_above = 0.45
+
+    def __init__(
+        self, secret: bytes, stored: Arrays | None = None, prior: TouchPrior | None = None
+    ) -> None:
+        """A stored model keeps the prior that it was learnt under: it means nothing in another."""
+        self._given = TouchPrior.load(unnest("prior", stored)) if stored else prior
+        self._fingers = Devices(lambda own: _Finger(self._prior, own), ADOPT_AFTER, stored or None)
+
+    @property
+    def _prior(self) -> TouchPrior:
+        """The shipped one is read at the first swipe, which on a desktop never comes."""
+        return self._given or shipped_prior()
+
+    def dump(self) -> Arrays:
+        if not self._fingers.models:
+            return {}
+        return {**self._fingers.dump(), **nest("prior", self._prior.dump())}
+
+    @property
+    def progress(self) -> float:
+        return self._fingers.progress
+
+    def example(self, device: str) -> Sequence[Event]:
+        events: list[Event] = []
+        for t in range(12):
+            moves = (Touch(t + i / 60, "move", i, -30 - t, device) for i in range(1, 9))
+            events += [Touch(t, "down", 0, 0, device), *moves, Touch(t + 0.2, "up", 0, 0, device)]
+        return events
+
+    def devices(self) -> set[str]:
+        return set(self._fingers.models)
+
+    def forget_device(self, device: str) -> None:
+        self._fingers.models.pop(device, None)
+
+    def sampler(self) -> SwipeSampler:
+        return SwipeSampler()
+
+    def learn(self, sample: Swipe) -> None:
+        self._fingers.pupil_of(sample.device, 1).learn(sample)
+
+    def watch(self) -> Watch[Swipe]:
+        return _TouchWatch(self._fingers)
+
+    def score(self, samples: Sequence[Swipe]) -> Opinion | None:
+        heard = []
+        for swipe in samples:
+            finger = self._fingers.judge_of(swipe.device) or self._fingers.best()
+            if finger and (likeness := finger.likeness(swipe)) is not None:
+                heard.append((swipe, likeness))
+        return _opinion(heard, len(heard), LENIENCY) if heard else None
