@@ -69,14 +69,16 @@ class Population:
     centres: Floats
 
     @classmethod
-    def fit(cls, settings: Sequence[Sequence[Floats]]) -> Self:
+    def fit(
+        cls, settings: Sequence[Sequence[Floats]], ridge: float = RIDGE, kept: int = DIRECTIONS
+    ) -> Self:
         """Fit to each setting's people, each a table of complete vectors.
 
         People are compared within a setting only, so what tells settings apart is not learnt.
         """
         ramps = Ramps.spanning(np.concatenate([person for people in settings for person in people]))
         size = sum(ramps.mixing.shape)
-        within, between = RIDGE * np.eye(size), np.zeros((size, size))
+        within, between = ridge * np.eye(size), np.zeros((size, size))
         centres = []
         # A larger setting counts for more, but does not drown a smaller one.
         shares = np.sqrt([len(people) for people in settings])
@@ -95,8 +97,8 @@ class Population:
         spreads = np.sqrt(variances)
         between += SHRINKAGE * (np.diag(spreads / spreads.sum()) * between.trace() - between)
         differences, directions = np.linalg.eigh(between)
-        projection = whitening @ directions[:, -DIRECTIONS:]
-        return cls(ramps, projection, differences[-DIRECTIONS:].clip(0), centres @ projection)
+        projection = whitening @ directions[:, -kept:]
+        return cls(ramps, projection, differences[-kept:].clip(0), centres @ projection)
 
     def embed(self, vectors: Floats) -> Floats:
         return self.ramps.expand(vectors) @ self.projection
@@ -124,9 +126,11 @@ class Population:
 class Plda:
     """One owner's fading statistics of embedded vectors."""
 
-    def __init__(self, population: Population, memory: int) -> None:
+    def __init__(
+        self, population: Population, memory: int, least_wander: float = LEAST_WANDER
+    ) -> None:
         self._population = population
-        self._memory = memory
+        self._memory, self._least_wander = memory, least_wander
         self._counts = np.zeros(3)
         self._moments = np.zeros((4, len(population.between)))
         self._hypotheses: tuple[Floats, Floats, Floats] | None = None
@@ -169,7 +173,7 @@ class Plda:
         noise = (count * variance + PRIOR_VECTORS) / (count + PRIOR_VECTORS)
         error = 1 / max(count, 1)
 
-        usual = WANDER_SHARE * between + LEAST_WANDER
+        usual = WANDER_SHARE * between + self._least_wander
         seen = block_variance - noise / BLOCK
         wander = np.maximum((blocks * seen + PRIOR_BLOCKS * usual) / (blocks + PRIOR_BLOCKS), usual)
 

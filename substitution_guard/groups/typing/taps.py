@@ -2,6 +2,7 @@
 
 from collections import deque
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -14,7 +15,7 @@ from ..base import Model, Opinion, Watch
 from ..devices import Devices
 from . import generated
 from .findings import against_usual
-from .tap_prior import shipped_prior
+from .tap_prior import SOFT_FROM, TapPrior, shipped_prior
 from .tap_sampler import Rhythm, RhythmSampler, scrambled, seconds
 
 # In pairs of gaps, of which there is nearly one a tap.
@@ -30,29 +31,40 @@ TEMPERATURE = 3.0
 LENIENCY = 1.8
 EVIDENCE_PER_PAIR = 0.02
 
+# On a soft keyboard both populations speak. Other devices are told to be one by their pace.
+SOFT_DEVICE = "touchscreen"
+SOFT_WEIGHTS = {"rhythm": 0.5, "soft_rhythm": 1.0}
+SOFT_WANDER = 0.002
+# The soft population's finer directions make its log ratios this much too sure.
+SOFT_EXCESS = 1.5
+
 
 class _Tapper:
-    def __init__(self, population: Population, stored: Arrays | None) -> None:
-        self._population = population
-        self._model = Plda(population, MEMORY)
+    def __init__(self, prior: TapPrior, stored: Arrays | None) -> None:
+        self._prior = prior
+        self._model, self._soft = Plda(prior.keys, MEMORY), Plda(prior.soft, MEMORY, SOFT_WANDER)
         # The owner's mean gap, in the samples' units.
         self._pace = 0.0
         if stored is not None:
             self._model.restore(stored)
+            if soft := unnest("soft", stored):  # Format 1 may lack it.
+                self._soft.restore(soft)
             self._pace = float(stored["pace"].item())
             if not abs(self._pace) < 10:
                 raise ValueError("the pace of taps is out of range")
 
     def dump(self) -> Arrays:
-        return self._model.dump() | {"pace": np.array(self._pace)}
+        return self._model.dump() | nest("soft", self._soft.dump()) | {"pace": np.array(self._pace)}
 
     @property
     def progress(self) -> float:
         return self._model.count / MATURE_AT
 
     def learn(self, sample: Rhythm) -> None:
-        for point in self._population.embed(sample.pairs):
+        for point in self._prior.keys.embed(sample.pairs):
             self._model.learn(point)
+        for point in self._prior.soft.embed(sample.pairs):
+            self._soft.learn(point)
         share = min(1.0, len(sample.pairs) / self._model.count)
         self._pace += share * (float(sample.pairs.mean()) - self._pace)
 
@@ -60,11 +72,23 @@ class _Tapper:
         ratio = seconds(float(pairs.mean())) / seconds(self._pace)
         return f"the time from key to key was {against_usual(ratio, 'longer', 'shorter', 'long')}"
 
-    def judge(self, pairs: Floats, new: int) -> Opinion:
-        log_ratio = self._model.log_ratio(self._population.embed(pairs).mean(axis=0), len(pairs))
-        u = confidence((log_ratio + LENIENCY) / TEMPERATURE)
-        plain = confidence(log_ratio / TEMPERATURE) if len(pairs) >= RECOGNISES_FROM else None
-        return Opinion(u, {"rhythm": u}, EVIDENCE_PER_PAIR * new, plain=plain)
+    def judge(self, pairs: Floats, new: int, device: str) -> Opinion:
+        def log_ratio(model: Plda, population: Population) -> float:
+            return model.log_ratio(population.embed(pairs).mean(axis=0), len(pairs))
+
+        ratios, weights = {"rhythm": log_ratio(self._model, self._prior.keys)}, None
+        # In a model that was stored without it, the soft member has to catch up first.
+        is_taught = self._soft.count >= min(self._model.count, MATURE_AT)
+        if is_taught and (device == SOFT_DEVICE or self._pace >= SOFT_FROM):
+            ratios["soft_rhythm"] = log_ratio(self._soft, self._prior.soft) / SOFT_EXCESS
+            weights = SOFT_WEIGHTS
+
+        def opinion(leniency: float) -> Opinion:
+            members = {name: confidence((r + leniency) / TEMPERATURE) for name, r in ratios.items()}
+            return Opinion.fuse(members, EVIDENCE_PER_PAIR * new, weights)
+
+        plain = opinion(0).u if len(pairs) >= RECOGNISES_FROM else None
+        return replace(opinion(LENIENCY), plain=plain)
 
 
 class TapModel(Model[Rhythm]):
@@ -74,17 +98,25 @@ class TapModel(Model[Rhythm]):
     recognises_above = 0.1
 
     def __init__(
-        self, secret: bytes, stored: Arrays | None = None, prior: Population | None = None
+        self, secret: bytes, stored: Arrays | None = None, prior: TapPrior | None = None
     ) -> None:
         """A stored model keeps the prior that it was learnt under: it means nothing in another."""
         own = unnest("taps", stored or {})
-        self._prior = Population.load(unnest("prior", own), 2) if own else prior or shipped_prior()
+        prior = prior or shipped_prior()
+        keys, soft = unnest("prior", own), unnest("soft_prior", own)
+        self._prior = TapPrior(
+            Population.load(keys, 2) if own else prior.keys,
+            Population.load(soft, 2) if soft else prior.soft,
+        )
         self._tappers = Devices(partial(_Tapper, self._prior), ADOPT_AFTER, own or None)
 
     def dump(self) -> Arrays:
         if not self._tappers.models:
             return {}
-        return nest("taps", {**self._tappers.dump(), **nest("prior", self._prior.dump())})
+        priors = nest("prior", self._prior.keys.dump()) | nest(
+            "soft_prior", self._prior.soft.dump()
+        )
+        return nest("taps", {**self._tappers.dump(), **priors})
 
     @property
     def progress(self) -> float:
@@ -117,7 +149,7 @@ class TapModel(Model[Rhythm]):
     def score(self, samples: Sequence[Rhythm]) -> Opinion | None:
         tapper = self._tappers.judge_of(samples[0].device) or self._tappers.best()
         pairs = np.concatenate([sample.pairs for sample in samples])
-        return None if tapper is None else tapper.judge(pairs, len(pairs))
+        return None if tapper is None else tapper.judge(pairs, len(pairs), samples[0].device)
 
 
 class _TapWatch(Watch[Rhythm]):
@@ -132,13 +164,15 @@ class _TapWatch(Watch[Rhythm]):
         if self._window and self._window[-1].device != sample.device:
             self._window.clear()
         self._window.append(sample)
-        return tapper.judge(np.concatenate([s.pairs for s in self._window]), len(sample.pairs))
+        pairs = np.concatenate([s.pairs for s in self._window])
+        return tapper.judge(pairs, len(sample.pairs), sample.device)
 
     def findings(self) -> dict[str, str]:
         tapper = self._tappers.judge_of(self._window[-1].device) if self._window else None
         if tapper is None:
             return {}
-        return {"rhythm": tapper.finding(np.concatenate([s.pairs for s in self._window]))}
+        pairs = np.concatenate([s.pairs for s in self._window])
+        return dict.fromkeys(SOFT_WEIGHTS, tapper.finding(pairs))
 
     def restart(self) -> None:
         self._window.clear()

@@ -57,3 +57,24 @@ def test_auto_repeat_pauses_and_clock_jumps_give_no_pairs():
     for times in ([n * 0.03 for n in range(99)], range(0, 500, 5), range(99, 0, -1)):
         sampler = RhythmSampler()
         assert not any([*(sampler.push(Tap(t)) for t in times), sampler.flush()])
+
+
+def test_a_soft_keyboard_is_known_by_its_name_or_its_pace():
+    def members(typist, device):
+        taps = [Tap(tap.t, device) for tap in as_taps(typist.events(300))]
+        return set(verdict(enrolled(taps), taps).groups["typing"].members)
+
+    assert members(OWNER, "terminal") == {"rhythm"}
+    assert members(OWNER, "touchscreen") == {"rhythm", "soft_rhythm"}
+    assert members(Typist(1, hold=0.1, gap=0.45), "terminal") == {"rhythm", "soft_rhythm"}
+
+
+def test_a_model_stored_without_the_soft_member_judges_on_until_that_has_caught_up():
+    taps = [Tap(tap.t, "touchscreen") for tap in as_taps(OWNER.events(3000))]
+    whole = enrolled(taps)
+    older = {name: a for name, a in whole.groups["typing"].dump().items() if "soft" not in name}
+    owner = Owner(SECRET, {"typing": older})
+    rhythm = verdict(whole, taps[:200]).groups["typing"].members["rhythm"]
+    assert verdict(owner, taps[:200]).groups["typing"].members == {"rhythm": rhythm}
+    owner.enroll([owner.sample(taps)])
+    assert "soft_rhythm" in verdict(owner, taps[:200]).groups["typing"].members
