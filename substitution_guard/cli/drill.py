@@ -53,10 +53,10 @@ PASSAGE = (
 @json_option
 @click.pass_obj
 def drill(home: Home, duration: float, as_json: bool) -> None:
-    """Let a friend type, and see where it would have locked.
+    """Let a friend try, and see where it would have locked.
 
     Nothing locks and nothing is learnt. It needs the PIN, and ends after DURATION (2m unless
-    given) or at Ctrl-C.
+    given) or at Ctrl-C. On a phone, they can also snatch it and run.
     """
     if not 1 <= duration <= LONGEST:
         raise BadInput(f"the duration must be from 1s to {spoken(LONGEST)}")
@@ -153,7 +153,8 @@ def _frame(report: Status, trail: list[float]) -> list[str]:
     lines = [*wrapped(INVITATION), "", *wrapped(PASSAGE), "", *labelled(rows)]
     lines += ["", *group_table(report), ""]
     for alarm in reversed(so_far["alarms"]):
-        lines += wrapped(summary(alarm), f"Key {alarm['keys']}: would {alarm['action']}: ")
+        lead = f"Key {alarm['keys']}: would" if alarm["keys"] else "Would"
+        lines += wrapped(summary(alarm), f"{lead} {alarm['action']}: ")
     return lines
 
 
@@ -162,9 +163,12 @@ def _conclusion(outcome: dict[str, Any], report: Status) -> Iterator[str]:
     if alarms:
         first = alarms[0]
         verb = "asked for the PIN" if first["action"] == "challenge" else "locked"
+        # Swipes and a snatch come with no keys.
+        when = f" after {counted(first['keys'], 'key')}," if first["keys"] else ""
+        among = f" in {keys}" if outcome["keys"] else ""
         yield from wrapped(
-            f"The guard would have {verb} after {counted(first['keys'], 'key')}, at a confidence "
-            f"of {first['confidence']:.2f}. In all, {counted(len(alarms), 'alarm')} in {keys}."
+            f"The guard would have {verb}{when} at a confidence of {first['confidence']:.2f}. "
+            f"In all, {counted(len(alarms), 'alarm')}{among}."
         )
         yield from ("", *reason_lines(first), "")
     elif outcome["keys"]:

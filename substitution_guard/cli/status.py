@@ -203,7 +203,10 @@ def confidence_against_thresholds(report: Status) -> str:
 
 
 def group_table(report: Status) -> list[str]:
-    rows = (_group_row(name, group) for name, group in report["groups"].items())
+    unused = report.get("unused_groups", ())
+    rows = (
+        _group_row(name, group) for name, group in report["groups"].items() if name not in unused
+    )
     return table(("Group", "Confidence", "Weight", "Age", "Detail"), rows)
 
 

@@ -13,7 +13,7 @@ from ..durations import spoken
 from ..engine.alarm import Outcome
 from ..engine.causes import ANSWERS, Cause, Kind
 from ..errors import BadInput, GuardError
-from ..events import Ambient, Companion, Event, Hands
+from ..events import Ambient, Companion, Event, Hands, Motion
 from ..storage.bundle import LARGEST, from_bundle, to_bundle
 from ..storage.model_changes import change_models, undo_learning
 from ..storage.model_check import check_models
@@ -138,10 +138,12 @@ async def _pause(request: Request) -> Reply:
 
 async def _drill(request: Request) -> Reply:
     seconds = request.duration(LONGEST_DRILL)
-    if not request.guard.policy.engine.is_mature:
+    guard = request.guard
+    feels_snatches = guard.profile.policy.challenge_snatch and Motion in guard.supervisor.offered()
+    if not (guard.policy.engine.is_mature or feels_snatches):
         raise GuardError("the guard is still learning, so a drill would show nothing")
     await request.authorise()
-    request.guard.pause(seconds, is_drill=True)
+    guard.pause(seconds, is_drill=True)
     return {}
 
 

@@ -51,6 +51,7 @@ def describe(guard: Guard) -> dict[str, Any]:
         "pause": pause,
         "drill": guard.drill and guard.drill.describe(now),
         "groups": describe_groups(engine, idle=now - guard.event_at),
+        "unused_groups": _unused_groups(guard, engine),
         "platform": guard.platform.describe(),
         "collectors": collectors,
         "blind": guard.sight.is_blind and not guard.platform.has_other_input,
@@ -68,6 +69,16 @@ def _verification(engine: Engine, lapse: Lapse | None) -> dict[str, Any]:
         "can_recognise": engine.judge.has_mature(least_rank=1),
         "budget_left": 1 - (budget.spent if budget else 0.0) if is_due else None,
     }
+
+
+def _unused_groups(guard: Guard, engine: Engine) -> list[str]:
+    """No collector feeds them and they have learnt nothing, as with a phone's on a desktop."""
+    offered = guard.supervisor.offered()
+    return [
+        name
+        for name, voice in engine.voices.items()
+        if offered.isdisjoint(voice.group.spec.kinds) and not voice.group.progress
+    ]
 
 
 def _devices(guard: Guard, collectors: dict[str, Any]) -> list[dict[str, Any]]:

@@ -32,5 +32,9 @@ class Supervisor:
         """Return the kinds of event that some collector can now supply."""
         return {kind for one in self.collectors if one.available for kind in one.emits}
 
+    def offered(self) -> set[type]:
+        """Return the kinds that some collector is there for, working just now or not."""
+        return {kind for one in self.collectors for kind in one.emits}
+
     def health(self) -> dict[str, dict[str, object]]:
         return {one.name: one.health() | one.advice() for one in self.collectors}
