@@ -5,7 +5,7 @@ from functools import lru_cache
 from pathlib import Path
 
 from ..errors import BadInput
-from ..events import Event
+from ..events import Event, Motion
 from ..groups.catalogue import GROUPS
 from ..groups.spec import GroupSpec
 from ..storage.traces.reader import read_trace
@@ -58,11 +58,14 @@ def _read_set(folder: Path) -> DataSet | None:
         Person(path.name, *(_traces(path / part) for part in ("enroll", "owner", "impostor")))
         for path in sorted(folder.glob("*/"))
     )
-    people = tuple(person for person in everyone if person.enroll and person.later)
+    recorded = tuple(person for person in everyone if person.later)
+    people = tuple(person for person in recorded if person.enroll) or recorded
     if not people:
         return None
-    events = list(read_trace(people[0].enroll[0]))
+    events = list(read_trace(people[0].traces[0]))
     kinds = [type(event) for event in events]
+    if not (people[0].enroll or Motion in kinds):  # A snatch alone is judged with no model.
+        return None
     group = max(GROUPS.values(), key=lambda group: sum(map(kinds.count, group.kinds)))
     names_devices = any(getattr(event, "device", "") for event in events)
     return DataSet(folder.resolve().name, group, people, names_devices)

@@ -30,7 +30,7 @@ def intervals(
     figures_of = cache(lambda draw: summarise([tallies[n] for n in draw]))
     resampled = [found for draw in np.sort(draws) if (found := figures_of(tuple(draw)))]
     ends = {}
-    for name in (name for name in HEADLINES if resampled and name in resampled[0]):
+    for name in (name for name in HEADLINES if resampled and all(name in f for f in resampled)):
         values = [math.inf if figures[name] is None else figures[name] for figures in resampled]
         low, high = np.percentile(values, (2.5, 97.5), method="nearest").tolist()
         if math.isfinite(high):

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from functools import partial
 
 from ..engine.profile import Profile
-from ..events import Command, Event, Key, Location, Move
+from ..events import Command, Event, Key, Location, Motion, Move, Tap, Touch
 from ..groups.recipe import TooFewPeople
-from . import guests, learning, replaying, returns, scoring
+from . import guests, learning, phone, replaying, returns, scoring
 from .corpus import DataSet, Person
 from .intervals import intervals
 from .panels import OTHER_STUDY, Case, Panel, Panels
@@ -42,6 +42,7 @@ class Protocol:
     # What the `before` figures are, if there are any.
     before: str | None = None
     is_chimeric: bool = False
+    needs_enrolment: bool = True
     panels: Callable[[Panels, DataSet], list[Panel]] = Panels.of
 
 
@@ -49,6 +50,11 @@ _takeover = partial(Protocol, Key, summarise=_takeover_figures, unit="100,000 ke
 
 
 _return = partial(Protocol, summarise=returns.return_figures, unit="100 returns")
+
+
+_snatch = partial(
+    Protocol, Motion, summarise=phone.snatch_figures, unit="100 recordings", needs_enrolment=False
+)
 
 
 def _pointer_scores(case: Case) -> Tally:
@@ -89,6 +95,14 @@ PROTOCOLS = {
     "pointer-alone": _alone(Move, replaying.pointer_alone, 40 * 3600, "40 hours"),
     "mobility": Protocol(Location, scoring.mobility_hours, score_figures),
     "mobility-alone": _alone(Location, replaying.mobility_alone, 7 * 86_400, "week"),
+    "touch": Protocol(Touch, phone.touch_windows, score_figures),
+    "touch-alone": _alone(Touch, phone.touch_alone, 1000, "1,000 strokes"),
+    "return-touch": _return(Touch, phone.touch_return),
+    "taps": Protocol(Tap, phone.tap_windows, score_figures),
+    "gait": Protocol(Motion, phone.gait_slices, score_figures),
+    "gait-alone": _alone(Motion, phone.gait_alone, 100, "100 walks"),
+    "snatch": _snatch(phone.snatch),
+    "snatch-jogging": _snatch(phone.snatch_jogging),
 }
 
 
@@ -123,6 +137,8 @@ def plan(
     has_main = any(data.name == TAKEOVER_SET for data in chosen)
 
     def suits(name: str, data: DataSet) -> bool:
+        if not phone.suits(PROTOCOLS[name].kind, PROTOCOLS[name].needs_enrolment, data):
+            return False
         if (
             name in ("commands", "apps-alone", "pointer-alone", "return-pointer")
             and not data.is_labelled
@@ -132,7 +148,9 @@ def plan(
             return data.names_devices
         if name == "other-study" and data.name == OTHER_STUDY:
             return False
-        is_takeover = Key in data.group.kinds and PROTOCOLS[name].run is not scoring.typing_windows
+        is_takeover = (
+            PROTOCOLS[name].kind is Key and PROTOCOLS[name].run is not scoring.typing_windows
+        )
         return not (is_takeover and has_main and not only) or data.name == TAKEOVER_SET
 
     return [

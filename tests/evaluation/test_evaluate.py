@@ -13,7 +13,7 @@ from substitution_guard.evaluation.panels import OTHER_STUDY, Panel, Panels, sam
 from substitution_guard.evaluation.protocols import PROTOCOLS
 from substitution_guard.evaluation.replaying import keys_until
 from substitution_guard.evaluation.tallies import Tally, alarm_figures, equal_error, speed_figures
-from substitution_guard.events import Command, Key, Move, Wifi
+from substitution_guard.events import Command, Key, Motion, Move, Tap, Touch, Wifi
 from substitution_guard.groups.pointer import prior as pointer_prior
 from substitution_guard.groups.recipe import TooFewPeople
 from substitution_guard.groups.typing import prior as typing_prior
@@ -69,7 +69,8 @@ def test_every_protocol_runs_and_tells_very_different_people_apart(guard, corpus
     options = ("--jobs", "1", "--figures", tmp_path / "figures")
     (report,) = guard.json_lines("evaluate", corpus, *options)
     results = {result["protocol"]: result for result in report["results"]}
-    assert list(results) == list(PROTOCOLS)
+    phones = (Touch, Tap, Motion)  # test_phone.py has theirs.
+    assert list(results) == [name for name in PROTOCOLS if PROTOCOLS[name].kind not in phones]
     assert "too few other people" in results.pop("other-study")["skipped"]
     for name, result in results.items():
         assert result["people"] == 2, name

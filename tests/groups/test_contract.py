@@ -99,10 +99,13 @@ def test_only_its_own_folder_and_the_list_name_a_group():
         if path.parent.name != name and path.name != "catalogue.py"
     }
     assert found == {
-        # Three protocols bear the same names as groups, and the demo's people are typists.
+        # Some protocols bear the same names as groups, and the demo's people are typists.
         *(("evaluation/protocols.py", name) for name in ("typing", "pointer", "mobility")),
+        *(("evaluation/protocols.py", name) for name in ("touch", "gait")),
+        ("evaluation/phone.py", "gait"),
         ("evaluation/demo.py", "typing"),
-        # The same words in another sense: a rule's key, and a kind of device.
+        # The same words in another sense: a kind of event, a rule's key, and a kind of device.
+        ("storage/traces/records.py", "touch"),
         ("engine/conditions/app.py", "apps"),
         ("platforms/linux/input/evdev_input.py", "pointer"),
     }

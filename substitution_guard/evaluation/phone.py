@@ -1,0 +1,201 @@
+"""Protocols for what a phone senses: swipes, a soft keyboard's taps, a walk and a snatch."""
+
+import math
+import random
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
+from functools import lru_cache
+from itertools import chain, pairwise
+from pathlib import Path
+
+from ..engine.engine import Engine
+from ..engine.models import Owner, Sampled
+from ..engine.tripwires.snatch import GRAVITY
+from ..engine.verification import Lapse
+from ..events import Event, Motion, Tap, Touch
+from ..groups.gait.prior import polled_slower
+from .corpus import DataSet, events_of
+from .cuts import key_windows, starting_at, time_slices
+from .panels import Case, Panel
+from .replaying import alarm_times
+from .returns import AWAY_FOR, POINTS_FOR, STOPPED_WITHIN
+from .scoring import scores
+from .tallies import Figures, Tally, alarm_figures, pooled
+
+WINDOW_STROKES, ATTACK_STROKES = 10, 100
+ATTACKERS = 10
+WINDOW_TAPS = 200
+WALK_SECONDS, SLOWER = 30.0, 1.1
+
+# Recordings are told apart by their names.
+RUNNING = "jog"
+# Of a generated pull: its peak in m/s², and how many readings it lasts.
+PULL_PEAKS, PULL_READINGS = (20.0, 40.0), (3, 6)
+POLL = 0.06
+SNATCHES_PER_RUN = 5
+ALARM_WITHIN = 4.0
+
+Events = Sequence[Event]
+Cut = Callable[[Events], Iterable[Events]]
+
+
+def suits(kind: type[Event], needs_enrolment: bool, data: DataSet) -> bool:
+    """A set of taps is the typing group's but has no keys, and a set of falls enrols nobody."""
+    person = data.people[0]
+    if needs_enrolment and not person.enroll:
+        return False
+    if Tap not in data.group.kinds:
+        return True
+    return (kind is Tap) == all(type(event) is Tap for event in events_of(person.enroll[0]))
+
+
+def _stroke_windows(events: Events, strokes: int = WINDOW_STROKES) -> list[Events]:
+    landings = [at for at, e in enumerate(events) if type(e) is Touch and e.phase == "down"]
+    return [events[start:end] for start, end in pairwise([*landings, len(events)][::strokes])]
+
+
+def _count_strokes(events: Iterable[Event]) -> int:
+    return sum(type(event) is Touch and event.phase == "down" for event in events)
+
+
+def _tap_windows(events: Events) -> list[Events]:
+    return key_windows(events, WINDOW_TAPS)
+
+
+def _walk_slices(events: Events) -> list[Events]:
+    return time_slices(polled_slower(events, SLOWER), WALK_SECONDS)[:-1]
+
+
+@lru_cache(maxsize=256)
+def _pieces(panel: Panel, cut: Cut, paths: tuple[Path, ...]) -> list[Sampled]:
+    sample = panel.new_owner().sample
+    return [sample(piece) for path in paths for piece in cut(events_of(path))]
+
+
+def _scored(case: Case, cut: Cut) -> Tally:
+    owner, own = case.owner(), _pieces(case.panel, cut, case.person.later)
+    theirs = [piece for other in case.others for piece in _pieces(case.panel, cut, other.later)]
+    return Tally(scores(case, owner, own), scores(case, owner, theirs))
+
+
+def touch_windows(case: Case) -> Tally:
+    return _scored(case, _stroke_windows)
+
+
+def tap_windows(case: Case) -> Tally:
+    return _scored(case, _tap_windows)
+
+
+def gait_slices(case: Case) -> Tally:
+    return _scored(_walks_only(case), _walk_slices)
+
+
+def _walks_only(case: Case) -> Case:
+    """Leave out sitting and stairs, if the traces' names tell which are the walks."""
+
+    def walks(paths: tuple[Path, ...]) -> tuple[Path, ...]:
+        return tuple(path for path in paths if "walk" in path.name) or paths
+
+    people = (replace(p, enroll=walks(p.enroll), later=walks(p.later)) for p in case.panel.people)
+    return replace(case, panel=replace(case.panel, people=tuple(people)))
+
+
+def _attacks(case: Case) -> Iterator[Events]:
+    return filter(None, (events_of(other.later[0]) for other in case.others[:ATTACKERS]))
+
+
+def touch_alone(case: Case) -> Tally:
+    owner, tally = case.owner(), Tally()
+    for events in map(events_of, case.person.later):
+        tally.false_alarms += len(list(alarm_times(case, owner, events)))
+        tally.exposure += _count_strokes(events)
+    for theirs in _attacks(case):
+        attack = next(iter(_stroke_windows(theirs, ATTACK_STROKES)), theirs)
+        caught_at = next(alarm_times(case, owner, attack), math.inf)
+        strokes = _count_strokes(event for event in attack if event.t <= caught_at)
+        tally.lasted.append(strokes if caught_at < math.inf else math.inf)
+    return tally
+
+
+def touch_return(case: Case) -> Tally:
+    """The owner swipes and leaves. Then they, or a stranger, swipe for two minutes."""
+    case = replace(case, profile=case.profile.with_policy(prove_on_return=True))
+    owner, tally = case.owner(), Tally()
+    spells = [s for path in case.person.later for s in time_slices(events_of(path), POINTS_FOR)]
+
+    def lasts(comes: Events) -> float:
+        start = spells[0][-1].t + AWAY_FOR
+        alarms = alarm_times(case, owner, chain(spells[0], starting_at(comes, start)))
+        return next((t - start for t in alarms if t >= start), math.inf)
+
+    if returns := spells[1:-1]:
+        tally.false_alarms = sum(lasts(comes) < math.inf for comes in returns)
+        tally.exposure = len(returns)
+        seconds = (lasts(time_slices(events, POINTS_FOR)[0]) for events in _attacks(case))
+        tally.lasted = [s if s <= STOPPED_WITHIN else math.inf for s in seconds]
+    return tally
+
+
+def gait_alone(case: Case) -> Tally:
+    """Gait raises no alarm, so this counts the walks in which it ends being verified."""
+    case = _walks_only(case)
+    owner = case.owner()
+
+    def lasts(walk: Events) -> float:
+        engine = Engine(owner, case.profile, learns=False)
+        for event in polled_slower(walk, SLOWER):
+            if engine.observe(event) and engine.lapse(event.t) is Lapse.DOUBT:
+                return event.t - walk[0].t
+        return math.inf
+
+    own = [lasts(events_of(path)) < math.inf for path in case.person.later]
+    theirs = [lasts(time_slices(walk, STOPPED_WITHIN)[0]) for walk in _attacks(case)]
+    return Tally(false_alarms=sum(own), exposure=len(own), lasted=theirs)
+
+
+def snatch(case: Case) -> Tally:
+    """Every recording but a run is innocent. Snatches are generated, and end in a real run."""
+    return _snatches(case, [path for path in case.person.traces if RUNNING not in path.name])
+
+
+def snatch_jogging(case: Case) -> Tally:
+    """The same, but counting the alarms on runs as they were recorded."""
+    return _snatches(case, [path for path in case.person.traces if RUNNING in path.name])
+
+
+def snatch_figures(tallies: Sequence[Tally]) -> Figures:
+    """A set with no runs has no snatches either, but still shows false alarms."""
+    everyone = pooled(tallies)
+    if not everyone.exposure:
+        return {}
+    rate = 100 * everyone.false_alarms / everyone.exposure
+    counts = {"false_alarms": everyone.false_alarms, "recordings": int(everyone.exposure)}
+    return counts | {"false_alarm_rate": rate, "never_caught": None} | alarm_figures(tallies, 100)
+
+
+def _snatches(case: Case, innocent: Sequence[Path]) -> Tally:
+    nobody, chance = Owner(b"", {}), random.Random(case.person.name)
+    alarmed = sum(any(alarm_times(case, nobody, events_of(path))) for path in innocent)
+    tally = Tally(false_alarms=alarmed, exposure=len(innocent))
+    for path in [path for path in case.person.traces if RUNNING in path.name] * SNATCHES_PER_RUN:
+        run = events_of(path)
+        run = run[chance.randrange(len(run) // 3, len(run) // 2 + 1) :]
+        lasted = next(alarm_times(case, nobody, _generated_snatch(run, chance)), math.inf)
+        tally.lasted.append(lasted if lasted <= ALARM_WITHIN else math.inf)
+    return tally
+
+
+def _generated_snatch(run: Events, chance: random.Random) -> list[Event]:
+    """A phone held to be read, then at time 0 a pull in any direction, then the run."""
+    held = (0.0, 0.6 * GRAVITY, 0.8 * GRAVITY)
+    events: list[Event] = [
+        Motion(POLL * n, *(chance.gauss(axis, 0.3) for axis in held)) for n in range(-80, 0)
+    ]
+    way, readings = [chance.gauss(0, 1) for _ in held], chance.randint(*PULL_READINGS)
+    peak = chance.uniform(*PULL_PEAKS) / math.hypot(*way)
+    for n in range(readings):
+        pull = peak * math.sin(math.pi * (n + 0.5) / readings)
+        events.append(Motion(POLL * n, *(g + pull * w for g, w in zip(held, way, strict=True))))
+    return (
+        events + starting_at(time_slices(run, ALARM_WITHIN)[0], POLL * readings) if run else events
+    )
