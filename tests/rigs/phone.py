@@ -3,6 +3,7 @@
 import json
 import os
 import shlex
+import shutil
 import signal
 import time
 from contextlib import suppress
@@ -90,9 +91,13 @@ class Phone:
         links |= {f"usr/bin/{name}": name for name in ("rish", "adb", "su")}
         system = ("id", "dumpsys", "logcat", "getevent", "cmd", "input")
         links |= {f"system/bin/{name}": "system" for name in system}
+        links["system/remote"] = "remote"
         for link, program in links.items():
             (self.folder / link).symlink_to(STAND_INS / program)
         (self.prefix / "bin/sh").symlink_to("/bin/sh")
+        # Android's own shell and tools. The third level finds no others.
+        for name, program in {"sh": "mksh", "grep": "toybox", "sleep": "toybox"}.items():
+            (self.folder / "system/bin" / name).symlink_to(shutil.which(program))
         for name in DESKTOP_ONLY:
             (self.folder / f"blocked/{name}.py").write_text("raise SystemExit('desktop only')")
 
@@ -134,6 +139,10 @@ class Phone:
     def hung(self):
         """Return whether each call that hung is still alive."""
         return [_is_alive(pid) for pid in self.lines("hung")]
+
+    def streams(self):
+        """Return whether each `logcat` and `getevent` that was started is still alive."""
+        return [_is_alive(pid) for pid in self.lines("streams")]
 
     def lines(self, name):
         path = self.folder / name

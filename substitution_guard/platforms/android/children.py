@@ -9,10 +9,13 @@ from collections.abc import AsyncIterator, Mapping, Sequence
 from contextlib import ExitStack, asynccontextmanager, suppress
 
 from ...errors import Unavailable
+from .reaper import Reaper
 
 MOST_OUTPUT = 1 << 20
 # A child of `su` is root's, and ends only when it notices that nobody reads it.
 REAPED_WITHIN = 1.0
+
+_reaper = Reaper()
 
 
 class NoAnswer(Unavailable):
@@ -90,6 +93,7 @@ async def started(
                 )
             except OSError as error:
                 raise NotInstalled(f"cannot run {command[0]}: {error.strerror}") from None
+        ours.enter_context(_reaper.minding(process.pid))
         child = Child(reads, writes)
         ours.callback(child.hang_up)
         try:

@@ -23,7 +23,7 @@ KEYBOARD = "; ".join(
     ]
 )
 EVENTS = (
-    "exec logcat -b events -T 1 -s"
+    "logcat -b events -T 1 -s"
     " wm_set_resumed_activity am_set_resumed_activity screen_toggled wm_set_keyguard_shown"
 )
 

@@ -16,6 +16,8 @@ from .levels import Level
 ANSWERS_WITHIN = 8.0
 
 _SERVE = 'while read -r line; do eval "$line" </dev/null 2>&1; done'
+# What runs as Android's shell or as root cannot be signalled from here, so it ends with its input.
+_TETHERED = "exec 3<&0; {line} & job=$!; {{ read -r end <&3; kill $job; }} & wait $job; kill $!"
 
 
 @dataclass(frozen=True)
@@ -29,6 +31,12 @@ class Route:
 
     def start(self, line: str, listens: bool = False) -> AbstractAsyncContextManager[Child]:
         return started([*self.command, line], self.env, self.on_pty, listens)
+
+    def stream(self, line: str) -> AbstractAsyncContextManager[Child]:
+        """Start a command that prints for ever, in such a way that it cannot outlive the guard."""
+        if self.level is Level.SHELL:
+            return self.start(_TETHERED.format(line=line), listens=True)
+        return self.start(f"exec {line}")
 
 
 class Console:

@@ -72,7 +72,7 @@ class AndroidScreen(Collector):
     async def _read_log(self, console: Console) -> None:
         while True:
             with suppress(Unavailable):
-                async with console.route.start(dumps.EVENTS) as log:
+                async with console.route.stream(dumps.EVENTS) as log:
                     async for line in log.lines():
                         self._hear(line)
             # The route itself may have gone, which a look will show.

@@ -32,7 +32,7 @@ class Touchscreen:
     @property
     def command(self) -> str:
         """One device is named, so that no hardware keyboard's keys are ever printed."""
-        return f"exec getevent -lt {self.node}"
+        return f"getevent -lt {self.node}"
 
 
 @dataclass(repr=False)

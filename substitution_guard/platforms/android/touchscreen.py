@@ -42,7 +42,7 @@ class Touch(Collector):
         if screen is None:
             raise Unavailable("getevent lists no multi-touch screen")
         fingers = touches.Fingers(screen)
-        async with console.route.start(screen.command) as getevent:
+        async with console.route.stream(screen.command) as getevent:
             self.report(True, f"strokes and typing gaps, by {console.route.name}")
             try:
                 await first_of(self._read(getevent, fingers), self._sort(console, fingers))

@@ -263,7 +263,7 @@ def test_a_thief_typing_in_another_app_ends_in_a_confirmed_lock(phone, owned):
     status = owned.status()
     assert (status["state"], status["last_alarm"]["reason"]) == ("locked", "typing")
     assert status["notices"] == []
-    assert len(children(owned.daemon.pid)) == 3
+    assert len(children(owned.daemon.pid)) == 4
     phone.lock(False)
     owned.await_state("guarding")
     assert owned.status()["confidence"] > 0.9
@@ -273,6 +273,16 @@ def test_a_thief_typing_in_another_app_ends_in_a_confirmed_lock(phone, owned):
     left = children(owned.daemon.pid)
     owned.stop()
     assert not left.keys() & children(1).keys()
+
+
+@pytest.mark.parametrize(("route", "streams"), [("rish", 2), ("su", 2), ("dumpsys", 1)])
+def test_a_killed_guard_leaves_nothing_running(phone, guard, route, streams):
+    phone.open_route(route)
+    phone.hang("termux-battery-status")
+    guard.start()
+    wait_for(lambda: phone.streams() == [True] * streams and any(phone.hung()), "its children")
+    guard.kill()
+    wait_for(lambda: not any(phone.streams() + phone.hung()), "their end")
 
 
 def test_a_lost_route_lowers_the_level_and_restores_no_confidence(phone, owned):
