@@ -10,6 +10,11 @@ case $- in *i*) ;; *) return 0 ;; esac
 
 if [ -z "${GUARDCTL_SHELL:-}" ]; then
     if guardctl shell --help >/dev/null 2>&1; then
+        # Termux starts login shells, and this one is replaced before it has read ~/.profile.
+        if { [ -n "${BASH_VERSION:-}" ] && shopt -q login_shell; } ||
+            { [ -n "${ZSH_VERSION:-}" ] && [[ -o login ]]; }; then
+            exec guardctl shell -- "${SHELL:-sh}" -l
+        fi
         exec guardctl shell
     fi
     echo "This shell is not guarded: guardctl cannot start. After a new Python, install it again." >&2

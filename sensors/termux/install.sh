@@ -13,6 +13,8 @@ checkout=$(cd "$(dirname "$0")/../.." && pwd)
 [ -f "$checkout/pyproject.toml" ] || fail "run the copy in a checkout: $checkout has no pyproject.toml"
 venv=$PREFIX/opt/substitution-guard
 
+# Termux supports no partial upgrade: a new package may need newer libraries than those here.
+pkg upgrade -y || fail "pkg upgrade failed. To choose another mirror: termux-change-repo"
 # PyPI has no Android wheels of numpy, scipy or pydantic-core. Rust builds the last.
 pkg install -y python python-pip python-numpy python-scipy rust termux-api termux-services ||
     fail "pkg failed. On a 32-bit phone scipy needs another repository: pkg install tur-repo"
@@ -29,8 +31,9 @@ print("\n".join(need for need in needs if "sys_platform" not in need))
 PYTHON
 
 echo "pip now compiles pydantic-core, which is slow. Keep Termux in front." >&2
-ANDROID_API_LEVEL=$(getprop ro.build.version.sdk) \
-    "$venv/bin/python" -m pip install --requirement "$venv/requirements.txt"
+# The level that Python was built for, not the phone's, or pip refuses the wheel that it has built.
+level=$(python -c 'import sys; print(sys.getandroidapilevel())')
+ANDROID_API_LEVEL=$level "$venv/bin/python" -m pip install --requirement "$venv/requirements.txt"
 "$venv/bin/python" -m pip install --no-deps "$checkout"
 ln -sf "$venv/bin/guardctl" "$PREFIX/bin/guardctl"
 

@@ -15,8 +15,9 @@ BOOT = (
     "keep a session open or run termux-wake-lock."
 )
 PERMISSIONS = (
-    'Give Termux:API the location permission ("Allow all the time"), and give both it and Termux '
-    '"Display over other apps", without which no prompt can open.'
+    'Give Termux:API the location permission ("Allow all the time"). Allow both it and Termux to '
+    'send notifications, and to "Display over other apps", without which no prompt can open. If '
+    'Android refuses, choose "Allow restricted settings" in the menu of the app\'s info page.'
 )
 PHANTOMS = (
     'Android 12 and later kill an app\'s "phantom" child processes. From Android 14, turn on '
@@ -25,8 +26,15 @@ PHANTOMS = (
     "\n  adb shell settings put global settings_enable_monitor_phantom_procs false"
     "\n  adb shell device_config put activity_manager max_phantom_processes 2147483647"
 )
-THIRD_LEVEL = "For the third level, set up Shizuku's rish, or `adb connect 127.0.0.1:PORT`."
+THIRD_LEVEL = (
+    "For the third level, set up Shizuku's rish; or turn on Wireless debugging, which lasts only "
+    "while the phone is on Wi-Fi, and run these with the two ports that it shows:"
+    "\n  pkg install android-tools"
+    "\n  adb pair 127.0.0.1:PAIRING_PORT"
+    "\n  adb connect 127.0.0.1:PORT"
+)
 SECOND_LEVEL = (
-    f"{THIRD_LEVEL} For the second, run these once:"
-    f"{_GRANT}DUMP{_GRANT}READ_LOGS{_GRANT}PACKAGE_USAGE_STATS"
+    "For the second level, run these once, in this order: Android closes Termux at the last. "
+    "docs/android.md tells how to connect adb, which also gives the third level."
+    f"{_GRANT}DUMP{_GRANT}PACKAGE_USAGE_STATS{_GRANT}READ_LOGS"
 )

@@ -64,6 +64,7 @@ def test_the_life_of_the_service(phone, services, guard):
     said = words(guard.ctl("setup", "--yes", stdin=PIN))
     for topic in ("service has started", "Termux:Boot", "phantom", "Unrestricted", "Display over"):
         assert topic in said
+    assert "Allow restricted settings" in said and "send notifications" in said
     assert "lock works" not in said
     assert (guard.state(), guard.status()["pin_set"]) == ("learning", True)
     wait_for(lambda: "started" in services.log.read_text(), "the log")
@@ -149,6 +150,17 @@ def test_the_start_up_line_leaves_a_shell_its_given_command(processes, installed
     assert terminal.process.wait(30) == 7
 
 
+@pytest.mark.parametrize(("shell", "late_file"), [("bash", ".profile"), ("zsh", ".zlogin")])
+def test_a_login_shell_stays_one(phone, processes, installed, shell, late_file):
+    start_up_file(processes, installed, f".{shell}rc")
+    # Termux's own profile reads ~/.bashrc first. Debian's would reset PATH.
+    first = f"PATH={processes.env['PATH']}; . ~/.bashrc\n" if shell == "bash" else ""
+    (processes.folder / late_file).write_text(f'{first}echo "read [$GUARDCTL_SHELL]"\n')
+    terminal = Terminal(processes, shell, "-l", env={"SHELL": shell})
+    terminal.expect("read [")
+    assert "read [1]" in terminal.screen
+
+
 def test_a_guard_that_cannot_start_rests_and_is_reported(phone, services, installed):
     home = Home.of_user()
     (phone.folder / "blocked/click.py").write_text("raise SystemExit('lost in an upgrade')")
@@ -229,7 +241,6 @@ def test_the_install_script_asks_for_no_desktop_library_of_a_python_called_linux
     record = 'echo "${0##*/} $*" >>"$PHONE/calls"'
     programs = {
         "pkg": record,
-        "getprop": "echo 34",
         "python": f'exec {shlex.quote(sys.executable)} "$@"',
     }
     for name, line in programs.items():
@@ -240,14 +251,19 @@ def test_the_install_script_asks_for_no_desktop_library_of_a_python_called_linux
         "with open(os.environ['PHONE'] + '/calls', 'a') as calls:\n"
         "    print('pip', *sys.argv[1:], os.environ.get('ANDROID_API_LEVEL', ''), file=calls)\n"
     )
+    (phone.folder / "blocked/sitecustomize.py").write_text(
+        "import sys\nsys.getandroidapilevel = lambda: 24\n"
+    )
     script = shipped("sensors") / "termux/install.sh"
     subprocess.run(["sh", script], env=processes.env, check=True)
 
-    assert {"python-numpy", "python-scipy", "rust"} < set(phone.calls("pkg")[0].split())
+    upgrade, packages = phone.calls("pkg")
+    assert upgrade == "pkg upgrade -y"
+    assert {"python-numpy", "python-scipy", "rust"} < set(packages.split())
     venv = phone.prefix / "opt/substitution-guard"
     assert "include-system-site-packages = true" in (venv / "pyvenv.cfg").read_text()
     assert phone.calls("pip") == [
-        f"pip install --requirement {venv}/requirements.txt 34",
+        f"pip install --requirement {venv}/requirements.txt 24",
         f"pip install --no-deps {script.parents[2]}",
     ]
     wanted = (venv / "requirements.txt").read_text()
