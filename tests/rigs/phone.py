@@ -109,8 +109,9 @@ class Phone:
         self.reply("termux-wifi-scaninfo", [access_point("aa:bb:cc:00:00:01")])
         self.reply("termux-wifi-connectioninfo", HIDDEN_WIFI)
         self.reply("termux-telephony-cellinfo", [CELL])
-        self.reply("termux-fingerprint", NOT_MATCHED)
-        self.reply("termux-dialog", CANCELLED)
+        for prompt, cancel in (("termux-fingerprint", NOT_MATCHED), ("termux-dialog", CANCELLED)):
+            self.reply(prompt, cancel)
+            self.reply(f"cancelled {prompt}", cancel)
         self.env = {
             "TERMUX_VERSION": "0.118.3",
             "PREFIX": str(self.prefix),
@@ -135,6 +136,10 @@ class Phone:
 
     def hang(self, command="all"):
         self.script(command, 'echo $$ >>"$PHONE/hung"; exec sleep 600')
+
+    def tap_astray(self, times):
+        """Each tap lands beside the next prompt that opens."""
+        self._append("stray-taps", ["tap"] * times)
 
     def hung(self):
         """Return whether each call that hung is still alive."""

@@ -1,7 +1,12 @@
-"""Calling Termux:API: one command at a time, under a deadline, and less often when it fails."""
+"""Calling Termux:API: under a deadline, and less often when it fails.
+
+The app serves one request at a time, and killing a command does not take its request back. So
+nothing is asked of it that it may have to wait for.
+"""
 
 import asyncio
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,13 +16,12 @@ from . import replies
 from .children import NoAnswer, NotInstalled, output_of
 
 ANSWERS_WITHIN = 10.0
-FIX_WITHIN = 60.0
 FIRST_REST = 900.0
 LONGEST_REST = 4 * 3600.0
 
 
 class GaveWay(Unavailable):
-    """A poll was dropped for a prompt or a notification."""
+    """A poll was dropped for a challenge."""
 
 
 @dataclass(frozen=True)
@@ -29,28 +33,40 @@ class _Rest:
 
 class Api:
     def __init__(self) -> None:
-        self._turn = asyncio.Lock()
-        self._polling: asyncio.Task[str] | None = None
+        self._polling = asyncio.Lock()
+        self._is_reserved = False
         self._rests: dict[Sequence[str], _Rest] = {}
 
-    async def call(self, *command: str, deadline: float | None = None) -> str:
-        """Run a command that somebody is waiting for, ahead of any poll."""
-        if self._polling is not None:
-            self._polling.cancel()
-        async with self._turn:
-            return await output_of(command, deadline or ANSWERS_WITHIN)
+    @contextmanager
+    def reserved(self) -> Iterator[None]:
+        """Start no poll meanwhile: a permission dialog would close the guard's own."""
+        self._is_reserved = True
+        try:
+            yield
+        finally:
+            self._is_reserved = False
 
-    async def poll(self, *command: str, deadline: float | None = None) -> Any:
+    async def call(self, *command: str, deadline: float | None = None) -> str:
+        """Run a command at once, whichever others are hanging."""
+        return await output_of(command, deadline or ANSWERS_WITHIN)
+
+    async def poll(self, *command: str) -> Any:
         """Return a command's JSON. After a failure, repeat that for a while without asking.
 
         Each failure may show the owner a permission dialog or an error notification.
         """
+        async with self._polling:
+            return await self._poll(command)
+
+    async def _poll(self, command: Sequence[str]) -> Any:
+        if self._is_reserved:
+            raise GaveWay
         rest = self._rests.get(command)
         if rest is not None and steady_time() < rest.until:
             raise rest.failure.with_traceback(None)
         try:
-            reply = replies.decode(await self._unless_wanted(command, deadline or ANSWERS_WITHIN))
-        except (replies.NothingNow, GaveWay):
+            reply = replies.decode(await self.call(*command))
+        except replies.NothingNow:
             raise
         except Unavailable as failure:
             length = FIRST_REST if rest is None else min(2 * rest.length, LONGEST_REST)
@@ -72,22 +88,14 @@ class Api:
         except Unavailable:
             return False  # Old apps fail at this command alone.
 
-    async def fix(self, may_search: bool) -> replies.Fix:
-        """Try the cheapest first: what is cached, then the network, and the satellites last."""
-        failures = []
-        for request in ("last", "once") if may_search else ("last",):
-            for provider in ("network", "gps"):
-                command = ("termux-location", "-p", provider, "-r", request)
-                deadline = FIX_WITHIN if request == "once" else None
-                try:
-                    return replies.fix(await self.poll(*command, deadline=deadline))
-                except (replies.Refused, NotInstalled, GaveWay):
-                    raise
-                except Unavailable as failure:
-                    if isinstance(failure, NoAnswer) and request == "last":
-                        raise
-                    failures.append(failure)
-        raise failures[-1]
+    async def fix(self) -> replies.Fix:
+        """Only what Android has cached: a search holds the app's queue until it finds a fix."""
+        try:
+            return await self._cached_fix("network")
+        except (replies.Refused, NotInstalled, NoAnswer, GaveWay):
+            raise
+        except Unavailable:
+            return await self._cached_fix("gps")
 
     async def access_points(self) -> tuple[str, ...]:
         try:
@@ -98,15 +106,5 @@ class Api:
     async def cells(self) -> tuple[str, ...]:
         return replies.cells(await self.poll("termux-telephony-cellinfo"))
 
-    async def _unless_wanted(self, command: Sequence[str], deadline: float) -> str:
-        if self._turn.locked():  # Waiting here would put it between a fingerprint and its dialog.
-            raise GaveWay
-        async with self._turn:
-            polling = self._polling = asyncio.create_task(output_of(command, deadline))
-            try:
-                await asyncio.gather(polling, return_exceptions=True)
-            finally:
-                self._polling = None
-        if polling.cancelled():
-            raise GaveWay
-        return polling.result()
+    async def _cached_fix(self, provider: str) -> replies.Fix:
+        return replies.fix(await self.poll("termux-location", "-p", provider, "-r", "last"))

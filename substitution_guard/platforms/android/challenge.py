@@ -1,8 +1,6 @@
 """Asking for the owner on a phone: a fingerprint, then a PIN dialog, and in the guarded shells."""
 
 import asyncio
-import math
-import time
 from contextlib import suppress
 
 import structlog
@@ -15,61 +13,57 @@ from ..prompt import TITLE, TRIES, Prompt, why_asked, wrong_pin
 from ..wiring import CheckPin
 from . import replies
 from .api import Api
+from .children import NoAnswer
 from .replies import Finger
 from .shell.shells import Shells
 
 log = structlog.get_logger()
 
-# The prompt closes by itself after ten seconds, on a timer that would also close the next one.
-FINGER_EVERY = 11.0
-FINGER_WITHIN = 20.0
+# The prompt closes by itself ten seconds after it opens, unless the call hangs.
+FINGER_WITHIN = 13.0
+REOPEN_AFTER = 0.5
 
 ASKS_PIN = "Stop typing for a second, then give the PIN."
 ASKS_FINGER = "Give your fingerprint."
 
 
-class Fingerprint:
-    def __init__(self, api: Api) -> None:
-        self._api = api
-        self._ready_at = -math.inf
+async def ask_finger(api: Api, why: str) -> Finger:
+    command = ("termux-fingerprint", "-t", TITLE, "-d", why)
+    try:
+        return replies.finger(replies.decode(await api.call(*command, deadline=FINGER_WITHIN)))
+    except Unavailable as failure:
+        log.info("no fingerprint prompt", why=str(failure))
+        return Finger.NOT_MATCHED if isinstance(failure, NoAnswer) else Finger.NO_READER
 
-    @property
-    def is_ready(self) -> bool:
-        return time.monotonic() >= self._ready_at
 
-    async def ask(self, why: str) -> Finger:
-        while not self.is_ready:
-            await asyncio.sleep(self._ready_at - time.monotonic())
-        self._ready_at = time.monotonic() + FINGER_EVERY
-        command = ("termux-fingerprint", "-t", TITLE, "-d", why)
-        try:
-            answer = await self._api.call(*command, deadline=FINGER_WITHIN)
-            return replies.finger(replies.decode(answer))
-        except Unavailable as failure:
-            log.info("no fingerprint prompt", why=str(failure))
-            return Finger.NO_READER
+async def ask_entry(api: Api, title: str, hint: str, deadline: float) -> str | None:
+    """Return what was typed, or None if the dialog was dismissed."""
+    # Not the numeric dialog: a PIN may have letters, and that one may not hide its digits.
+    command = ("termux-dialog", "text", "-p", "-t", title, "-i", hint)
+    return replies.dialog_entry(replies.decode(await api.call(*command, deadline=deadline)))
 
 
 class PhoneChallenge(Prompt):
-    """Anything but a fingerprint or the PIN in time is a failure: the prompts can be dismissed.
+    """Anything but a fingerprint or the PIN in time is a failure.
 
-    After a failure the shells stay held, for the lock that follows.
+    The prompt opens under a moving thumb, and any touch beside it dismisses it, so it reopens
+    until the deadline. After a failure the shells stay held, for the lock that follows.
     """
 
     def __init__(
         self,
         api: Api,
-        fingerprint: Fingerprint,
         shells: Shells,
         check_pin: CheckPin,
         cause: Cause,
         settings: ResponseSettings,
     ) -> None:
-        self._api, self._fingerprint, self._shells = api, fingerprint, shells
+        self._api, self._shells = api, shells
         self._check_pin, self._deadline = check_pin, settings.pin_deadline
         self._why, self._takes_finger = why_asked(cause), settings.fingerprint
         self._entries: asyncio.Queue[str] = asyncio.Queue()
         self._tries = TRIES
+        self._was_dismissed = False
 
     async def run(self) -> Outcome:
         has_pin = self._shells.block.has_pin
@@ -77,19 +71,22 @@ class PhoneChallenge(Prompt):
             return Outcome.NO_PIN
         notice = f"{self._why} {ASKS_PIN if has_pin else ASKS_FINGER}"
         self._shells.hold(notice, self._entries.put_nowait)
-        outcome = Outcome.SILENCE
-        with suppress(TimeoutError):
+        outcome = None
+        with self._api.reserved(), suppress(TimeoutError):
             async with asyncio.timeout(self._deadline) as timeout:
                 outcome = await (self._ask_both(timeout) if has_pin else self._ask_finger_alone())
         if outcome is Outcome.PASSED:
             self._shells.release()
-        return outcome
+        return outcome or (Outcome.CANCELLED if self._was_dismissed else Outcome.SILENCE)
 
     async def _ask_finger_alone(self) -> Outcome:
-        finger = await self._fingerprint.ask(self._why)
-        if finger is Finger.NO_READER:
-            return Outcome.NO_PIN
-        return Outcome.PASSED if finger is Finger.MATCHED else Outcome.CANCELLED
+        while (finger := await ask_finger(self._api, self._why)) is Finger.NOT_MATCHED:
+            await self._dismissed()
+        return Outcome.PASSED if finger is Finger.MATCHED else Outcome.NO_PIN
+
+    async def _dismissed(self) -> None:
+        self._was_dismissed = True
+        await asyncio.sleep(REOPEN_AFTER)
 
     async def _ask_both(self, timeout: asyncio.Timeout) -> Outcome:
         on_screen = asyncio.create_task(self._ask_on_screen(timeout))
@@ -104,26 +101,24 @@ class PhoneChallenge(Prompt):
             in_shells.cancel()
 
     async def _ask_on_screen(self, timeout: asyncio.Timeout) -> Outcome:
-        if self._takes_finger and self._fingerprint.is_ready:
-            if await self._fingerprint.ask(self._why) is Finger.MATCHED:
+        if self._takes_finger:
+            timeout.reschedule(None)  # Neither a wet finger nor a hung call uses the PIN's time.
+            if await ask_finger(self._api, self._why) is Finger.MATCHED:
                 return Outcome.PASSED
-            if not timeout.expired():  # A wet finger must not use up the time for the PIN.
-                timeout.reschedule(asyncio.get_running_loop().time() + self._deadline)
+            timeout.reschedule(asyncio.get_running_loop().time() + self._deadline)
         hint = "The guard's PIN"
         while True:
-            # Not the numeric dialog: a PIN may have letters, and that one may not hide its digits.
-            command = ("termux-dialog", "text", "-p", "-t", self._why, "-i", hint)
             try:
-                answer = await self._api.call(*command, deadline=2 * self._deadline)
-                entry = replies.dialog_entry(replies.decode(answer))
+                entry = await ask_entry(self._api, self._why, hint, 2 * self._deadline)
             except Unavailable as failure:
                 log.info("no PIN dialog", why=str(failure))
                 return Outcome.NO_PROMPT
             if not entry:
-                return Outcome.CANCELLED
-            if outcome := await self._try(entry):
+                await self._dismissed()
+            elif outcome := await self._try(entry):
                 return outcome
-            hint = wrong_pin(self._tries)
+            else:
+                hint = wrong_pin(self._tries)
 
     async def _ask_in_shells(self) -> Outcome:
         while True:

@@ -55,7 +55,7 @@ async def _check_api(found: list[Check]) -> None:
     found.append(Check("Termux:API", True, "the app answers"))
     found.append(await _place("wifi", "access points are in view", api.access_points()))
     found.append(await _place("cell", "cells are in view", api.cells()))
-    found.append(await _place("location", "there is a recent fix", api.fix(may_search=False)))
+    found.append(await _place("location", "there is a recent fix", api.fix()))
 
 
 async def _place(name: str, when_ok: str, reading: Awaitable[object]) -> Check:

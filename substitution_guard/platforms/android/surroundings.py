@@ -86,5 +86,5 @@ class Surroundings(Collector):
         return Cell(time.time(), ids, time.localtime().tm_gmtoff)
 
     async def _location(self) -> Location:
-        fix = await self._api.fix(may_search=not self.is_frugal)
+        fix = await self._api.fix()
         return Location(time.time(), fix.lat, fix.lon, fix.accuracy, time.localtime().tm_gmtoff)

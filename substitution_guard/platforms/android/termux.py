@@ -20,7 +20,7 @@ from ..host.tasks import spawn
 from ..wiring import Wiring
 from . import levels
 from .api import Api
-from .challenge import Fingerprint, PhoneChallenge
+from .challenge import PhoneChallenge, ask_finger
 from .kit import PhoneKit
 from .levels import Level
 from .lock import lock_phone
@@ -57,7 +57,6 @@ class Termux(Platform):
         super().__init__(wiring, profile)
         self._api = Api()
         self._phone = Phone(wiring.screen)
-        self._fingerprint = Fingerprint(self._api)
         self._shells = Shells(wiring, self.prove_owner)
         kit = PhoneKit(wiring, self.wants, self._phone, self._api, Routes(), self._shells)
         self._watcher = AndroidScreen(kit)
@@ -94,9 +93,7 @@ class Termux(Platform):
     def prompt(self, cause: Cause) -> PhoneChallenge:
         self._phone.disturb()
         check_pin, settings = self.wiring.check_pin, self.settings_for(cause)
-        return PhoneChallenge(
-            self._api, self._fingerprint, self._shells, check_pin, cause, settings
-        )
+        return PhoneChallenge(self._api, self._shells, check_pin, cause, settings)
 
     async def lock(self, again: bool = False) -> bool:
         """Lock the phone if that can be done, and otherwise block the guarded shells."""
@@ -151,7 +148,7 @@ class Termux(Platform):
 
     async def prove_owner(self) -> bool:
         """By a fingerprint; or, where the guard can lock, by the phone's own credential."""
-        is_owner = await self._fingerprint.ask("Confirm that you own this phone") is Finger.MATCHED
+        is_owner = await ask_finger(self._api, "Confirm that you own this phone") is Finger.MATCHED
         if not is_owner and self._phone.level is Level.SHELL:
             is_owner = await self._lock_and_see_unlocked()
         if is_owner and self._shells.is_blocked:

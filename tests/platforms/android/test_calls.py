@@ -14,6 +14,7 @@ from substitution_guard.platforms.android.api import Api
 from substitution_guard.platforms.android.phone import Phone
 from substitution_guard.platforms.android.routes import Routes
 from substitution_guard.platforms.android.surroundings import Surroundings
+from substitution_guard.platforms.host.tasks import abandon
 from substitution_guard.platforms.screen import Screen
 
 from ...rigs.collecting import phone_kit
@@ -100,21 +101,20 @@ def test_the_connection_stands_in_for_an_old_scan(inside, poller):
     assert poller.events[0].ids == ("aa:bb:cc:00:00:09",)
 
 
-@pytest.mark.parametrize(("percentage", "tries"), [(89, 4), (15, 2)])
-def test_cheap_fixes_come_first_and_a_low_battery_gets_no_other(inside, poller, percentage, tries):
-    inside.reply("termux-battery-status", BATTERY | {"percentage": percentage})
+def test_with_no_fresh_fix_nothing_is_left_in_the_apps_queue(inside, poller):
     inside.reply("termux-location", FIX | {"elapsedMs": 10**7})
-    inside.reply("termux-location network once", "")
-    inside.reply("termux-location gps once", FIX)
     poller.live(1)
-    order = ["network -r last", "gps -r last", "network -r once", "gps -r once"]
-    assert [call.partition("-p ")[2] for call in inside.calls("termux-location")] == order[:tries]
-    assert poller.collector.sources["location"]["available"] == (tries == 4)
+    asked = [call.partition("-p ")[2] for call in inside.calls("termux-location")]
+    assert asked == ["network -r last", "gps -r last"]
+    assert asyncio.run(poller.api.call("termux-dialog", deadline=5))
+    inside.reply("termux-location gps last", FIX)
+    poller.live(11)
+    assert poller.collector.sources["location"]["available"]
 
 
 @pytest.mark.parametrize(
     ("situation", "usual", "most"),
-    [("in use", 24, 48), ("low", 8, 12), ("dark", 8, 12), ("idle", 8, 12), ("locked", 0, 0)],
+    [("in use", 24, 36), ("low", 8, 12), ("dark", 8, 12), ("idle", 8, 12), ("locked", 0, 0)],
 )
 def test_the_calls_in_an_hour(inside, poller, situation, usual, most):
     inside.reply("termux-wifi-scaninfo", [access_point("aa:bb:cc:00:00:01", age=-9000)])
@@ -154,20 +154,22 @@ def test_missing_commands_are_named(inside, poller):
     assert poller.collector.detail == "the Termux:API commands are not installed"
 
 
-def test_calls_take_turns_and_a_prompt_does_not_wait_for_a_poll(inside, poller):
-    inside.hang("termux-wifi-scaninfo")
-    inside.script(
-        "termux-dialog", 'mkdir "$PHONE/turn" && sleep 0.2 && rmdir "$PHONE/turn"; echo $?'
-    )
+def test_a_prompt_waits_for_no_call_that_hangs_and_no_poll_starts_under_it(inside, poller):
+    inside.hang("termux-notification")
+    inside.hang("termux-battery-status")
 
     async def interrupt():
-        polling = asyncio.create_task(poller.collector.poll())
-        await asyncio.to_thread(wait_for, inside.hung, "the poll to hang")
-        prompts = [poller.api.call("termux-dialog") for _ in range(2)]
-        return await asyncio.gather(polling, *prompts)
+        hanging = [poller.api.call("termux-notification"), poller.api.battery_is_low()]
+        tasks = [asyncio.create_task(one) for one in hanging]
+        await asyncio.to_thread(wait_for, lambda: len(inside.hung()) == 2, "both to hang")
+        with poller.api.reserved():
+            assert await poller.api.call("termux-dialog")
+            assert not any(task.done() for task in tasks)
+            await abandon(*tasks)
+            await poller.collector.poll()
 
-    assert asyncio.run(interrupt()) == [None, "0", "0"]
-    assert (inside.hung(), poller.collector.sources) == ([False], {})
+    asyncio.run(interrupt())
+    assert len(inside.calls("termux-")) == 3
 
 
 def through_best_route(work, found=None):

@@ -64,7 +64,8 @@ def progress(guard, group):
 
 def test_a_phone_carried_off_challenges_at_the_first_key_and_blocks_every_shell(phone, owned):
     alarm = owned.processes.folder / "alarm"
-    owned.set_profile(response={"alarm_command": ["sh", "-c", f"echo $GUARD_REASON >{alarm}"]})
+    command = ["sh", "-c", f"echo $GUARD_REASON >{alarm}"]
+    owned.set_profile(response={"alarm_command": command, "pin_deadline": 2})
     owned.set_pin()
     owned.start()
     terminal = open_shell(owned)
@@ -185,8 +186,6 @@ def test_a_fingerprint_lifts_the_block_and_replaces_a_forgotten_pin(phone, guard
     phone.reply("termux-fingerprint", MATCHED)
     blocked.type("\r")
     blocked.expect(PROMPT)
-    guard.stop()  # A second prompt would wait for the first one's timer.
-    guard.start()
     guard.ctl("pin", "reset", stdin="2468\n")
     assert guard.ask("authorise", pin="2468") == {}
 
@@ -250,6 +249,7 @@ def test_the_second_level_follows_apps_and_the_lock_but_cannot_lock(phone, guard
 def test_a_thief_typing_in_another_app_ends_in_a_confirmed_lock(phone, owned):
     phone.open_route("rish")
     phone.set(keyboard="true", app="org.example.chat")
+    owned.set_profile(response={"pin_deadline": 2})
     owned.set_pin()
     owned.start()
     terminal = open_shell(owned)
@@ -287,6 +287,7 @@ def test_a_killed_guard_leaves_nothing_running(phone, guard, route, streams):
 
 def test_a_lost_route_lowers_the_level_and_restores_no_confidence(phone, owned):
     phone.open_route("adb")
+    phone.reply("termux-fingerprint", NO_READER)
     owned.start()
     await_collector(owned, "android_screen")
     owned.feed(THIEF)
