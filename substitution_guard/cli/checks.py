@@ -4,7 +4,6 @@ from collections.abc import Iterator
 
 from ..errors import GuardError
 from ..platforms.host.checks import Check, Status, daemon_status
-from ..platforms.host.control import request
 from ..storage.paths import Home, is_termux
 from ..storage.pin_gate import PinGate
 from ..storage.profile_files.files import load_profile, own_profile
@@ -23,15 +22,23 @@ def examine(home: Home, tries_lock: bool = False, tries_prompt: bool = False) ->
     found += _stored(home, status)
     # Each imports libraries that the other's machines lack.
     if is_termux():
-        from ..platforms.android.checks import checks
+        from ..platforms.android.checks import checks, try_lock
 
-        found += checks(home, status)
-        return [*found, _lock_phone(home)] if tries_lock else found
+        has_command = has_lock_command(home)
+        found += checks(home, status, has_command)
+        return [*found, try_lock(home, has_command)] if tries_lock else found
     from ..platforms.linux.setup.desktop_checks import desktop_checks
     from ..platforms.linux.setup.service_checks import service_checks
 
     found += service_checks(home, status)
     return found + desktop_checks(home, status, tries_lock, tries_prompt)
+
+
+def has_lock_command(home: Home) -> bool:
+    try:
+        return bool(load_profile(own_profile(home.profile)).response.lock_command)
+    except GuardError:
+        return False
 
 
 def _profile(home: Home) -> Check:
@@ -59,12 +66,3 @@ def _stored(home: Home, status: Status | None) -> Iterator[Check]:
     else:
         fix = f"{'sudo ' if home.system_owner else ''}guardctl pin set"
         yield Check("pin", False, NO_PIN, fix, needed=False)
-
-
-def _lock_phone(home: Home) -> Check:
-    try:
-        if request(home, "lock", patience=None)["locked"]:
-            return Check("lock", True, "the phone was locked, or its guarded shells blocked")
-    except GuardError as error:
-        return Check("lock", False, str(error), "guardctl setup")
-    return Check("lock", False, "nothing locked", "guardctl pin set")

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import asdict
+from pathlib import Path
 
 import click
 
@@ -16,9 +17,16 @@ _MARGIN = " " * 6
 @click.command(epilog="Example: guardctl doctor --lock")
 @click.option("--lock", is_flag=True, help="Really lock the screen.")
 @click.option("--prompt", is_flag=True, help="Really show the desktop's PIN prompt.")
+@click.option(
+    "--report",
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="On a phone, try everything with your help, and write a report with nothing private.",
+)
 @json_option
 @click.pass_context
-def doctor(context: click.Context, lock: bool, prompt: bool, as_json: bool) -> None:
+def doctor(
+    context: click.Context, lock: bool, prompt: bool, report: Path | None, as_json: bool
+) -> None:
     """Check what works here, and say how to fix what does not.
 
     Unless asked to, it shows no prompt and locks nothing. The exit status is 1 if something
@@ -27,7 +35,12 @@ def doctor(context: click.Context, lock: bool, prompt: bool, as_json: bool) -> N
     from .checks import examine
 
     home: Home = context.obj
-    checks = examine(home, tries_lock=lock, tries_prompt=prompt)
+    if report is None:
+        checks = examine(home, tries_lock=lock, tries_prompt=prompt)
+    else:
+        from .first_run import walk_through
+
+        checks = walk_through(home, report)
     is_well = all(check.ok for check in checks if check.needed)
     if as_json:
         echo_json({"ok": is_well, "checks": [asdict(check) for check in checks]})

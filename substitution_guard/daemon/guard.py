@@ -81,6 +81,7 @@ class Guard:
             self._lock_if_owed,
             self._session_ended,
             self.gate,
+            is_mature=self._is_mature,
         )
         self.platform = make_platform(wiring, self.profile)
         self.policy = Policy(
@@ -310,6 +311,10 @@ class Guard:
 
     def _session_ended(self) -> None:
         self.alarms.session_ended()
+
+    def _is_mature(self, group: str) -> bool:
+        voice = self.policy.engine.voices.get(group)
+        return voice is not None and voice.group.progress >= 1
 
     async def _check_pin(self, entry: str) -> bool:
         return await self.responder.check_pin(entry)

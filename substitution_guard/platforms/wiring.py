@@ -32,3 +32,5 @@ class Wiring:
     lock_if_owed: Callable[[], None] = lambda: None
     session_ended: Callable[[], None] = lambda: None
     gate: PinGate | None = None
+    # Whether the group of this name is switched on, and has learnt enough to judge.
+    is_mature: Callable[[str], bool] = lambda _: False

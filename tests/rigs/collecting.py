@@ -6,6 +6,7 @@ import threading
 import time
 from types import SimpleNamespace
 
+from substitution_guard.platforms.android.accelerometer import Accelerometer
 from substitution_guard.platforms.android.kit import PhoneKit
 from substitution_guard.platforms.collector import Kit
 from substitution_guard.platforms.screen import Screen
@@ -15,9 +16,10 @@ def kit(emit=None, screen=None, interrupt=None, wants=True):
     return Kit(SimpleNamespace(emit=emit, screen=screen, interrupt=interrupt), lambda _: wants)
 
 
-def phone_kit(emit, phone, shells, api=None, routes=None):
+def phone_kit(emit, phone, shells, api=None, routes=None, mature=()):
     plain = kit(emit, phone.screen)
-    return PhoneKit(plain.wiring, plain.wants, phone, api, routes, shells)
+    plain.wiring.is_mature = lambda group: group in mature
+    return PhoneKit(plain.wiring, plain.wants, phone, api, routes, shells, Accelerometer(api))
 
 
 class _Selector(selectors.DefaultSelector):

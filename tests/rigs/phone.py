@@ -2,9 +2,11 @@
 
 import json
 import os
+import random
 import shlex
 import shutil
 import signal
+import sys
 import time
 from contextlib import suppress
 from pathlib import Path
@@ -13,7 +15,7 @@ import pytest
 
 STAND_INS = Path(__file__).with_name("android")
 API_COMMANDS = """battery-status location wifi-scaninfo wifi-connectioninfo telephony-cellinfo
-fingerprint dialog notification wake-lock""".split()  # noqa: SIM905
+fingerprint dialog notification sensor wake-lock""".split()  # noqa: SIM905
 DESKTOP_ONLY = ("dbus_fast", "Xlib", "evdev")
 LOCK_ACTION = "cmd accessibility call-system-action 8"
 
@@ -40,6 +42,14 @@ add device 1: /dev/input/event5
   input props:
     INPUT_PROP_POINTER
 could not get driver version for /dev/input/mice, Not a typewriter
+add device 3: /dev/input/event7
+  name:     "a touchscreen that never speaks"
+  events:
+    ABS (0003): ABS_MT_SLOT           : value 0, min 0, max 9, fuzz 0, flat 0, resolution 0
+                ABS_MT_POSITION_X     : value 0, min 0, max 4095, fuzz 0, flat 0, resolution 0
+                ABS_MT_POSITION_Y     : value 0, min 0, max 4095, fuzz 0, flat 0, resolution 0
+  input props:
+    INPUT_PROP_DIRECT
 add device 2: /dev/input/event2
   name:     "a touchscreen"
   events:
@@ -74,6 +84,14 @@ def swipe(t):
     return lines + frame(t + 0.21, TRACKING_ID=-1)
 
 
+def held_calmly(seconds):
+    """The accelerometer's values in a steady hand, as (seconds from now, x, y, z)."""
+    tremor = random.Random(1).gauss
+    return [
+        (n / 15, tremor(0, 0.1), tremor(5, 0.1), tremor(8.4, 0.1)) for n in range(int(15 * seconds))
+    ]
+
+
 def access_point(bssid, rssi=-50, age=5.0):
     seen = round((time.clock_gettime(time.CLOCK_BOOTTIME) - age) * 1e6)
     return {"bssid": bssid, "ssid": "ExampleNet", "rssi": rssi, "timestamp": seen}
@@ -91,6 +109,7 @@ class Phone:
         links |= {f"usr/bin/{name}": name for name in ("rish", "adb", "su")}
         system = ("id", "dumpsys", "logcat", "getevent", "cmd", "input")
         links |= {f"system/bin/{name}": "system" for name in system}
+        links |= {f"usr/bin/{name}": "system" for name in ("am", "getprop")}
         links["system/remote"] = "remote"
         for link, program in links.items():
             (self.folder / link).symlink_to(STAND_INS / program)
@@ -184,6 +203,16 @@ class Phone:
 
     def touch(self, lines):
         self._append("touches", lines)
+
+    def move(self, values):
+        """Give the phone an accelerometer, which plays these values from now, and then stalls."""
+        now = time.monotonic()
+        self._append("motion", [f"{now + t} {x} {y} {z}" for t, x, y, z in values])
+        service = shlex.join([sys.executable, "-S", str(STAND_INS / "sensor")])
+        self.script("termux-sensor", f'exec {service} "$@"')
+
+    def is_sensing(self):
+        return (self.folder / "sensor-reader").exists()
 
     def _append(self, name, lines):
         with (self.folder / name).open("a") as file:

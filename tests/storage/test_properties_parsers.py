@@ -237,16 +237,20 @@ SWIPE = b"""[ 10.000] EV_ABS ABS_MT_TRACKING_ID 00000001
 """
 
 
+CONVERTERS = (touches.as_touch, touches.as_pointing, touches.as_keystroke)
+
+
 @given(some.just(LISTING) | mangled(LISTING), mangled(SWIPE))
 def test_mangled_lines_of_getevent(listing, lines):
-    if (screen := touches.find_touchscreen(listing.decode(errors="replace"))) is None:
+    if not (screens := touches.find_touchscreens(listing.decode(errors="replace"))):
         return
+    screen = screens[0]
     assert screen.node.removeprefix("/dev/input/event").isdigit()
     fingers = touches.Fingers(screen)
     for line in lines.decode(errors="replace").splitlines():
         fingers.push(line)
     for contact in fingers.take_lifted():
-        found = [*touches.as_stroke(contact, 1e9), *touches.as_keystroke(contact, 1e9)]
+        found = [event for convert in CONVERTERS for event in convert(contact, 1e9)]
         assert "Infinity" not in as_lines(found)
         assert "NaN" not in as_lines(found)
 

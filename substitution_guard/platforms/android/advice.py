@@ -19,6 +19,14 @@ PERMISSIONS = (
     'send notifications, and to "Display over other apps", without which no prompt can open. If '
     'Android refuses, choose "Allow restricted settings" in the menu of the app\'s info page.'
 )
+MOTION = (
+    "Without motion, no snatch is noticed. Keep a Termux session open or run termux-wake-lock, "
+    f"and run no other termux-sensor. {BATTERY}"
+)
+LOCK = (
+    "Set a PIN, pattern or password in Android's settings. Without adb, Shizuku or root, have "
+    "response.lock_command ask the Key Mapper app, as docs/android.md shows."
+)
 PHANTOMS = (
     'Android 12 and later kill an app\'s "phantom" child processes. From Android 14, turn on '
     'Developer options, "Disable child process restrictions". On 12L and 13 run the first of '

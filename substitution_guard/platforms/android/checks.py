@@ -5,47 +5,91 @@ import os
 from collections.abc import Awaitable
 from contextlib import suppress
 
-from ...errors import Unavailable
+from ...errors import GuardError, Unavailable
 from ...storage.paths import Home
 from ..host.checks import Check, Status
+from ..host.control import request
 from . import advice, dumps, levels, touches
 from . import setup as install
+from .accelerometer import Accelerometer
 from .api import Api
-from .levels import Level
+from .levels import Level, Means
+from .lock import Locking
+from .motion import AndroidMotion
+from .phone import read_screen
 from .routes import Console, Routes
 from .shell.block import Block
 from .shell.wrapper import INSIDE
 
 # For all the questions together, however many of them hang.
 ANSWERED_WITHIN = 22.0
+# New values a second. Android gives about 15.
+SLOWEST_MOTION = 5.0
 
 _NEXT_LEVEL = {Level.API: advice.SECOND_LEVEL, Level.GRANTED: advice.THIRD_LEVEL}
 
 
-def checks(home: Home, status: Status | None) -> list[Check]:
-    found = asyncio.run(_ask_phone(Block(home).has_pin))
-    return [*found, _service(status), _boot(), _this_shell()]
+def checks(home: Home, status: Status | None, has_lock_command: bool = False) -> list[Check]:
+    found = asyncio.run(_ask_phone(home, has_lock_command))
+    return [*found, *_motion_lately(status), _service(status), _boot(), _this_shell()]
 
 
-async def _ask_phone(has_pin: bool) -> list[Check]:
+def try_lock(home: Home, has_lock_command: bool) -> Check:
+    try:
+        is_held = request(home, "lock", patience=None)["locked"]
+        told = request(home, "status")["platform"].get("last_lock")
+    except GuardError as error:
+        return Check("lock", False, str(error), "guardctl setup")
+    if told is None and is_held:
+        return Check("lock", True, "the phone was locked, or its guarded shells blocked")
+    locking = Locking(told or Locking.FAILED)
+    if locking is Locking.BY_SHELL and has_lock_command:
+        return Check("lock", False, f"lock_command did not lock; {locking}", advice.LOCK, False)
+    if locking.is_confirmed:
+        return Check("lock", True, locking.value)
+    detail = f"{locking}; {'the guarded shells are' if is_held else 'with no PIN, no shell is'}"
+    if locking in (Locking.FAILED, Locking.STAYED_LIT):
+        return Check("lock", False, f"{detail} blocked", advice.LOCK, needed=not is_held)
+    fix = f"The first level cannot see the lock. {advice.SECOND_LEVEL}"
+    return Check("lock", False, f"{detail} blocked", fix, needed=False)
+
+
+async def try_motion(home: Home, name: str = "motion") -> Check:
+    """The sensor has one reader, so a guard that is running is asked to try it."""
+    try:
+        try:
+            reply = await asyncio.to_thread(request, home, "try_motion", patience=ANSWERED_WITHIN)
+        except GuardError:
+            reply = {"rate": await Accelerometer(Api()).trial()}
+    except Unavailable as why:
+        reply = {"fault": str(why)}
+    rate = reply.get("rate", 0)
+    detail = reply.get("fault") or f"the accelerometer gives {rate:.0f} readings a second"
+    return Check(name, rate >= SLOWEST_MOTION, detail, advice.MOTION, needed=False)
+
+
+async def _ask_phone(home: Home, has_lock_command: bool) -> list[Check]:
     of_api: list[Check] = []
     of_level: list[Check] = []
     known: asyncio.Future[Level] = asyncio.Future()
     try:
         async with asyncio.timeout(ANSWERED_WITHIN):
-            await asyncio.gather(_check_api(of_api), _check_level(of_level, known))
+            await asyncio.gather(_check_api(of_api, home), _check_level(of_level, known))
     except TimeoutError:
         slow = "Termux:API, rish, adb or su is hanging, so some checks were left out"
         of_level.append(Check("phone", False, slow, advice.BATTERY, needed=False))
     if known.done():
-        sees_places = any(one.ok for one in of_api if one.name in ("wifi", "cell", "location"))
-        facts = known.result(), has_pin, sees_places
-        of_level.append(Check("protects", True, levels.protects(*facts)))
-        of_level.append(Check("does not protect", True, levels.does_not_protect(*facts)))
+        working = {one.name for one in of_api if one.ok}
+        sees_places = not working.isdisjoint(("wifi", "cell", "location"))
+        means = Means(
+            known.result(), Block(home).has_pin, has_lock_command, sees_places, "motion" in working
+        )
+        of_level.append(Check("protects", True, means.protects()))
+        of_level.append(Check("does not protect", True, means.does_not_protect()))
     return of_api + of_level
 
 
-async def _check_api(found: list[Check]) -> None:
+async def _check_api(found: list[Check], home: Home) -> None:
     api = Api()
     try:
         await api.battery_is_low()
@@ -53,12 +97,13 @@ async def _check_api(found: list[Check]) -> None:
         found.append(Check("Termux:API", False, str(why), advice.API))
         return
     found.append(Check("Termux:API", True, "the app answers"))
-    found.append(await _place("wifi", "access points are in view", api.access_points()))
-    found.append(await _place("cell", "cells are in view", api.cells()))
-    found.append(await _place("location", "there is a recent fix", api.fix()))
+    found.append(await try_place("wifi", "access points are in view", api.access_points()))
+    found.append(await try_place("cell", "cells are in view", api.cells()))
+    found.append(await try_place("location", "there is a recent fix", api.fix()))
+    found.append(await try_motion(home))
 
 
-async def _place(name: str, when_ok: str, reading: Awaitable[object]) -> Check:
+async def try_place(name: str, when_ok: str, reading: Awaitable[object]) -> Check:
     try:
         await reading
     except Unavailable as why:
@@ -76,9 +121,18 @@ async def _check_level(found: list[Check], known: asyncio.Future[Level]) -> None
         detail = levels.spoken(level) + why
         found.append(Check("level", is_top, detail, _NEXT_LEVEL.get(level), needed=False))
         known.set_result(level)
-        if console is not None and is_top:
+        if console is None:
+            found.append(await _screen_state())
+        elif is_top:
             with suppress(Unavailable):
                 found += await _through_shell(console)
+
+
+async def _screen_state() -> Check:
+    if await read_screen() is not None:
+        return Check("screen state", True, "getprop tells whether it is on", needed=False)
+    detail = "it cannot be read, so motion is read only just after a key in a guarded shell"
+    return Check("screen state", False, detail, advice.SECOND_LEVEL, needed=False)
 
 
 async def _through_shell(console: Console) -> list[Check]:
@@ -88,9 +142,17 @@ async def _through_shell(console: Console) -> list[Check]:
     else:
         fix = "Set a PIN, pattern or password in Android's settings."
         found.append(Check("screen lock", False, "Android reports no secure lock", fix))
-    has_screen = touches.find_touchscreen(await console.ask(touches.DEVICES)) is not None
-    listed = f"getevent lists {'a' if has_screen else 'no'} multi-touch screen"
-    return [*found, Check("touchscreen", has_screen, listed, needed=False)]
+    count = len(touches.find_touchscreens(await console.ask(touches.DEVICES)))
+    listed = f"multi-touch screens that getevent lists: {count}"
+    return [*found, Check("touchscreen", count > 0, listed, needed=False)]
+
+
+def _motion_lately(status: Status | None) -> list[Check]:
+    """Termux is in front just now. Only the guard has tried the sensor from behind other apps."""
+    health = status and status["collectors"].get(AndroidMotion.name)
+    if not health or health["available"]:
+        return []
+    return [Check("motion lately", False, health["detail"], advice.MOTION, needed=False)]
 
 
 def _service(status: Status | None) -> Check:

@@ -1,4 +1,4 @@
-"""What `dumpsys`, `logcat` and `adb devices` print, and the commands that ask. Pure.
+"""What `dumpsys`, `logcat`, `getprop` and `adb devices` print, and the commands that ask. Pure.
 
 Every dump is cut down on the phone's side: some hold the hint text of the field being typed in.
 """
@@ -26,6 +26,8 @@ EVENTS = (
     "logcat -b events -T 1 -s"
     " wm_set_resumed_activity am_set_resumed_activity screen_toggled wm_set_keyguard_shown"
 )
+# Any app may ask this, but not every phone answers.
+SCREEN_STATE = ("getprop", "debug.tracing.screen_state")
 
 _PACKAGE = r"([A-Za-z][\w.]{0,254})/"
 
@@ -52,6 +54,11 @@ def is_locked(text: str) -> bool | None:
 def is_awake(text: str) -> bool | None:
     found = re.search(r"(?:mWakefulness|getWakefulnessLocked\(\))=(\w+)", text)
     return None if found is None else found[1] == "Awake"
+
+
+def is_lit(text: str) -> bool | None:
+    """Read SCREEN_STATE: off, on, or one of the two ways of dozing."""
+    return {"1": False, "2": True, "3": False, "4": False}.get(text.strip())
 
 
 def has_secure_lock(text: str) -> bool | None:

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from ..collector import Kit
+from .accelerometer import Accelerometer
 from .api import Api
 from .phone import Phone
 from .routes import Routes
@@ -15,3 +16,4 @@ class PhoneKit(Kit):
     api: Api
     routes: Routes
     shells: Shells
+    accelerometer: Accelerometer

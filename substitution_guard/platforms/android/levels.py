@@ -1,5 +1,6 @@
 """How much the owner has granted, and what that protects, in plain words."""
 
+from dataclasses import dataclass
 from enum import IntEnum
 
 
@@ -20,28 +21,51 @@ def spoken(level: Level) -> str:
     return f"{level.value} of {len(Level)}: {_NAMES[level]}"
 
 
-def protects(level: Level, has_pin: bool, sees_places: bool) -> str:
-    places = "where the phone is, and " if sees_places else ""
-    said = [f"It judges {places}the typing rhythm and commands in guarded shells."]
-    if level >= Level.GRANTED:
-        said.append("It judges which apps are used, and follows the screen's lock.")
-    if level is Level.SHELL:
-        said.append("It judges touch strokes, and the typing rhythm in any app.")
-        said.append("A failed challenge locks the phone.")
-    elif has_pin:
-        said.append("A failed challenge blocks the guarded shells until the PIN is given.")
-    return " ".join(said)
+@dataclass(frozen=True)
+class Means:
+    """What the guard has to work with."""
 
+    level: Level
+    has_pin: bool
+    has_lock_command: bool
+    sees_places: bool
+    feels_motion: bool
 
-def does_not_protect(level: Level, has_pin: bool, sees_places: bool) -> str:
-    said = [] if sees_places else ["At present it does not know where the phone is."]
-    if level is not Level.SHELL:
-        said.append("It cannot lock the phone: other apps and unguarded shells stay open.")
-        if not has_pin:
-            said.append("Until `guardctl pin set`, a failed challenge blocks nothing.")
-    if level is Level.API:
-        said.append("It sees no use outside Termux, so a thief who stays out meets no challenge.")
-    elif level is Level.GRANTED:
-        said.append("It sees no touches or typing outside Termux.")
-    said.append("Whoever holds the unlocked phone can stop Termux, and the guard with it.")
-    return " ".join(said)
+    @property
+    def can_lock(self) -> bool:
+        """Whether it can both lock and confirm it."""
+        return self.level is Level.SHELL or (self.level is Level.GRANTED and self.has_lock_command)
+
+    def protects(self) -> str:
+        places = "where the phone is, and " if self.sees_places else ""
+        said = [f"It judges {places}the typing rhythm and commands in guarded shells."]
+        if self.feels_motion:
+            said.append("It reads the phone's motion while it is in use, for a snatch or a walk.")
+        if self.level >= Level.GRANTED:
+            said.append("It judges which apps are used, and follows the screen's lock.")
+        if self.level is Level.SHELL:
+            said.append("It judges touch strokes, and the typing rhythm in any app.")
+        if self.can_lock:
+            said.append("A failed challenge locks the phone.")
+        elif self.has_pin:
+            said.append("A failed challenge blocks the guarded shells until the PIN is given.")
+        return " ".join(said)
+
+    def does_not_protect(self) -> str:
+        said = [] if self.sees_places else ["At present it does not know where the phone is."]
+        if not self.feels_motion:
+            said.append("At present it would not notice a snatch.")
+        if not self.can_lock:
+            said.append(
+                "It can request a lock, but cannot confirm one."
+                if self.has_lock_command
+                else "It cannot lock the phone: other apps and unguarded shells stay open."
+            )
+            if not self.has_pin:
+                said.append("Until `guardctl pin set`, a failed challenge blocks nothing.")
+        if self.level is Level.API:
+            said.append("It sees no touches, typing or apps outside Termux.")
+        elif self.level is Level.GRANTED:
+            said.append("It sees no touches or typing outside Termux.")
+        said.append("Whoever holds the unlocked phone can stop Termux, and the guard with it.")
+        return " ".join(said)

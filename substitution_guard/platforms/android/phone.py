@@ -7,8 +7,18 @@ from contextlib import suppress
 from ...errors import Unavailable
 from ..screen import Screen
 from . import dumps
+from .children import output_of
 from .levels import Level
 from .routes import Console
+
+GETPROP_WITHIN = 3.0
+
+
+async def read_screen() -> bool | None:
+    """Return whether the screen is lit, if this phone tells an app with no privilege."""
+    with suppress(Unavailable):
+        return dumps.is_lit(await output_of(dumps.SCREEN_STATE, GETPROP_WITHIN))
+    return None
 
 
 class Phone:
@@ -16,8 +26,12 @@ class Phone:
         self.screen = screen
         self.console: Console | None = None
         self.is_locked = False
-        # At the first level this is never known, and taken to be true.
-        self.is_awake = True
+        # Where this cannot be read, it is taken to be true.
+        self.is_awake, self.sees_screen = True, False
+        # No route is open, and it is not yet known that none will open.
+        self.is_seeking = True
+        self.highest_level = self._settled_level = Level.API
+        self.on_fall: Callable[[], None] = lambda: None
         self.app: str | None = None
         # Counts the moments at which a lock screen or a prompt may have come or gone.
         self.disturbances = 0
@@ -31,17 +45,30 @@ class Phone:
         return Level.API if self.console is None else self.console.route.level
 
     def connect(self, console: Console | None) -> None:
-        self.console = console
+        self.console, self.is_seeking, self.sees_screen = console, console is None, False
+        if console is not None:
+            self._settle()
         self.disturb()
 
     def lose_sight(self) -> None:
         """Nothing will tell of the next unlock, so the guard must not wait for it."""
-        self.is_locked, self.is_awake, self.app = False, True, None
+        self.is_locked, self.is_awake, self.app, self.is_seeking = False, True, None, False
         self.screen.lose("keyguard")
+        self._settle()
         self.disturb()
+
+    def _settle(self) -> None:
+        before, self._settled_level = self._settled_level, self.level
+        self.highest_level = max(self.highest_level, self.level)
+        if self.level < before:
+            self.on_fall()
 
     def disturb(self) -> None:
         self.disturbances += 1
+        self.stir()
+
+    def stir(self) -> None:
+        """Have those in `until` try their conditions again."""
         self._changed.set()
         self._changed = asyncio.Event()
 
@@ -51,6 +78,12 @@ class Phone:
                 while not condition():
                     await self._changed.wait()
 
+    async def glance(self) -> None:
+        """The first level's look, which cannot tell a lock screen from any other."""
+        is_lit = await read_screen()
+        self.is_awake, self.sees_screen = is_lit is not False, is_lit is not None
+        self.stir()
+
     async def look(self) -> None:
         if self.console is None:
             raise Unavailable("the screen's state cannot be read at this level")
@@ -58,7 +91,7 @@ class Phone:
         if (is_locked := dumps.is_locked(dump)) is None:
             raise Unavailable("dumpsys no longer tells whether the phone is locked")
         state = is_locked, dumps.is_awake(dump) is not False
-        if state != (self.is_locked, self.is_awake):
-            self.is_locked, self.is_awake = state
+        if state != (self.is_locked, self.is_awake) or not self.sees_screen:
+            (self.is_locked, self.is_awake), self.sees_screen = state, True
             self.screen.report("keyguard", is_locked)
             self.disturb()

@@ -22,6 +22,7 @@ SETTLES_IN = 0.3
 LOOK_AGAIN_AFTER = 2.0
 LOOK_EVERY = 600.0
 LOOK_EVERY_WITHOUT_LOG = 60.0
+GLANCE_EVERY = 10.0
 SEEK_ROUTE_EVERY = 300.0
 REOPEN_LOG_AFTER = 300.0
 # It draws the guard's own prompts.
@@ -47,9 +48,17 @@ class AndroidScreen(Collector):
                 if console is not None:
                     await self._follow(console)
                     continue
-            self._phone.lose_sight()
+            if self._phone.is_seeking:
+                self._phone.lose_sight()
+            await self._phone.glance()
             self.report(False, "; ".join(self._routes.obstacles.values()))
-            await asyncio.sleep(SEEK_ROUTE_EVERY)
+            await first_of(asyncio.sleep(SEEK_ROUTE_EVERY), self._keep_glancing())
+
+    async def _keep_glancing(self) -> None:
+        while self._phone.sees_screen:
+            await asyncio.sleep(GLANCE_EVERY)
+            await self._phone.glance()
+        await asyncio.sleep(SEEK_ROUTE_EVERY)
 
     async def _follow(self, console: Console) -> None:
         """Return when a better route has opened."""

@@ -33,6 +33,7 @@ On this phone the guard collects:
 - when keys are pressed in guarded shells, never which, nor at password prompts
 - the names of the programs run in those shells, never their arguments
 - its position and the Wi-Fi and cells in view, kept only as keyed hashes
+- how it moves while it is in use, kept only as statistics of your walk
 - if you grant it over adb: which app is in front, and when the phone is locked
 - with adb, Shizuku or root: the shape of swipes, and the times of keyboard taps
 Nothing leaves the phone."""

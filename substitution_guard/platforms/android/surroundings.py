@@ -12,11 +12,10 @@ from ..host.clock import steady_time
 from . import advice
 from .api import GaveWay
 from .kit import PhoneKit
-from .levels import Level
 
 EVERY = 600.0
 FRUGALLY_EVERY = 1800.0
-# The first level cannot see the screen, and takes so long without a key for a dark one.
+# Where the screen's state cannot be read, so long without a key is taken for a dark one.
 IDLE_AFTER = 1800.0
 # Timers stand still while the phone sleeps, so a long wait is taken in parts.
 LONGEST_WAIT = 300.0
@@ -39,7 +38,7 @@ class Surroundings(Collector):
     @property
     def is_frugal(self) -> bool:
         idle_for = steady_time() - max(self._started_at, self._shells.typed_at)
-        is_idle = self._phone.level is Level.API and idle_for > IDLE_AFTER
+        is_idle = not self._phone.sees_screen and idle_for > IDLE_AFTER
         return self._battery_is_low or is_idle or not self._phone.is_awake
 
     def is_due(self) -> bool:

@@ -1,11 +1,9 @@
 """An Android phone, from inside Termux. It uses as much as the owner has granted."""
 
-import asyncio
 import os
 import shlex
 import sys
 from collections.abc import Mapping
-from contextlib import suppress
 from typing import Any
 
 import structlog
@@ -19,30 +17,33 @@ from ..collector import Collector
 from ..host.tasks import spawn
 from ..wiring import Wiring
 from . import levels
+from .accelerometer import Accelerometer
 from .api import Api
 from .challenge import PhoneChallenge, ask_finger
 from .kit import PhoneKit
-from .levels import Level
-from .lock import lock_phone
+from .levels import Level, Means
+from .lock import Locking, lock_phone
+from .motion import AndroidMotion
 from .phone import Phone
 from .replies import Finger
 from .routes import Routes
 from .screen import AndroidScreen
 from .shell.shells import LOCKING, Shells
 from .surroundings import Surroundings
-from .touchscreen import Touch
+from .touchscreen import AndroidTouch
 
 log = structlog.get_logger()
 
-OPTIONAL = (Touch, Surroundings)
 
-LEVEL_KNOWN_WITHIN = 10.0
+OPTIONAL = (AndroidTouch, AndroidMotion, Surroundings)
+
 _BUTTONS_KEEP = ("HOME", "PREFIX", "XDG_CONFIG_HOME", "XDG_STATE_HOME")
 
 BLOCKED = (
-    "The guarded shells are blocked, but the phone itself is not locked. "
+    "The guarded shells are blocked, and {locking}. "
     "To lift the block, give the PIN in `guardctl shell`."
 )
+FALLEN = "The guard has fallen to level {level}. adb, for one, ends when the phone leaves Wi-Fi."
 NO_SHELL = "No guarded shell is open, so no typing is being judged: guardctl shell"
 
 
@@ -51,14 +52,22 @@ class Termux(Platform):
     asks_without_pin = True
     always_has_input = False
     sounds_only_on_failure = True
-    cannot_lock_advice = "With a PIN the guard could block its shells: guardctl pin set"
+    cannot_lock_advice = (
+        "At the first level it cannot confirm a lock, even one that took. "
+        "With a PIN the guard could block its shells: guardctl pin set"
+    )
 
     def __init__(self, wiring: Wiring, profile: Profile) -> None:
         super().__init__(wiring, profile)
         self._api = Api()
         self._phone = Phone(wiring.screen)
         self._shells = Shells(wiring, self.prove_owner)
-        kit = PhoneKit(wiring, self.wants, self._phone, self._api, Routes(), self._shells)
+        self._shells.on_key, self._phone.on_fall = self._phone.stir, self._tell_of_fall
+        self._sensor = Accelerometer(self._api)
+        self._last_lock: Locking | None = None
+        kit = PhoneKit(
+            wiring, self.wants, self._phone, self._api, Routes(), self._shells, self._sensor
+        )
         self._watcher = AndroidScreen(kit)
         # They outlive a new profile, so that it does not bring the next poll forward.
         self._optional = [kind(kit) for kind in OPTIONAL]
@@ -88,7 +97,14 @@ class Termux(Platform):
         return next((one.sources for one in self._wanted() if isinstance(one, Surroundings)), {})
 
     def commands(self) -> Mapping[str, Handler]:
-        return {"shell": self._shells.serve}
+        return {"shell": self._shells.serve, "try_motion": self._try_motion}
+
+    async def _try_motion(self, *_: object) -> dict[str, Any]:
+        """For `doctor`, which would else take the sensor from the guard, or lose it to it."""
+        try:
+            return {"rate": await self._sensor.trial()}
+        except Unavailable as why:
+            return {"fault": str(why)}
 
     def prompt(self, cause: Cause) -> PhoneChallenge:
         self._phone.disturb()
@@ -99,16 +115,14 @@ class Termux(Platform):
         """Lock the phone if that can be done, and otherwise block the guarded shells."""
         self._shells.hold(LOCKING)
         try:
-            with suppress(TimeoutError):
-                async with asyncio.timeout(LEVEL_KNOWN_WITHIN):
-                    await self._watcher.has_tried.wait()
-            if await lock_phone(self._phone, self.profile.response.lock_command):
+            self._last_lock = await lock_phone(self._phone, self.profile.response.lock_command)
+            if self._last_lock.is_confirmed:
                 return True
             # Without a PIN, one broken fingerprint reader would shut the owner out.
             if not (gate := self._shells.block.gate()).is_set or gate.fault:
                 return False
             self._shells.set_blocked(True)
-            spawn(self.notify("The guard has blocked Termux", BLOCKED))
+            spawn(self.notify("The guard has blocked Termux", self._block_notice))
             return True
         finally:
             self._shells.release()
@@ -157,24 +171,49 @@ class Termux(Platform):
 
     async def _lock_and_see_unlocked(self) -> bool:
         phone = self._phone
-        if not await lock_phone(phone, None):
+        if not (await lock_phone(phone, None)).is_confirmed:
             return False
         await phone.until(lambda: not phone.is_locked, self.proves_owner_within)
         # Losing sight of the lock is not seeing it opened.
         return not phone.is_locked and phone.console is not None
 
+    def _tell_of_fall(self) -> None:
+        told = f"{self._fall_notice} {self._means().does_not_protect()}"
+        spawn(self.notify("The guard protects less", told))
+
+    @property
+    def _fall_notice(self) -> str:
+        return FALLEN.format(level=levels.spoken(self._phone.level))
+
+    @property
+    def _block_notice(self) -> str:
+        last = self._last_lock
+        return BLOCKED.format(locking=Locking.FAILED if last is None or last.is_confirmed else last)
+
+    def _means(self) -> Means:
+        return Means(
+            self._phone.level,
+            has_pin=self._shells.block.has_pin,
+            has_lock_command=bool(self.profile.response.lock_command),
+            sees_places=any(source["available"] for source in self._place_sources.values()),
+            feels_motion=any(isinstance(c, AndroidMotion) and c.available for c in self._wanted()),
+        )
+
     def describe(self) -> dict[str, Any]:
-        level, has_pin = self._phone.level, self._shells.block.has_pin
-        sees_places = any(source["available"] for source in self._place_sources.values())
+        means = self._means()
         return {
             "name": self.name,
-            "level": levels.spoken(level),
-            "can_lock": level is Level.SHELL if self._watcher.has_tried.is_set() else None,
-            "protects": levels.protects(level, has_pin, sees_places),
-            "does_not_protect": levels.does_not_protect(level, has_pin, sees_places),
+            "level": levels.spoken(means.level),
+            "can_lock": means.can_lock if self._watcher.has_tried.is_set() else None,
+            "last_lock": self._last_lock,
+            "protects": means.protects(),
+            "does_not_protect": means.does_not_protect(),
         }
 
     def notices(self) -> list[str]:
-        if self._shells.is_blocked and not self._phone.is_locked:
-            return [BLOCKED]
-        return [NO_SHELL] if not len(self._shells) and self._phone.level < Level.SHELL else []
+        phone = self._phone
+        has_fallen = phone.level < phone.highest_level and not phone.is_seeking
+        said = [self._fall_notice] if has_fallen else []
+        if self._shells.is_blocked and not phone.is_locked:
+            return [self._block_notice, *said]
+        return [*said, NO_SHELL] if not len(self._shells) and phone.level < Level.SHELL else said

@@ -6,7 +6,7 @@ A contact holds steps, never a position, and nothing tells how far it lay from t
 import re
 from dataclasses import dataclass, field
 
-from ...events import Button, Event, Move, Tap
+from ...events import Button, Event, Move, Tap, Touch
 
 DEVICES = "getevent -lp"
 DEVICE = "touchscreen"
@@ -18,6 +18,8 @@ WIDTH, HEIGHT = 400, 860
 TAP_SLOP, KEY_SLOP = 8, 24
 LONGEST_KEY = 0.5
 LONGEST_CONTACT = 4.0
+# Two devices that report a landing this close together are reporting one finger.
+MIRRORED_WITHIN = 0.03
 
 _LINE = re.compile(r"\[\s*(\d+\.\d+)\] (?:\S+: )?\w+ +(\w+) +([0-9a-f]{8})\b")
 _X, _Y = "ABS_MT_POSITION_X", "ABS_MT_POSITION_Y"
@@ -28,6 +30,8 @@ class Touchscreen:
     node: str
     # What one of its units is worth, along each axis.
     scales: dict[str, complex]
+    # Its height over its width.
+    shape: float
 
     @property
     def command(self) -> str:
@@ -37,6 +41,7 @@ class Touchscreen:
 
 @dataclass(repr=False)
 class Contact:
+    screen: Touchscreen
     start: float
     end: float = 0.0
     steps: list[tuple[float, complex]] = field(default_factory=list)
@@ -52,23 +57,27 @@ class Contact:
         return furthest
 
 
-def find_touchscreen(listing: str) -> Touchscreen | None:
-    """Only multi-touch protocol B is read, which is the one with slots."""
+def find_touchscreens(listing: str) -> list[Touchscreen]:
+    """Return every candidate, since some never speak. Only protocol B is read: it has slots."""
+    found = []
     for part in listing.split("add device ")[1:]:
         node = re.match(r"\d+: (/dev/input/event\d+)", part)
         ranges = re.findall(rf"({_X}|{_Y}) *: value -?\d+, min (-?\d+), max (-?\d+)", part)
         spans = {axis: int(most) - int(least) for axis, least, most in ranges}
         is_direct = "INPUT_PROP_DIRECT" in part and "ABS_MT_SLOT" in part
         if node and is_direct and spans.get(_X, 0) > 0 and spans.get(_Y, 0) > 0:
-            return Touchscreen(node[1], {_X: WIDTH / spans[_X], _Y: 1j * HEIGHT / spans[_Y]})
-    return None
+            scales = {_X: WIDTH / spans[_X], _Y: 1j * HEIGHT / spans[_Y]}
+            # Equal ranges are not pixels, and say nothing of the shape.
+            shape = HEIGHT / WIDTH if spans[_X] == spans[_Y] else spans[_Y] / spans[_X]
+            found.append(Touchscreen(node[1], scales, shape))
+    return found
 
 
 class Fingers:
     """Follows the slots. A finger's position is held only while it is down."""
 
     def __init__(self, screen: Touchscreen) -> None:
-        self._scales = screen.scales
+        self._screen, self._scales = screen, screen.scales
         self._slot = 0
         self._frame: dict[int, dict[str, int]] = {}
         self._down: dict[int, tuple[Contact, dict[str, int]]] = {}
@@ -113,7 +122,7 @@ class Fingers:
             if tracking >= 0:
                 for other, _ in self._down.values():
                     other.is_alone = False
-                self._down[slot] = Contact(t, is_alone=not self._down), changes
+                self._down[slot] = Contact(self._screen, t, is_alone=not self._down), changes
         elif slot in self._down:
             contact, axes = self._down[slot]
             step = sum((at - axes.get(a, at)) * self._scales[a] for a, at in changes.items())
@@ -123,14 +132,43 @@ class Fingers:
                 del self._down[slot]
 
 
+def each_once(contacts: list[Contact]) -> list[Contact]:
+    """Put them in order, less those that a second device has repeated."""
+    kept: list[Contact] = []
+    for contact in sorted(contacts, key=lambda one: one.end):
+        if not any(
+            other.screen is not contact.screen
+            and abs(other.start - contact.start) < MIRRORED_WITHIN
+            for other in kept[-4:]
+        ):
+            kept.append(contact)
+    return kept
+
+
 def as_keystroke(contact: Contact, epoch: float) -> list[Event]:
     """A soft keyboard commits as the finger lifts. `epoch` is the Unix time of getevent's zero."""
     is_key = contact.reach < KEY_SLOP and contact.end - contact.start < LONGEST_KEY
     return [Tap(epoch + contact.end, DEVICE)] if is_key else []
 
 
-def as_stroke(contact: Contact, epoch: float) -> list[Event]:
-    """A tap is a click, and a swipe is a movement. Pinches are neither."""
+def as_touch(contact: Contact, epoch: float) -> list[Event]:
+    """Steps become thousandths of the shorter side. A finger of a pinch is no stroke."""
+    if not contact.is_alone:
+        return []
+    shape = contact.screen.shape
+    across, down = 1000 * max(1, 1 / shape) / WIDTH, 1000 * max(1, shape) / HEIGHT
+    return [
+        Touch(epoch + contact.start, "down", device=DEVICE),
+        *(
+            Touch(epoch + t, "move", step.real * across, step.imag * down, DEVICE)
+            for t, step in contact.steps
+        ),
+        Touch(epoch + contact.end, "up", device=DEVICE),
+    ]
+
+
+def as_pointing(contact: Contact, epoch: float) -> list[Event]:
+    """For a `pointer` model that was learnt from touches: a tap is a click, a swipe a movement."""
     if not contact.is_alone:
         return []
     start, end = epoch + contact.start, epoch + contact.end

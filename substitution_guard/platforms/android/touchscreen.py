@@ -2,18 +2,18 @@
 
 import asyncio
 import time
+from contextlib import suppress
 
 from ...errors import Unavailable
-from ...events import Button, Move, Tap
+from ...events import Button, Event, Move, Tap, Touch
 from ..collector import Collector
 from ..host.clock import steady_time
 from ..host.tasks import first_of
 from . import advice, dumps, touches
-from .children import Child
 from .dumps import Surface
 from .kit import PhoneKit
 from .levels import Level
-from .routes import Console
+from .routes import Console, Route
 from .shell.shells import monotonic_epoch
 
 # Android announces no keyboard, so it is asked this often while the screen is being touched.
@@ -23,42 +23,55 @@ STALE_AFTER = 10.0
 TERMUX = "com.termux"
 
 
-class Touch(Collector):
+class AndroidTouch(Collector):
     name = "android_touch"
-    emits = (Tap, Move, Button)
+    emits = (Tap, Touch, Move, Button)
     remedy = advice.THIRD_LEVEL
 
     def __init__(self, kit: PhoneKit) -> None:
         super().__init__(kit)
         self._phone, self._shells = kit.phone, kit.shells
         self._touched = asyncio.Event()
+        self._fingers: list[touches.Fingers] = []
 
     async def collect(self) -> None:
         phone = self._phone
         while (console := phone.console) is None or phone.level < Level.SHELL:
             self.report(False, "touches need adb, Shizuku or root")
             await phone.until(lambda: phone.level is Level.SHELL)
-        screen = touches.find_touchscreen(await console.ask(touches.DEVICES))
-        if screen is None:
+        screens = touches.find_touchscreens(await console.ask(touches.DEVICES))
+        if not screens:
             raise Unavailable("getevent lists no multi-touch screen")
-        fingers = touches.Fingers(screen)
-        async with console.route.stream(screen.command) as getevent:
-            self.report(True, f"strokes and typing gaps, by {console.route.name}")
-            try:
-                await first_of(self._read(getevent, fingers), self._sort(console, fingers))
-            finally:
-                phone.wants_look.set()
+        self.report(True, f"strokes and typing gaps, by {console.route.name}")
+        try:
+            await first_of(self._read_all(console.route, screens), self._sort(console))
+        finally:
+            phone.wants_look.set()
 
-    async def _read(self, getevent: Child, fingers: touches.Fingers) -> None:
-        async for line in getevent.lines():
-            fingers.push(line)
-            if fingers.is_busy:
-                self._touched.set()
-            if self._phone.screen.is_locked:
-                fingers.forget()
+    async def _read_all(self, route: Route, screens: list[touches.Touchscreen]) -> None:
+        self._fingers = [touches.Fingers(screen) for screen in screens]
+        async with asyncio.TaskGroup() as readers:
+            for screen, fingers in zip(screens, self._fingers, strict=True):
+                readers.create_task(self._read(route, screen, fingers))
         raise Unavailable("getevent has ended")
 
-    async def _sort(self, console: Console, fingers: touches.Fingers) -> None:
+    async def _read(
+        self, route: Route, screen: touches.Touchscreen, fingers: touches.Fingers
+    ) -> None:
+        with suppress(Unavailable):
+            async with route.stream(screen.command) as getevent:
+                async for line in getevent.lines():
+                    fingers.push(line)
+                    if fingers.is_busy:
+                        self._touched.set()
+                    if self._phone.screen.is_locked:
+                        fingers.forget()
+
+    def forget(self) -> None:
+        for fingers in self._fingers:
+            fingers.forget()
+
+    async def _sort(self, console: Console) -> None:
         """Pass on a contact only if the same surface was seen both before and after it."""
         while True:
             await self._touched.wait()
@@ -66,14 +79,14 @@ class Touch(Collector):
             while self._touched.is_set():
                 self._touched.clear()
                 await asyncio.sleep(LOOK_EVERY)
-                lifted = fingers.take_lifted()
+                lifted = [one for fingers in self._fingers for one in fingers.take_lifted()]
                 after = await self._look(console)
                 if after == before:
-                    self._pass_on(lifted, after[0])
+                    self._pass_on(touches.each_once(lifted), after[0])
                 if after != before or after[0] is Surface.SECRET:
-                    fingers.forget()
+                    self.forget()
                 before = after
-            fingers.forget()
+            self.forget()
 
     async def _look(self, console: Console) -> tuple[Surface, int]:
         phone = self._phone
@@ -86,8 +99,8 @@ class Touch(Collector):
     def _pass_on(self, lifted: list[touches.Contact], surface: Surface) -> None:
         if surface is Surface.KEYBOARD and not self._is_heard_by_a_shell():
             convert = touches.as_keystroke
-        elif surface is Surface.APP and self.kit.wants(Move):
-            convert = touches.as_stroke
+        elif surface is Surface.APP:
+            convert = self._as_stroke
             lifted = [one for one in lifted if time.monotonic() - one.end < STALE_AFTER]
         else:
             return
@@ -95,6 +108,14 @@ class Touch(Collector):
         for contact in lifted:
             for event in convert(contact, epoch):
                 self.emit(event)
+
+    def _as_stroke(self, contact: touches.Contact, epoch: float) -> list[Event]:
+        """A `pointer` model that was learnt from touches guards until `touch` can take over."""
+        events = touches.as_touch(contact, epoch) if self.kit.wants(Touch) else []
+        is_mature = self.kit.wiring.is_mature
+        if is_mature("pointer") and not is_mature("touch"):
+            events += touches.as_pointing(contact, epoch)
+        return sorted(events, key=lambda event: event.t)
 
     def _is_heard_by_a_shell(self) -> bool:
         """A guarded shell reports its own keys, and knows which of them are a password."""

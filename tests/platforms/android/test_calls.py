@@ -254,7 +254,7 @@ def test_only_a_demand_for_the_credential_is_a_lock(
 
     async def lock(console):
         state.connect(console)
-        return await termux_lock.lock_phone(state, None)
+        return (await termux_lock.lock_phone(state, None)).is_confirmed
 
     assert through_best_route(lock) == state.screen.is_locked == is_locked
     assert inside.calls(("cmd", "input")) == tried

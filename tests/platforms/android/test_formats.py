@@ -18,7 +18,7 @@ from substitution_guard.platforms.android.shell.keys import Keystrokes, PinEntry
 from ...rigs import phone
 from ...rigs.phone import CELL, FIX, frame, swipe, tap
 
-SCREEN = touches.find_touchscreen(phone.INPUT_DEVICES)
+SILENT, SCREEN = touches.find_touchscreens(phone.INPUT_DEVICES)
 OPEN = 'User "Owner" (id=0) (current): trusted=0, deviceLocked=0\n showing=false\n'
 
 
@@ -159,20 +159,39 @@ def test_adb_is_used_only_for_this_phone():
     assert dumps.own_adb_serial(others + "localhost:5555\tdevice") == "localhost:5555"
 
 
-def contacts(lines):
-    fingers = touches.Fingers(SCREEN)
+def contacts(lines, screen=SCREEN):
+    fingers = touches.Fingers(screen)
     for line in lines:
         fingers.push(line)
     return fingers.take_lifted()
 
 
 def strokes(lines):
-    return [event for one in contacts(lines) for event in touches.as_stroke(one, 0)]
+    return [event for one in contacts(lines) for event in touches.as_pointing(one, 0)]
 
 
-def test_the_touchscreen_is_the_direct_device_with_slots():
-    assert SCREEN.node == "/dev/input/event2"
-    assert touches.find_touchscreen(phone.INPUT_DEVICES.replace("ABS_MT_SLOT", "ABS_X")) is None
+def test_a_touchscreen_is_any_direct_device_with_slots():
+    assert (SILENT.node, SCREEN.node) == ("/dev/input/event7", "/dev/input/event2")
+    assert touches.find_touchscreens(phone.INPUT_DEVICES.replace("ABS_MT_SLOT", "ABS_X")) == []
+
+
+@pytest.mark.parametrize(
+    ("width", "height", "whole"),
+    [(800, 1720, (25, -750)), (2000, 1250, (16, -480)), (4000, 4000, (5, -322.5))],
+    ids=["a phone", "a tablet", "not pixels"],
+)
+def test_a_swipe_is_in_thousandths_of_the_shorter_side(width, height, whole):
+    listing = phone.INPUT_DEVICES.replace("max 800", f"max {width}").replace("1720", str(height))
+    (contact,) = contacts(swipe(1), touches.find_touchscreens(listing)[1])
+    events = touches.as_touch(contact, 100)
+    assert [event.phase for event in events] == ["down", *["move"] * 20, "up"]
+    assert (events[0].t, events[-1].t) == pytest.approx((101, 101.21))
+    assert (sum(one.dx for one in events), sum(one.dy for one in events)) == pytest.approx(whole)
+
+
+def test_a_finger_that_two_devices_report_counts_once():
+    both = contacts(swipe(1) + tap(2) + tap(2.02)) + contacts(swipe(1.002) + tap(3), SILENT)
+    assert [one.end for one in touches.each_once(both)] == [1.21, 2, 2.02, 3]
 
 
 def test_lines_with_a_device_or_noise_between_them_make_a_contact():
@@ -192,6 +211,8 @@ def test_taps_far_apart_give_the_same_events_as_taps_together():
     events = strokes(tap(1, 10, 10) + tap(2, 700, 900))
     assert events == strokes(tap(1) + tap(2))
     assert [type(event) for event in events] == [Button] * 4
+    here, there = contacts(tap(1, 10, 10)) + contacts(tap(1, 700, 900))
+    assert touches.as_touch(here, 0) == touches.as_touch(there, 0)
 
 
 def test_each_swipe_is_one_stroke_of_its_own_length():
@@ -212,6 +233,7 @@ def test_two_thumbs_at_once_type_but_make_no_stroke():
     keys = [touches.as_keystroke(one, 100) for one in contacts(lines + swipe(2))]
     assert keys == [[Tap(101.08, "touchscreen")], [Tap(101.15, "touchscreen")], []]
     assert strokes(lines) == []
+    assert not any(touches.as_touch(one, 0) for one in contacts(lines))
 
 
 def test_a_contact_with_lost_events_or_no_end_is_dropped():

@@ -263,7 +263,7 @@ def test_a_thief_typing_in_another_app_ends_in_a_confirmed_lock(phone, owned):
     status = owned.status()
     assert (status["state"], status["last_alarm"]["reason"]) == ("locked", "typing")
     assert status["notices"] == []
-    assert len(children(owned.daemon.pid)) == 4
+    assert len(children(owned.daemon.pid)) == 5
     phone.lock(False)
     owned.await_state("guarding")
     assert owned.status()["confidence"] > 0.9
@@ -275,7 +275,7 @@ def test_a_thief_typing_in_another_app_ends_in_a_confirmed_lock(phone, owned):
     assert not left.keys() & children(1).keys()
 
 
-@pytest.mark.parametrize(("route", "streams"), [("rish", 2), ("su", 2), ("dumpsys", 1)])
+@pytest.mark.parametrize(("route", "streams"), [("rish", 3), ("su", 3), ("dumpsys", 1)])
 def test_a_killed_guard_leaves_nothing_running(phone, guard, route, streams):
     phone.open_route(route)
     phone.hang("termux-battery-status")
@@ -298,6 +298,8 @@ def test_a_lost_route_lowers_the_level_and_restores_no_confidence(phone, owned):
     assert status["platform"]["level"].startswith("1 of 3")
     assert status["confidence"] < 0.3
     assert "adb is not connected" in await_collector(owned, "android_screen", False)["detail"]
+    assert "fallen to level 1" in status["notices"][0]
+    wait_for(lambda: "protects less" in str(phone.calls("termux-notification")), "a notification")
 
 
 def test_at_the_third_level_the_phones_credential_replaces_a_forgotten_pin(phone, guard):

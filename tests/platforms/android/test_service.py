@@ -1,5 +1,6 @@
 """Installing on the stand-in phone, the service under real runit, and `doctor`."""
 
+import io
 import json
 import os
 import re
@@ -12,14 +13,23 @@ from unittest.mock import Mock
 
 import pytest
 
+from substitution_guard.cli.first_run import walk_through
 from substitution_guard.errors import GuardError
-from substitution_guard.platforms.android import checks
+from substitution_guard.platforms.android import accelerometer, advice, bug_report, checks, trials
 from substitution_guard.platforms.android import setup as install
-from substitution_guard.platforms.host.checks import daemon_status
+from substitution_guard.platforms.host.checks import Check, daemon_status
 from substitution_guard.storage.paths import Home, shipped
 
 from ...rigs.guard import PIN
-from ...rigs.phone import DENIED, LOCK_ACTION, inside_fixture, phone_fixture
+from ...rigs.phone import (
+    DENIED,
+    LOCK_ACTION,
+    MATCHED,
+    held_calmly,
+    inside_fixture,
+    phone_fixture,
+    swipe,
+)
 from ...rigs.phone_services import services_fixture
 from ...rigs.phone_terminal import PROMPT, Terminal
 from ...rigs.processes import children
@@ -229,6 +239,45 @@ def test_doctor_at_the_third_level_with_no_permission_and_no_secure_lock(inside,
     assert (found["screen lock"].ok, found["screen lock"].needed) == (False, True)
     assert "ACCESS_FINE_LOCATION" in found["location"].detail
     assert not inside.calls(("cmd", "input", "termux-dialog", "termux-fingerprint"))
+
+
+def test_the_first_run_tries_everything_and_reports_nothing_private(inside, guard, monkeypatch):
+    monkeypatch.setattr(trials, "AWAY_FOR", 1.0)
+    monkeypatch.setattr(accelerometer, "TRIAL_LASTS", 0.7)
+    monkeypatch.setattr(sys, "stdin", io.StringIO("y\ny\nn\ny\n\n\ny\ny\n"))
+    inside.open_route("adb")
+    inside.set(rish_error=f"cannot open {guard.home}/rish_shizuku.dex")
+    inside.open_app("org.example.diary")
+    inside.touch(swipe(1))
+    inside.move(held_calmly(60))
+    inside.reply("termux-fingerprint", MATCHED)
+    inside.reply("termux-dialog", {"code": -1, "text": "hunter2"})
+    guard.start()
+    guard.set_profile(policy={"my diary": 1})
+    report = guard.processes.folder / "report.txt"
+
+    found = {one.name: one for one in walk_through(guard.paths, report)}
+    assert {name for name, check in found.items() if check.ok} >= {
+        *("python", "motion", "motion from behind", "location from behind", "event log"),
+        *("touches", "surface", "fingerprint", "dialog", "lock", "guard's android_motion"),
+    }
+    assert "my diary" in found["profile"].detail
+    text = report.read_text()
+    assert "API level: 34" in text and "each candidate: 0, 22" in text
+    assert "warn hidden entry" in text and "battery:" not in text
+    for private in ("diary", "hunter2", "aa:bb", "ExampleNet", "10.5", "1234567", str(guard.home)):
+        assert private not in text
+
+
+def test_a_report_leaves_out_paths_and_addresses_that_a_program_complains_of():
+    complaint = "no /sdcard/Alice/rish; nor 192.0.2.9 or aa:bb:cc:00:00:01 at 127.0.0.1"
+    text = bug_report.render({}, [Check("level", False, complaint)])
+    assert text.strip() == "FAIL level: no ...; nor ... or ... at 127.0.0.1"
+
+
+def test_the_permission_that_closes_termux_is_granted_last():
+    for text in (advice.SECOND_LEVEL, MANUAL.read_text()):
+        assert re.findall(r"pm grant .*\.(\w+)", text)[-1] == "READ_LOGS"
 
 
 def test_every_command_loads_without_the_desktops_libraries(phone, guard):

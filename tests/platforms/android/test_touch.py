@@ -6,13 +6,13 @@ import time
 
 import pytest
 
-from substitution_guard.events import App, Button, Move, Tap
+from substitution_guard.events import App, Button, Move, Tap, Touch
 from substitution_guard.platforms.android import screen as termux_screen
 from substitution_guard.platforms.android import touchscreen as termux_touch
 from substitution_guard.platforms.android.phone import Phone
 from substitution_guard.platforms.android.routes import Routes
 from substitution_guard.platforms.android.screen import AndroidScreen
-from substitution_guard.platforms.android.touchscreen import Touch
+from substitution_guard.platforms.android.touchscreen import AndroidTouch
 from substitution_guard.platforms.screen import Screen
 
 from ...rigs.collecting import phone_kit
@@ -31,9 +31,11 @@ class Watched:
 
     def __init__(self, phone):
         self.phone, self.events, self.shells = phone, [], OpenShells()
-        self.state = Phone(Screen())
-        kit = phone_kit(self.events.append, self.state, self.shells, routes=Routes())
-        self.screen, self.touch = AndroidScreen(kit), Touch(kit)
+        self.state, self.mature = Phone(Screen()), set()
+        kit = phone_kit(
+            self.events.append, self.state, self.shells, routes=Routes(), mature=self.mature
+        )
+        self.screen, self.touch = AndroidScreen(kit), AndroidTouch(kit)
         self.batches = 0
         pass_on = self.touch._pass_on
 
@@ -69,7 +71,7 @@ def watched(inside, monkeypatch):
 @pytest.mark.parametrize(
     ("state", "shells", "kinds"),
     [
-        ({"keyboard": "false"}, 0, {Button, Move}),
+        ({"keyboard": "false"}, 0, {Touch}),
         ({"keyboard": "true"}, 0, {Tap}),
         ({"keyboard": "true", "app": "org.example.chat"}, 1, {Tap}),
         ({"keyboard": "true"}, 1, set()),
@@ -85,6 +87,18 @@ def test_what_touches_become(inside, watched, state, shells, kinds):
     def scenario():
         assert watched.kinds_from_a_tap_and_a_swipe() == kinds
         assert all(abs(event.t - time.time()) < 60 for event in watched.events)
+
+    watched.play(scenario)
+
+
+def test_a_pointer_model_learnt_from_touches_guards_until_touch_is_mature(inside, watched):
+    inside.open_route("rish")
+
+    def scenario():
+        watched.mature.add("pointer")
+        assert watched.kinds_from_a_tap_and_a_swipe() == {Touch, Button, Move}
+        watched.mature.add("touch")
+        assert watched.kinds_from_a_tap_and_a_swipe() == {Touch}
 
     watched.play(scenario)
 
@@ -107,7 +121,7 @@ def test_a_swipe_read_late_is_dropped_since_it_may_be_the_unlock_pattern(inside,
         wait_for(lambda: watched.touch.available, "the collector")
         inside.touch(swipe(time.monotonic() - 2 * termux_touch.STALE_AFTER))
         wait_for(lambda: watched.batches, "the swipe to be sorted")
-        assert Move not in map(type, watched.events)
+        assert Touch not in map(type, watched.events)
 
     watched.play(scenario)
 
@@ -123,7 +137,7 @@ def test_a_swipe_is_dropped_if_a_keyboard_was_there_before_it(inside, watched, m
         inside.set(keyboard="false")
         wait_for(lambda: inside.lines("dumps").count("dumpsys window displays") > 1, "the next")
         time.sleep(0.3)
-        assert Move not in map(type, watched.events)
+        assert Touch not in map(type, watched.events)
 
     watched.play(scenario)
 

@@ -37,6 +37,7 @@ class Shells:
         self.block = Block(wiring.home, wiring.gate)
         self.is_blocked = False
         self.typed_at = -math.inf
+        self.on_key: Callable[[], None] = lambda: None
         self._writers: set[asyncio.StreamWriter] = set()
         self._notice: str | None = None
         self._on_entry: Callable[[str], None] | None = None
@@ -71,6 +72,7 @@ class Shells:
             while message := await _next_message(reader):
                 if "tap" in message:
                     self.typed_at = steady_time()
+                    self.on_key()
                     self._wiring.emit(Tap(monotonic_epoch() + message["tap"], DEVICE))
                 elif self._on_entry is not None:
                     self._on_entry(message["pin"])
