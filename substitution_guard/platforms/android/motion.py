@@ -44,8 +44,8 @@ class AndroidMotion(Collector):
         return steady_time() - self._shells.typed_at < IN_USE_AFTER_KEY
 
     async def collect(self) -> None:
-        await self._sensor.find()
-        if not self.has_tried.is_set():  # A fault stands until a reading disproves it.
+        if not self.has_tried.is_set():  # Later, a fault stands until a reading disproves it.
+            await self._sensor.find()
             self.report(True, WORKS)
         while True:
             await self._phone.until(self.is_in_use)

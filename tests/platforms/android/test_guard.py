@@ -108,7 +108,7 @@ def test_a_phone_carried_off_challenges_at_the_first_key_and_blocks_every_shell(
 def test_a_strangers_rhythm_is_challenged_in_the_shell_when_no_prompt_opens(phone, owned):
     owned.set_profile(policy={"challenge_below": 0.97}, groups={"mobility": {"enabled": False}})
     owned.set_pin()
-    phone.hang()
+    phone.hang("termux-fingerprint")
     owned.start()
     terminal, chance = open_shell(owned), random.Random(1)
     for letter in "abcdefghij" * 30:
@@ -186,6 +186,7 @@ def test_a_fingerprint_lifts_the_block_and_replaces_a_forgotten_pin(phone, guard
     phone.reply("termux-fingerprint", MATCHED)
     blocked.type("\r")
     blocked.expect(PROMPT)
+    phone.reply("termux-dialog", {"code": -1, "text": "2468"})
     guard.ctl("pin", "reset", stdin="2468\n")
     assert guard.ask("authorise", pin="2468") == {}
 
@@ -308,6 +309,7 @@ def test_at_the_third_level_the_phones_credential_replaces_a_forgotten_pin(phone
     guard.set_pin()
     guard.start()
     await_collector(guard, "android_screen")
+    phone.reply("termux-dialog", {"code": -1, "text": "2468"})
     command = f"echo 2468 | guardctl --home {guard.home} pin reset"
     resetting = guard.processes.start("sh", "-c", command)
     guard.await_state("locked")
