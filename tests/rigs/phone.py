@@ -207,7 +207,7 @@ class Phone:
     def move(self, values):
         """Give the phone an accelerometer, which plays these values from now, and then stalls."""
         now = time.monotonic()
-        self._append("motion", [f"{now + t} {x} {y} {z}" for t, x, y, z in values])
+        self.set(motion=json.dumps([(now + t, *vector) for t, *vector in values]))
         service = shlex.join([sys.executable, "-S", str(STAND_INS / "sensor")])
         self.script("termux-sensor", f'exec {service} "$@"')
 

@@ -1,9 +1,9 @@
 """The accelerometer, through `termux-sensor`, which serves one reader for the whole phone."""
 
 import asyncio
-import time
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import dataclass, replace
 
 from ...errors import Unavailable
 from . import readings, replies
@@ -14,6 +14,14 @@ from .readings import Readings, Vector
 STALLED_AFTER = 10.0
 RELEASED_WITHIN = 4.0
 TRIAL_LASTS = 2.0
+
+
+@dataclass(frozen=True)
+class Listener:
+    take: Callable[[Vector], None]
+    # Told why, for as long as nothing new comes. The stream stays open, to hear it recover.
+    on_stall: Callable[[str], None] = lambda _: None
+    goes_on: Callable[[], bool] = lambda: True
 
 
 class Accelerometer:
@@ -31,51 +39,50 @@ class Accelerometer:
             self._name = readings.accelerometer(replies.decode(listing))
         return self._name
 
-    async def read(
-        self, seconds: float, take: Callable[[Vector], None], goes_on: Callable[[], bool]
-    ) -> None:
+    async def read(self, seconds: float, listener: Listener) -> None:
         """Pass on each new value, for about so long, unless a trial wants the sensor."""
-        await self._burst(seconds, take, lambda: goes_on() and not self._trials)
+        yielding = replace(listener, goes_on=lambda: listener.goes_on() and not self._trials)
+        await self._burst(seconds, yielding)
 
     async def trial(self) -> float:
         """Return how many new values come in a second."""
         values: list[Vector] = []
         self._trials += 1
         try:
-            await self._burst(TRIAL_LASTS, values.append, lambda: True)
+            await self._burst(TRIAL_LASTS, Listener(values.append))
         finally:
             self._trials -= 1
         return len(values) / TRIAL_LASTS
 
-    async def _burst(
-        self, seconds: float, take: Callable[[Vector], None], goes_on: Callable[[], bool]
-    ) -> None:
+    async def _burst(self, seconds: float, listener: Listener) -> None:
         async with self._turn:
             await self.find()
             await self._release()
             self._may_be_held = True
             try:
-                await self._stream(round(seconds / readings.PRINT_EVERY), take, goes_on)
+                await self._stream(round(seconds / readings.PRINT_EVERY), listener)
             finally:
                 await self._release()
 
-    async def _stream(
-        self, count: int, take: Callable[[Vector], None], goes_on: Callable[[], bool]
-    ) -> None:
+    async def _stream(self, count: int, listener: Listener) -> None:
         """With a count the app stops by itself, even if the guard has been killed."""
         delay = round(1000 * readings.PRINT_EVERY)
         command = ("termux-sensor", "-s", await self.find(), "-d", str(delay), "-n", str(count))
-        heard, has_taken = Readings(), False
+        heard, has_taken, loop = Readings(), False, asyncio.get_running_loop()
+        taken_at = loop.time()
         try:
-            async with started(command) as child, asyncio.timeout(STALLED_AFTER) as stall:
+            async with started(command) as child, asyncio.timeout(STALLED_AFTER) as silence:
                 async for line in child.lines():
-                    if not goes_on():
+                    if not listener.goes_on():
                         return
-                    if vector := heard.push(line, time.monotonic()):
-                        if not stall.expired():
-                            stall.reschedule(asyncio.get_running_loop().time() + STALLED_AFTER)
-                        has_taken = True
-                        take(vector)
+                    now = loop.time()
+                    if line.startswith("{") and not silence.expired():
+                        silence.reschedule(now + STALLED_AFTER)
+                    if vector := heard.push(line, now):
+                        has_taken, taken_at = True, now
+                        listener.take(vector)
+                    elif now - taken_at > STALLED_AFTER:
+                        listener.on_stall(heard.fault)
         except TimeoutError:
             raise Unavailable(heard.fault) from None
         if not has_taken:

@@ -9,6 +9,7 @@ from ...events import Motion
 from ..collector import Collector
 from ..host.clock import steady_time
 from . import advice
+from .accelerometer import Listener
 from .allowance import Allowance
 from .kit import PhoneKit
 from .readings import Vector
@@ -55,7 +56,7 @@ class AndroidMotion(Collector):
                 continue
             began = steady_time()
             try:
-                await self._sensor.read(BURST, self._take, self.is_in_use)
+                await self._sensor.read(BURST, Listener(self._take, self._stalled, self.is_in_use))
             finally:
                 # The phone may have slept meanwhile, for hours.
                 self._allowance.spend(min(steady_time() - began, 2 * BURST), steady_time())
@@ -68,6 +69,9 @@ class AndroidMotion(Collector):
             with suppress(Unavailable):
                 self._battery_is_low = await self._api.battery_is_low()
         return "the battery is low" if self._battery_is_low else None
+
+    def _stalled(self, why: str) -> None:
+        self.report(False, why)
 
     def _take(self, vector: Vector) -> None:
         self.report(True, WORKS)

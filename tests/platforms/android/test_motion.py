@@ -98,7 +98,7 @@ def test_a_low_battery_is_spared(inside, state, collecting):
     assert not inside.calls("termux-sensor -s")
 
 
-def test_a_withheld_sensor_is_no_evidence_and_doctor_says_so(
+def test_a_withheld_sensor_is_no_evidence_until_it_comes_back(
     inside, guard, collecting, monkeypatch
 ):
     monkeypatch.setattr(accelerometer, "STALLED_AFTER", 1.0)
@@ -108,9 +108,12 @@ def test_a_withheld_sensor_is_no_evidence_and_doctor_says_so(
     assert not asyncio.run(checks.try_motion(guard.paths)).ok
     collector = start(collecting, Phone(Screen()))
     collecting.until(lambda: not collector.available, "the stall")
-    assert not collecting.events and not inside.is_sensing()
+    assert not collecting.events
     (check,) = checks._motion_lately({"collectors": {collector.name: collector.health()}})
     assert not check.ok and ("withhold" in check.detail or "no readings" in check.detail)
+    inside.move(held_calmly(60))
+    await_readings(collecting)
+    assert collector.available
 
 
 def heard(vectors, every=0.06):
