@@ -263,6 +263,6 @@ class Responder:
         log.error("every way of locking failed")
         notice = f"The last alarm could not lock the screen. {self._platform.cannot_lock_advice}"
         if self.cannot_lock is None:
-            spawn(self._platform.notify("The screen is not locked", notice, is_urgent=True))
+            spawn(self._platform.notify(self._platform.cannot_lock_title, notice, is_urgent=True))
         self.cannot_lock = notice
         self._end("could not lock")

@@ -29,6 +29,7 @@ class Platform(ABC):
     # Whether having no working input is a fault, and not just a closed terminal.
     always_has_input: ClassVar[bool] = True
     proves_owner_within: ClassVar[float] = 60.0
+    cannot_lock_title: ClassVar[str] = "The screen is not locked"
     cannot_lock_advice: ClassVar[str] = "Run `guardctl doctor`, or set response.lock_command."
 
     def __init__(self, wiring: Wiring, profile: Profile) -> None:

@@ -17,7 +17,7 @@ from hypothesis import strategies as some
 from hypothesis.extra.numpy import array_shapes, arrays
 
 from substitution_guard import durations
-from substitution_guard.engine.patterns import Patterns
+from substitution_guard.engine.patterns import is_listed
 from substitution_guard.errors import BadInput, Unavailable
 from substitution_guard.evaluation.papers.tables import read_table
 from substitution_guard.platforms.android import dumps, replies, touches
@@ -129,8 +129,8 @@ def test_any_duration(text, seconds):
 
 @given(some.text("ab[]!?-\\^ ", max_size=6), some.text("ab[]!?-\\^ ", max_size=6))
 def test_in_a_pattern_only_the_star_is_special(name, other):
-    assert (other in Patterns([name])) is (other == name)
-    assert f"{other}{name}{other}" in Patterns([f"*{name}*"])
+    assert is_listed(other, [name]) is (other == name)
+    assert is_listed(f"{other}{name}{other}", [f"*{name}*"])
 
 
 @given(

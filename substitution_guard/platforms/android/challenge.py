@@ -6,7 +6,7 @@ from contextlib import suppress
 import structlog
 
 from ...engine.alarm import Outcome
-from ...engine.causes import Cause
+from ...engine.causes import Cause, Kind
 from ...engine.profile import ResponseSettings
 from ...errors import Unavailable
 from ..prompt import TITLE, TRIES, Prompt, why_asked, wrong_pin
@@ -62,7 +62,7 @@ class PhoneChallenge(Prompt):
         self._check_pin, self._deadline = check_pin, settings.pin_deadline
         self._why, self._takes_finger = why_asked(cause), settings.fingerprint
         self._entries: asyncio.Queue[str] = asyncio.Queue()
-        self._tries = TRIES
+        self._is_question, self._tries = cause.kind is Kind.QUESTION, TRIES
         self._was_dismissed = False
 
     async def run(self) -> Outcome:
@@ -113,6 +113,8 @@ class PhoneChallenge(Prompt):
             except Unavailable as failure:
                 log.info("no PIN dialog", why=str(failure))
                 return Outcome.NO_PROMPT
+            if not entry and self._is_question:  # No lock follows, so a stray tap costs little.
+                return Outcome.CANCELLED
             if not entry:
                 await self._dismissed()
             elif outcome := await self._try(entry):

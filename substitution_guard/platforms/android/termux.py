@@ -52,6 +52,7 @@ class Termux(Platform):
     asks_without_pin = True
     always_has_input = False
     sounds_only_on_failure = True
+    cannot_lock_title = "The phone may not be locked"
     cannot_lock_advice = (
         "At the first level it cannot confirm a lock, even one that took. "
         "With a PIN the guard could block its shells: guardctl pin set"

@@ -1,11 +1,12 @@
 """The real daemon on a stand-in phone, where importing a desktop library ends the process."""
 
 import random
+import re
 import time
 
 import pytest
 
-from substitution_guard.events import Tap, as_taps
+from substitution_guard.events import Companion, Tap, as_taps
 from substitution_guard.platforms.host.control import as_line, connect
 from substitution_guard.storage.packing import pack
 from substitution_guard.storage.store import Contents, Store
@@ -189,6 +190,28 @@ def test_a_fingerprint_lifts_the_block_and_replaces_a_forgotten_pin(phone, guard
     phone.reply("termux-dialog", {"code": -1, "text": "2468"})
     guard.ctl("pin", "reset", stdin="2468\n")
     assert guard.ask("authorise", pin="2468") == {}
+
+
+def test_a_notifications_button_claims_an_alarm_with_the_pin_alone(phone, guard):
+    guard.set_profile(policy={"tethers": ["key"]})
+    guard.set_pin()
+    guard.start()
+    guard.feed([Companion(time.time(), "key", is_near) for is_near in (True, False)])
+    blocked = guarded_shell(guard)
+    blocked.expect("This shell is blocked")
+    blocked.type(f"{PIN}\r")
+    told = wait_for(
+        lambda: [c for c in phone.calls("termux-notification") if "was here" in c], "it"
+    )
+    action = re.search("--button1-action (.*?) --button2", told[0])[1]
+    phone.reply("termux-fingerprint", MATCHED)
+    dialogs = len(phone.calls("termux-dialog"))
+    assert guard.processes.start("sh", "-c", action).wait(30) == 1
+    assert len(phone.calls("termux-dialog")) == dialogs + 1
+    phone.reply("termux-dialog", {"code": -1, "text": PIN})
+    assert guard.processes.start("sh", "-c", action).wait(30) == 0
+    assert guard.status()["last_alarm"]["answer"] == "me"
+    blocked.works()
 
 
 def test_the_pin_does_not_wait_behind_fingerprint_prompts_that_hang(phone, blocked):
