@@ -77,14 +77,26 @@ def test_a_quicker_screen_measures_nearly_the_same():
     ("steps", "count"),
     [
         ([(0, "down"), (0.02, "move", 0, -90), (0.02, "up")], 1),
-        ([(0, "down"), (0, "move", 0, -90), (0, "move", 9, -90), (0, "up")], 1),
+        ([(0, "down"), (0, "move", 0, -90), (0, "move", 9, -90), (0.02, "up")], 1),
+        ([(0, "down"), (0, "move", 0, -90), (0, "move", 9, -90), (0, "up")], 0),
+        ([(0, "down"), (0.1, "move", 9000, 1e-320), (0.1, "up")], 1),
         ([(0, "down"), (0.1, "move", 2, 3), (0.1, "up")], 0),
         ([(0, "move", 0, -90), (0.1, "up")], 0),
         ([(0, "down"), (0.1, "move", 0, -90), (1, "down"), (1.1, "up")], 0),
         ([(9, "down"), (0, "move", 0, -90), (0.1, "up")], 0),
         ([(0, "down"), (0.1, "move", 0, -90), (60, "up")], 0),
     ],
-    ids=["flick", "one stamp", "tap", "lost down", "lost up", "clock jump", "resting"],
+    ids=[
+        "flick",
+        "one stamp",
+        "no time",
+        "underflow",
+        "tap",
+        "lost down",
+        "lost up",
+        "clock jump",
+        "resting",
+    ],
 )
 def test_odd_contacts_give_a_finite_swipe_or_none(steps, count):
     found = swipes(Touch(*step) for step in steps)

@@ -1,6 +1,5 @@
 """From one finger's steps to the shape and pace of each swipe. A tap gives nothing."""
 
-import cmath
 import math
 from dataclasses import dataclass, field
 
@@ -33,6 +32,8 @@ SHORTEST = 15.0
 CRAWL = 300.0
 # Reports closer together than this are merged, so that every screen reads as one of about 60 Hz.
 FRAME = 0.012
+# No finger is quicker: the stamps are wrong, and would make anybody look like the owner.
+BRIEFEST_SWIPE = 0.004
 LONGEST_SWIPE = 10.0
 LONGEST_REST, USUAL_REST = 10.0, 1.0
 
@@ -83,11 +84,11 @@ class SwipeSampler:
     def _lift(self, t: float) -> Swipe | None:
         times, path, self._times, self._path = self._times, self._path, [], []
         rest, self._lifted_at = self._landed_at - self._lifted_at, t
-        if abs(path[-1]) < SHORTEST:
+        if abs(path[-1]) < SHORTEST or t - self._landed_at < BRIEFEST_SWIPE:
             return None
         if len(times) > 2 and times[-1] - times[-2] < FRAME:
             del times[-2], path[-2]
-        turns = round(cmath.phase(path[-1]) / (math.pi / 2)) % 4
+        turns = round(math.atan2(path[-1].imag, path[-1].real) / (math.pi / 2)) % 4
         rest = min(rest, LONGEST_REST) if 0 <= rest < math.inf else USUAL_REST
         vector = _measure(np.array(times), np.array(path) / 1j**turns, rest)
         return Swipe(t, self._device, DIRECTIONS[turns], vector)
@@ -106,7 +107,7 @@ def _measure(times: Floats, path: Floats, rest: float) -> Floats:
         [
             math.log(duration + 0.01),
             math.log(abs(chord) + 20),
-            cmath.phase(chord),
+            math.atan2(chord.imag, chord.real),  # cmath.phase raises if the angle underflows.
             math.log(length / duration + 50),
             math.log(length / abs(chord) - 1 + 0.003),
             math.asinh(20 * (middle / chord).imag),
