@@ -38,8 +38,10 @@ def test_a_grab_is_challenged_within_four_seconds_with_nothing_learnt(rate):
         sensed(held(3), running(6)),
         sensed(running(3), pulled(), running(6)),
         sensed(held(3), pulled()) + sensed(running(6), start=START + 4.5),
+        sensed([(0, 0, 0)] * 45, running(6)),
+        sensed(running(3), [(0, -5, 2)] * 45, running(6)),
     ],
-    ids=["knock", "fall", "walk", "hops", "no pull", "no calm", "stall"],
+    ids=["knock", "fall", "walk", "hops", "no pull", "no calm", "stall", "zeros", "stuck"],
 )
 def test_each_part_is_needed(events):
     assert alarms(events) == []

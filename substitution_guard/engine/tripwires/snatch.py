@@ -76,6 +76,8 @@ class Snatch(Tripwire):
         before = [one.vector for one in self._recent if now.t - one.t > PULL_RISES_IN]
         rest = [fmean(axis) for axis in zip(*before, strict=True)]
         is_calm = fmean(math.dist(vector, rest) ** 2 for vector in before) < CALM**2
+        # A sensor that is stuck, or gives zeros, is steady too, but need not feel gravity.
+        is_calm &= abs(math.hypot(*rest) - GRAVITY) < CALM
         if not is_calm or (size := math.dist(now.vector, rest)) < PULL:
             return None
         return sum((a - g) * g for a, g in zip(now.vector, rest, strict=True)) / (size * GRAVITY)
