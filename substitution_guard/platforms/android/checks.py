@@ -23,8 +23,8 @@ from .shell.wrapper import INSIDE
 
 # For all the questions together, however many of them hang.
 ANSWERED_WITHIN = 22.0
-# New values a second. Android gives about 15.
-SLOWEST_MOTION = 5.0
+# New values a second. Android gives about 15, and fewer than this cannot show a stride.
+SLOWEST_MOTION = 7.0
 
 _NEXT_LEVEL = {Level.API: advice.SECOND_LEVEL, Level.GRANTED: advice.THIRD_LEVEL}
 
