@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from typing import Protocol
 
-from ...errors import Unavailable
+from ...errors import GuardError, Unavailable
 from ...storage.paths import Home
 from ...storage.pin import hash_pin, pin_matches
 from ..host.checks import Check, daemon_status
@@ -78,7 +78,11 @@ def _python() -> Check:
 
 def _collectors(home: Home) -> Iterator[Check]:
     """Run an hour later, this shows what has lasted."""
-    status = daemon_status(home) or {"collectors": {}}
+    try:
+        status = daemon_status(home) or {"collectors": {}}
+    except (GuardError, OSError) as error:
+        yield Check("guard", False, str(error), "guardctl restart")
+        return
     for name, health in status["collectors"].items():
         yield Check(f"guard's {name}", health["available"], health["detail"], needed=False)
 

@@ -269,6 +269,14 @@ def test_the_first_run_tries_everything_and_reports_nothing_private(inside, guar
         assert private not in text
 
 
+def test_the_first_run_goes_on_past_a_guard_that_is_frozen(guard, monkeypatch):
+    monkeypatch.setattr(trials, "daemon_status", Mock(side_effect=GuardError("no answer")))
+    owner = Mock(ask=Mock(return_value=None))
+    found = {one.name: one.ok for one in trials.walk(guard.paths, owner, False)}
+    assert found == {"python": True, "guard": False}
+    owner.ask.assert_called_with(trials.WILL_LOCK)
+
+
 def test_a_report_leaves_out_paths_and_addresses_that_a_program_complains_of():
     complaint = "no /sdcard/Alice/rish; nor 192.0.2.9 or aa:bb:cc:00:00:01 at 127.0.0.1"
     text = bug_report.render({}, [Check("level", False, complaint)])
