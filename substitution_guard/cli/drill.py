@@ -177,5 +177,5 @@ def _conclusion(outcome: dict[str, Any], report: Status) -> Iterator[str]:
             "hundred; `guardctl tune` shows what a stricter profile would cost you."
         )
     else:
-        yield "No alarm, and no keys were seen. If there were some: guardctl doctor"
+        yield "No alarm, and no keys were seen. If somebody did type: guardctl doctor"
     yield f"The drill is over, and nothing was learnt. State: {report['state']}."

@@ -30,6 +30,7 @@ class Means:
     has_lock_command: bool
     sees_places: bool
     feels_motion: bool
+    heeds_snatch: bool = True
 
     @property
     def can_lock(self) -> bool:
@@ -40,7 +41,7 @@ class Means:
         places = "where the phone is, and " if self.sees_places else ""
         said = [f"It judges {places}the typing rhythm and commands in guarded shells."]
         if self.feels_motion:
-            said.append("It reads the phone's motion while it is in use, for a snatch or a walk.")
+            said.append("It reads the phone's motion while it is in use.")
         if self.level >= Level.GRANTED:
             said.append("It judges which apps are used, and follows the screen's lock.")
         if self.level is Level.SHELL:
@@ -53,7 +54,7 @@ class Means:
 
     def does_not_protect(self) -> str:
         said = [] if self.sees_places else ["At present it does not know where the phone is."]
-        if not self.feels_motion:
+        if not (self.feels_motion and self.heeds_snatch):
             said.append("At present it would not notice a snatch.")
         if not self.can_lock:
             said.append(

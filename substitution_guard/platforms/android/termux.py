@@ -198,6 +198,7 @@ class Termux(Platform):
             has_lock_command=bool(self.profile.response.lock_command),
             sees_places=any(source["available"] for source in self._place_sources.values()),
             feels_motion=any(isinstance(c, AndroidMotion) and c.available for c in self._wanted()),
+            heeds_snatch=self.profile.policy.challenge_snatch,
         )
 
     def describe(self) -> dict[str, Any]:
