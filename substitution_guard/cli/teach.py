@@ -11,7 +11,7 @@ from ..errors import BadInput, GuardError
 from ..groups.catalogue import GROUPS
 from ..storage.paths import Home
 from ..storage.store import Contents
-from .judge import traces_argument
+from .judge import read_behaviour, traces_argument
 from .pin import open_store
 from .store_client import StoreClient
 from .views.output import echo_json, json_option
@@ -37,13 +37,12 @@ def change_models(
 def enroll(home: Home, traces: tuple[str, ...], as_json: bool) -> None:
     """Learn the owner from traces, given in any order."""
     from ..storage.packing import pack, stored_owner
-    from ..storage.traces.reader import read_trace
 
     client = open_store(home)
     client.authorise()
     first = client.read_models()
     sampler = stored_owner(first)
-    sampled = [sampler.sample(read_trace(path)) for path in sorted(set(traces))]
+    sampled = [sampler.sample(read_behaviour(path)) for path in sorted(set(traces))]
     taught = {name for trace in sampled for name, samples in trace.samples.items() if any(samples)}
     if not taught:
         raise BadInput(f"{', '.join(traces)}: nothing here that the guard can learn from")

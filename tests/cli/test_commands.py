@@ -3,11 +3,12 @@
 import os
 import pty
 import subprocess
+from dataclasses import replace
 
 import pytest
 
 from substitution_guard.cli import feed
-from substitution_guard.events import Wifi
+from substitution_guard.events import Wifi, as_taps
 from substitution_guard.storage.bundle import to_bundle
 from substitution_guard.storage.store import Contents, Store
 
@@ -52,6 +53,43 @@ def test_replay_reports_each_update_and_stores_nothing(trained, traces):
     assert {line["t"] for line in lines if line["action"]} <= {e.t for e in STRANGER.events(300)}
     assert "alarms 0" in trained.ctl("replay", "--profile", "observe", traces[1]).stdout
     assert stored(trained) == before
+
+
+def test_replay_with_learning_lives_the_traces_as_one_life_and_stores_nothing(guard, tmp_path):
+    guard.enroll(OWNER.events(500))
+    before = stored(guard)
+    typed = OWNER.events(4000, sitting=1), STRANGER.events(100, start=1_700_001_000.0)
+    life = [write_trace(tmp_path / f"{n}.jsonl", events) for n, events in enumerate(typed)]
+    assert guard.json_lines("replay", *life) == []
+    lines = guard.json_lines("replay", "--learn", *life)
+    assert {line["trace"] for line in lines if line["action"]} == {life[1]}
+    assert lines[-1]["groups"]["typing"]["mature"]
+    assert stored(guard) == before
+
+
+@pytest.mark.parametrize(
+    ("command", "grain", "form", "cause"),
+    [
+        ("enroll", 1, list, "whole seconds"),
+        ("enroll", 1, as_taps, "whole seconds"),
+        ("enroll", 0.1, list, "in steps of 0.1 seconds"),
+        ("score", 1, list, "whole seconds"),
+        ("replay", 2, list, "in steps of 2 seconds"),
+    ],
+)
+def test_key_times_too_coarse_to_be_typing_are_refused(
+    trained, tmp_path, command, grain, form, cause
+):
+    events = [replace(key, t=key.t // grain * grain) for key in OWNER.events(150)]
+    before, path = stored(trained), write_trace(tmp_path / "coarse.jsonl", form(events))
+    message = " ".join(trained.ctl(command, path, status=2).stderr.split())
+    assert f"its key times are {cause}, which is too coarse" in message
+    assert stored(trained) == before
+
+
+def test_an_ordinary_clock_tick_is_fine_enough(guard):
+    guard.enroll([replace(key, t=key.t // 0.032 * 0.032) for key in OWNER.events(300)])
+    assert "typing" in Store(guard.paths.store).read().models
 
 
 def test_enroll_takes_traces_in_any_order(processes, tmp_path, traces):
