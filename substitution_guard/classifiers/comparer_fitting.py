@@ -8,8 +8,8 @@ from numpy.typing import NDArray
 
 from .comparer import LARGEST_BAG, SMALLEST_BAG, Comparer, Singles, circumstances_of
 
-UNITS = 48
-UNITS_A_MEMBER = 32
+UNITS = 96
+UNITS_A_MEMBER = 48
 # Each run of observations is cut into bags of each size, which count this much in the loss.
 BAG_SHARES = {SMALLEST_BAG: 0.3, 30: 1.0, LARGEST_BAG: 1.0}
 RATE = 5e-3

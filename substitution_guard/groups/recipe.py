@@ -24,3 +24,5 @@ class Recipe(NamedTuple):
     # The shipped file, and what writes one like it from each set's people.
     shipped: Path
     ship: Callable[[Sequence[Sequence[Traces]], Path], None]
+    # Whether `build` takes minutes, so that an evaluation should share its refits between sets.
+    is_slow: bool = False

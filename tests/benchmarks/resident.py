@@ -8,7 +8,7 @@ from Xlib.ext import xtest
 
 from substitution_guard.daemon.saver import SAVE_AFTER
 from substitution_guard.events import Button, Move
-from substitution_guard.groups.typing.typist import REFIT_FULL_AFTER
+from substitution_guard.groups.typing.habits import REFIT_FULL_AFTER
 
 from ..generated.pointer import Hand
 from ..generated.typing import OWNER, Typist

@@ -11,7 +11,8 @@ import pytest
 from substitution_guard.cli.store_client import StoreClient
 from substitution_guard.daemon import saver
 from substitution_guard.errors import GuardError, NotRunning
-from substitution_guard.groups.typing.keys import KeyModel, KeyWatch
+from substitution_guard.groups.typing.keys import KeyModel
+from substitution_guard.groups.typing.watch import KeyWatch
 from substitution_guard.storage.checkpoint import Checkpoint, boot_id
 from substitution_guard.storage.pin import hash_pin
 from substitution_guard.storage.store import FORMAT, Store

@@ -13,7 +13,7 @@ from substitution_guard.engine.reports import ReplayLines, describe_groups
 from substitution_guard.engine.tripwires.injection import INJECTION
 from substitution_guard.engine.verification import Lapse
 from substitution_guard.events import Key
-from substitution_guard.groups.typing.keys import WEIGHTS
+from substitution_guard.groups.typing.watch import WEIGHTS
 from substitution_guard.storage.packing import pack
 
 from ..generated.person import HAND, WORKER, whole_owner

@@ -1,6 +1,8 @@
 """The parts that keys play, by Linux `KEY_*` number. These are positions, whatever the layout."""
 
 BACKSPACE, TAB, ENTER, SPACE, CAPS_LOCK = 14, 15, 28, 57, 58
+DIGITS = frozenset(range(2, 12))
+LETTERS = frozenset({*range(16, 26), *range(30, 39), *range(44, 51)})
 SHIFTS = frozenset({42, 54})
 # Control, left Alt and Meta. Right Alt is left out because many layouts write with it.
 SHORTCUT_MODIFIERS = frozenset({29, 97, 56, 125, 126})

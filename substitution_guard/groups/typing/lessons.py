@@ -1,138 +1,155 @@
 """What the typing comparer learns from: runs of keys, set against their typist and against others.
 
-A run always comes from another sitting than the model of its typist. Where a study cannot show
-another day on the same keyboard, one is made up.
+People are drawn in cohorts. A cohort comes from one study and shares its equipment, and each run
+is shown to its own typist's model and to others of the cohort. So nothing that a study, a keyboard
+or a link does to the times ever tells the owner from a stranger.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
 
-from ...classifiers.arrays import Floats, Indices
+from ...classifiers.arrays import Indices
 from ...classifiers.comparer import LARGEST_BAG, Singles
 from ...classifiers.comparer_fitting import Lesson
+from . import moods
+from .equipment import Equipment, any_layout, any_link, any_remapper
+from .keyboard import LETTERS
+from .kinds import Kind
 from .population import Portrait, TypingPopulation
+from .pupils import MANY_DAYS, Pupil, draw_pupils
+from .recordings import Recording, Strokes
 from .timings import PAUSE, Vocabulary
 
+COHORT = 8
+RUNS_A_MODEL = 32
+COHORTS_AT_ONCE = 32
 RUNS_A_LESSON = 32
 STRANGERS_A_RUN = 2
-# Each sitting also gives a young model, of a share of its keys between these.
-YOUNG_SHARES = (0.15, 0.7)
-# This share of the strangers is picked for having about the typist's pace.
-LOOKALIKES = 0.5
-# A sitting on a keyboard of its own was on a day of its own, and is drawn this much more often.
-REAL_DAY_WEIGHT = 6.0
-# The share of such runs that stay as they are, to teach what another keyboard does.
-LEFT_ON_OTHER_KEYBOARD = 0.35
-# Made-up differences between days, as deviations of a logarithm.
-DAILY_HOLD, DAILY_KEY_HOLD, DAILY_GAP, DAILY_PAIR_GAP = 0.06, 0.03, 0.06, 0.04
-# Noise of up to this many seconds hides the recordings' clock.
-BLUR = 0.008
+
+# A person counts this much more for having been recorded on several days, and on many.
+SEVERAL_DAYS_WEIGHT, MANY_DAYS_WEIGHT = 5.0, 12.0
+
+# Shares of the cohorts.
+REMAPPED, LINKED, OTHER_LAYOUT = 0.14, 0.1, 0.1
+HOLDS_ALONE, MOMENTARY = 0.03, 0.06
+# Of those with equipment, this share got it while their models were being learnt.
+EQUIPMENT_CAME = 0.25
+
+# Shares of the runs.
+EQUIPMENT_GOES, EQUIPMENT_COMES = 0.25, 0.12
+OTHER_TEMPO, OTHER_TASK = 0.15, 0.02
+# Of those typed on another keyboard, these stay as they are. The rest have their holds levelled.
+LEFT_ON_OTHER_KEYBOARD = 0.3
+# How much of a day's difference is made up, where a study has a real one and where it has none.
+REAL_DAY, MADE_UP_DAY = 0.4, 1.2
 
 
-class Sitting(NamedTuple):
-    """Keystrokes as `Vocabulary.slots` takes them."""
-
-    device: str
-    cells: Indices
-    times: Floats
-
-    def log_hold(self) -> float:
-        holds = self.times[:, 0]
-        return float(np.log(holds[holds < PAUSE] + 0.01).mean())
-
-
-class _Model(NamedTuple):
-    study: int
-    person: int
-    portrait: Portrait
-
-
-class _Pairing(NamedTuple):
-    model: int
-    sitting: Sitting
+class _Run(NamedTuple):
+    slots: Indices
+    # The typist's comes first.
+    portraits: list[Portrait]
     on_other_keyboard: bool
-    # What brings the sitting's log hold times to those of the model's keyboard.
-    levelling: float
 
 
-def can_teach(person: Sequence[Sitting]) -> bool:
-    holds = [(sitting.times[:, 0] < PAUSE).sum() for sitting in person]
-    return len(holds) > 1 and bool(min(holds) > LARGEST_BAG)
+def can_teach(person: Recording) -> bool:
+    measured = np.bincount(person.sittings, person.strokes.holds < PAUSE)
+    return bool((measured > 2 * LARGEST_BAG).sum() > 1)
 
 
-def count(vocabulary: Vocabulary, cells: Indices, times: Floats) -> Singles:
-    counts = np.bincount(vocabulary.slots(cells, times).ravel(), None, np.prod(vocabulary.shape))
+def count(vocabulary: Vocabulary, slots: Indices) -> Singles:
+    counts = np.bincount(slots.ravel(), None, np.prod(vocabulary.shape))
     return counts.reshape(vocabulary.shape).astype(np.float32)
 
 
 class Lessons:
     def __init__(
-        self, population: TypingPopulation, studies: Sequence[Sequence[list[Sitting]]]
+        self, population: TypingPopulation, studies: Sequence[Sequence[Recording]]
     ) -> None:
-        self._population = population
+        self._population, self._studies = population, studies
         self._random = np.random.default_rng(0)
-        self._models: list[_Model] = []
-        self._pairings: list[_Pairing] = []
-        for study, people in enumerate(studies):
-            for person, sittings in enumerate(people):
-                for sitting in sittings:
-                    others = [other for other in sittings if other is not sitting]
-                    for share in (1, self._random.uniform(*YOUNG_SHARES)):
-                        self._enrol(study, person, sitting, share, others)
-        weights = np.array([REAL_DAY_WEIGHT**p.on_other_keyboard for p in self._pairings])
+        weights = np.array([sum(map(_weight, study)) for study in studies])
         self._chances = weights / weights.sum()
-        self._stranger_chances = self._rank_strangers().cumsum(axis=1)
+        uses = np.bincount(population.vocabulary.second_keys, population.usage)
+        by_use = sorted(LETTERS, key=lambda key: -uses[population.vocabulary.key_cells[key]])
+        self._usual_letters = np.array(by_use[:12])
+        self._runs = self._shuffled_runs()
 
     def draw(self) -> Lesson:
-        random = self._random
-        described, changed = [], []
-        for number in random.choice(len(self._pairings), RUNS_A_LESSON, p=self._chances):
-            pairing = self._pairings[number]
-            is_left = pairing.on_other_keyboard and random.random() < LEFT_ON_OTHER_KEYBOARD
-            slots = self._run(pairing, 0 if is_left else pairing.levelling)
-            chances = self._stranger_chances[pairing.model]
-            strangers = chances.searchsorted(random.random(STRANGERS_A_RUN) * chances[-1])
-            for model in (pairing.model, *strangers):
-                described.append(self._models[model].portrait.describe(slots))
-                changed.append(is_left)
+        runs = list(islice(self._runs, RUNS_A_LESSON))
+        described = [portrait.describe(run.slots) for run in runs for portrait in run.portraits]
         is_owner = np.arange(len(described)) % (1 + STRANGERS_A_RUN) == 0
-        return Lesson(np.array(described), is_owner, np.array(changed))
+        changed = np.repeat([run.on_other_keyboard for run in runs], 1 + STRANGERS_A_RUN)
+        return Lesson(np.array(described), is_owner, changed)
 
-    def _enrol(
-        self, study: int, person: int, sitting: Sitting, share: float, others: Sequence[Sitting]
-    ) -> None:
-        keys = int(len(sitting.cells) * share)
-        counts = count(self._population.vocabulary, sitting.cells[:keys], sitting.times[:keys])
-        portrait = self._population.portray(counts)
-        for other in others:
-            is_elsewhere = other.device != sitting.device
-            levelling = sitting.log_hold() - other.log_hold() if is_elsewhere else 0.0
-            self._pairings.append(_Pairing(len(self._models), other, is_elsewhere, levelling))
-        self._models.append(_Model(study, person, portrait))
+    def _shuffled_runs(self) -> Iterator[_Run]:
+        while True:
+            runs = [run for _ in range(COHORTS_AT_ONCE) for run in self._cohort()]
+            yield from (runs[number] for number in self._random.permutation(len(runs)))
 
-    def _rank_strangers(self) -> Floats:
-        """Return each model's chance to be the stranger of each other one. Studies never mix."""
-        studies, people, portraits = zip(*self._models, strict=True)
-        paces = np.array([portrait.pace for portrait in portraits])
-        eligible = np.equal.outer(studies, studies) & np.not_equal.outer(people, people)
-        distances = ((paces[:, None] - paces) ** 2).sum(axis=2)
-        near = eligible / (distances + 0.3) ** 2
-        anyone: Floats = eligible / eligible.sum(axis=1, keepdims=True)
-        lookalikes: Floats = near / near.sum(axis=1, keepdims=True)
-        return LOOKALIKES * lookalikes + (1 - LOOKALIKES) * anyone
-
-    def _run(self, pairing: _Pairing, levelling: float) -> Indices:
+    def _cohort(self) -> Iterator[_Run]:
         random, vocabulary = self._random, self._population.vocabulary
-        start = random.integers(len(pairing.sitting.cells) - LARGEST_BAG)
-        cells = pairing.sitting.cells[start : start + LARGEST_BAG]
-        times = pairing.sitting.times[start : start + LARGEST_BAG]
-        holds = np.full(len(vocabulary.key_cells) + 1, random.normal(levelling, DAILY_HOLD))
-        gaps = np.zeros(vocabulary.shape[1])
-        if not pairing.on_other_keyboard:
-            holds += random.normal(0, DAILY_KEY_HOLD, len(holds))
-            gaps += random.normal(random.normal(0, DAILY_GAP), DAILY_PAIR_GAP, len(gaps))
-        second, first = vocabulary.second_keys[cells], vocabulary.first_keys[cells]
-        stretch = np.exp(np.column_stack((holds[second], holds[first], gaps[cells])))
-        return vocabulary.slots(cells, times * stretch + random.uniform(-BLUR, BLUR, times.shape))
+        study = self._studies[random.choice(len(self._studies), p=self._chances)]
+        people = [study[number] for number in random.permutation(len(study))[:COHORT]]
+        pupils = draw_pupils(random, people, is_momentary := random.random() < MOMENTARY)
+        kind = Kind.COMMANDS if random.random() < HOLDS_ALONE else Kind.WRITING
+        layout = any_layout(random, self._usual_letters) if random.random() < OTHER_LAYOUT else None
+        usual = self._equipment() if random.random() < REMAPPED + LINKED else None
+
+        def measure(strokes: Strokes, equipment: Equipment | None) -> Indices:
+            for change in filter(None, (layout, equipment)):
+                strokes = change(strokes)
+            return strokes.slots(vocabulary, kind)
+
+        share_before = random.uniform(0, 0.9) * (random.random() < EQUIPMENT_CAME)
+
+        def portray(pupil: Pupil) -> Portrait:
+            typed = pupil.typed(random, pupil.enrolled)
+            came = int(share_before * len(typed.codes))
+            parts = measure(typed.at(np.s_[:came]), None), measure(typed.at(np.s_[came:]), usual)
+            return self._population.portray(count(vocabulary, np.concatenate(parts)))
+
+        portraits = list(map(portray, pupils))
+        for _ in range(RUNS_A_MODEL):
+            equipment = usual
+            if random.random() < (EQUIPMENT_GOES if usual else EQUIPMENT_COMES):
+                equipment = None if usual else self._equipment()
+            runs, changed = zip(*(self._run(p, is_momentary) for p in pupils), strict=True)
+            together = Strokes._make(map(np.array, zip(*runs, strict=True)))
+            others = random.integers(1, len(pupils), (len(pupils), STRANGERS_A_RUN))
+            for own, slots in enumerate(measure(together, equipment)):
+                judges = [portraits[(own + step) % len(pupils)] for step in (0, *others[own])]
+                yield _Run(slots, judges, changed[own])
+
+    def _equipment(self) -> Equipment:
+        is_remapper = self._random.random() * (REMAPPED + LINKED) < REMAPPED
+        return any_remapper(self._random) if is_remapper else any_link(self._random)
+
+    def _run(self, pupil: Pupil, is_momentary: bool) -> tuple[Strokes, bool]:
+        random, recording = self._random, pupil.recording
+        start = pupil.starts[random.integers(len(pupil.starts))]
+        strokes = pupil.typed(random, slice(start, start + LARGEST_BAG))
+        own, other = recording.keyboards[[pupil.enrolled.start, start]]
+        is_left = own != other and random.random() < LEFT_ON_OTHER_KEYBOARD
+        if own != other and not is_left:
+            strokes = moods.stretched(
+                strokes, recording.log_holds[own] - recording.log_holds[other], 0
+            )
+        if not is_momentary:
+            is_real_day = recording.spans_days and own == other
+            strokes = moods.on_another_day(
+                random, strokes, REAL_DAY if is_real_day else MADE_UP_DAY
+            )
+        if (luck := random.random()) < OTHER_TASK:
+            strokes = moods.at_another_task(random, strokes)
+        elif luck < OTHER_TASK + OTHER_TEMPO:
+            strokes = moods.at_another_tempo(random, strokes)
+        return strokes, bool(is_left)
+
+
+def _weight(person: Recording) -> float:
+    if not person.spans_days:
+        return 1.0
+    return MANY_DAYS_WEIGHT if person.sittings[-1] >= MANY_DAYS else SEVERAL_DAYS_WEIGHT

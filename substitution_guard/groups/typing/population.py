@@ -8,7 +8,8 @@ from numpy.typing import NDArray
 
 from ...classifiers.arrays import Indices
 from ...classifiers.comparer import Singles
-from ...classifiers.histogram import Table, adapt, smooth
+from ...classifiers.histogram import Rows, Table, adapt, smooth
+from .fixed_taps import spoilt_by_fixed_taps
 from .keyboard import BACKSPACE, CAPS_LOCK, SHIFTS, SPACE
 from .timings import BINS, FEATURES, GAP, HOLD, LEAD_HOLD, UNMEASURED, Vocabulary
 
@@ -31,7 +32,7 @@ TIME_ASPECTS = (
     "agreement",
 )
 # then by these for each feature's cell, and last by traits of the cell itself.
-CELL_ASPECTS = ("quirk", "log_spread", "overall_rank", "strangeness")
+CELL_ASPECTS = ("quirk", "log_spread", "overall_rank", "strangeness", "log_seen")
 TRAITS = 10
 # Differences in bins are divided by this, to be of a size with the rest.
 BINS_A_UNIT = 8
@@ -42,6 +43,17 @@ MOST_CLAIMED_KEYS = 6000
 
 # Aspects of a time are kept in steps of this size, a byte each.
 STEP = np.float32(1 / 32)
+
+
+def sums_by_aspect(summary: Singles) -> dict[str, Singles]:
+    """Return what a summary of keystrokes holds of each aspect of a time, for each feature."""
+    by_feature = summary[: len(FEATURES) * len(TIME_ASPECTS)].reshape(len(FEATURES), -1)
+    return dict(zip(TIME_ASPECTS, by_feature.T, strict=True))
+
+
+def times_measured(summary: Singles, size: int) -> float:
+    unmeasured = summary[: len(FEATURES) * len(TIME_ASPECTS) : len(TIME_ASPECTS)]
+    return float(len(FEATURES) * size - sum(unmeasured.tolist()))
 
 
 class Portrait(NamedTuple):
@@ -79,23 +91,32 @@ class TypingPopulation:
         """Estimate the densities of whoever typed `counts`, and set them against these."""
         slots = np.zeros((*self.vocabulary.shape, len(TIME_ASPECTS)), np.int8)
         slots[:, :, UNMEASURED, TIME_ASPECTS.index("unmeasured")] = 1 / STEP
+        uses = counts[HOLD].sum(axis=1, dtype=float)
+        claimed = MOST_CLAIMED_KEYS / max(MOST_CLAIMED_KEYS, uses.sum())
+        uses *= claimed
+        usage = (uses + 10 * self.usage) / (uses.sum() + 10)
+        spoilt = spoilt_by_fixed_taps(self.vocabulary, counts)
+        counts = counts * ~spoilt[:, :, None]
         columns = []
         for feature, reference in enumerate(self.density):
             own = estimate(self.vocabulary, feature, reference, counts[feature], STRENGTH)
-            aspects = self._contrast(own.astype(np.float32), reference)
+            aspects = self._contrast(own, reference, usage)
+            aspects["log_seen"] = (
+                np.log1p(counts[feature, :, :BINS].sum(axis=1) * claimed) / 2 - 1.5
+            )
             for number, name in enumerate(TIME_ASPECTS[1:], 1):
                 slots[feature, :, :BINS, number] = np.rint(aspects[name] / STEP).clip(-127, 127)
             columns += [aspects[name] for name in CELL_ASPECTS]
-        uses = counts[HOLD].sum(axis=1, dtype=float)
-        uses *= MOST_CLAIMED_KEYS / max(MOST_CLAIMED_KEYS, uses.sum())
-        columns += [np.log1p(uses) / 2 - 1.5, self._fondness(uses), self._traits]
+        slots[spoilt] = slots[0, 0, UNMEASURED]
+        youth = np.full_like(uses, np.log(MOST_CLAIMED_KEYS / (uses.sum() + 10)) / 2)
+        columns += [youth, self._fondness(uses), self._traits]
         cells = np.column_stack(columns).astype(np.float32)
         return Portrait(slots.reshape(-1, len(TIME_ASPECTS)), cells)
 
-    def _contrast(self, own: Singles, reference: Singles) -> dict[str, NDArray[Any]]:
+    def _contrast(self, own: Rows, reference: Singles, usage: Table) -> dict[str, NDArray[Any]]:
         """Return one feature's aspects, each scaled to about -1 to 1, with a row for each cell."""
 
-        def mean(values: NDArray[Any], density: Singles = own) -> NDArray[Any]:
+        def mean(values: NDArray[Any], density: Rows = own) -> NDArray[Any]:
             return np.asarray((density * values).sum(axis=1, keepdims=True))
 
         bins = np.arange(BINS, dtype=np.float32)
@@ -106,7 +127,7 @@ class TypingPopulation:
         usual = mean(rank)
         spread = np.sqrt(mean((rank - usual) ** 2) + 0.02)
         deviation = ((rank - usual) / spread).clip(-3, 3)
-        overall = np.full_like(usual, (self.usage @ usual).item())
+        overall = np.full_like(usual, (usage @ usual).item())
         # What is left of a cell once the person's general pace is taken out.
         quirk = 2 * (usual - overall)
         return {
@@ -151,9 +172,9 @@ class TypingPopulation:
 
 def estimate(
     vocabulary: Vocabulary, feature: int, reference: Singles, counts: Singles, strength: float
-) -> Table:
+) -> Rows:
     """Return a feature's density in each cell. Cells that share a key lend each other data."""
     first, second = vocabulary.first_keys, vocabulary.second_keys
     families = (first, second) if feature == LEAD_HOLD else (second, first)
-    smoothed = smooth(counts[:, :BINS].astype(float), SMOOTHING)
-    return adapt(reference.astype(float), smoothed, families, strength)
+    smoothed = smooth(counts[:, :BINS], SMOOTHING)
+    return adapt(reference, smoothed, families, strength)

@@ -12,8 +12,8 @@ from .timings import FEATURES, Vocabulary
 
 SHIPPED = Path(__file__).with_name("prior.npz")
 
-# The first one's people sat three times, so they show how typing varies over days and keyboards.
-BUILT_FROM = ("typing-new-keyboard", "typing-bbmas")
+# These show other keyboards, many people, other days on one keyboard, and daily life.
+BUILT_FROM = ("typing-new-keyboard", "typing-bbmas", "typing-buffalo", "typing-tappy")
 
 # The comparer's classifiers, and the features that each is shown.
 MEMBERS = {
@@ -39,7 +39,7 @@ class TypingPrior:
             pairs=np.array(self.vocabulary.pairs, dtype=np.uint8),
             log_density=np.log(self.population.density).astype(np.float16),
             usage=self.population.usage,
-            **self.comparer._asdict(),
+            **{name: part.astype(np.float16) for name, part in self.comparer._asdict().items()},
         )
 
 
@@ -49,7 +49,7 @@ def load_prior(path: Path) -> TypingPrior:
         density = np.exp(arrays["log_density"], dtype=np.float32)
         return TypingPrior(
             TypingPopulation(vocabulary, density, arrays["usage"]),
-            Comparer._make(arrays[name] for name in Comparer._fields),
+            Comparer._make(arrays[name].astype(np.float32) for name in Comparer._fields),
         )
 
 

@@ -7,22 +7,21 @@ from pathlib import Path
 
 import numpy as np
 
-from ...classifiers.arrays import Floats, Indices
 from ...classifiers.comparer_fitting import fit
 from ...events import Key
 from ..recipe import Recipe, TooFewPeople, Traces
 from .keyboard import TEXT_KEYS
-from .lessons import Lessons, Sitting, can_teach, count
+from .lessons import Lessons, can_teach, count
 from .population import TypingPopulation, columns_about, estimate
 from .prior import BUILT_FROM, MEMBERS, SHIPPED, TypingPrior, shipped_prior
-from .sampler import TypingSampler
+from .recordings import Recording, record
 from .timings import BINS, HOLD, Vocabulary
 
 PAIRS = 400
 FEWEST_PEOPLE = 6
 MOST_KEYS_A_PERSON = 8000
 POOLED_STRENGTH = 30.0
-STEPS_A_PERSON = 12
+STEPS_A_PERSON = 16
 
 
 def commonest_pairs(people: Iterable[Traces]) -> Vocabulary:
@@ -38,50 +37,23 @@ def commonest_pairs(people: Iterable[Traces]) -> Vocabulary:
     return Vocabulary(sorted(sorted(ranks, key=ranks.__getitem__, reverse=True)[:PAIRS]))
 
 
-class _ExactSampler(TypingSampler):
-    """Also keeps the times before they are binned, so that lessons can vary them."""
-
-    def __init__(self, vocabulary: Vocabulary) -> None:
-        super().__init__(vocabulary)
-        self.measured: list[tuple[Indices, Floats]] = []
-
-    def _place(self, cells: Indices, times: Floats) -> Indices:
-        self.measured.append((cells, times))
-        return super()._place(cells, times)
-
-
-def sittings_of(vocabulary: Vocabulary, person: Traces) -> list[Sitting]:
-    """The traces on one named keyboard make a sitting, and so does each trace that names none."""
-    found: dict[str | int, list[tuple[Indices, Floats]]] = {}
-    for number, trace in enumerate(person):
-        sampler = _ExactSampler(vocabulary)
-        for sample in filter(None, map(sampler.push, trace)):
-            found.setdefault(sample.device or number, []).append(sampler.measured.pop())
-    return [
-        Sitting(
-            name if isinstance(name, str) else "", *map(np.concatenate, zip(*parts, strict=True))
-        )
-        for name, parts in found.items()
-    ]
-
-
-def build_prior(vocabulary: Vocabulary, studies: Sequence[Sequence[list[Sitting]]]) -> TypingPrior:
-    """A study is its people, and a person their sittings."""
+def build_prior(vocabulary: Vocabulary, studies: Sequence[Sequence[Recording]]) -> TypingPrior:
     studies = [kept for study in studies if len(kept := list(filter(can_teach, study))) > 1]
     people = [person for study in studies for person in study]
-    if len(people) < FEWEST_PEOPLE:
+    verbatim = [person for person in people if person.names_keys]
+    if len(verbatim) < FEWEST_PEOPLE:
         raise TooFewPeople(f"a prior needs at least {FEWEST_PEOPLE} people, with two sittings each")
-    population = _pool(vocabulary, people)
+    population = _pool(vocabulary, verbatim)
     sees = np.array([columns_about(features) for features in MEMBERS.values()])
     comparer = fit(Lessons(population, studies).draw, sees, STEPS_A_PERSON * len(people))
     return TypingPrior(population, comparer)
 
 
-def _pool(vocabulary: Vocabulary, people: Sequence[list[Sitting]]) -> TypingPopulation:
+def _pool(vocabulary: Vocabulary, people: Sequence[Recording]) -> TypingPopulation:
     everyone = np.zeros(vocabulary.shape, np.float32)
     for person in people:
-        counts = sum(count(vocabulary, sitting.cells, sitting.times) for sitting in person)
-        everyone += counts * min(1.0, MOST_KEYS_A_PERSON / sum(len(s.cells) for s in person))
+        counts = count(vocabulary, person.strokes.slots(vocabulary))
+        everyone += counts * min(1.0, MOST_KEYS_A_PERSON / len(person.sittings))
     flat = np.full((vocabulary.shape[1], BINS), 1 / BINS, np.float32)
     density = [
         estimate(vocabulary, feature, flat, counts, POOLED_STRENGTH) + 1e-5
@@ -91,19 +63,18 @@ def _pool(vocabulary: Vocabulary, people: Sequence[list[Sitting]]) -> TypingPopu
     return TypingPopulation(vocabulary, np.array(density, np.float32), uses / uses.sum())
 
 
-def _measure(person: Traces) -> list[Sitting]:
+def _measure(person: Traces) -> Recording:
     # A refit keeps the shipped list of common pairs: it says nothing of anybody's timing.
-    return sittings_of(shipped_prior().vocabulary, person)
+    return record(shipped_prior().vocabulary, person)
 
 
-def _refit(studies: Sequence[Sequence[list[Sitting]]]) -> TypingPrior:
+def _refit(studies: Sequence[Sequence[Recording]]) -> TypingPrior:
     return build_prior(shipped_prior().vocabulary, studies)
 
 
 def _ship(studies: Sequence[Sequence[Traces]], path: Path) -> None:
-    vocabulary = commonest_pairs(person for study in studies for person in study)
-    sittings = [[sittings_of(vocabulary, person) for person in study] for study in studies]
-    build_prior(vocabulary, sittings).save(path)
+    # Owners' stored counts are by these pairs, so a rebuild keeps them too.
+    _refit([[_measure(person) for person in study] for study in studies]).save(path)
 
 
-RECIPE = Recipe(Key, BUILT_FROM, _measure, _refit, SHIPPED, _ship)
+RECIPE = Recipe(Key, BUILT_FROM, _measure, _refit, SHIPPED, _ship, is_slow=True)

@@ -1,15 +1,17 @@
 """Key events as small unordered bags of timings."""
 
 import math
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 import numpy as np
 
-from ...classifiers.arrays import Floats, Indices
+from ...classifiers.arrays import Indices
 from ...events import LOST_AFTER, Event, Key
 from .activity import Activity
 from .keyboard import SHIFTS, SHORTCUT_MODIFIERS, TEXT_KEYS
-from .timings import PAUSE, UNKNOWN, Vocabulary
+from .kinds import Kind, KindFinder
+from .timings import LATE, LEAD_LATE, PACED, PAUSE, SHORTEST_HOLD, UNKNOWN, Vocabulary
 
 KEYS_PER_SAMPLE = 10
 LATEST = 3
@@ -20,18 +22,38 @@ LONG_HOLD = 0.45
 INHUMAN_GAP = 0.025
 REST = 8.0
 
+_KEY_CELLS = len(TEXT_KEYS)
+
 
 @dataclass(frozen=True, slots=True)
 class Timings:
     """A row of the vocabulary's slots for each keystroke, sorted so that their order is lost."""
 
     device: str
-    slots: Indices = field(repr=False)
+    # Only a pooled sample holds several kinds.
+    by_kind: Mapping[Kind, Indices] = field(repr=False)
     keys: int
     # Every press since the last sample, arrows and shortcuts included.
     presses: int
     # Whether the keyboard was left long enough to have changed hands.
     follows_rest: bool = False
+
+    @property
+    def kind(self) -> Kind:
+        return min(self.by_kind)
+
+    @property
+    def slots(self) -> Indices:
+        first, *others = self.by_kind.values()
+        return np.concatenate((first, *others)) if others else first
+
+    def joined(self, later: "Timings") -> "Timings":
+        """Return both samples as one, in which no keystroke's times are still together."""
+        by_kind = {**self.by_kind, **later.by_kind}
+        for kind in self.by_kind.keys() & later.by_kind.keys():
+            by_kind[kind] = np.sort(np.concatenate((self.by_kind[kind], by_kind[kind])), axis=0)
+        keys, presses = self.keys + later.keys, self.presses + later.presses
+        return Timings(later.device, dict(sorted(by_kind.items())), keys, presses)
 
 
 @dataclass(slots=True, repr=False)
@@ -64,6 +86,8 @@ class TypingSampler:
         self._presses = 0
         self._rested = False
         self._activity = Activity()
+        self._kinds = KindFinder()
+        self._was_late = False
         self._unsampled: list[_Press] = []
         self._start_sample()
 
@@ -100,26 +124,39 @@ class TypingSampler:
         sample = None
         for press in presses:
             press.overlapped_by = None  # Or keys that are never released would chain into a text.
-        if self._keys and self._is_writing():
-            rows = np.array(sorted([(p.cell, p.hold, p.lead_hold, p.gap) for p in presses]))
-            slots = self._place(rows[:, 0].astype(np.intp), rows[:, 1:])
+        if self._keys and (kind := self._kind_of(presses)) is not None:
+            slots = {kind: self._measure(presses, kind)}
             sample = Timings(self._device, slots, self._keys, self._presses, self._rested)
             self._presses, self._rested = 0, False
         self._start_sample()
         return sample
 
-    def _place(self, cells: Indices, times: Floats) -> Indices:
-        return self._vocabulary.slots(cells, times)
+    def _measure(self, presses: list[_Press], kind: Kind) -> Indices:
+        rows = []
+        for press in presses:
+            # A key that comes hard behind a late one was waiting for it.
+            is_late = press.hold < SHORTEST_HOLD or (self._was_late and press.gap < SHORTEST_HOLD)
+            cell, flaws = press.cell, LATE * is_late + LEAD_LATE * self._was_late
+            self._was_late = is_late
+            if kind is not Kind.WRITING:
+                cell, flaws = self._vocabulary.key_cells[press.code], flaws + PACED
+            rows.append((cell, flaws, press.hold, press.lead_hold, press.gap))
+        table = np.array(sorted(rows))
+        cells, all_flaws = table[:, :2].T.astype(np.intp)
+        return self._vocabulary.slots(cells, table[:, 2:], all_flaws)
 
     def _start_sample(self) -> None:
         self._codes: dict[int, int] = {}
         self._keys = self._common_pairs = self._long_holds = 0
         self._started_at = math.inf
 
-    def _is_writing(self) -> bool:
+    def _kind_of(self, presses: list[_Press]) -> Kind | None:
         if self._now - self._started_at < INHUMAN_GAP * (self._keys - 1):
-            return False
-        return self._activity.is_writing(self._codes, self._common_pairs, self._long_holds)
+            return None
+        kind = self._kinds.kind_of([(p.code, p.cell >= _KEY_CELLS, p.gap) for p in presses])
+        is_writing = self._activity.is_writing(self._codes, self._common_pairs, self._long_holds)
+        # Figures use as few keys as a game does.
+        return kind if is_writing or kind is Kind.FIGURES else None
 
     def _press(self, code: int, t: float) -> None:
         if code in SHORTCUT_MODIFIERS:
@@ -152,7 +189,7 @@ class TypingSampler:
             self._started_at = t
         self._keys += 1
         self._codes[code] = self._codes.get(code, 0) + 1
-        self._common_pairs += press.cell >= len(TEXT_KEYS)
+        self._common_pairs += press.cell >= _KEY_CELLS
 
     def _is_repeat(self, held: _Press, t: float) -> bool:
         # Only the latest key repeats, so a second press of an earlier one means a lost release.

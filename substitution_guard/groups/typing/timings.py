@@ -30,6 +30,10 @@ EDGES = np.array(
     [_HOLD_EDGES, _HOLD_EDGES, _FLIGHT_EDGES, _GAP_EDGES, _FLIGHT_EDGES + 0.12, _CHANGE_EDGES]
 )
 
+# No finger lets go this soon. Such a press was held back, and sent along with its release: by a
+# remapper that waited to see whether the key was a modifier, or by a link that sends in batches.
+SHORTEST_HOLD = 0.0235
+
 # Laid end to end, all the features' edges can be searched in one call.
 _LONGEST = 4.0
 _ORIGINS = 2 * _LONGEST * np.arange(len(FEATURES))
@@ -41,6 +45,24 @@ _ALL_EDGES = (
 _SUMS = np.array([[1, 0, 0, 0, 1, 1], [0, 1, -1, 0, -1, -1], [0, 0, 1, 1, 1, 0]], dtype=float)
 # Stands for an unknown one of those three. No sum of them cancels, and none comes near a real time.
 UNKNOWN = (1e2, 1e3, 1e4)
+
+# What a keystroke's times must not be used for, as bits: its press was held back, the press before
+# it was, or the task and not the typist set the pace.
+LATE, LEAD_LATE, PACED = 1, 2, 4
+_SPOILT_BY = {
+    LATE: (HOLD, FLIGHT, GAP, HOLD_CHANGE),
+    LEAD_LATE: (LEAD_HOLD, GAP, HOLD_CHANGE),
+    PACED: (LEAD_HOLD, FLIGHT, GAP, RELEASE_GAP, HOLD_CHANGE),
+}
+_SPOILT = 1e5 * np.array(
+    [
+        [
+            any(flaws & flaw and feature in spoilt for flaw, spoilt in _SPOILT_BY.items())
+            for feature in range(len(FEATURES))
+        ]
+        for flaws in range(2 * PACED)
+    ]
+)
 
 
 class Vocabulary:
@@ -54,6 +76,11 @@ class Vocabulary:
         self.pairs = list(pairs)
         self.key_cells = {key: cell for cell, key in enumerate(keys)}
         self.pair_cells = {pair: cell for cell, pair in enumerate(pairs, len(keys))}
+        # The same by the codes of the earlier key, or 0 if there was none, and of the later.
+        self.cells = np.zeros((keys[-1] + 1,) * 2, np.intp)
+        self.cells[:, keys] = range(len(keys))
+        for pair, cell in self.pair_cells.items():
+            self.cells[pair] = cell
         cells = len(keys) + len(pairs)
         self.shape = (len(FEATURES), cells, BINS + 1)
         # Each cell's two keys, as key cells. A lone key's first is a number that no key has.
@@ -67,12 +94,12 @@ class Vocabulary:
             BINS + 1
         )
 
-    def slots(self, cells: Indices, times: Floats) -> Indices:
+    def slots(self, cells: Indices, times: Floats, flaws: Indices) -> Indices:
         """Return flat indices into an array of this shape: one for each keystroke and feature.
 
         A keystroke's `times` are its hold, the hold of the key before it, and the gap between them.
         """
-        features = times @ _SUMS
+        features = times @ _SUMS + _SPOILT[flaws]
         features[np.abs(features) > _LONGEST] = _LONGEST
         slots: Indices = _ALL_EDGES.searchsorted(features + _ORIGINS, "right") + self._starts[cells]
         return slots

@@ -1,82 +1,86 @@
-"""One person's typing on one keyboard: a histogram for each timing feature and cell."""
+"""One person's typing on one keyboard: their habits in each kind of typing."""
 
 import numpy as np
 
 from ...classifiers.arrays import Arrays
 from ...classifiers.comparer import Singles
-from ...classifiers.histogram import Table
-from .population import Portrait
+from .habits import MEMORY, Habits
+from .keyboard import TEXT_KEYS
+from .kinds import Kind
+from .misjudging import Misjudging
 from .prior import TypingPrior
 from .sampler import Timings
-from .timings import BINS, EDGES, FEATURES, HOLD
+from .timings import BINS, FEATURES, HOLD
 
 # Mature a little before 3,000 keystrokes, provided that most of them were writing.
 MATURE_PRESSES = 2800
 MATURE_KEYS = 2000
-# Older typing fades once this many keys are held, which is how the model follows drift.
-MEMORY = 30_000
-# Fewer new keys than this barely move a model that has reached that size, and a refit is costly.
-REFIT_FULL_AFTER = MEMORY // 20
+# Any other kind of typing is known after this many keys of it.
+KNOWN_KEYS = 1000
+
+# Of those kinds only the holds are measured, by key.
+_HOLDS_BY_KEY = np.s_[HOLD, : len(TEXT_KEYS)]
+_STORED_AS = {Kind.FIGURES: "figures.counts", Kind.COMMANDS: "commands.counts"}
 
 
 class Typist:
     def __init__(self, prior: TypingPrior, stored: Arrays | None) -> None:
         self._prior = prior
-        self._counts = np.zeros(prior.vocabulary.shape, dtype=np.float32)
-        self._portrait: Portrait | None = None
-        self.keys = self._presses = self._portrayed_keys = 0
+        self.writing = Habits(prior)
+        self.habits = {Kind.WRITING: self.writing}
+        self._presses = 0
+        self.misjudging = Misjudging(prior.comparer, (stored or {}).get("misjudging"))
         if stored is not None:
-            self.keys, self._presses = stored["totals"].tolist()
-            self._restore(stored["counts"], stored["pairs"].tolist())
+            self.writing.keys, self._presses = stored["totals"].tolist()
+            self._restore_writing(stored["counts"], stored["pairs"].tolist())
+            for kind, name in _STORED_AS.items():
+                if name in stored:
+                    self._restore_holds(kind, stored[name])
 
-    def _restore(self, counts: Singles, pairs: list[list[int]]) -> None:
+    def _restore_writing(self, stored: Singles, pairs: list[list[int]]) -> None:
         """Place stored counts by pair, since a newer prior may list other pairs."""
-        vocabulary = self._prior.vocabulary
+        vocabulary, counts = self._prior.vocabulary, self.writing.counts
         cells = list(vocabulary.key_cells.values()) + [
             vocabulary.pair_cells.get((first, second), vocabulary.key_cells[second])
             for first, second in pairs
         ]
-        is_in_range = ((counts >= 0) & (counts <= 2 * MEMORY)).all()
-        if counts.shape != (len(FEATURES), len(cells), BINS + 1) or not is_in_range:
-            raise ValueError("the typing counts have the wrong shape, or are out of range")
-        np.add.at(self._counts.swapaxes(0, 1), cells, counts.swapaxes(0, 1))
+        _check(stored, (len(FEATURES), len(cells), BINS + 1))
+        np.add.at(counts.swapaxes(0, 1), cells, stored.swapaxes(0, 1))
+
+    def _restore_holds(self, kind: Kind, stored: Singles) -> None:
+        _check(stored, (len(TEXT_KEYS), BINS + 1))
+        habits = self.habits[kind] = Habits(self._prior)
+        habits.counts[_HOLDS_BY_KEY], habits.keys = stored, int(stored.sum())
 
     def dump(self) -> Arrays:
-        return {
-            "counts": self._counts,
+        arrays: Arrays = {
+            "counts": self.writing.counts,
             "pairs": np.array(self._prior.vocabulary.pairs, dtype=np.uint8),
-            "totals": np.array([self.keys, self._presses]),
+            "totals": np.array([self.writing.keys, self._presses]),
+            "misjudging": self.misjudging.dump(),
         }
+        others = _STORED_AS.keys() & self.habits.keys()
+        return {**arrays, **{_STORED_AS[k]: self.habits[k].counts[_HOLDS_BY_KEY] for k in others}}
 
     @property
     def progress(self) -> float:
-        return min(self.keys / MATURE_KEYS, self._presses / MATURE_PRESSES)
+        return min(self.writing.keys / MATURE_KEYS, self._presses / MATURE_PRESSES)
+
+    def knows(self, kind: Kind) -> bool:
+        if kind is Kind.WRITING:
+            return self.progress >= 1
+        return kind in self.habits and self.habits[kind].keys >= KNOWN_KEYS
 
     def learn(self, sample: Timings) -> None:
-        np.add.at(self._counts.reshape(-1), sample.slots.ravel(), np.float32(1))
-        self.keys += sample.keys
         self._presses += sample.presses
-        if self.keys > MEMORY and self._counts[HOLD].sum() > MEMORY:
-            self._counts *= 0.95
-        if self._portrayed_keys < MEMORY or self.keys - self._portrayed_keys >= REFIT_FULL_AFTER:
-            self._portrait = None
+        for kind, slots in sample.by_kind.items():
+            if kind is Kind.WRITING:
+                self.misjudging.try_on(self.writing, slots)
+            elif kind not in self.habits:
+                self.habits[kind] = Habits(self._prior)
+            self.habits[kind].learn(slots)
 
-    def usage(self) -> Table:
-        """Return how often each cell has been typed."""
-        usage: Table = self._counts[HOLD].sum(axis=1, dtype=float)
-        return usage
 
-    def summarise(self, sample: Timings) -> Singles:
-        """Return how the sample's keystrokes sit against this model, for the comparer to read."""
-        if self._portrait is None:
-            self._portrait = self._prior.population.portray(self._counts)
-            self._portrayed_keys = self.keys
-        return self._prior.comparer.summarise(self._portrait.describe(sample.slots))
-
-    def stretch(self, feature: int, bins_late: float) -> float:
-        """Return the ratio of a time this many bins beyond the median to the median."""
-        below = np.r_[0, self._counts[feature, :, :BINS].sum(axis=0).cumsum()]
-        edges = np.arange(BINS + 1)
-        median = max(1.0, float(np.interp(below[-1] / 2, below, edges)))
-        usual, seen = np.interp([median, median + bins_late], edges, EDGES[feature])
-        return float(seen / usual)
+def _check(counts: Singles, shape: tuple[int, ...]) -> None:
+    if counts.shape != shape or not ((counts >= 0) & (counts <= 2 * MEMORY)).all():
+        raise ValueError("the typing counts have the wrong shape, or are out of range")

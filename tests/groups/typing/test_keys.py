@@ -7,30 +7,16 @@ import pytest
 from substitution_guard.classifiers.histogram import adapt, smooth
 from substitution_guard.groups.typing import prior as priors
 from substitution_guard.groups.typing import prior_building as building
+from substitution_guard.groups.typing.habits import MEMORY, REFIT_FULL_AFTER
 from substitution_guard.groups.typing.keys import KeyModel
 from substitution_guard.groups.typing.population import TypingPopulation
+from substitution_guard.groups.typing.recordings import record
 from substitution_guard.groups.typing.timings import Vocabulary
-from substitution_guard.groups.typing.typist import MEMORY, REFIT_FULL_AFTER
 from substitution_guard.storage.packing import pack, unpack
 
 from ...generated.typing import CODES, OWNER, STRANGER, Typist
 from ...support import SECRET
-
-
-def samples(group, events):
-    return list(filter(None, map(group.sampler().push, events)))
-
-
-def taught(*traces, prior=None):
-    group = KeyModel(SECRET, prior=prior)
-    for events in traces:
-        for sample in samples(group, events):
-            group.learn(sample)
-    return group
-
-
-def score(group, events):
-    return group.score(samples(group, events)).u
+from .support import samples, score, taught
 
 
 @pytest.fixture(scope="module")
@@ -113,13 +99,13 @@ def test_a_prior_can_be_built_from_other_people_and_saved(tmp_path):
     typists = [Typist(n, 0.06 + (n - 10) / 75, 0.12 + n % 4 / 30) for n in range(10, 16)]
     people = [[typist.events(800, sitting) for sitting in (0, 1)] for typist in typists]
     vocabulary = building.commonest_pairs(people)
-    study = [building.sittings_of(vocabulary, person) for person in people]
+    study = [record(vocabulary, person) for person in people]
     building.build_prior(vocabulary, [study]).save(tmp_path / "prior.npz")
     group = taught(OWNER.events(3000), prior=priors.load_prior(tmp_path / "prior.npz"))
     assert score(group, OWNER.events(200, sitting=1)) > 0.8
     assert score(group, STRANGER.events(200)) < 0.2
     with pytest.raises(building.TooFewPeople):
-        building.build_prior(vocabulary, [[person[:1] for person in study]])
+        building.build_prior(vocabulary, [[record(vocabulary, person[:1]) for person in people]])
 
 
 def test_the_shipped_priors_are_small():
@@ -140,7 +126,7 @@ def test_an_unknown_keyboard_never_lowers_a_score_and_excuses_longer_holds():
 
     known, unknown = scores(OWNER)
     assert known <= unknown
-    known, unknown = scores(Typist(OWNER.seed, OWNER.hold * 1.4, OWNER.gap))
+    known, unknown = scores(Typist(OWNER.seed, OWNER.hold * 1.7, OWNER.gap))
     assert known + 0.1 < unknown > 0.5 > scores(STRANGER)[1]
 
 

@@ -1,0 +1,86 @@
+"""Made-up ways in which one person's typing differs from one hour to another."""
+
+from typing import NamedTuple, Self
+
+import numpy as np
+from numpy.random import Generator
+
+from ...classifiers.arrays import Floats
+from .keyboard import TEXT_KEYS
+from .recordings import Strokes, before
+from .timings import PAUSE
+
+# Differences between days, as deviations of a logarithm: of the holds and the gaps overall, and of
+# each key's holds and each pair's gaps.
+DAILY, DAILY_BY_KEY = np.array([0.05, 0.06]), np.array([0.04, 0.05])
+# Haste or weariness moves the gaps by this mean and deviation, and the holds by up to this share.
+TEMPO, TEMPO_SPREAD, HOLDS_FOLLOW = 0.15, 0.33, 0.45
+# The share of changes in tempo that are hesitations, which lengthen only some gaps.
+HESITANT = 0.25
+# Noise of up to this many seconds hides the recordings' clock.
+BLUR = 0.008
+
+_CODES, _PAIRS = max(TEXT_KEYS) + 1, 211
+
+
+def stretched(strokes: Strokes, log_holds: Floats | float, log_gaps: Floats | float) -> Strokes:
+    return Strokes(
+        strokes.codes, strokes.holds * np.exp(log_holds), strokes.gaps * np.exp(log_gaps)
+    )
+
+
+class Bend(NamedTuple):
+    """Logarithms by which to stretch each key's holds and each pair's gaps."""
+
+    holds: Floats
+    # Pairs that fall on the same number move together, which does no harm.
+    gaps: Floats
+
+    @classmethod
+    def draw(cls, random: Generator, means: Floats, deviations: Floats) -> Self:
+        """The last axis of each argument is for the holds and the gaps."""
+        holds, gaps = random.normal(means, deviations, (_PAIRS, 2)).T
+        return cls(holds, gaps)
+
+    def of(self, strokes: Strokes) -> Strokes:
+        pairs = (before(strokes.codes) * _CODES + strokes.codes) % _PAIRS
+        return stretched(strokes, self.holds[strokes.codes], self.gaps[pairs])
+
+
+def spread(strokes: Strokes, centres: Floats, widths: Floats) -> Strokes:
+    """Widen the holds and the gaps about their `centres`. Both arguments are logarithms."""
+    holds, gaps = (
+        np.exp(centre) * (times / np.exp(centre)) ** power
+        for times, centre, power in zip(
+            (strokes.holds, strokes.gaps), centres, np.exp(widths), strict=True
+        )
+    )
+    return Strokes(strokes.codes, holds, np.where(strokes.gaps < PAUSE, gaps, strokes.gaps))
+
+
+def on_another_day(random: Generator, strokes: Strokes, how_far: float) -> Strokes:
+    return Bend.draw(random, random.normal(0, how_far * DAILY), how_far * DAILY_BY_KEY).of(strokes)
+
+
+def at_another_tempo(random: Generator, strokes: Strokes) -> Strokes:
+    if random.random() < HESITANT:
+        hesitates = random.random(strokes.gaps.shape) < random.uniform(0.1, 0.5)
+        delays = hesitates * random.exponential(0.3, hesitates.shape)
+        return strokes._replace(gaps=strokes.gaps + delays)
+    tempo = random.normal(TEMPO, TEMPO_SPREAD)
+    return stretched(strokes, tempo * random.uniform(0, HOLDS_FOLLOW), tempo)
+
+
+def at_another_task(random: Generator, strokes: Strokes) -> Strokes:
+    """The keys make no words, and something other than the fingers sets their pace."""
+    favour = (
+        random.exponential(1, _CODES)[strokes.codes] / np.bincount(strokes.codes)[strokes.codes]
+    )
+    picked = strokes.at(random.choice(len(favour), len(favour), p=favour / favour.sum()))
+    pace, spread = random.uniform(np.log(0.2), np.log(0.9)), random.uniform(0.1, 0.6)
+    return picked._replace(gaps=random.lognormal(pace, spread, len(favour)))
+
+
+def blurred(random: Generator, strokes: Strokes) -> Strokes:
+    holds, gaps = random.uniform(-BLUR, BLUR, (2, *strokes.gaps.shape))
+    return Strokes(strokes.codes, strokes.holds + holds, np.abs(strokes.gaps + gaps))

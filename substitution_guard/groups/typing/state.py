@@ -1,0 +1,35 @@
+"""How the owner is typing just now, as a passed PIN has shown. It is never stored."""
+
+from ...classifiers.arrays import Indices
+from .habits import Habits
+from .prior import TypingPrior
+from .windows import Windows
+
+# Each further PIN that the same sitting has needed adds this much leniency, up to a limit.
+LENIENCY, LENIENCY_A_PIN, MOST_LENIENCY = 1.5, 1.5, 6.0
+# It goes on learning from typing that is plainly like it, until it holds this many keys.
+GROWN_KEYS = 500
+
+
+class AcceptedState:
+    """A second, tiny model of the owner. Others are still told from it, if they differ enough."""
+
+    def __init__(self, prior: TypingPrior) -> None:
+        self._habits, self._pins = Habits(prior), 0
+        self.restart()
+
+    @property
+    def leniency(self) -> float:
+        return min(MOST_LENIENCY, LENIENCY + LENIENCY_A_PIN * (self._pins - 1))
+
+    def accept(self, slots: Indices) -> None:
+        self._pins += 1
+        self._habits.learn(slots)
+        self.restart()
+
+    def confirm(self, slots: Indices) -> None:
+        if self._habits.keys < GROWN_KEYS:
+            self._habits.learn(slots)
+
+    def restart(self) -> None:
+        self.windows = Windows(self._habits, roughly=True)

@@ -1,0 +1,74 @@
+"""One false alarm must not become ten, and leniency follows the owner."""
+
+import pytest
+
+from substitution_guard.evaluation.states import STATES
+from substitution_guard.groups.typing.keys import KeyModel
+from substitution_guard.groups.typing.misjudging import PRESUMED
+
+from ...generated.typing import OWNER, STRANGER, Typist
+from ...support import SECRET
+from .support import alarms, opinions, taught
+
+PROSE = OWNER.events(6000)
+# The owner with a hurt hand has nothing in common with the model.
+BANDAGED = Typist(7, hold=0.16, gap=0.35)
+QUICK = Typist(8, hold=0.05, gap=0.09)
+
+
+def passed_the_pin(group):
+    watch = group.watch()
+    assert opinions(watch, BANDAGED.events(40))[-1].u < 0.2
+    watch.vouch()
+    return watch
+
+
+def test_after_a_passed_pin_the_owner_s_state_is_accepted_until_they_leave():
+    sitting = BANDAGED.events(2000)
+    assert len(alarms([PROSE], sitting)) == 1
+    next_sitting = BANDAGED.events(500, sitting=1, start=sitting[-1].t + 1800)
+    assert len(alarms([PROSE], sitting + next_sitting)) == 2
+
+
+def test_the_usual_self_is_still_accepted_and_somebody_else_is_still_caught():
+    state = BANDAGED.events(300)
+    usual = OWNER.events(300, sitting=1, start=state[-1].t + 1)
+    theirs = QUICK.events(150, start=usual[-1].t + 1)
+    first, second = alarms([PROSE], state + usual + theirs)
+    assert first < state[-1].t
+    assert second > theirs[0].t
+
+
+def test_an_accepted_state_outlives_a_reload_but_verifies_nobody_and_is_not_stored():
+    group, kept = taught(PROSE), {}
+    before = {name: array.copy() for name, array in group.dump().items()}
+    passed_the_pin(group).adopt(kept, "keys")
+    reloaded = KeyModel(SECRET, group.dump()).watch()
+    reloaded.adopt(kept, "keys")
+    said = opinions(reloaded, BANDAGED.events(100, sitting=1))[-1]
+    assert said.plain < 0.1 < 0.5 < said.u
+    assert all((array == before[name]).all() for name, array in group.dump().items())
+
+
+def test_a_pin_does_not_vouch_for_keys_from_before_an_absence():
+    watch = taught(PROSE).watch()
+    opinions(watch, STRANGER.events(30))
+    watch.left()
+    watch.vouch()
+    assert opinions(watch, STRANGER.events(40, sitting=1))[-1].u < 0.2
+
+
+@pytest.mark.parametrize(("state", "most"), [("hurried", 0), ("tired", 0), ("musing", 1)])
+def test_another_tempo_raises_no_alarm_and_a_far_slower_one_at_most_one(state, most):
+    assert len(alarms([PROSE], STATES[state](OWNER.events(1500, sitting=1)))) <= most
+
+
+def test_an_owner_whom_the_model_has_misjudged_gets_more_leniency():
+    steady = taught(PROSE)
+    erratic = taught(PROSE, BANDAGED.events(500), QUICK.events(500))
+    assert steady.keyboards.best().misjudging.mean < PRESUMED
+    assert erratic.keyboards.best().misjudging.mean > 2 * PRESUMED
+    lenient = KeyModel(SECRET, {**steady.dump(), "0.misjudging": erratic.dump()["0.misjudging"]})
+    usual, softer = (opinions(one.watch(), STRANGER.events(10))[0] for one in (steady, lenient))
+    assert softer.u > usual.u + 0.1
+    assert softer.plain == usual.plain
