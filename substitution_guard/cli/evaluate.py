@@ -18,11 +18,19 @@ from .views.wording import printable
 
 Report = Mapping[str, Any]
 
+_ALARMS = {"false_alarm_rate", "never_caught"}
+
 
 @click.command(epilog="Example: guardctl evaluate corpus --protocol takeover --figures out")
 @click.argument("folder", metavar="DIR", type=folder_type)
 @click.option("--protocol", "names", multiple=True, metavar="NAME", help="Only this; repeat it.")
 @click.option("--set", "only", multiple=True, metavar="NAME", help="Only this set; repeat it.")
+@click.option(
+    "--people",
+    type=click.Choice(["tuning", "held-out", "all"]),
+    default="all",
+    help="Score only these: every third person is held out from choosing settings.",
+)
 @click.option("--figures", type=folder_type, help="Draw ROC and keys-to-lock curves here.")
 @click.option("--jobs", type=click.IntRange(1), help="Processes to use. Default: one a core.")
 @click.option("--shipped-prior", is_flag=True, help="Never refit: nobody here is in the prior.")
@@ -34,6 +42,7 @@ def evaluate(
     folder: Path,
     names: tuple[str, ...],
     only: tuple[str, ...],
+    people: str,
     figures: Path | None,
     jobs: int | None,
     shipped_prior: bool,
@@ -50,6 +59,7 @@ def evaluate(
 
     profile = chosen_profile(home, profile_name)
     sets = find_sets(folder)
+    names = tuple(one for name in names for one in protocols.expand(name))
     _check("protocol", names, list(protocols.PROTOCOLS))
     _check("set", only, [data.name for data in sets])
     runs = protocols.plan(sets, names or protocols.PROTOCOLS, only)
@@ -71,7 +81,7 @@ def evaluate(
                 progress.advance(bar)
                 yield outcome
 
-        panels = Panels(sets, on_all_cores, refits=not shipped_prior)
+        panels = Panels(sets, on_all_cores, refits=not shipped_prior, people=people)
         for result in protocols.evaluate(panels, runs, profile):
             results.append(result)
             if not progress.console.is_terminal:
@@ -108,6 +118,8 @@ def _print_reports(reports: Sequence[Report]) -> None:
         rows.append((name, report))
         if "before" in report:
             rows.append((f"  {report['before']['what']}", report["before"]))
+        if "episode_rate" in report:
+            rows.append(("  episodes", {"false_alarm_rate": report["episode_rate"]}))
 
     if scored := [_score_row(name, row) for name, row in rows if "auc" in row]:
         header = ["protocol", "EER", "95%", "median", "worst", "AUC", "pooled", "hits"]
@@ -116,7 +128,7 @@ def _print_reports(reports: Sequence[Report]) -> None:
             "follow. With one threshold for all: pooled AUC, and hits at 5% false alarms."
         )
         print_table("Scores", header, scored, caption)
-    if replayed := [_alarm_row(name, row) for name, row in rows if "never_caught" in row]:
+    if replayed := [_alarm_row(name, row) for name, row in rows if row.keys() & _ALARMS]:
         header = ["protocol", "false", "worst", "keys", "mean", "by 200", "missed", "worst"]
         units = {r["false_alarms_per"]: r["protocol"] for r in reports[::-1] if "false_alarms" in r}
         caption = (
@@ -148,7 +160,7 @@ def _alarm_row(name: str, row: Report) -> list[str]:
         (row.get("median_keys"), ".0f"),
         (row.get("mean_keys"), ".0f"),
         (row.get("caught_by_200"), ".0%"),
-        (row["never_caught"], ".1%"),
+        (row.get("never_caught"), ".1%"),
         (spread and 1 - spread["caught"]["least"], ".0%"),
     ]
     return [name, *("" if value is None else format(value, style) for value, style in cells)]

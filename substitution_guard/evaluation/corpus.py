@@ -1,5 +1,6 @@
 """A corpus on disk: `SET/PERSON/enroll/`, `owner/` and perhaps `impostor/`, each holding traces."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
@@ -9,6 +10,9 @@ from ..events import Event, Motion
 from ..groups.catalogue import GROUPS
 from ..groups.spec import GroupSpec
 from ..storage.traces.reader import read_trace
+
+# People are dealt into thirds in the order of their names. No setting is chosen on the last third.
+THIRDS = {"tuning": (0, 1), "held-out": (2,), "all": (0, 1, 2)}
 
 
 @dataclass(frozen=True)
@@ -38,6 +42,9 @@ class DataSet:
     @property
     def is_labelled(self) -> bool:
         return any(person.impostor for person in self.people)
+
+    def in_thirds(self, thirds: Collection[int]) -> tuple[Person, ...]:
+        return tuple(person for n, person in enumerate(self.people) if n % 3 in thirds)
 
 
 def find_sets(folder: Path) -> list[DataSet]:

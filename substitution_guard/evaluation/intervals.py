@@ -15,6 +15,7 @@ HEADLINES = (
     "pooled_auc",
     "hits_at_5_percent",
     "false_alarm_rate",
+    "episode_rate",
     "median_keys",
     "caught_by_200",
     "caught",

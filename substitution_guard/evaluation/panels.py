@@ -1,6 +1,6 @@
 """Who is scored against whom, under a prior that holds none of them."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 from pathlib import Path
@@ -11,7 +11,7 @@ from ..engine.profile import Profile
 from ..events import Event
 from ..groups.recipe import Recipe
 from ..storage.traces.reader import read_trace
-from .corpus import DataSet, Person
+from .corpus import THIRDS, DataSet, Person
 
 SECRET = bytes(32)
 OTHER_STUDY = "typing-bbmas"
@@ -70,40 +70,71 @@ class Case:
 
 
 class Panels:
-    """Splits a set in two if the shipped prior was built from it, and refits for each half."""
+    """Splits a set that the shipped prior was built from, and refits without each part.
 
-    def __init__(self, sets: Sequence[DataSet], mapper: Mapper, refits: bool = True) -> None:
+    Only the `people` named, one of `THIRDS`, are scored.
+    """
+
+    def __init__(
+        self, sets: Sequence[DataSet], mapper: Mapper, refits: bool = True, people: str = "all"
+    ) -> None:
         self.sets, self.map, self._refits = sets, mapper, refits
+        self._thirds = THIRDS[people]
         self._measured: dict[tuple[Recipe, Person], Any] = {}
-        self._refitted: dict[tuple[Person, ...], Panel] = {}
+        self._refitted: dict[tuple[Recipe, tuple[tuple[Person, ...], ...]], object] = {}
 
     def of(self, data: DataSet) -> list[Panel]:
         recipes = [r for r in data.group.load(data.group.recipes) if data.name in r.built_from]
+        people = data.in_thirds(self._thirds)
         if not (self._refits and recipes):
-            return [Panel(data.people)]
-        # Labelled impostors have no names, so any of the set's people may be among them.
-        halves = [data.people] if data.is_labelled else [data.people[::2], data.people[1::2]]
-        for half in halves:
-            if half not in self._refitted:
-                priors = {r.kind: self._refit(r, r.built_from, half) for r in recipes}
-                self._refitted[half] = Panel(half, recipes[0].built_from, priors)
-        return [self._refitted[half] for half in halves]
+            return [Panel(people)]
+        if recipes[
+            0
+        ].is_slow:  # So each refit leaves out a third of every set, and serves them all.
+            parts = [data.in_thirds([third]) for third in self._thirds]
+            left_out = [self._everyone_in([third]) for third in self._thirds]
+        elif data.is_labelled:  # Its impostors have no names, so any of its people may be one.
+            parts, left_out = [people], [set(data.people)]
+        else:
+            parts = [people[::2], people[1::2]]
+            left_out = list(map(set, parts))
+        priors = {r.kind: self._refit(r, r.built_from, left_out) for r in recipes}
+        return [
+            Panel(part, recipes[0].built_from, {kind: each[n] for kind, each in priors.items()})
+            for n, part in enumerate(parts)
+        ]
 
     def from_another_study(self, data: DataSet) -> list[Panel]:
         """Use a prior that knows nothing of the study that these people took part in."""
         recipe = data.group.load(data.group.recipes)[0]
-        prior = self._refit(recipe, [OTHER_STUDY], data.people)
-        return [Panel(data.people, (OTHER_STUDY,), {recipe.kind: prior})]
+        (prior,) = self._refit(recipe, [OTHER_STUDY], [set(data.people)])
+        return [Panel(data.in_thirds(self._thirds), (OTHER_STUDY,), {recipe.kind: prior})]
 
-    def _refit(self, recipe: Recipe, names: Sequence[str], scored: Sequence[Person]) -> object:
-        studies = []
-        for data in (data for name in names for data in self.sets if data.name == name):
-            people = [person for person in data.people if person not in scored]
-            new = [(recipe, person) for person in people if (recipe, person) not in self._measured]
-            self._measured.update(zip(new, self.map(_measure, new), strict=True))
-            studies.append([self._measured[recipe, person] for person in people])
-        (prior,) = self.map(recipe.build, [studies])
-        return prior
+    def _everyone_in(self, thirds: Collection[int]) -> set[Person]:
+        return {person for data in self.sets for person in data.in_thirds(thirds)}
+
+    def _refit(
+        self, recipe: Recipe, names: Sequence[str], left_out: Sequence[set[Person]]
+    ) -> list[object]:
+        """Return a prior without each of the groups of people that are `left_out`."""
+        # While settings are being chosen, the held-out people are in no prior either.
+        allowed = self._everyone_in({*self._thirds, *THIRDS["tuning"]})
+        sets = [data for name in names for data in self.sets if data.name == name]
+        wanted = [
+            tuple(tuple(filter((allowed - out).__contains__, data.people)) for data in sets)
+            for out in left_out
+        ]
+        missing = [studies for studies in wanted if (recipe, studies) not in self._refitted]
+        needed = {(recipe, p): None for studies in missing for study in studies for p in study}
+        new = [task for task in needed if task not in self._measured]
+        self._measured.update(zip(new, self.map(_measure, new), strict=True))
+        measured = [
+            [[self._measured[recipe, person] for person in study] for study in studies]
+            for studies in missing
+        ]
+        for studies, prior in zip(missing, self.map(recipe.build, measured), strict=True):
+            self._refitted[recipe, studies] = prior
+        return [self._refitted[recipe, studies] for studies in wanted]
 
 
 def _measure(task: tuple[Recipe, Person]) -> object:

@@ -1,26 +1,35 @@
 """The list of protocols: which sets each runs on, and the figures that it reports."""
 
 from collections.abc import Callable, Collection, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 from ..engine.profile import Profile
 from ..events import Command, Event, Key, Location, Motion, Move, Tap, Touch
 from ..groups.recipe import TooFewPeople
-from . import guests, learning, phone, replaying, returns, scoring
+from . import daily, guests, learning, phone, remappers, replaying, returns, scoring
 from .corpus import DataSet, Person
 from .intervals import intervals
 from .panels import OTHER_STUDY, Case, Panel, Panels
 from .replaying import ATTACK_KEYS
+from .states import STATES, TASKS
 from .tallies import Figures, Tally, alarm_figures, pooled, score_figures, speed_figures
 
-# No prior is built from this set, and its sittings are weeks apart on one keyboard.
+# Its sittings are weeks apart, on one keyboard.
 TAKEOVER_SET = "typing-buffalo"
+# Months on people's own computers.
+DAILY_SET = "typing-tappy"
 
 
 def _takeover_figures(tallies: Sequence[Tally]) -> Figures:
     figures = alarm_figures(tallies, per=100_000)
     return figures and speed_figures(pooled(tallies).lasted, ATTACK_KEYS) | figures
+
+
+def _daily_figures(tallies: Sequence[Tally]) -> Figures:
+    episodes, keys = sum(t.episodes for t in tallies), sum(t.exposure for t in tallies)
+    figures = _takeover_figures(tallies)
+    return figures and figures | {"episodes": episodes, "episode_rate": episodes / keys * 100_000}
 
 
 def _poisoning_figures(tallies: Sequence[Tally]) -> Figures:
@@ -44,9 +53,12 @@ class Protocol:
     is_chimeric: bool = False
     needs_enrolment: bool = True
     panels: Callable[[Panels, DataSet], list[Panel]] = Panels.of
+    # Of the sets of keys, it runs on this one alone if that is there and none is asked for.
+    home: str = TAKEOVER_SET
 
 
 _takeover = partial(Protocol, Key, summarise=_takeover_figures, unit="100,000 keys")
+_daily = partial(_takeover, summarise=_daily_figures, home=DAILY_SET)
 
 
 _return = partial(Protocol, summarise=returns.return_figures, unit="100 returns")
@@ -72,8 +84,23 @@ PROTOCOLS = {
     "other-study": Protocol(
         Key, scoring.other_study, score_figures, panels=Panels.from_another_study
     ),
+    "spanish": Protocol(Key, scoring.typing_windows, score_figures, home="typing-spanish"),
     "gaps-only": Protocol(Key, scoring.gaps_only, score_figures),
     "takeover": _takeover(replaying.takeover),
+    "backwards": _takeover(daily.backwards),
+    "daily": _daily(daily.daily),
+    "daily-learning": _daily(partial(daily.daily, learns=True)),
+    **{f"states-{name}": _takeover(partial(daily.in_state, STATES[name])) for name in STATES},
+    **{
+        f"learning-{name}": _takeover(partial(daily.in_state, STATES[name], learns=True))
+        for name in TASKS
+    },
+    "remapped": _takeover(partial(daily.behind, remappers.home_row_mods)),
+    "remapped-space": _takeover(partial(daily.behind, remappers.space_layer)),
+    "remapped-slowly": _takeover(partial(daily.behind, remappers.slow_taps)),
+    "remapper-comes": _takeover(partial(daily.newly_behind, remappers.home_row_mods)),
+    "remapper-goes": _takeover(partial(daily.no_longer_behind, remappers.home_row_mods)),
+    "batched": _takeover(partial(daily.behind, remappers.batched)),
     "young": _takeover(replaying.young),
     "banked": _takeover(replaying.banked),
     "gaps-takeover": _takeover(replaying.gaps_takeover),
@@ -86,7 +113,7 @@ PROTOCOLS = {
     "keyboard-change": _takeover(learning.keyboard_change),
     "return-typing": _return(Key, returns.typing_return),
     "return-quiet": _return(Key, returns.quiet_return),
-    "return-daily": _alone(Key, returns.daily_returns, 1, "day"),
+    "return-daily": replace(_alone(Key, returns.daily_returns, 1, "day"), home=DAILY_SET),
     "return-pointer": _return(Move, returns.pointer_return),
     "visitor": _return(Key, returns.after_a_visitor),
     "commands": Protocol(Command, scoring.labelled_traces, score_figures),
@@ -129,12 +156,18 @@ class Result:
         return head | figures
 
 
+def expand(name: str) -> list[str]:
+    """Return the protocol of this name, or else those that it begins, as `states` does five."""
+    family = [known for known in PROTOCOLS if known.startswith(f"{name}-")]
+    return family if family and name not in PROTOCOLS else [name]
+
+
 def plan(
     sets: Sequence[DataSet], names: Collection[str], only: Collection[str]
 ) -> list[tuple[str, DataSet]]:
     """Pair the named protocols with the sets that suit them, among `only` if it names any."""
     chosen = [data for data in sets if not only or data.name in only]
-    has_main = any(data.name == TAKEOVER_SET for data in chosen)
+    present = {data.name for data in chosen}
 
     def suits(name: str, data: DataSet) -> bool:
         if not phone.suits(PROTOCOLS[name].kind, PROTOCOLS[name].needs_enrolment, data):
@@ -148,10 +181,10 @@ def plan(
             return data.names_devices
         if name == "other-study" and data.name == OTHER_STUDY:
             return False
-        is_takeover = (
-            PROTOCOLS[name].kind is Key and PROTOCOLS[name].run is not scoring.typing_windows
-        )
-        return not (is_takeover and has_main and not only) or data.name == TAKEOVER_SET
+        if only or name == "typing" or PROTOCOLS[name].kind is not Key:
+            return True
+        home = PROTOCOLS[name].home
+        return data.name == home or not present & {home, TAKEOVER_SET}
 
     return [
         (name, data)

@@ -24,6 +24,8 @@ class Tally:
     lasted: list[float] = field(default_factory=list)
     # The same thing measured without what the protocol adds.
     before: "Tally | None" = None
+    # Runs of false alarms, where a protocol counts them.
+    episodes: int = 0
 
     @cached_property
     def equal_error(self) -> float:

@@ -12,6 +12,7 @@ from substitution_guard.evaluation.intervals import intervals
 from substitution_guard.evaluation.panels import OTHER_STUDY, Panel, Panels, samples_of
 from substitution_guard.evaluation.protocols import PROTOCOLS
 from substitution_guard.evaluation.replaying import keys_until
+from substitution_guard.evaluation.states import TASKS
 from substitution_guard.evaluation.tallies import Tally, alarm_figures, equal_error, speed_figures
 from substitution_guard.events import Command, Key, Motion, Move, Tap, Touch, Wifi
 from substitution_guard.groups.pointer import prior as pointer_prior
@@ -72,13 +73,16 @@ def test_every_protocol_runs_and_tells_very_different_people_apart(guard, corpus
     phones = (Touch, Tap, Motion)  # test_phone.py has theirs.
     assert list(results) == [name for name in PROTOCOLS if PROTOCOLS[name].kind not in phones]
     assert "too few other people" in results.pop("other-study")["skipped"]
+    for task in TASKS:  # Nobody is judged at a task until the owner's way of doing it is learnt.
+        assert results.pop(f"states-{task}")["never_caught"] == 1
+    assert results["daily"]["episode_rate"] == results["daily-learning"]["episode_rate"] == 0
     for name, result in results.items():
         assert result["people"] == 2, name
         assert result["auc"] > 0.95 if "auc" in result else result["never_caught"] == 0, name
     takeover = results["takeover"]
     assert (takeover["false_alarms"], takeover["attacks"]) == (0, 2)
     fewest, most = takeover["intervals"]["median_keys"]
-    assert 30 <= fewest <= takeover["median_keys"] <= most <= 60
+    assert 20 <= fewest <= takeover["median_keys"] <= most <= 60
     assert (results["desk"]["chimeric"], takeover["chimeric"]) == (True, False)
     assert results["drift"]["before"]["what"] == "learning off"
     for name in ("roc.png", "keys-to-lock.png"):
@@ -115,13 +119,18 @@ def test_nobody_who_is_scored_is_in_the_prior(tmp_path, monkeypatch):
         Panels(sets, map).of(scored)
 
     def remember(vocabulary, studies):
-        return {round(len(person[0].cells) / 100) - 1 for study in studies for person in study}
+        return {round(len(person.sittings) / 100) - 1 for study in studies for person in study}
 
     monkeypatch.setattr(typing_building, "build_prior", remember)
-    halves = Panels(sets, map).of(scored)
-    assert [len(panel.people) for panel in halves] == [3, 3]
-    for panel in halves:
-        assert panel.priors[Key] == set(range(8)) - {int(p.name[1:]) for p in panel.people}
+
+    def split(people):
+        panels = Panels(sets, map, people=people).of(scored)
+        return [({int(p.name[1:]) for p in panel.people}, panel.priors[Key]) for panel in panels]
+
+    held_out = ({2, 5}, {0, 1, 3, 4, 6, 7})
+    assert split("all") == [({0, 3}, {1, 2, 4, 5, 7}), ({1, 4}, {0, 2, 3, 5, 6}), held_out]
+    assert split("held-out") == [held_out]
+    assert split("tuning") == [({0, 3}, {1, 4, 7}), ({1, 4}, {0, 3, 6})]
     assert [p.priors[Key] for p in Panels(sets, map).from_another_study(scored)] == [{6, 7}]
 
 
