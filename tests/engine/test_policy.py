@@ -253,7 +253,8 @@ def test_claiming_an_alarm_approves_the_keyboard_that_raised_it():
 
 def test_replay_goes_on_after_each_action_and_learns_nothing():
     profile, before = profile_from(""), pack(TRAINED.groups["typing"].dump())
-    steps = list(replay(Engine(TRAINED, profile, False), profile.policy, STRANGER.events(1000)))
+    sittings = [key for n in range(15) for key in STRANGER.events(70, n, start=3600.0 * n)]
+    steps = list(replay(Engine(TRAINED, profile, False), profile.policy, sittings))
     assert sum(action is not None for _, action in steps) >= 15
     assert pack(TRAINED.groups["typing"].dump()) == before
 

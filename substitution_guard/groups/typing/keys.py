@@ -82,7 +82,7 @@ class KeyModel(VectorModel[Timings]):
         if best is None or not samples:
             return None
         # Writing says most. Any other kind is judged only in its absence, and once it is known.
-        known = {Kind.WRITING} if best.writing.keys else set()
+        known = {Kind.WRITING} if best.keys else set()
         kinds = {sample.kind for sample in samples} & {*known, *filter(best.knows, Kind)}
         if (kind := min(kinds, default=None)) is None:
             return None

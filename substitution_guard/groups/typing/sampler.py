@@ -9,7 +9,7 @@ import numpy as np
 from ...classifiers.arrays import Indices
 from ...events import LOST_AFTER, Event, Key
 from .activity import Activity
-from .keyboard import SHIFTS, SHORTCUT_MODIFIERS, TEXT_KEYS
+from .keyboard import LETTERS, SHIFTS, SHORTCUT_MODIFIERS, TEXT_KEYS
 from .kinds import Kind, KindFinder
 from .timings import LATE, LEAD_LATE, PACED, PAUSE, SHORTEST_HOLD, UNKNOWN, Vocabulary
 
@@ -155,8 +155,9 @@ class TypingSampler:
             return None
         kind = self._kinds.kind_of([(p.code, p.cell >= _KEY_CELLS, p.gap) for p in presses])
         is_writing = self._activity.is_writing(self._codes, self._common_pairs, self._long_holds)
-        # Figures use as few keys as a game does.
-        return kind if is_writing or kind is Kind.FIGURES else None
+        # Figures use as few keys as a game does, but a game has letters among its digits.
+        is_figures = kind is Kind.FIGURES and LETTERS.isdisjoint(self._codes)
+        return kind if is_writing or is_figures else None
 
     def _press(self, code: int, t: float) -> None:
         if code in SHORTCUT_MODIFIERS:

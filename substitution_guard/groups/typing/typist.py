@@ -63,8 +63,13 @@ class Typist:
         return {**arrays, **{_STORED_AS[k]: self.habits[k].counts[_HOLDS_BY_KEY] for k in others}}
 
     @property
+    def keys(self) -> int:
+        """How much writing has been learnt."""
+        return self.writing.keys
+
+    @property
     def progress(self) -> float:
-        return min(self.writing.keys / MATURE_KEYS, self._presses / MATURE_PRESSES)
+        return min(self.keys / MATURE_KEYS, self._presses / MATURE_PRESSES)
 
     def knows(self, kind: Kind) -> bool:
         if kind is Kind.WRITING:

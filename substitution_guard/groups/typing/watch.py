@@ -172,7 +172,7 @@ class KeyWatch(Watch[Timings]):
 
 def _leniency(typist: Typist) -> float:
     earned = LEAST_LENIENCY + LENIENCY_FOR_DOUBT * math.sqrt(typist.misjudging.mean)
-    youth = max(0.0, min(1.0, GROWN_KEYS / typist.writing.keys - 1)) if typist.writing.keys else 1
+    youth = max(0.0, min(1.0, GROWN_KEYS / max(1, typist.keys) - 1))
     return min(MOST_LENIENCY, earned) + YOUTH_LENIENCY * youth
 
 
