@@ -34,9 +34,9 @@ SHORT_LENIENCY, MIDDLE_LENIENCY = 2.0, 0.6
 # A young model is lenient by up to this much more, and stops being so at this many keys.
 YOUTH_LENIENCY, GROWN_KEYS = 1.0, 5000
 
-# Ten keys give about this many times. Fewer, as from a few letters among shortcuts or from a
+# Ten keys give more times than this. Fewer, as from a few letters among shortcuts or from a
 # keyboard that hides most, look like anybody's: so each that is missing costs log odds.
-RECOGNISES_FROM, MISSING_TIME_COSTS = 50, 0.1
+RECOGNISES_FROM, MISSING_TIME_COSTS = 35, 0.15
 
 # No more than about this many keys are kept for a PIN to vouch for.
 MOST_SUSPECT_KEYS = 400
