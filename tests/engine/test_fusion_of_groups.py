@@ -89,9 +89,10 @@ def test_a_travelling_owner_is_not_dragged_down():
 
 
 def test_a_thief_in_a_strange_place_is_caught_sooner_than_by_typing_alone():
-    typing = LOOKALIKE.events(1000, start=NOON)
-    away = together(typing, ABROAD.stay(NOON - HOUR, 2), commands(Worker.generate(2), 50, 5))
-    assert keys_to_alarm(away) < keys_to_alarm(typing)
+    thieves = [Typist(n, OWNER.hold, OWNER.gap).events(400, start=NOON) for n in range(3, 7)]
+    setting = ABROAD.stay(NOON - HOUR, 2), commands(Worker.generate(2), 50, 5)
+    away = [together(typing, *setting) for typing in thieves]
+    assert sum(map(keys_to_alarm, away)) < sum(map(keys_to_alarm, thieves))
 
 
 @pytest.mark.parametrize(

@@ -38,7 +38,8 @@ def write_person(folder, **parts):
 def corpus(tmp_path_factory):
     root = tmp_path_factory.mktemp("corpus")
     for n, typist in enumerate((OWNER, STRANGER)):
-        later = {f"s{s}-free": typist.events(1100, s, MONDAY + 30 * s * DAY) for s in (1, 2)}
+        sizes = {1: 1100, 2: 3000}  # Backwards, the last sitting must mature a model.
+        later = {f"s{s}-free": typist.events(sizes[s], s, MONDAY + 30 * s * DAY) for s in sizes}
         write_person(
             root / f"typing-x/u{n}",
             enroll={"s0": typist.events(4000, device="laptop")},
