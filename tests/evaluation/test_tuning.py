@@ -37,7 +37,9 @@ def counts(entries, profile, alarms=()):
 @pytest.mark.parametrize("profile", [BALANCED, STRICT])
 def test_stored_scores_give_the_alarms_that_the_events_gave(profile):
     engine = Engine(enrolled(OWNER.events(6000)), profile, learns=False)
-    events = OWNER.events(300, sitting=1) + STRANGER.events(400, start=1_700_000_100)
+    events = OWNER.events(300, sitting=1)
+    for sitting in range(5):  # A passed alarm accepts the typist until they leave.
+        events += STRANGER.events(80, sitting, start=events[-1].t + 200)
     entries, alarms = [], 0
     for update, action in policy.replay(engine, profile.policy, events):
         t, group, *numbers = update.score
