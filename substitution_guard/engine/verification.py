@@ -9,7 +9,7 @@ from enum import StrEnum
 
 from ..events import Event
 from ..fusion.mp import confidence, modified_mp
-from .presence import Budget, Presence
+from .presence import BUDGET_SECONDS, Budget, Presence
 
 # Use in which nothing is recognised keeps nobody verified for longer than this.
 LONGEST_STRETCH = 900.0
@@ -18,8 +18,8 @@ LONGEST_STRETCH = 900.0
 ENOUGH, SURE = 0.5, 0.95
 # Whoever leaves before their budget ends has paid it back, if they were this like the owner.
 LIKELY = 0.75
-# Once this much of a budget is spent, the rest goes to nobody who is too unlike the owner to
-# catch up: by these log odds for a whole budget.
+# Once this much of a budget's time is spent, the rest goes to nobody who is too unlike the owner
+# to catch up: by these log odds for all of it. Its keys are too few to judge anybody on a part.
 FIRST_LOOK, CATCHES_UP = 0.3, 4.0
 
 
@@ -107,7 +107,8 @@ class Verification:
             return fused is not None and fused >= ENOUGH
         if fused is None:
             return None
-        if spent >= FIRST_LOOK and fused < confidence(-CATCHES_UP * (1 - spent)):
+        lasted = self.budget.seconds / BUDGET_SECONDS if self.budget else 0.0
+        if lasted >= FIRST_LOOK and fused < confidence(-CATCHES_UP * (1 - lasted)):
             return False
         return True if fused >= SURE else None
 

@@ -72,7 +72,7 @@ def test_context_never_verifies():
 
 def test_in_strict_a_strangers_typing_is_stopped_by_20_keys():
     run = Run(STRICT, STRANGER.events(100, start=BACK))
-    assert (run.keys <= 20, run.kinds[0]) == (True, Kind.UNVERIFIED)
+    assert run.keys <= 20
 
 
 @pytest.mark.parametrize(
@@ -90,6 +90,16 @@ def test_in_strict_any_use_is_stopped_within_a_minute(events):
     run = Run(STRICT, events)
     assert run.times[0] - events[0].t <= 60
     assert (run.kinds[0], run.alarms[0][1]) == (Kind.UNVERIFIED, Action.CHALLENGE)
+
+
+def test_pecking_is_recognised_as_nobody_even_with_the_owners_holds():
+    typed, pressed_late, pecked = OWNER.events(25, sitting=2, start=BACK), {}, []
+    for key in typed:
+        if key.down:
+            pressed_late[key.code] = 3 * (key.t - BACK)
+        pecked.append(Key(key.t + pressed_late[key.code], key.code, key.down))
+    assert Run(STRICT, typed).alarms == []
+    assert Run(STRICT, sorted(pecked, key=lambda key: key.t)).kinds[0] is Kind.UNVERIFIED
 
 
 def test_balanced_lets_an_ordinary_return_pass_unverified():

@@ -29,7 +29,7 @@ class KeyModel(VectorModel[Timings]):
     window = 5
     evidence_per_sample = 0.6
     vector_leniency = 2.0
-    recognises_above = 0.35
+    recognises_above = 0.48
 
     def __init__(
         self, secret: bytes, stored: Arrays | None = None, prior: TypingPrior | None = None

@@ -38,6 +38,10 @@ YOUTH_LENIENCY, GROWN_KEYS = 1.0, 5000
 # keyboard that hides most, look like anybody's: so each that is missing costs log odds.
 RECOGNISES_FROM, MISSING_TIME_COSTS = 35, 0.15
 
+# The comparer forgives an owner's hesitation, so pecking looks like anybody too. It is no evidence
+# against them, but each bin (about 8%) beyond these costs log odds in being recognised.
+SLOWEST_RECOGNISED, SLOWNESS_COSTS = 8.0, 2.0
+
 # No more than about this many keys are kept for a PIN to vouch for.
 MOST_SUSPECT_KEYS = 400
 # With less doubt than this, it was not the typing that had the PIN asked for.
@@ -99,9 +103,9 @@ class KeyWatch(Watch[Timings]):
         evidence = per_key * sample.keys
 
         windows.add(slots)
-        ratios, plain = self._read(
-            windows, _leniency(typist) + WEAK_LENIENCY * is_weak, is_borrowed
-        )
+        leniency = _leniency(typist) + WEAK_LENIENCY * is_weak
+        too_slow = SLOWNESS_COSTS * max(0.0, windows.slowness() - SLOWEST_RECOGNISED)
+        ratios, plain = self._read(windows, leniency, is_borrowed, too_slow)
         if (state := self.vouches.states.get((sample.device, kind))) is not None:
             state.windows.add(slots)
             in_state, plainly_in_state = self._read(state.windows, state.leniency, False)
@@ -113,7 +117,7 @@ class KeyWatch(Watch[Timings]):
         return opinion
 
     def _read(
-        self, windows: Windows, leniency: float, is_borrowed: bool
+        self, windows: Windows, leniency: float, is_borrowed: bool, too_slow: float = 0.0
     ) -> tuple[list[float], float]:
         """Return each member's lenient log ratio, and the plain `u` of the keys since the rest."""
         summaries, sizes = windows.bags()
@@ -127,7 +131,7 @@ class KeyWatch(Watch[Timings]):
         scant = MISSING_TIME_COSTS * max(
             0, RECOGNISES_FROM - times_measured(summaries[1], sizes[1])
         )
-        return lenient, _u([middle - scant for middle in bags[1]])
+        return lenient, _u([middle - scant - too_slow for middle in bags[1]])
 
     def _note(self, sample: Timings, opinion: Opinion) -> None:
         """Keep the keys that have raised doubt, pooled, until it has been cleared."""

@@ -8,6 +8,7 @@ from ...classifiers.arrays import Indices
 from ...classifiers.comparer import LARGEST_BAG, Singles
 from .habits import Habits
 from .sampler import KEYS_PER_SAMPLE
+from .timings import BINS, GAP
 
 # In samples. The short window notices a change of hands soon; the long one, a close likeness.
 SHORT, MIDDLE, LONG = 3, LARGEST_BAG // KEYS_PER_SAMPLE, 24
@@ -20,6 +21,7 @@ class Windows:
         self.habits, self._roughly = habits, roughly
         # Newest first.
         self._summaries = np.zeros((LONG, habits.summary_width), np.float32)
+        self._gaps = np.zeros((MIDDLE, BINS + 1))
         self.sizes: list[int] = []
         # How many samples the middle window holds.
         self.middle = 0
@@ -31,6 +33,8 @@ class Windows:
     def add(self, slots: Indices) -> None:
         self._summaries[1:] = self._summaries[:-1]
         self._summaries[0] = self.habits.summarise(slots, self._roughly)
+        self._gaps[1:] = self._gaps[:-1]
+        self._gaps[0] = np.bincount(slots[:, GAP] % (BINS + 1), minlength=BINS + 1)
         self.sizes = [len(slots), *self.sizes[: LONG - 1]]
         self.middle = 1 if self._has_rested else min(self.middle + 1, MIDDLE)
         self._has_rested = False
@@ -39,6 +43,16 @@ class Windows:
         """Return the summaries and sizes of the short, the middle and the long window."""
         lengths = (min(SHORT, self.middle), self.middle, LONG)
         return _marks(lengths) @ self._summaries, tuple([sum(self.sizes[:n]) for n in lengths])
+
+    def slowness(self) -> float:
+        """Return how many bins longer than usual the middle window's gaps are, on average."""
+        now, usual = (
+            self._gaps[: self.middle, :BINS].sum(0),
+            self.habits.counts[GAP, :, :BINS].sum(0),
+        )
+        if not (now.any() and usual.any()):
+            return 0.0
+        return float(np.arange(BINS) @ (now / now.sum() - usual / usual.sum()))
 
 
 @cache
