@@ -6,12 +6,13 @@ All but the visitor's turn the return rule on, whatever the profile says.
 import math
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from itertools import chain
+from itertools import chain, pairwise
 
 from ..engine.causes import Kind
 from ..engine.engine import Engine
 from ..engine.models import Owner
 from ..engine.policy import replay
+from ..engine.presence import LONGEST_LOOK
 from ..events import Button, Event, Key, Scroll
 from .corpus import events_of
 from .cuts import first_keys, key_windows, starting_at, time_slices
@@ -105,7 +106,7 @@ def quiet_return(case: Case) -> Tally:
         [Key(6.0 * turn + at, code, down) for turn in range(20) for at, code, down in chord],
         *(_slowed(first_keys(opening_keys(o.free_text[0]), KEYS_AFTER)) for o in case.others),
     ]
-    tally.lasted = [_seconds_until(*_after(case, owner, before, one)) for one in attacks]
+    tally.lasted = [_use_until(*_after(case, owner, before, one)) for one in attacks]
     return tally
 
 
@@ -139,6 +140,12 @@ def after_a_visitor(case: Case) -> Tally:
 
 def _seconds_until(attack: Events, alarm: float) -> float:
     return alarm - attack[0].t if alarm - attack[0].t <= STOPPED_WITHIN else math.inf
+
+
+def _use_until(attack: Events, alarm: float) -> float:
+    """Slowed down, a pause for thought lasts minutes. It is use only as far as a budget says."""
+    used = sum(min(b.t - a.t, LONGEST_LOOK) for a, b in pairwise(attack) if b.t <= alarm)
+    return used if alarm < math.inf and used <= STOPPED_WITHIN else math.inf
 
 
 def _slowed(typing: Events) -> Events:
