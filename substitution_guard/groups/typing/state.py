@@ -16,18 +16,22 @@ class AcceptedState:
 
     def __init__(self, prior: TypingPrior) -> None:
         self._habits, self._pins = Habits(prior), 0
+        # It holds keys from before a rest, which may have been a visitor's.
+        self.is_provisional = False
         self.restart()
 
     @property
     def leniency(self) -> float:
         return min(MOST_LENIENCY, LENIENCY + LENIENCY_A_PIN * (self._pins - 1))
 
-    def accept(self, slots: Indices) -> None:
+    def accept(self, slots: Indices, is_provisional: bool) -> None:
         self._pins += 1
+        self.is_provisional |= is_provisional
         self._habits.learn(slots)
         self.restart()
 
     def confirm(self, slots: Indices) -> None:
+        self.is_provisional = False
         if self._habits.keys < GROWN_KEYS:
             self._habits.learn(slots)
 

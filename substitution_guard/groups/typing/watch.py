@@ -46,6 +46,8 @@ SLOWEST_RECOGNISED, SLOWNESS_COSTS = 8.0, 2.0
 MOST_SUSPECT_KEYS = 400
 # With less doubt than this, it was not the typing that had the PIN asked for.
 ACCEPTS_FROM_DOUBT = 1.5
+# It takes this many samples after the PIN to settle a provisional state, either way.
+SAMPLES_TO_SHOW = 2
 
 
 @dataclass
@@ -66,6 +68,7 @@ class KeyWatch(Watch[Timings]):
         # The engine's doubt, as far as typing has caused it, and the keys that did.
         self._doubt = 0.0
         self._suspect: Timings | None = None
+        self._suspect_spans_rest = False
 
     def judge(self, sample: Timings) -> Opinion | str:
         best = self._keyboards.best()
@@ -109,9 +112,14 @@ class KeyWatch(Watch[Timings]):
         if (state := self.vouches.states.get((sample.device, kind))) is not None:
             state.windows.add(slots)
             in_state, plainly_in_state = self._read(state.windows, state.leniency, False)
-            ratios = max(ratios, in_state, key=_u)
-            if plainly_in_state > 0.5:
+            # Whoever has passed the PIN goes on to show whose those keys were.
+            has_shown = len(state.windows.sizes) >= SAMPLES_TO_SHOW
+            if state.is_provisional and plain > min(0.5, plainly_in_state):
+                if has_shown and _u(ratios) > 0.5:
+                    del self.vouches.states[sample.device, kind]
+            elif plainly_in_state > 0.5 and (has_shown or not state.is_provisional):
                 state.confirm(slots)
+            ratios = max(ratios, in_state, key=_u)
         opinion = fused(ratios, evidence, plain)
         self._note(sample, opinion)
         return opinion
@@ -139,9 +147,10 @@ class KeyWatch(Watch[Timings]):
         if not self._doubt:
             self._suspect = None
         elif self._suspect is None or self._suspect.keys > MOST_SUSPECT_KEYS:
-            self._suspect = sample
+            self._suspect, self._suspect_spans_rest = sample, False
         else:
             self._suspect = self._suspect.joined(sample)
+            self._suspect_spans_rest |= sample.follows_rest
 
     def _all_windows(self) -> list[Windows]:
         return [*self._windows.values(), *(one.windows for one in self.vouches.states.values())]
@@ -166,7 +175,7 @@ class KeyWatch(Watch[Timings]):
             for kind, slots in self._suspect.by_kind.items():
                 state = self.vouches.states.get((self._device, kind)) or AcceptedState(self._prior)
                 self.vouches.states[self._device, kind] = state
-                state.accept(slots)
+                state.accept(slots, is_provisional=self._suspect_spans_rest)
         self.restart()
 
     def left(self) -> None:

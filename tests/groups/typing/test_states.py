@@ -58,6 +58,26 @@ def test_a_pin_does_not_vouch_for_keys_from_before_an_absence():
     assert opinions(watch, STRANGER.events(40, sitting=1))[-1].u < 0.2
 
 
+def asked_after_a_rest(before, after):
+    watch = taught(PROSE).watch()
+    earlier = before.events(29)
+    opinions(watch, earlier + after.events(1, start=earlier[-1].t + 20))
+    watch.vouch()
+    opinions(watch, after.events(40, sitting=1))
+    return watch
+
+
+def test_the_pin_of_an_owner_who_comes_back_does_not_let_their_visitor_in():
+    watch = asked_after_a_rest(STRANGER, OWNER)
+    assert opinions(watch, STRANGER.events(60, sitting=1))[-1].u < 0.2
+
+
+def test_a_state_that_goes_on_after_the_rest_is_kept():
+    watch = asked_after_a_rest(BANDAGED, BANDAGED)
+    opinions(watch, OWNER.events(150, sitting=2))
+    assert opinions(watch, BANDAGED.events(300, sitting=2))[-1].u > 0.5
+
+
 @pytest.mark.parametrize(("state", "most"), [("hurried", 0), ("tired", 0), ("musing", 1)])
 def test_another_tempo_raises_no_alarm_and_a_far_slower_one_at_most_one(state, most):
     assert len(alarms([PROSE], STATES[state](OWNER.events(1500, sitting=1)))) <= most
