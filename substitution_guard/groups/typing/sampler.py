@@ -37,6 +37,8 @@ class Timings:
     presses: int
     # Whether the keyboard was left long enough to have changed hands.
     follows_rest: bool = False
+    # How many of its keystrokes came before that rest.
+    before_rest: int = 0
 
     @property
     def kind(self) -> Kind:
@@ -84,7 +86,7 @@ class TypingSampler:
         self._previous: _Press | None = None
         self._same_key_run = 0
         self._presses = 0
-        self._rested = False
+        self._rested, self._before_rest = False, 0
         self._activity = Activity()
         self._kinds = KindFinder()
         self._was_late = False
@@ -102,7 +104,7 @@ class TypingSampler:
             self._previous = None
             self._device = event.device
         if not -REST <= t - self._now <= REST:
-            self._rested = True
+            self._rested, self._before_rest = True, len(self._unsampled)
         self._now = t
         if not event.down:
             self._release(event.code, t)
@@ -126,8 +128,11 @@ class TypingSampler:
             press.overlapped_by = None  # Or keys that are never released would chain into a text.
         if self._keys and (kind := self._kind_of(presses)) is not None:
             slots = {kind: self._measure(presses, kind)}
-            sample = Timings(self._device, slots, self._keys, self._presses, self._rested)
+            sample = Timings(
+                self._device, slots, self._keys, self._presses, self._rested, self._before_rest
+            )
             self._presses, self._rested = 0, False
+        self._before_rest = 0
         self._start_sample()
         return sample
 

@@ -42,6 +42,9 @@ RECOGNISES_FROM, MISSING_TIME_COSTS = 35, 0.15
 # against them, but each bin (about 8%) beyond these costs log odds in being recognised.
 SLOWEST_RECOGNISED, SLOWNESS_COSTS = 8.0, 2.0
 
+# The least of its evidence that a sample keeps, however many of its keys came before a rest.
+LEAST_SHARE = 0.1
+
 # No more than about this many keys are kept for a PIN to vouch for.
 MOST_SUSPECT_KEYS = 400
 # With less doubt than this, it was not the typing that had the PIN asked for.
@@ -68,7 +71,7 @@ class KeyWatch(Watch[Timings]):
         # The engine's doubt, as far as typing has caused it, and the keys that did.
         self._doubt = 0.0
         self._suspect: Timings | None = None
-        self._suspect_spans_rest = False
+        self._suspect_spans_rest = self._was_running = False
 
     def judge(self, sample: Timings) -> Opinion | str:
         best = self._keyboards.best()
@@ -77,9 +80,11 @@ class KeyWatch(Watch[Timings]):
         if sample.device != self._device:
             self._device = sample.device
             self.restart()
+        # The last keys of a run wait for the next hands, which must not pay for them.
+        is_mixed = self._was_running and sample.before_rest > 0
+        self._was_running = not sample.follows_rest
         if sample.follows_rest:
-            for windows in self._all_windows():
-                windows.rest()
+            self._rest()
         own = self._keyboards.judge_of(sample.device)
         if own is not None:  # If its model is ever forgotten, it is new again.
             self.vouches.keyboards.discard(sample.device)
@@ -90,10 +95,20 @@ class KeyWatch(Watch[Timings]):
         elif sample.kind is Kind.WRITING:
             opinion = self._weigh(sample, best, is_borrowed=True)
         elif is_new:  # Or it could be given a model, unchallenged, by typing figures on it.
-            opinion = fused([0.0] * len(MEMBERS), WEAK_EVIDENCE_PER_KEY * sample.keys)
+            unsure = fused([0.0] * len(MEMBERS), WEAK_EVIDENCE_PER_KEY * sample.keys)
+            return replace(unsure, alarm=NEW_KEYBOARD)
         else:
             return NOT_LEARNT
+        if is_mixed:
+            self._rest()
+            share = 1 - sample.before_rest / len(sample.slots)
+            opinion = replace(opinion, evidence=max(LEAST_SHARE, share) * opinion.evidence)
+        self._note(sample, opinion)
         return replace(opinion, alarm=NEW_KEYBOARD) if is_new else opinion
+
+    def _rest(self) -> None:
+        for windows in self._all_windows():
+            windows.rest()
 
     def _weigh(self, sample: Timings, typist: Typist, is_borrowed: bool) -> Opinion:
         kind, slots = sample.kind, sample.slots
@@ -120,9 +135,7 @@ class KeyWatch(Watch[Timings]):
             elif plainly_in_state > 0.5 and (has_shown or not state.is_provisional):
                 state.confirm(slots)
             ratios = max(ratios, in_state, key=_u)
-        opinion = fused(ratios, evidence, plain)
-        self._note(sample, opinion)
-        return opinion
+        return fused(ratios, evidence, plain)
 
     def _read(
         self, windows: Windows, leniency: float, is_borrowed: bool, too_slow: float = 0.0
@@ -147,7 +160,7 @@ class KeyWatch(Watch[Timings]):
         if not self._doubt:
             self._suspect = None
         elif self._suspect is None or self._suspect.keys > MOST_SUSPECT_KEYS:
-            self._suspect, self._suspect_spans_rest = sample, False
+            self._suspect, self._suspect_spans_rest = sample, sample.before_rest > 0
         else:
             self._suspect = self._suspect.joined(sample)
             self._suspect_spans_rest |= sample.follows_rest

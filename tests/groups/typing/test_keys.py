@@ -173,7 +173,7 @@ def test_doubt_outlasts_a_rest(group):
         events = first + STRANGER.events(10, sitting=1, start=first[-1].t + rest)
         return [watch.judge(sample) for sample in samples(group, events)][-1]
 
-    assert last_u(10).evidence == last_u(1).evidence
+    assert last_u(10).evidence > 0.8 * last_u(1).evidence
     assert last_u(10).u < 0.1
 
 

@@ -72,6 +72,19 @@ def test_the_pin_of_an_owner_who_comes_back_does_not_let_their_visitor_in():
     assert opinions(watch, STRANGER.events(60, sitting=1))[-1].u < 0.2
 
 
+def test_the_owner_does_not_pay_for_the_last_few_keys_of_a_visitor():
+    visit = STRANGER.events(28)
+    back = OWNER.events(12, sitting=1, start=visit[-1].t + 20)
+    *_, mixed, own = opinions(taught(PROSE).watch(), visit + back)
+    assert mixed.evidence < own.evidence / 3
+    assert own.plain > 0.5
+
+
+def test_somebody_who_rests_every_few_keys_is_still_caught():
+    bursts = (STRANGER.events(7, n, start=1_700_000_000.0 + 20 * n) for n in range(8))
+    assert alarms([PROSE], [key for burst in bursts for key in burst])
+
+
 def test_a_state_that_goes_on_after_the_rest_is_kept():
     watch = asked_after_a_rest(BANDAGED, BANDAGED)
     opinions(watch, OWNER.events(150, sitting=2))
