@@ -17,6 +17,8 @@ MATURE_PRESSES = 2800
 MATURE_KEYS = 2000
 # Any other kind of typing is known after this many keys of it.
 KNOWN_KEYS = 1000
+# The counts of fewer keys than this could be those of one card number or password.
+STORED_FROM_KEYS = 200
 
 # Of those kinds only the holds are measured, by key.
 _HOLDS_BY_KEY = np.s_[HOLD, : len(TEXT_KEYS)]
@@ -59,7 +61,8 @@ class Typist:
             "totals": np.array([self.writing.keys, self._presses]),
             "misjudging": self.misjudging.dump(),
         }
-        others = _STORED_AS.keys() & self.habits.keys()
+        begun = _STORED_AS.keys() & self.habits.keys()
+        others = [kind for kind in begun if self.habits[kind].keys >= STORED_FROM_KEYS]
         return {**arrays, **{_STORED_AS[k]: self.habits[k].counts[_HOLDS_BY_KEY] for k in others}}
 
     @property

@@ -68,8 +68,15 @@ def test_kinds_that_alternate_are_pooled_so_that_their_order_is_lost():
     assert np.array_equal(one.slots, other.slots)
 
 
+@pytest.mark.parametrize("secret", ["4929173355018264", "xq7zkv9wjp3qmz8fxk2v"])
+def test_the_keys_of_one_card_number_or_password_are_not_stored_by_themselves(secret):
+    group = taught(PROSE, OWNER.events(len(secret), text=secret))
+    assert len(group.keyboards.best().habits) == 2
+    assert group.dump().keys() == taught(PROSE).dump().keys()
+
+
 @pytest.mark.parametrize("name", ["0.figures.counts", "0.misjudging"])
 def test_spoilt_additions_are_refused(name):
-    stored = taught(PROSE, TASKS["figures"](OWNER.events(100))).dump()
+    stored = taught(PROSE, TASKS["figures"](OWNER.events(300))).dump()
     with pytest.raises(ValueError, match="typing"):
         KeyModel(SECRET, {**stored, name: stored[name] * np.nan})
