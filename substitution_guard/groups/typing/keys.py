@@ -58,7 +58,9 @@ class KeyModel(VectorModel[Timings]):
         return TypingSampler(self._prior.vocabulary)
 
     def learn(self, sample: Timings) -> None:
-        self.keyboards.pupil_of(sample.device, sample.keys).learn(sample)
+        # Other kinds may have gone unjudged, so they do not show that the keyboard matches.
+        matched = len(sample.by_kind.get(Kind.WRITING, ()))
+        self.keyboards.pupil_of(sample.device, matched).learn(sample)
 
     def pool(self, earlier: Timings, later: Timings) -> Timings | None:
         return earlier.joined(later) if earlier.device == later.device else None

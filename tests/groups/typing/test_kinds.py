@@ -59,6 +59,12 @@ def test_figures_do_not_get_a_new_keyboard_past_its_challenge():
     assert (first.alarm, first.u, first.plain) == (NEW_KEYBOARD, 0.5, None)
 
 
+@every_task
+def test_a_keyboard_does_not_adopt_the_model_by_typing_what_is_not_judged(task):
+    group = taught(PROSE, task(STRANGER.events(600, device="other")))
+    assert opinions(group.watch(), OWNER.events(20, sitting=1, device="laptop"))[0].alarm is None
+
+
 def test_kinds_that_alternate_are_pooled_so_that_their_order_is_lost():
     group = KeyModel(SECRET)
     words, figures = (samples(group, form(OWNER.events(60))) for form in (list, TASKS["figures"]))
