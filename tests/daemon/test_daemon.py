@@ -121,8 +121,10 @@ def test_it_follows_the_locked_hint(bus, forked):
 
 def test_it_says_when_it_backs_off(bus, forked):
     forked.start()
-    for sitting, hold in enumerate((0.135, 0.3, 0.035)):  # Each state, once claimed, is accepted.
-        forked.feed(replace(STRANGER, seed=2 + sitting, hold=hold, gap=0.35).events(400))
+    # A state that has been claimed is accepted, so each is unlike the one before.
+    states = STRANGER, replace(STRANGER, seed=3, hold=0.3, gap=0.35), replace(OWNER, seed=7)
+    for sitting, state in enumerate(states):
+        forked.feed(state.events(400))
         wait_for(lambda done=sitting: bus.lock_requests > done, "the lock request")
         bus.set_locked_hint(True)
         forked.await_state("locked")

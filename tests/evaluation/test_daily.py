@@ -2,16 +2,16 @@
 
 import pytest
 
-from substitution_guard.evaluation.corpus import DataSet
+from substitution_guard.evaluation.corpus import find_sets
 from substitution_guard.evaluation.daily import count_episodes
 from substitution_guard.evaluation.keystrokes import Keystroke, as_events, keystrokes
 from substitution_guard.evaluation.protocols import DAILY_SET, TAKEOVER_SET, expand, plan
 from substitution_guard.evaluation.remappers import tap_hold
 from substitution_guard.evaluation.states import STATES
 from substitution_guard.events import Key
-from substitution_guard.groups.catalogue import GROUPS
 
 from ..generated.typing import OWNER
+from .test_evaluate import write_person
 
 
 def test_alarms_under_half_an_hour_apart_are_one_episode():
@@ -42,9 +42,11 @@ def test_states_change_the_pace_or_the_keys_and_keep_the_person_s_holds():
     assert {stroke.code for stroke in figures} == {*range(2, 12), 28}
 
 
-def test_each_protocol_runs_on_the_set_that_it_is_meant_for():
+def test_each_protocol_runs_on_the_set_that_it_is_meant_for(tmp_path):
     names = (TAKEOVER_SET, DAILY_SET, "typing-spanish")
-    sets = [DataSet(name, GROUPS["typing"], (), False) for name in names]
+    for name in names:
+        write_person(tmp_path / name / "u1", enroll={"a": OWNER.events(20)}, owner={"b": []})
+    sets = [data for name in names for data in find_sets(tmp_path / name)]
     asked = ["daily", "spanish", "remapped", *expand("states")]
     runs = {name: data.name for name, data in plan(sets, asked, ())}
     assert len(runs) == len(plan(sets, asked, ())) == 8

@@ -19,6 +19,7 @@ from substitution_guard.groups.pointer import prior as pointer_prior
 from substitution_guard.groups.recipe import TooFewPeople
 from substitution_guard.groups.typing import prior as typing_prior
 from substitution_guard.groups.typing import prior_building as typing_building
+from substitution_guard.groups.typing import tap_prior
 
 from ..generated.apps import DAY, MONDAY, Worker
 from ..generated.mobility import Resident
@@ -123,6 +124,7 @@ def test_nobody_who_is_scored_is_in_the_prior(tmp_path, monkeypatch):
         return {round(len(person.sittings) / 100) - 1 for study in studies for person in study}
 
     monkeypatch.setattr(typing_building, "build_prior", remember)
+    monkeypatch.setattr(tap_prior, "FEWEST_PEOPLE", 2)
 
     def split(people):
         panels = Panels(sets, map, people=people).of(scored)

@@ -36,12 +36,13 @@ def counts(entries, profile, alarms=()):
 
 @pytest.mark.parametrize("profile", [BALANCED, STRICT])
 def test_stored_scores_give_the_alarms_that_the_events_gave(profile):
-    engine = Engine(enrolled(OWNER.events(6000)), profile, learns=False)
-    events = OWNER.events(300, sitting=1)
-    for sitting in range(5):  # A passed alarm accepts the typist until they leave.
-        events += STRANGER.events(80, sitting, start=events[-1].t + 200)
+    owner, steps = enrolled(OWNER.events(6000)), []
+    # A passed alarm accepts the typist for that sitting, so each has an engine of its own.
+    for sitting, typist in enumerate([OWNER] + [STRANGER] * 5, 1):
+        events = typist.events(150, sitting, start=60.0 * sitting)
+        steps += policy.replay(Engine(owner, profile, learns=False), profile.policy, events)
     entries, alarms = [], 0
-    for update, action in policy.replay(engine, profile.policy, events):
+    for update, action in steps:
         t, group, *numbers = update.score
         entries.append(Entry(int(t), group, update.confidence, *numbers))
         if action:
