@@ -65,16 +65,20 @@ def _count_owner(tally: Tally, alarms: Iterable[float]) -> None:
         tally.exposure += 1
 
 
+def _typists_stopped(case: Case, owner: Owner, before: Events) -> Iterator[float]:
+    for other in case.others:
+        attack = first_keys(opening_keys(other.free_text[0]), KEYS_AFTER)
+        attack, alarm = _after(case, owner, before, attack)
+        keys = keys_until(attack, [alarm]) if alarm < math.inf else math.inf
+        yield keys if keys <= STOPPED_BY_KEYS else math.inf
+
+
 def typing_return(case: Case) -> Tally:
     case = _binding(case)
     owner, tally = case.owner(), Tally()
     before, returns = _own_typing(case)
     _count_owner(tally, (_after(case, owner, before, comes)[1] for comes in returns))
-    for other in case.others:
-        attack = first_keys(opening_keys(other.free_text[0]), KEYS_AFTER)
-        attack, alarm = _after(case, owner, before, attack)
-        keys = keys_until(attack, [alarm]) if alarm < math.inf else math.inf
-        tally.lasted.append(keys if keys <= STOPPED_BY_KEYS else math.inf)
+    tally.lasted = list(_typists_stopped(case, owner, before))
     return tally
 
 
@@ -113,8 +117,8 @@ def quiet_return(case: Case) -> Tally:
 def daily_returns(case: Case) -> Tally:
     """The owner's own absences, on the days that they were there. Others attack as ever."""
     case = _binding(case)
-    owner, tally = case.owner(), typing_return(case)
-    tally.false_alarms, tally.exposure = 0, 0
+    owner, tally = case.owner(), Tally()
+    tally.lasted = list(_typists_stopped(case, owner, _own_typing(case)[0]))
     for events in map(events_of, case.person.later):
         steps = replay(Engine(owner, case.profile, learns=False), case.profile.policy, events)
         asked = (update for update, action in steps if action)
