@@ -8,15 +8,17 @@ import pytest
 from substitution_guard.storage import history as history_module
 from substitution_guard.storage.history import History, read_snapshot
 from substitution_guard.storage.packing import stored_owner, unpack
-from substitution_guard.storage.store import FORMAT, Store
+from substitution_guard.storage.store import Store
 
 from ..generated.typing import OWNER, STRANGER
 from ..rigs.disk import run_sql, set_aside
 from ..rigs.guard import PIN
+from ..stored.make import FORMAT
 from ..support import ROOT, write_trace
 
 STORED = ROOT / "tests/stored"
-GROUPS = {"typing", "pointer", "apps", "mobility"}
+GROUPS = {"format-1": {"typing", "pointer", "apps", "mobility"}}
+GROUPS["format-2"] = GROUPS["format-1"] | {"touch", "gait"}
 
 
 @pytest.fixture(params=range(1, FORMAT + 1))
@@ -41,19 +43,20 @@ def check_it_knows_the_owner(guard):
     assert owner > 0.5 > stranger
 
 
-def test_no_array_of_a_model_is_lost(restored):
+def test_no_array_of_a_model_is_lost(restored, stored):
     contents = Store(restored.paths.store).read()
     groups = stored_owner(contents).groups
-    assert contents.models.keys() == GROUPS
+    assert contents.models.keys() == GROUPS[stored.name]
     for name, packed in contents.models.items():
         assert unpack(packed).keys() <= groups[name].dump().keys()
     check_it_knows_the_owner(restored)
 
 
-def test_the_daemon_takes_up_the_models_the_pin_the_profile_and_the_history(restored):
+def test_the_daemon_takes_up_the_models_the_pin_the_profile_and_the_history(restored, stored):
     restored.start()
     status = restored.status()
-    assert {name for name, group in status["groups"].items() if group["mature"]} == GROUPS
+    mature = {name for name, group in status["groups"].items() if group["mature"]}
+    assert mature == GROUPS[stored.name]
     assert restored.ask("profile")["settings"]["groups"]["pointer"]["combiner"] == "tupso"
     restored.ctl("pause", stdin="0000", status=1)
     restored.ctl("pause", stdin=PIN)

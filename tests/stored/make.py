@@ -7,6 +7,7 @@ from pathlib import Path
 from substitution_guard.storage import history, store
 
 from ..generated.person import HAND, RESIDENT, WORKER, taps
+from ..generated.phone import THUMB, WALKER
 from ..generated.typing import OWNER, STRANGER
 from ..rigs.guard import PIN, Guard
 from ..rigs.processes import Processes
@@ -21,6 +22,7 @@ def make(processes, target):
     guard, folder = Guard(processes, processes.folder / "home"), processes.folder
     keys = OWNER.events(4000)
     traces = [keys, taps(keys), HAND.events(1100), WORKER.focus(3000), RESIDENT.days(8)]
+    traces += [THUMB.swipes(220), WALKER.walk(90)]
     guard.ctl("enroll", *(write_trace(folder / str(n), trace) for n, trace in enumerate(traces)))
     guard.set_profile(extends="relaxed", groups=CHOSEN, response={"pinentry": ["true"]})
     guard.set_pin()
