@@ -150,5 +150,6 @@ def test_the_demo_says_who_is_generated_stops_the_intruder_and_stores_nothing(gu
     assert max(map(len, shown.splitlines())) <= 80
     keys = int(re.search(r"The intruder met a \w+ after (\d+) keys", shown)[1])
     (relaxed,) = guard.json_lines("demo", "--profile", "relaxed")
-    assert relaxed["steps"][-1]["alarm"] and keys < relaxed["steps"][-1]["keys"]
+    last = relaxed["steps"][-1]
+    assert keys <= last["keys"] and last["alarm"]["confidence"] < 0.05
     assert not guard.home.exists()

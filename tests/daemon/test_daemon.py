@@ -11,7 +11,7 @@ from substitution_guard.platforms.host.control import peer_uid
 from substitution_guard.storage.pin import hash_pin
 from substitution_guard.storage.store import Store
 
-from ..generated.typing import OWNER, STRANGER
+from ..generated.typing import ANOTHER, OWNER, STRANGER
 from ..rigs.guard import PIN, Guard, held_until
 from ..support import as_lines, wait_for
 
@@ -122,7 +122,7 @@ def test_it_follows_the_locked_hint(bus, forked):
 def test_it_says_when_it_backs_off(bus, forked):
     forked.start()
     # A state that has been claimed is accepted, so each is unlike the one before.
-    states = STRANGER, replace(STRANGER, seed=3, hold=0.3, gap=0.35), replace(OWNER, seed=7)
+    states = STRANGER, ANOTHER, replace(OWNER, seed=7)
     for sitting, state in enumerate(states):
         forked.feed(state.events(400))
         wait_for(lambda done=sitting: bus.lock_requests > done, "the lock request")

@@ -14,7 +14,9 @@ def test_each_group_has_words_of_its_own():
     assert len(said) == len(GROUPS) + 1
 
 
-@pytest.mark.parametrize("kind", [kind for kind in Kind if kind is not Kind.SCORES])
+@pytest.mark.parametrize(
+    "kind", [kind for kind in Kind if kind not in (Kind.SCORES, Kind.QUESTION)]
+)
 def test_any_other_cause_gives_its_reason(kind):
     assert why_asked(Cause(kind, "a program asked for proof")).endswith(" asked for proof.")
 

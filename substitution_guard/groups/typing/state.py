@@ -16,17 +16,17 @@ class AcceptedState:
 
     def __init__(self, prior: TypingPrior) -> None:
         self._habits, self._pins = Habits(prior), 0
-        # It holds keys from before a rest, which may have been a visitor's.
-        self.is_provisional = False
+        # Its keys may have been a visitor's, until whoever passed the PIN has typed like them.
+        self.is_provisional = True
         self.restart()
 
     @property
     def leniency(self) -> float:
         return min(MOST_LENIENCY, LENIENCY + LENIENCY_A_PIN * (self._pins - 1))
 
-    def accept(self, slots: Indices, is_provisional: bool) -> None:
+    def accept(self, slots: Indices) -> None:
         self._pins += 1
-        self.is_provisional |= is_provisional
+        self.is_provisional = True
         self._habits.learn(slots)
         self.restart()
 

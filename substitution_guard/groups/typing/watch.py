@@ -51,6 +51,8 @@ MOST_SUSPECT_KEYS = 400
 ACCEPTS_FROM_DOUBT = 1.5
 # It takes this many samples after the PIN to settle a provisional state, either way.
 SAMPLES_TO_SHOW = 2
+# It is dropped if they are this like the owner's usual typing.
+USUAL_ABOVE = 0.75
 
 
 @dataclass
@@ -71,7 +73,7 @@ class KeyWatch(Watch[Timings]):
         # The engine's doubt, as far as typing has caused it, and the keys that did.
         self._doubt = 0.0
         self._suspect: Timings | None = None
-        self._suspect_spans_rest = self._was_running = False
+        self._was_running = False
 
     def judge(self, sample: Timings) -> Opinion | str:
         best = self._keyboards.best()
@@ -129,7 +131,7 @@ class KeyWatch(Watch[Timings]):
             in_state, plainly_in_state = self._read(state.windows, state.leniency, False)
             # Whoever has passed the PIN goes on to show whose those keys were.
             has_shown = len(state.windows.sizes) >= SAMPLES_TO_SHOW
-            if state.is_provisional and plain > min(0.5, plainly_in_state):
+            if state.is_provisional and plain > USUAL_ABOVE:
                 if has_shown and _u(ratios) > 0.5:
                     del self.vouches.states[sample.device, kind]
             elif plainly_in_state > 0.5 and (has_shown or not state.is_provisional):
@@ -160,10 +162,9 @@ class KeyWatch(Watch[Timings]):
         if not self._doubt:
             self._suspect = None
         elif self._suspect is None or self._suspect.keys > MOST_SUSPECT_KEYS:
-            self._suspect, self._suspect_spans_rest = sample, sample.before_rest > 0
+            self._suspect = sample
         else:
             self._suspect = self._suspect.joined(sample)
-            self._suspect_spans_rest |= sample.follows_rest
 
     def _all_windows(self) -> list[Windows]:
         return [*self._windows.values(), *(one.windows for one in self.vouches.states.values())]
@@ -188,7 +189,7 @@ class KeyWatch(Watch[Timings]):
             for kind, slots in self._suspect.by_kind.items():
                 state = self.vouches.states.get((self._device, kind)) or AcceptedState(self._prior)
                 self.vouches.states[self._device, kind] = state
-                state.accept(slots, is_provisional=self._suspect_spans_rest)
+                state.accept(slots)
         self.restart()
 
     def left(self) -> None:

@@ -72,6 +72,14 @@ def test_the_pin_of_an_owner_who_comes_back_does_not_let_their_visitor_in():
     assert opinions(watch, STRANGER.events(60, sitting=1))[-1].u < 0.2
 
 
+def test_a_pin_accepts_nobody_else_once_the_owner_has_typed_as_usual():
+    watch = taught(PROSE).watch()
+    opinions(watch, STRANGER.events(40))
+    watch.vouch()
+    opinions(watch, OWNER.events(30, sitting=1))
+    assert opinions(watch, STRANGER.events(60, sitting=1))[-1].u < 0.2
+
+
 def test_the_owner_does_not_pay_for_the_last_few_keys_of_a_visitor():
     visit = STRANGER.events(28)
     back = OWNER.events(12, sitting=1, start=visit[-1].t + 20)

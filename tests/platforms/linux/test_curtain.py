@@ -11,7 +11,7 @@ from substitution_guard.platforms.linux.locking.challenge import Challenge
 from substitution_guard.platforms.linux.locking.curtain import Curtain
 from substitution_guard.platforms.screen import Screen
 
-from ...generated.typing import STRANGER
+from ...generated.typing import ANOTHER, STRANGER
 from ...rigs.desktop import ESCAPE, adopt_environment
 from ...rigs.fingerprint import FingerprintReader
 from ...rigs.prompts import TYPING, ScriptedPinentry, settings
@@ -69,7 +69,7 @@ def test_nothing_shows_until_a_finger_passes_or_the_locker_is_up(bus, desktop, t
     assert trained.status()["last_alarm"]["ended"] == "passed"
     wait_for(lambda: desktop.press(ESCAPE) or keys_heard(desktop), "the focus to be back")
 
-    trained.feed(STRANGER.events(200, sitting=1))
+    trained.feed(ANOTHER.events(200))
     desktop.await_prompt()
     await_colour(desktop, SLATE)
     desktop.press(ESCAPE)
@@ -97,7 +97,7 @@ def test_it_comes_down_when_the_guard_hangs_or_dies(desktop, trained):
     desktop.type("4711\n")
     trained.await_state("guarding")
 
-    trained.feed(STRANGER.events(200, sitting=1))
+    trained.feed(ANOTHER.events(200))
     await_colour(desktop, SLATE)
     trained.kill()
     killed_at = time.monotonic()

@@ -6,7 +6,7 @@ import pytest
 
 from substitution_guard.platforms.linux.desktops.gnome_extension import UUID
 
-from ...generated.typing import STRANGER
+from ...generated.typing import ANOTHER, STRANGER
 from ...rigs.focus import await_collector, is_exempt
 from ...rigs.guard import PIN
 from ...rigs.input_nodes import KEYBOARD
@@ -58,7 +58,7 @@ def test_focus_the_shells_own_prompt_and_the_lock(gnome, nodes, trained):
     assert guard.status()["last_alarm"]["ended"] == "passed"
 
     before = gnome.prompts
-    guard.feed(STRANGER.events(200, sitting=1))
+    guard.feed(ANOTHER.events(200))
     gnome.answer(before, "\x1b")
     guard.await_state("locked")
     wait_for(lambda: gnome.bus.locked_hint, "LockedHint")

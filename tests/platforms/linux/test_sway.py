@@ -7,7 +7,7 @@ import subprocess
 
 import pytest
 
-from ...generated.typing import OWNER, STRANGER
+from ...generated.typing import ANOTHER, OWNER, STRANGER
 from ...rigs.focus import await_collector, is_exempt
 from ...rigs.guard import PIN
 from ...rigs.input_nodes import KEYBOARD
@@ -39,7 +39,7 @@ def test_the_prompt_is_passed_and_then_leaving_it_locks(sway, trained):
     assert guard.status()["last_alarm"]["ended"] == "passed"
     wait_for(lambda: sway.focused() == "editor", "the editor's focus")
 
-    guard.feed(STRANGER.events(200, sitting=1))
+    guard.feed(ANOTHER.events(200))
     sway.await_prompt()
     sway.tell('[app_id="editor"] focus')
     guard.await_state("locked")

@@ -15,7 +15,7 @@ from substitution_guard.storage.pin_gate import PinGate
 from substitution_guard.storage.store import Store
 
 from ...generated.person import store_whole_owner
-from ...generated.typing import CODES, OWNER, STRANGER
+from ...generated.typing import ANOTHER, CODES, OWNER, STRANGER
 from ...rigs.fingerprint import FOR_OTHERS, VERIFY, FingerprintReader
 from ...rigs.guard import PIN, held_until
 from ...rigs.sway import Sway
@@ -238,8 +238,8 @@ def test_a_prompt_has_three_tries_though_earlier_ones_were_wrong(system):
 def test_with_no_pin_three_unlocks_earn_a_back_off_only_if_the_owner_says_so(system, answer, state):
     system.start()
     agent = ScriptedAgent(system)
-    for count in (1, 2, 3):
-        system.keyboard.play(replace(STRANGER, gap=STRANGER.gap * 2 ** (2 - count)).events(150))
+    for count, typist in enumerate((STRANGER, ANOTHER, replace(OWNER, seed=7)), 1):
+        system.keyboard.play(typist.events(400))
         order = agent.await_order("lock", count)
         claim_lock(system, agent, True)
         agent.say(done=order["number"], result=True)
