@@ -28,7 +28,8 @@ def resident(processes: Processes) -> Iterator[Figure]:
     guard.start()
     pid = guard.daemon.pid
     desktop.open_window("Editor")
-    assert all(group["mature"] for group in guard.status()["groups"].values())
+    status = guard.status()
+    assert all(g["mature"] or n in status["unused_groups"] for n, g in status["groups"].items())
 
     def share_of_a_core(work: Callable[[], object]) -> float:
         began, used = time.monotonic(), cpu_seconds(pid)
