@@ -102,6 +102,7 @@ def test_the_pin_waits_for_no_reader(reader, pinentry, trouble):
         elif trouble in ("hung", "killed"):
             reader.daemon.send_signal(signal.SIGSTOP if trouble == "hung" else signal.SIGKILL)
         elif trouble == "busy":
+            time.sleep(2)  # The guard must find the reader claimed before the claim ends.
             reader.touch("owner")  # Its match is broadcast, but was not the guard's to ask.
             assert other.wait(30) == 0
         time.sleep(1.3)
