@@ -10,6 +10,7 @@ from time import CLOCK_REALTIME
 
 from ..host.clock import steady_time, time_asleep
 from ..screen import Screen
+from .inotify import checked
 
 # Hubs and docks drop their devices, and find them again, for some seconds after a resume.
 SETTLES_WITHIN = 10.0
@@ -53,8 +54,7 @@ class SleepWatch:
 def _hearing_clock_jumps(on_jump: Callable[[], None]) -> Iterator[None]:
     """The kernel cancels such a timer at a resume, and when the wall clock is set."""
     libc, loop = ctypes.CDLL(None, use_errno=True), asyncio.get_running_loop()
-    if (fd := libc.timerfd_create(CLOCK_REALTIME, os.O_NONBLOCK | os.O_CLOEXEC)) < 0:
-        raise OSError(ctypes.get_errno(), os.strerror(ctypes.get_errno()))
+    fd = checked(libc.timerfd_create(CLOCK_REALTIME, os.O_NONBLOCK | os.O_CLOEXEC))
 
     def jumped() -> None:
         with suppress(OSError):  # ECANCELED is the news.

@@ -4,6 +4,8 @@ import asyncio
 import os
 from pathlib import Path
 
+from platformdirs import user_config_path
+
 from ...focus import UNKNOWN
 from ..session import listening
 from .socket_focus import SocketFocus, give_way, without_titles
@@ -47,7 +49,7 @@ def _socket() -> Path | None:
 
 def _autostart(command: str) -> str:
     """The configuration is Lua from 0.55, unless an older one is all that there is."""
-    folder = Path(os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config", "hypr")
+    folder = user_config_path("hypr")
     if (folder / "hyprland.conf").exists() and not (folder / "hyprland.lua").exists():
         return f"exec-once = {command}"
     return f'hl.on("hyprland.start", function() hl.exec_cmd("{command}") end)'
