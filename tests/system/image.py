@@ -1,4 +1,7 @@
-"""The guest's disk: Debian 12 with sway and the guard's libraries. Built once, and then cached."""
+"""Debian 13, as folders to chroot into and as disks to boot. Each is built once, and then cached.
+
+A layer is the base with the packages of one list in layers/ added.
+"""
 
 import hashlib
 import os
@@ -13,42 +16,83 @@ from platformdirs import user_cache_path
 
 PROJECT = Path(__file__).parents[2]
 RECIPE = Path(__file__).with_name("guest")
+LAYERS = Path(__file__).with_name("layers")
 MIRROR = os.environ.get("DEBIAN_MIRROR", "http://deb.debian.org/debian")
-GUEST_PYTHON = (3, 11)
+GUEST_PYTHON = "3.13"
 
 
-def image():
-    """Return the folder that holds root.img, vmlinuz and initrd.img."""
+def root(layer="base"):
+    """Return the folder that holds a layer's file system."""
+    packages = (LAYERS / f"{layer}.txt").read_text().split()
+    if layer != "base":
+        base = root()
+        return _cached(layer, [base.name, packages], lambda built: _add(built, base, packages))
     libraries = tomllib.loads((PROJECT / "pyproject.toml").read_text())["project"]["dependencies"]
+    # A floor that moves need not cost a new Debian: pip takes the newest anyway.
+    names = sorted({library.split(">")[0] for library in libraries})
     recipe = [path.read_text() for path in sorted(RECIPE.iterdir())]
-    name = hashlib.sha256(repr([libraries, recipe]).encode()).hexdigest()[:12]
-    folder = user_cache_path("substitution-guard-tests", ensure_exists=True) / name
+    return _cached(
+        layer, [names, packages, recipe], lambda built: _bootstrap(built, packages, libraries)
+    )
+
+
+def image(layer):
+    """Return the folder that holds a layer's root.img, vmlinuz and initrd.img."""
+    tree = root(layer)
+
+    def build(built):
+        built.mkdir()
+        for name in ("vmlinuz", "initrd.img"):
+            (built / name).hardlink_to(next(tree.glob(f"boot/{name}-*")))
+        _run("/sbin/mke2fs", "-q", "-t", "ext4", "-d", tree, built / "root.img", "6G")
+
+    return _cached(f"{layer}-disk", [tree.name], build)
+
+
+def inside(tree, *command):
+    """Return the command that runs another in a layer's folder."""
+    enter = 'mount -t proc proc "$0/proc" && mount --rbind /dev "$0/dev" && exec chroot "$0" "$@"'
+    return ("unshare", "--mount", "sh", "-c", enter, tree, *command)
+
+
+def _cached(name, inputs, build):
+    digest = hashlib.sha256(repr(inputs).encode()).hexdigest()[:12]
+    folder = user_cache_path("substitution-guard-tests", ensure_exists=True) / f"{name}-{digest}"
     if not folder.exists():
+        if os.geteuid() != 0:
+            sys.exit("Building Debian 13 needs root: sudo make test-system")
         with tempfile.TemporaryDirectory(dir=folder.parent) as scratch:
-            _build(Path(scratch), libraries).rename(folder)
+            build(built := Path(scratch) / "built")
+            built.rename(folder)
     return folder
 
 
-def _build(scratch, libraries):
-    if sys.version_info[:2] != GUEST_PYTHON:
-        sys.exit("The guest's libraries must fit its Python: use PYTHON=python3.11 and a new VENV")
-    if os.geteuid() != 0:
-        sys.exit("Building the guest's disk needs root: sudo make test-system")
-    wheels, root, built = scratch / "wheels", scratch / "root", scratch / "built"
-    _run(sys.executable, "-m", "pip", "wheel", "--quiet", "--wheel-dir", wheels, *libraries)
+def _bootstrap(built, packages, libraries):
+    own, wheels = built.with_name("own"), built.with_name("wheels")
+    pip = (sys.executable, "-m", "pip", "--quiet")
+    # One library has no wheel of its own, and pip fetches only wheels for another Python.
+    _run(*pip, "wheel", "--wheel-dir", own, *libraries)
+    fitting = ("--python-version", GUEST_PYTHON, "--only-binary", ":all:", "--find-links", own)
+    _run(*pip, "download", *fitting, "--dest", wheels, *libraries)
     _run(
         "mmdebstrap",
         "--variant=apt",
-        f"--include={','.join((RECIPE / 'packages.txt').read_text().split())}",
+        "--dpkgopt=force-unsafe-io",
+        f"--include={','.join(packages)}",
         f'--customize-hook=cp -r {shlex.join([str(RECIPE), str(wheels)])} "$1/mnt"',
         '--customize-hook=chroot "$1" /mnt/guest/prepare',
-        *("bookworm", root, MIRROR),
+        *("trixie", built, MIRROR, f"deb {MIRROR} trixie-backports main"),
     )
-    built.mkdir()
-    for name in ("vmlinuz", "initrd.img"):
-        next(root.glob(f"boot/{name}-*")).rename(built / name)
-    _run("/sbin/mke2fs", "-q", "-t", "ext4", "-d", root, built / "root.img", "4G")
-    return built
+
+
+def _add(built, base, packages):
+    _run("cp", "--archive", base, built)
+    (start_nothing := built / "usr/sbin/policy-rc.d").write_text("#!/bin/sh\nexit 101\n")
+    start_nothing.chmod(0o755)
+    apt = ("env", "DEBIAN_FRONTEND=noninteractive", "LC_ALL=C.UTF-8", "apt-get", "-qq")
+    for step in (["update"], ["install", "--no-install-recommends", *packages], ["clean"]):
+        _run(*inside(built, *apt, *step))
+    start_nothing.unlink()
 
 
 def _run(*command):
@@ -56,4 +100,5 @@ def _run(*command):
 
 
 if __name__ == "__main__":
-    print(image())
+    for layer in sys.argv[1:]:
+        print(image(layer))
