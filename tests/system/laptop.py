@@ -1,4 +1,4 @@
-"""The guest as somebody's laptop: the owner is logged in on its seat, and runs sway."""
+"""The guest as somebody's laptop: the owner is logged in on its seat, at one of the desktops."""
 
 import json
 import shlex
@@ -8,26 +8,22 @@ import time
 
 from ..generated.typing import CODES, OWNER
 from ..support import wait_for, write_trace
-from .image import PROJECT
+from .desktops import SESSION
 from .machine import Machine
 
 PASSWORD, PIN = "sesame", "4711"
 OWN_GUARDCTL = "/home/owner/venv/bin/guardctl"
-RUNTIME = "/run/user/1000"
+JOB = "/home/owner/job"
 TYPED = "/home/owner/typed"
 SLOW = 300
+ESCAPE, ENTER = 1, 28
 
-# It takes the seat and the keyboards from logind, but draws in memory: QEMU's VGA cannot serve it.
-_LOGIN = """export WLR_BACKENDS=headless,libinput WLR_RENDERER=pixman
-[ "$(tty)" = /dev/tty1 ] && exec sway 2>~/sway.log
+# Jobs run from a terminal of the desktop, as the owner's own commands would.
+_SESSION = f"""rm -f {JOB}s; mkfifo {JOB}s
+exec foot --app-id=editor --title=canary sh -c '
+while read -r _; do setsid bash {JOB} </dev/null & done <>{JOB}s &
+stty -icanon -echo && exec cat >>{TYPED}'
 """
-_SWAY = f"""xwayland disable
-output * resolution 640x480
-swaybg_command -
-exec mako
-exec foot --app-id=editor --title=canary sh -c 'stty -icanon -echo && exec cat >>{TYPED}'
-"""
-_AUTOLOGIN = "[Service]\nExecStart=\nExecStart=-/sbin/agetty --autologin owner %I linux\n"
 # Quicker by seconds than `guardctl status`, and the same whichever mode is installed.
 _STATUS = """import glob, socket
 (path,) = glob.glob("/run/substitution-guard/*/*.sock") + glob.glob("/run/user/*/subst*/*.sock")
@@ -42,46 +38,46 @@ def patiently(condition, what):
     return wait_for(lambda: condition() or time.sleep(2), what, SLOW)
 
 
-class Laptop(Machine):
-    def __init__(self, processes):
-        folder = processes.folder
-        build = (sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", folder)
-        subprocess.run(build, cwd=PROJECT, check=True, capture_output=True)
-        write_trace(folder / "owner.jsonl", OWNER.events(6000))
-        super().__init__(processes, [*folder.glob("*.whl"), folder / "owner.jsonl"])
-        self.root("runuser -u owner -- /home/owner/venv/bin/pip install --no-index /srv/*.whl")
-        self.write("/home/owner/.bash_profile", _LOGIN, "owner")
-        self.configure_sway()
-        self.write("/etc/systemd/system/getty@tty1.service.d/autologin.conf", _AUTOLOGIN)
-        self.root("systemctl daemon-reload && systemctl restart getty@tty1")
-        self.await_desktop()
+def wheel(source, folder):
+    build = (sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", folder)
+    subprocess.run(build, cwd=source, check=True, capture_output=True)
+    return next(folder.glob("*.whl"))
 
-    def configure_sway(self, line=""):
-        self.write("/home/owner/.config/sway/config", f"{_SWAY}{line}\n", "owner")
+
+class Laptop(Machine):
+    def __init__(self, processes, desktop, files=()):
+        """The guest's /srv gets `files`, and a trace of the generated owner."""
+        write_trace(trace := processes.folder / "owner.jsonl", OWNER.events(6000))
+        super().__init__(processes, desktop.layer, desktop.hardware, [*files, trace])
+        self.desktop = desktop(self)
+        self.write(SESSION, _SESSION, "owner")
+        self.desktop.configure()
+        self.desktop.log_in()
+        self.await_desktop()
 
     def await_desktop(self):
-        patiently(lambda: "editor" in self.attempt(self._swaymsg("-t get_tree"))[1], "sway")
+        patiently(lambda: self.succeeds("pgrep -xu owner cat"), "the editor")
 
     def log_out_and_in(self):
-        sway = self.root("pgrep -x sway")
-        self.attempt(self._swaymsg("exit"))
-        patiently(lambda: not self.succeeds(f"kill -0 {sway}"), "the logout")
+        editor = self.root("pgrep -xu owner cat")
+        self.start(self.desktop.logout)
+        patiently(lambda: not self.succeeds(f"kill -0 {editor}"), "the logout")
         self.await_desktop()
 
-    def _swaymsg(self, arguments):
-        return f"swaymsg -s {RUNTIME}/sway-ipc.1000.$(pgrep -nx sway).sock {arguments}"
+    def start(self, script):
+        """Start a script in the owner's session."""
+        self.root(f"rm -f {JOB} {JOB}.*")
+        self.write(JOB, f"{script}\n", "owner")
+        self.root(f"echo >{JOB}s && sleep 0.5")
 
     def owner(self, script, status=0):
-        """Have sway run a script, so that it is in the owner's session as a terminal would be."""
-        job = "/home/owner/job"
-        self.write(job, f"({script}) >{job}.out 2>&1\necho $? >{job}.status\n", "owner")
+        self.start(f"({script}) >{JOB}.out 2>&1\necho $? >{JOB}.status")
         output, _, found = self.root(
-            f"rm -f {job}.*; {self._swaymsg(f'-q exec bash {job}')}"
-            f" && until [ -s {job}.status ]; do sleep 0.5; done && cat {job}.out {job}.status"
+            f"until [ -s {JOB}.status ]; do sleep 0.5; done; cat {JOB}.out; echo; cat {JOB}.status"
         ).rpartition("\n")
         print(f"$ {script}\n{output}")
         assert status is None or int(found) == status, output
-        return output
+        return output.strip()
 
     def sudo(self, command, *lines, status=0):
         stdin = shlex.join([PASSWORD, *lines])
@@ -133,17 +129,25 @@ class Laptop(Machine):
         """Return all that has reached the editor."""
         return self.root(f"cat {TYPED}")
 
+    def press(self, *codes):
+        for down, order in ((True, codes), (False, codes[::-1])):
+            for code in order:
+                self.key(code, down)
+                time.sleep(0.1)
+
     def is_locked(self):
-        """Whether swaylock runs, and sway has taken the keyboard from every window."""
-        if not self.succeeds("pgrep -x swaylock"):
-            return False
-        return '"focused": true' not in self.root(self._swaymsg("-t get_tree"))
+        return self.desktop.is_locked()
 
     def unlock(self):
         """Wait for the lock, and give the real password to the real PAM."""
         patiently(self.is_locked, "the lock screen")
-        time.sleep(2)
-        for down in (True, False):
-            self.key(1, down)  # Escape: swaylock forgets what was typed at it.
-        self.type(f"{PASSWORD}\n")
-        patiently(lambda: not self.succeeds("pgrep -x swaylock"), "the unlock")
+        for _ in range(5):  # A lock screen that is still loading drops keys.
+            time.sleep(3)
+            self.press(ENTER)  # It wakes, or is rid of what was typed at it.
+            time.sleep(6)
+            self.type(f"{PASSWORD}\n")
+            for _ in range(20):
+                time.sleep(1)
+                if not self.is_locked():
+                    return
+        raise AssertionError(f"the password does not unlock: {self.screenshot('locked')}")

@@ -32,9 +32,9 @@ def _accelerator(built):
 
 
 class Machine:
-    def __init__(self, processes, files):
+    def __init__(self, processes, layer, hardware, files):
         """`files` appear in the guest's /srv."""
-        self._folder, built = processes.folder, image()
+        self._folder, built = processes.folder, image(layer)
         with tarfile.open(self._folder / "files.tar", "w") as archive:
             for path in files:
                 archive.add(path, path.name)
@@ -42,8 +42,8 @@ class Machine:
         subprocess.run(compile_cord, check=True, capture_output=True)
         processes.start(
             *shlex.split(
-                f"""qemu-system-x86_64 -accel {_accelerator(built)} -cpu {_PROCESSOR} -m 2048
-                -smp 1 -nic none -acpitable file=cord.aml
+                f"""qemu-system-x86_64 -accel {_accelerator(built)} -cpu {_PROCESSOR} -m 4096
+                {hardware} -nic none -acpitable file=cord.aml
                 -display none -device qemu-xhci -serial file:serial.log -append '{_KERNEL}'
                 -qmp unix:qmp.sock,server=on,wait=off
                 -chardev socket,id=port,path=port.sock,server=on,wait=off
@@ -112,6 +112,24 @@ class Machine:
         for event in events:
             time.sleep(max(0, began + event.t - time.monotonic()))
             self.key(event.code, event.down)
+
+    def nudge(self, dx, dy):
+        steps = [
+            {"type": "rel", "data": {"axis": a, "value": v}} for a, v in (("x", dx), ("y", dy))
+        ]
+        self.qmp("input-send-event", events=steps)
+
+    def click(self, button="left"):
+        for down in (True, False):
+            press = {"type": "btn", "data": {"down": down, "button": button}}
+            self.qmp("input-send-event", events=[press])
+            time.sleep(0.1)
+
+    def screenshot(self, name):
+        path = self._folder / f"{name}.png"
+        self.qmp("screendump", filename=str(path), format="png")
+        print(f"screenshot: {path}")
+        return path
 
     def set_cord(self, is_plugged_in):
         """The uevent stands in for the firmware's notification. See cord.asl."""

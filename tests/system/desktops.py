@@ -1,0 +1,140 @@
+"""How each desktop is logged into, asked whether it is locked, and left."""
+
+from typing import ClassVar
+
+RUNTIME = "/run/user/1000"
+CONFIG = "/home/owner/.config"
+# Opens the editor, in which the tests' commands run.
+SESSION = "/home/owner/session"
+
+_AUTOLOGIN = "[Service]\nExecStart=\nExecStart=-/sbin/agetty --autologin owner %I linux\n"
+_AUTOSTART = f"[Desktop Entry]\nType=Application\nName=Editor\nExec=sh {SESSION}\n"
+
+
+class Desktop:
+    layer: ClassVar[str]
+    # Processes of the compositor and of its lock screen.
+    compositor: ClassVar[str]
+    locker: ClassVar[str]
+    # What the owner's shell runs on the first console.
+    login: ClassVar[str]
+    logout: ClassVar[str]
+    hardware = "-smp 2 -vga none -device virtio-gpu-pci,xres=1024,yres=640"
+
+    def __init__(self, laptop):
+        self.laptop = laptop
+
+    def configure(self, line=""):
+        """`line` is the one that set-up said to add."""
+        self.laptop.write(f"{CONFIG}/autostart/editor.desktop", _AUTOSTART, "owner")
+
+    def log_in(self):
+        profile = f'[ "$(tty)" = /dev/tty1 ] && {{ {self.login}; }} >~/desktop.log 2>&1\n'
+        self.laptop.write("/home/owner/.bash_profile", profile, "owner")
+        self.laptop.write("/etc/systemd/system/getty@tty1.service.d/autologin.conf", _AUTOLOGIN)
+        self.laptop.root("systemctl daemon-reload && systemctl restart getty@tty1")
+
+    def is_locked(self):
+        session = "$(loginctl show-user owner -P Display)"
+        return self.laptop.root(f"loginctl show-session {session} -P LockedHint") == "yes"
+
+    def shows_prompt(self):
+        return self.laptop.succeeds("pgrep pinentry")
+
+
+class Sway(Desktop):
+    layer, compositor, locker, logout = "sway", "sway", "swaylock", "swaymsg exit"
+    # It takes the seat and the keyboards from logind, but draws in memory, which survives a sleep.
+    login = "WLR_BACKENDS=headless,libinput WLR_RENDERER=pixman exec sway"
+    hardware = "-smp 1"
+
+    def configure(self, line=""):
+        lines = ("xwayland disable", "output * resolution 640x480", "swaybg_command -", "exec mako")
+        text = "\n".join([*lines, f"exec sh {SESSION}", line, ""])
+        self.laptop.write(f"{CONFIG}/sway/config", text, "owner")
+
+    def is_locked(self):
+        """Whether swaylock runs, and sway has taken the keyboard from every window."""
+        tree = f"swaymsg -s {RUNTIME}/sway-ipc.1000.$(pgrep -nx sway).sock -t get_tree"
+        return self.laptop.succeeds(f"pgrep -x swaylock && ! {tree} | grep '\"focused\": true'")
+
+
+class Hyprland(Desktop):
+    layer, compositor, locker = "hyprland", "Hyprland", "hyprlock"
+    login = "exec start-hyprland"
+    logout = "hyprctl dispatch 'hl.dsp.exit()'"
+    _CONFIG = f"""hl.monitor({{ output = "", mode = "1024x640", position = "auto", scale = 1 }})
+hl.config({{
+    animations = {{ enabled = false }},
+    decoration = {{ blur = {{ enabled = false }}, shadow = {{ enabled = false }} }},
+    misc = {{ disable_hyprland_logo = true, allow_session_lock_restore = true }},
+    xwayland = {{ enabled = false }},
+    ecosystem = {{ no_update_news = true, no_donation_nag = true }},
+}})
+hl.on("hyprland.start", function() hl.exec_cmd("mako & sh {SESSION}") end)
+"""
+    _HYPRLOCK = """animations {
+  enabled = false
+}
+background {
+  color = rgb(20, 30, 50)
+}
+input-field {
+  size = 250, 50
+  fade_on_empty = false
+}
+"""
+
+    def configure(self, line=""):
+        self.laptop.write(f"{CONFIG}/hypr/hyprland.lua", f"{self._CONFIG}{line}\n", "owner")
+        self.laptop.write(f"{CONFIG}/hypr/hyprlock.conf", self._HYPRLOCK, "owner")
+
+    def is_locked(self):
+        asked = f"runuser -u owner -- env XDG_RUNTIME_DIR={RUNTIME} hyprctl -i 0 locked"
+        return self.laptop.root(asked) == "true"
+
+
+class Gnome(Desktop):
+    """Its lock screen needs GDM."""
+
+    layer, compositor = "gnome", "gnome-shell"
+    logout = "gnome-session-quit --no-prompt"
+    _SETTINGS = """[org.gnome.desktop.interface]
+enable-animations=false
+[org.gnome.desktop.session]
+idle-delay=0
+[org.gnome.desktop.background]
+picture-options='none'
+[org.gnome.shell]
+welcome-dialog-last-shown-version='999'
+"""
+
+    def log_in(self):
+        schemas = "/usr/share/glib-2.0/schemas"
+        self.laptop.write(f"{schemas}/99_tests.gschema.override", self._SETTINGS)
+        automatic = "[daemon]\nAutomaticLoginEnable=true\nAutomaticLogin=owner\n"
+        self.laptop.write("/etc/gdm3/daemon.conf", automatic)
+        self.laptop.root(f"glib-compile-schemas {schemas} && systemctl restart gdm")
+
+
+class Plasma(Desktop):
+    layer, compositor, locker = "plasma", "kwin_wayland", "kscreenlocker_g"
+    # Painting in software is much quicker than emulated OpenGL.
+    login = "KWIN_COMPOSE=Q QT_QUICK_BACKEND=software exec startplasma-wayland"
+    logout = "busctl --user call org.kde.Shutdown /Shutdown org.kde.Shutdown logout"
+    _SETTINGS: ClassVar = {
+        "kdeglobals": "[KDE]\nAnimationDurationFactor=0\n",
+        "ksplashrc": "[KSplash]\nEngine=none\nTheme=None\n",
+        "kscreenlockerrc": "[Daemon]\nAutolock=false\n",
+        "ksmserverrc": "[General]\nloginMode=emptySession\n",
+        # Medium.
+        "kwinrc": "[Windows]\nFocusStealingPreventionLevel=2\n",
+    }
+
+    def configure(self, line=""):
+        super().configure()
+        for name, text in self._SETTINGS.items():
+            self.laptop.write(f"{CONFIG}/{name}", text, "owner")
+
+
+DESKTOPS = {one.layer: one for one in (Sway, Gnome, Plasma, Hyprland)}
