@@ -8,7 +8,7 @@ from collections.abc import Iterable
 import click
 
 from ..errors import BadInput, GuardError
-from ..platforms.host.checks import daemon_status
+from ..platforms.host.checks import IF_UNSEEN, daemon_status
 from ..platforms.host.control import request
 from ..platforms.host.installation import Installation
 from ..platforms.linux.units import guardctl_command
@@ -27,7 +27,7 @@ PROFILES = {
 }
 WHY_A_PIN = "Choose a PIN. It answers an alarm, and is needed to pause or weaken the guard."
 WILL_LOCK = "The screen will now lock, to prove that it can. Unlock it as you always do."
-CANNOT_LOCK = "the guard is installed, but could not lock. For the fix:\n  guardctl doctor"
+CANNOT_LOCK = f"the guard is installed, but could not lock. {IF_UNSEEN} See:\n  guardctl doctor"
 
 owner_option = click.option(
     "--owner", metavar="NAME", help="In system mode, whose guard; by default, whoever ran sudo."

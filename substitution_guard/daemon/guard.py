@@ -162,6 +162,10 @@ class Guard:
             self._pass_over(event)
             return False
         self.event_at = now
+        if self.policy.engine.learner.is_shut:
+            self.responder.unseen.follow(event)
+        if self.alarms.alarm is not None:
+            self.responder.owed.used()
         if effects := self.policy.observe(event, now):
             self.responder.perform(effects)
         elif now < self.alarms.paused_until:

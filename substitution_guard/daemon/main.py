@@ -52,10 +52,13 @@ async def _run(home: Home, profile_name: str | None) -> int:
     guard = Guard(home, profile_name, make_platform)
     await guard.start()
     async with serving(home, guard), supervised(stop) as ending:
+        guard.platform.started(ending.is_unit)
         log.info("started", version=__version__, state=guard.state.value)
         await stop.wait()
     await guard.responder.finish()
-    guard.recorder.note("stop", was_guarding=guard.saver.checkpoint.stop_must_lock)
+    was_guarding = guard.saver.checkpoint.stop_must_lock
+    guard.recorder.note("stop", was_guarding=was_guarding)
+    await guard.platform.stopping(was_guarding)
     await guard.saver.save()
     log.info("stopped")
     return ending.status

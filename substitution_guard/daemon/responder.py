@@ -3,7 +3,7 @@
 import asyncio
 import math
 import time
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 
 import structlog
 
@@ -18,7 +18,9 @@ from ..platforms.prompt import TRIES, Prompt
 from ..storage.history import LOCKED, PASSED, UNLOCKED
 from ..storage.pin import pin_matches
 from ..storage.pin_gate import PinGate
+from .owed_lock import OwedLock
 from .recorder import Recorder
+from .unseen_lock import UnseenLock
 
 log = structlog.get_logger()
 
@@ -59,6 +61,8 @@ class Responder:
         self._untold = last if last and last["cleared_after"] is None else None
         # Questions that were not passed, since the last proof.
         self._unanswered = 0
+        self.owed = OwedLock(self._alarms, self._screen, self._retry_lock, self._offer_pin)
+        self.unseen = UnseenLock(policy.engine)
         # Called when the owner is back after such an alarm.
         self.on_return: Callable[[AlarmRecord], None] = lambda _: None
 
@@ -74,6 +78,7 @@ class Responder:
             else:
                 self._tell_of_clearing(effect)
         (self._is_settled.clear if self._alarms.phase is Phase.ASKING else self._is_settled.set)()
+        self.owed.review()
         self._settle()
 
     async def challenge(self, cause: Cause) -> bool:
@@ -139,6 +144,9 @@ class Responder:
         self._keys_under_lock = 0
         self._close_prompt()
         self._recorder.mark(LOCKED, self._policy.engine.doubt.confidence)
+        if self._alarms.owes_lock and not self._alarms.is_open:  # A retry has worked.
+            self.cannot_lock = None
+            self._recorder.amend_alarm(ended="locked")
         self.perform(self._alarms.locked())
 
     def _unlocked(self, clean: bool) -> None:
@@ -147,6 +155,8 @@ class Responder:
             log.warning("the lock ended without an unlock")
             proof = Proof.NOTHING
         self.perform(self._alarms.unlocked(proof))
+        if not clean:
+            self.owed.lock_was_spoilt()
 
     def _respond(self, effect: Do, alarm: Alarm) -> None:
         sounds_at = Do.REFUSE if self._platform.sounds_only_on_failure else Do.RAISE
@@ -175,6 +185,7 @@ class Responder:
 
     def _proved(self, proof: Proof) -> None:
         self.proved_at = steady_time()
+        self.unseen.rule_out()
         if proof is Proof.PASSWORD:
             spawn(asyncio.to_thread(self._gate.forgive))
         self._recorder.alarm_cleared()
@@ -252,9 +263,26 @@ class Responder:
         if effects := self._alarms.lock_ended(alarm, has_locked, steady_time()):
             self.perform(effects)
 
+    async def _retry_lock(self) -> None:
+        if not self._platform.has_session or await self._attempt(self._platform.retry_lock()):
+            return
+        if self._alarms.owes_lock and self.cannot_lock is None:
+            self._give_up()
+
+    async def _offer_pin(self) -> None:
+        alarm, gate = self._alarms.alarm, self._gate
+        if alarm is None or not gate.is_set or gate.fault or gate.barred_for or self.prompt:
+            return
+        if await self._show_prompt(alarm.cause) is Outcome.PASSED:
+            self.perform(self._alarms.vouched())
+
     async def _lock(self, again: bool = False) -> bool:
+        return await self._attempt(self._platform.lock(again))
+
+    async def _attempt(self, locking: Awaitable[bool]) -> bool:
         try:
-            return await self._platform.lock(again)
+            with self.unseen.attempt():
+                return await locking
         except Exception as error:
             log.error("locking failed", error=type(error).__name__)
             return False

@@ -3,6 +3,7 @@
 from typing import Any
 
 from .. import __version__
+from ..engine.alarm import Phase
 from ..engine.engine import Engine
 from ..engine.patterns import is_listed
 from ..engine.policy import State
@@ -11,6 +12,7 @@ from ..engine.verification import Lapse
 from ..platforms.host.clock import steady_time
 from .guard import Guard
 from .responder import BACKED_OFF
+from .unseen_lock import NOT_LEARNING
 
 COVERED = "A window covers the screen, so input is not being read."
 AWAY = "Another session is in front, so input is not being read."
@@ -28,6 +30,7 @@ def describe(guard: Guard) -> dict[str, Any]:
         pause and pause["why"] == "back-off" and BACKED_OFF,
         guard.screen.is_covered and guard.state is not State.LOCKED and COVERED,
         guard.screen.is_away and AWAY,
+        policy.engine.learner.is_shut and policy.alarms.phase is Phase.IDLE and NOT_LEARNING,
         engine.sitting.situation.is_exempt(engine.settings) and EXEMPT,
         guard.saver.fault,
         guard.gate.fault,

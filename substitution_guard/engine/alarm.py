@@ -89,8 +89,8 @@ class AlarmMachine:
         self.phase = Phase.IDLE
         # The latest, until a proof clears it. Every effect is about this one.
         self.alarm: Alarm | None = None
-        # A lock was called for, and has not been seen.
-        self.owes_lock = False
+        # The alarm was not passed, so the session is to stay locked until a proof.
+        self._must_be_locked = False
         # While paused nothing is read. While backing off, it judges and learns without alarms.
         self.paused_until = self.backs_off_until = self._retry_at = -math.inf
         # The pause is a guest's, so it ends at the next lock.
@@ -105,6 +105,11 @@ class AlarmMachine:
     @property
     def is_open(self) -> bool:
         return self.phase in (Phase.ASKING, Phase.LOCKING)
+
+    @property
+    def owes_lock(self) -> bool:
+        """Whether a lock was called for, and has not come or has ended with no proof."""
+        return self._must_be_locked and self.phase is not Phase.LOCKED
 
     def reads(self, now: float) -> bool:
         return self.phase is Phase.IDLE and now >= self.paused_until
@@ -150,11 +155,11 @@ class AlarmMachine:
         """The session is known to be locked, by the guard or by anyone else."""
         effects: Effects = []
         if self.phase is Phase.ASKING:
-            effects, self.unclaimed = [Do.REFUSE], self.alarm
+            effects, self.unclaimed, self._must_be_locked = [Do.REFUSE], self.alarm, True
         effects += [Do.END_LOCKED] if self.is_open else []
-        self.phase, self.owes_lock = Phase.LOCKED, False
+        self.phase = Phase.LOCKED
         if self.is_lent:
-            self.pause(-math.inf)
+            self.paused_until, self.is_lent = -math.inf, False
         return effects
 
     def unlocked(self, proof: Proof) -> Effects:
@@ -177,6 +182,13 @@ class AlarmMachine:
         self._clear()  # Its lock failed, so no unlock has cleared it.
         return [Proof.PASSWORD, *self._count(alarm, now)]
 
+    def vouched(self) -> Effects:
+        """The PIN was given in place of a lock that is owed. It proves what an unlock would."""
+        if self.phase is not Phase.IDLE or not self.owes_lock:
+            return []
+        self._clear()
+        return [Proof.PASSWORD]
+
     def disowned(self) -> None:
         """An alarm was somebody else's, so the model is not wrong today."""
         self._owners.clear()
@@ -189,20 +201,20 @@ class AlarmMachine:
         return self.demand(Action.LOCK, self.alarm.cause, now)
 
     def session_ended(self) -> None:
-        self.owes_lock = False
+        self._must_be_locked = False
 
     def pause(self, until: float, is_lent: bool = False) -> None:
-        self.paused_until, self.is_lent, self.owes_lock = until, is_lent, False
+        self.paused_until, self.is_lent, self._must_be_locked = until, is_lent, False
 
     def resume(self) -> None:
         self.paused_until = self.backs_off_until = -math.inf
 
     def _lock(self) -> Effects:
-        self.phase, self.owes_lock, self.unclaimed = Phase.LOCKING, True, self.alarm
+        self.phase, self._must_be_locked, self.unclaimed = Phase.LOCKING, True, self.alarm
         return [Do.REFUSE, Do.LOCK]
 
     def _clear(self) -> None:
-        self.alarm, self.owes_lock, self._retry_at = None, False, -math.inf
+        self.alarm, self._must_be_locked, self._retry_at = None, False, -math.inf
 
     def _count(self, alarm: Alarm, now: float) -> Effects:
         """Take an alarm that was the owner's. Only scores can show that the model is wrong."""

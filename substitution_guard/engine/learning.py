@@ -19,6 +19,8 @@ class Learner:
         self._aside: dict[object, list[Any]] = {}
         # The groups that have learnt something since a caller last cleared this.
         self.changed: set[str] = set()
+        # Samples taken meanwhile are dropped, and no proof brings them back.
+        self.is_shut = False
 
     def serve(self, tracks: Sequence[Track]) -> None:
         """What waited for a model waits for its successor, unless that has forgotten something."""
@@ -34,6 +36,8 @@ class Learner:
 
     def take(self, track: Track, sample: object, doubt: float, can_wait: bool) -> None:
         """If no mature group could speak against the sample, it `can_wait` for nothing."""
+        if self.is_shut:
+            return
         trusted = doubt < TRUSTED_DOUBT
         direct = trusted and not can_wait
         self.learn(track, [sample] if direct else self._waiting[track].add(sample, trusted))

@@ -55,6 +55,10 @@ class Platform(ABC):
         With `again` the session claims to be locked already, and is not believed.
         """
 
+    async def retry_lock(self) -> bool:
+        """Lock, by no way that may have locked unseen the last time."""
+        return await self.lock()
+
     @abstractmethod
     async def notify(self, summary: str, body: str, is_urgent: bool = False) -> None:
         """An urgent one passes Do Not Disturb."""
@@ -68,6 +72,12 @@ class Platform(ABC):
         settings = self.profile.response
         is_question = cause.kind is Kind.QUESTION
         return settings.model_copy(update={"fingerprint": False}) if is_question else settings
+
+    def started(self, is_unit: bool) -> None:  # noqa: B027
+        """From now on, being stopped or killed must be no way round the guard."""
+
+    async def stopping(self, was_guarding: bool) -> None:  # noqa: B027
+        """Lock, if nothing outside this process would."""
 
     def question_ended(self) -> None:  # noqa: B027
         """No lock will follow the prompt that has just closed."""

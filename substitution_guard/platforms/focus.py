@@ -1,13 +1,15 @@
 """What every desktop's focus collector does with an application's id."""
 
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 from ..events import App
 from ..storage.traces.records import LONGEST_NAME
 from .collector import Collector
 
-# A window with no id. The apps group never learns this, but it ends the last one's exemption.
-UNKNOWN = "unknown"
+# A window with no id, and no window. Neither is learnt, but each ends the last one's exemption.
+UNKNOWN, NO_WINDOW = "unknown", ""
 
 
 class Focus(Collector):
@@ -15,10 +17,19 @@ class Focus(Collector):
 
     emits = (App,)
     _last = UNKNOWN
+    is_prompting = False
+
+    @contextmanager
+    def on_the_prompt(self) -> Iterator[None]:
+        """Meanwhile a pinentry is the guard's own, and the desktop may help it keep the focus."""
+        self.is_prompting = True
+        try:
+            yield
+        finally:
+            self.is_prompting = False
 
     def moved(self, app: str) -> None:
-        """Announce a change. Empty means that no window has the focus, as under a modal prompt."""
-        if app and app != self._last:
+        if app != self._last and (app or self._last != UNKNOWN):
             self._last, now = app, time.time()
             self.emit(App(now, app[:LONGEST_NAME], time.localtime(now).tm_gmtoff))
 

@@ -14,6 +14,8 @@ GIVES_UP_WITHIN = 10.0
 SHORTEST_LOCK = 1.0
 # From the last key of a password to the end of the lock.
 UNLOCKS_WITHIN = 2.0
+# From the input that dismisses a lenient lock to the end of its fading.
+FADES_WITHIN = 1.0
 # Far more than a few tries at a password.
 KEYS_UNDER_A_COVER = 100
 # The reason for being away that a suspend gives.
@@ -31,8 +33,11 @@ class Screen:
         self._clean = True
         self._locked = asyncio.Event()
         self._locked_at = self._suspect_until = self._explained_until = -math.inf
-        # The least probation of any lock, for desktops whose LockedHint may come from a failure.
+        self._lenient_until = -math.inf
+        # The least probation of any lock.
         self.probation = 0.0
+        # Returns for how long the desktop's lock, if it began now, would ask for no password.
+        self.grace: Callable[[], float] = lambda: 0.0
         self._covers: set[str] = set()
         self._keys_under_cover = self._keys_under_lock = 0
         self._key_came = asyncio.Event()
@@ -71,18 +76,25 @@ class Screen:
         if (self.is_away, self.is_asleep) != before:
             self._tell_listeners()
 
-    def report(self, source: str, locked: bool, clean: bool = True, probation: float = 0) -> None:
+    def report(
+        self, source: str, locked: bool, clean: bool = True, probation: float = 0, grace: float = 0
+    ) -> None:
         """Note what one source says.
 
         A source that cannot tell an unlock from a failure gives a `probation`: a lock that ends
-        within so many seconds is unclean, unless `expect_unlock` has just been called.
+        within so many seconds is unclean, unless `expect_unlock` has just been called. One that
+        ends within its `grace` is unclean whatever was typed, since any key dismisses it.
         """
         was_locked, now = self.is_locked, self._clock()
         if locked:
-            if not was_locked:
+            # Where a compositor stays locked after a locker's death, the next one starts afresh.
+            if not was_locked or not (self._clean or source in self._sources):
                 self._clean, self._locked_at, self._keys_under_lock = True, now, 0
                 self._suspect_until, self._explained_until = now + self.probation, -math.inf
+                self._lenient_until, grace = -math.inf, max(grace, self.grace())
             self._suspect_until = max(self._suspect_until, self._locked_at + probation)
+            if grace:
+                self._lenient_until = max(self._lenient_until, now + grace + FADES_WITHIN)
             self._sources.add(source)
         elif source in self._sources:
             self._sources.remove(source)
@@ -94,6 +106,7 @@ class Screen:
             self.on_lock()
         else:
             self._clean &= not self._explained_until < now < self._suspect_until
+            self._clean &= now > self._lenient_until
             self._locked.clear()
             self.on_unlock(self._clean)
         self._tell_listeners()
@@ -113,11 +126,6 @@ class Screen:
     def lose(self, source: str) -> None:
         """The source has gone, and nothing will say how its lock ended."""
         self._set_cover(source, False)
-        self.report(source, False, clean=False)
-
-    def doubt(self, source: str) -> None:
-        """Stop believing a source's lock. It may yet be one, so it counts as a cover until lost."""
-        self._set_cover(source, True)
         self.report(source, False, clean=False)
 
     def _set_cover(self, source: str, covered: bool) -> None:

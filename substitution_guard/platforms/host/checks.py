@@ -8,6 +8,10 @@ from ...storage.paths import Home
 from .control import request
 
 Status = dict[str, Any]
+IF_UNSEEN = (
+    "If the screen did lock, the guard cannot see that lock screen: unlocking proves nothing, and "
+    "a password typed at a lock that the guard did not ask for is measured like any other typing."
+)
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,4 @@
-"""What follows the end of a user unit, so that stopping the guard is no way round it."""
+"""What follows the end of a guard in the session, so that stopping the guard is no way round it."""
 
 import asyncio
 import os
@@ -10,13 +10,14 @@ import structlog
 
 from ...errors import GuardError
 from ...storage.checkpoint import Checkpoint
-from ...storage.paths import Home, make_private
+from ...storage.paths import APPLICATION, Home, make_private
 from ...storage.store import Store
 from ..host.control import request
 from ..host.logs import set_up_logging
 from ..host.programs import ask
+from .deputy import ALONE, DEPUTY, OF_A_UNIT
 from .systemd import DISPLAY_GONE, desktop_is_stopping, display_session, session_is_over
-from .units import AGENT_UNIT, FAILED_MARK, USER_UNIT, unit_property
+from .units import AGENT_UNIT, FAILED_MARK, USER_UNIT, guardctl_command, unit_property
 
 log = structlog.get_logger()
 
@@ -25,8 +26,19 @@ RUN_OF_FAILURES = 600.0
 LOGOUT_TAKES = 15
 # Names the session that seemed to be logging out, when this is a second look.
 SECOND_LOOK = "GUARD_STOPPED_IN"
+_SPARE_AGENT = (
+    *(
+        "--collect",
+        "--no-block",
+        "--service-type=notify",
+        "--description=Substitution Guard's agent",
+    ),
+    f"--property=SyslogIdentifier={APPLICATION}",
+    "--property=RestrictAddressFamilies=AF_UNIX",
+)
 
 KEEPS_FAILING = "It will not lock the screen for that again. Run: guardctl doctor"
+LOCKED_FOR_THAT = "It was guarding, so the screen was locked."
 CANNOT_LOCK = "The screen could not be locked. Run: guardctl doctor"
 
 
@@ -34,7 +46,7 @@ def lock_after_stop(home: Home) -> None:
     set_up_logging(verbose=False)
     # Before anything slow: an approval lasts only a minute.
     must_lock = home.system_owner is None and _was_guarding(home)
-    if not (must_lock or home.system_owner) or _is_logout(home):
+    if not (must_lock or home.system_owner) or _unit_sees_to_it(home) or _is_logout(home):
         return
     has_failed = os.environ.get("SERVICE_RESULT", "success") != "success"
     if home.system_owner is not None:
@@ -54,9 +66,19 @@ def _was_guarding(home: Home) -> bool:
         return True
 
 
+def _unit_sees_to_it(home: Home) -> bool:
+    """Whether this is a deputy, and its unit still runs the same."""
+    if os.environ.get(DEPUTY) != OF_A_UNIT:
+        return False
+    unit = AGENT_UNIT if home.system_owner else USER_UNIT
+    return " stopped ;" in (unit_property(unit, "ExecStopPost") or "")
+
+
 def _is_logout(home: Home) -> bool:
     if os.environ.get("EXIT_STATUS") == str(DISPLAY_GONE) or session_is_over():
         return True
+    if os.environ.get(DEPUTY) == ALONE:
+        return False
     if (session := os.environ.get(SECOND_LOOK)) is not None:
         unit = AGENT_UNIT if home.system_owner else USER_UNIT
         return session != (display_session() or "") or unit_property(unit, "MainPID") != "0"
@@ -85,18 +107,23 @@ def _bring_agent_back(home: Home) -> None:
     """The service locks when it loses the agent, but on some desktops only through an agent."""
     with suppress(GuardError):
         request(home, "status")
-        ask("systemctl", "--user", "start", "--no-block", AGENT_UNIT)
+        if ask("systemctl", "--user", "start", "--no-block", AGENT_UNIT) is None:  # It is masked.
+            ask("systemd-run", "--user", *_SPARE_AGENT, *guardctl_command(), "agent")
 
 
 async def _lock(home: Home) -> None:
     from .standalone import Standalone
 
     async with Standalone.of(home) as desktop:
-        if await desktop.lock():
-            log.warning("locked", reason="the guard was stopped")
-        else:
-            log.error("every way of locking failed")
-            await _notify("The guard has stopped", CANNOT_LOCK)
+        await tell_of_stop(await desktop.lock())
+
+
+async def tell_of_stop(has_locked: bool) -> None:
+    if has_locked:
+        log.warning("locked", reason="the guard was stopped")
+    else:
+        log.error("every way of locking failed")
+    await _notify("The guard has stopped", LOCKED_FOR_THAT if has_locked else CANNOT_LOCK)
 
 
 async def _notify(summary: str, body: str) -> None:

@@ -1,5 +1,6 @@
 """A Linux desktop, from inside the owner's session: user mode, and system mode's agent."""
 
+import asyncio
 from dataclasses import replace
 from typing import Any
 
@@ -8,10 +9,12 @@ from ...engine.profile import Profile
 from ...events import Event, is_keystroke
 from ..base import Platform
 from ..collector import Collector, Kit
-from ..host.tasks import spawn
+from ..host.tasks import first_of, spawn
 from ..screen import SHORTEST_LOCK
 from ..wiring import Wiring
 from . import session
+from .after_stop import tell_of_stop
+from .deputy import Deputy
 from .desktops.catalogue import current_desktop
 from .locking.challenge import Challenge, WindowedChallenge
 from .locking.curtain import Curtain
@@ -19,8 +22,10 @@ from .locking.lock import Locker
 from .locking.logind import Logind
 from .locking.notify import notify
 from .locking.screensaver import ScreenSaver
-from .optional import optional_collectors
+from .optional import optional_collectors, wanted_in_session
+from .systemd import session_is_over
 
+LOCKS_WITHIN = 15.0
 BLINDED = (
     "Typing goes on under a window that covers the screen. It may be a locker, "
     "so nothing is read or judged until it closes."
@@ -40,24 +45,30 @@ class Desktop(Platform):
         self._services: list[Logind | ScreenSaver] = [self._logind]
         if self._spec.screensaver:
             self._services.append(ScreenSaver(self._kit, *self._spec.screensaver))
-        elif session.is_x11():
-            screen.probation = SHORTEST_LOCK  # xss-lock sets the hint for a locker that fails.
-        self._locker = Locker(screen, {one.name: one.request_lock for one in self._services})
+        self._focus = self._spec.focus(self._kit)
+        self._watch = self._spec.lock_watch(self._kit) if self._spec.lock_watch else None
+        screen.probation, screen.grace = SHORTEST_LOCK, self._grace
+        requests = {one.name: one.request_lock for one in self._services}
+        self._locker = Locker(screen, requests, self._sees_every_lock)
+        self._deputy: Deputy | None = None
+        self._is_unit = False
         self.curtain = Curtain(screen)
         screen.on_blinded = self._tell_blinded
 
     def make_collectors(self) -> list[Collector]:
         optional = optional_collectors(self._kit, self.profile)
+        optional += wanted_in_session(self._kit, self.profile)
         return [self._input(), *self.session_collectors(), *optional]
 
     def session_collectors(self) -> list[Collector]:
         """Return those that follow the focus and the lock, and read no input."""
-        return [self._spec.focus(self._kit), *self._lockers(), *self._services]
+        watches = [self._watch] if self._watch else []
+        return [self._focus, *watches, *self._lockers(), *self._services]
 
     def prompt(self, cause: Cause) -> Challenge:
         check_pin, settings = self.wiring.check_pin, self.settings_for(cause)
         if session.is_wayland():
-            return WindowedChallenge(cause, check_pin, settings)
+            return WindowedChallenge(cause, check_pin, settings, self._focus)
         hides = session.is_x11() and cause.kind is not Kind.QUESTION
         return Challenge(cause, check_pin, settings, self.curtain if hides else None)
 
@@ -65,11 +76,29 @@ class Desktop(Platform):
         lock = self._locker.lock_again if again else self._locker.lock
         return await lock(self.profile.response.lock_command)
 
+    async def retry_lock(self) -> bool:
+        return await self._locker.lock(self.profile.response.lock_command, is_retry=True)
+
     async def notify(self, summary: str, body: str, is_urgent: bool = False) -> None:
         await notify(summary, body, is_urgent)
 
     async def ask_whose(self, alarm_id: str, summary: str, body: str) -> str | None:
         return await notify(summary, body, is_urgent=True, buttons=ANSWERS)
+
+    def started(self, is_unit: bool) -> None:
+        if session.has_display() or self.profile.response.lock_command:
+            self._deputy, self._is_unit = Deputy(self.wiring.home, is_unit), is_unit
+
+    async def stopping(self, was_guarding: bool) -> None:
+        """A unit's stop is looked into afterwards, since it may be part of a logout."""
+        if self._deputy is None or self._is_unit:
+            return
+        screen = self.wiring.screen
+        if was_guarding and not screen.is_locked and not session_is_over():
+            # The attempt goes on until the unlock, which nobody waits for.
+            attempt = asyncio.shield(spawn(self.lock()))
+            await tell_of_stop(await first_of(attempt, screen.locks_within(LOCKS_WITHIN)))
+        self._deputy.dismiss()
 
     def describe(self) -> dict[str, Any]:
         display = "wayland" if session.is_wayland() else "x11" if session.is_x11() else None
@@ -96,6 +125,16 @@ class Desktop(Platform):
 
             return [WaylandLockers(self._kit)]
         return []
+
+    def _sees_every_lock(self) -> bool:
+        is_watched = self._watch is not None and self._watch.available
+        return is_watched or session.is_x11() or self._spec.screensaver is not None
+
+    def _grace(self) -> float:
+        found = self._spec.leniency()
+        if found is None or (found.is_for_idleness and self.wiring.screen.expects_lock):
+            return 0.0
+        return found.seconds
 
     def _take_input(self, event: Event) -> None:
         if is_keystroke(event):

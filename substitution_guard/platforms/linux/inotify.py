@@ -1,11 +1,12 @@
 """Hearing that a file or a folder has changed, without polling."""
 
 import asyncio
-import ctypes
 import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+
+from .libc import checked, libc
 
 ATTRIB, OPEN, _MOVED_TO, _CREATE, _DELETE, _DELETE_SELF = 0x4, 0x20, 0x80, 0x100, 0x200, 0x400
 # An entry of a folder comes, goes or gets other permissions.
@@ -17,7 +18,6 @@ def watching(
     path: Path, on_change: Callable[[], object], mask: int = ENTRIES
 ) -> Iterator[Callable[[Path], None]]:
     """Call back after whatever the mask names. Yields a way to add a path. May raise OSError."""
-    libc = ctypes.CDLL(None, use_errno=True)
     fd = checked(libc.inotify_init1(os.O_NONBLOCK | os.O_CLOEXEC))
     loop = asyncio.get_running_loop()
 
@@ -35,9 +35,3 @@ def watching(
     finally:
         loop.remove_reader(fd)
         os.close(fd)
-
-
-def checked(result: int) -> int:
-    if result < 0:
-        raise OSError(ctypes.get_errno(), os.strerror(ctypes.get_errno()))
-    return result

@@ -10,7 +10,7 @@ from time import CLOCK_REALTIME
 
 from ..host.clock import steady_time, time_asleep
 from ..screen import Screen
-from .inotify import checked
+from .libc import checked, libc
 
 # Hubs and docks drop their devices, and find them again, for some seconds after a resume.
 SETTLES_WITHIN = 10.0
@@ -53,7 +53,7 @@ class SleepWatch:
 @contextmanager
 def _hearing_clock_jumps(on_jump: Callable[[], None]) -> Iterator[None]:
     """The kernel cancels such a timer at a resume, and when the wall clock is set."""
-    libc, loop = ctypes.CDLL(None, use_errno=True), asyncio.get_running_loop()
+    loop = asyncio.get_running_loop()
     fd = checked(libc.timerfd_create(CLOCK_REALTIME, os.O_NONBLOCK | os.O_CLOEXEC))
 
     def jumped() -> None:

@@ -18,6 +18,7 @@ DISPLAY_GONE = 69
 
 @dataclass
 class Ending:
+    is_unit: bool
     status: int = 0
 
 
@@ -31,7 +32,7 @@ async def supervised(stop: asyncio.Event) -> AsyncIterator[Ending]:
     # Taken out, so that no child speaks for this process.
     address = os.environ.pop("NOTIFY_SOCKET", "")
     watchdog = int(os.environ.pop("WATCHDOG_USEC", "0")) / 1e6
-    ending = Ending()
+    ending = Ending(is_unit=bool(address))
     if not address:
         yield ending
         return

@@ -15,6 +15,7 @@ from ...errors import Absent, Unavailable
 from ..collector import Collector
 from ..host.threads import in_background
 from . import session
+from .x11_display import open_local_display
 
 CLOSED = "the X server closed the connection"
 _WAYLAND = "this is a Wayland session, where X11 sees only some windows"
@@ -83,7 +84,6 @@ def _connect(name: str) -> Display:
     if host not in ("", "unix"):
         raise Absent(f"DISPLAY {name} is on the network, which the guard never uses")
     try:
-        # Naming the protocol stops python-xlib from trying TCP next.
-        return Display(f"unix/:{number}")
+        return open_local_display(number)
     except error.DisplayError as why:
         raise Unavailable(f"cannot open X display {name}: {getattr(why, 'msg', why)}") from None

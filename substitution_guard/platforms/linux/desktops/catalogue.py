@@ -4,6 +4,7 @@ import os
 from dataclasses import replace
 
 from .. import session
+from .cosmic import COSMIC
 from .gnome import GNOME
 from .hyprland import HYPRLAND
 from .kde import KDE
@@ -11,7 +12,7 @@ from .spec import DesktopSpec
 from .sway import SWAY
 from .x11 import X11
 
-DESKTOPS = (X11, GNOME, KDE, SWAY, HYPRLAND)
+DESKTOPS = (X11, GNOME, KDE, SWAY, HYPRLAND, COSMIC)
 OTHER = DesktopSpec()
 
 _OWN_VARIABLES = (name for one in DESKTOPS if one is not X11 for name in one.variables)

@@ -6,7 +6,9 @@ from pathlib import Path
 
 from platformdirs import user_config_path
 
-from ...focus import UNKNOWN
+from ...focus import NO_WINDOW, UNKNOWN
+from ..locking.curtain_terms import is_prompt
+from ..locking.lock_notify import LockNotify
 from ..session import listening
 from .socket_focus import SocketFocus, give_way, without_titles
 from .spec import DesktopSpec
@@ -14,6 +16,12 @@ from .spec import DesktopSpec
 _SIGNATURE = "HYPRLAND_INSTANCE_SIGNATURE"
 # Hyprland stands still while a connection for a command is open.
 _ANSWERS_WITHIN = 2.0
+# The focus follows the least movement of the mouse. Each kind of configuration takes one of these.
+_STAY_FOCUSED = (
+    'dispatch hl.dsp.window.set_prop({{prop="stay_focused", value="1", window="{window}"}})',
+    "dispatch setprop {window} stay_focused 1",
+)
+_FOCUS = ('dispatch hl.dsp.focus({{window="{window}"}})', "dispatch focuswindow {window}")
 
 
 class HyprlandFocus(SocketFocus):
@@ -21,24 +29,31 @@ class HyprlandFocus(SocketFocus):
     compositor = "Hyprland"
 
     async def follow(self) -> None:
-        path = _socket()
-        async with self.connected(path) as (events, _):
-            self.heard(await self._active(path and path.with_name(".socket.sock")))
+        self._path = _socket()
+        async with self.connected(self._path) as (events, _):
+            active = without_titles(await self._ask("j/activewindow"), {"class"})
+            self.heard(str(active.get("class", NO_WINDOW)))
             while True:
-                self._hear(await events.readuntil(b"\n"))
+                line = await events.readuntil(b"\n")
+                event, _, fields = line.decode(errors="replace").rstrip("\n").partition(">>")
+                if event == "activewindow":  # The class and the title; or a comma, for no window.
+                    self.moved(NO_WINDOW if fields == "," else fields.partition(",")[0] or UNKNOWN)
+                elif event == "openwindow" and self.is_prompting:
+                    await self._hold_if_prompt(*fields.split(",")[:3])
                 await give_way()
 
-    async def _active(self, path: Path | None) -> str:
-        async with asyncio.timeout(_ANSWERS_WITHIN), self.connected(path) as streams:
-            reader, writer = streams
-            writer.write(b"j/activewindow")
-            return str(without_titles(await reader.read(), {"class"}).get("class", ""))
+    async def _hold_if_prompt(self, address: str, _workspace: str = "", app: str = "") -> None:
+        if is_prompt(app) and address.isalnum():
+            for spellings in (_STAY_FOCUSED, _FOCUS):
+                for command in spellings:
+                    if await self._ask(command.format(window=f"address:0x{address}")) == b"ok":
+                        break
 
-    def _hear(self, line: bytes) -> None:
-        event, _, window = line.rstrip(b"\n").partition(b">>")
-        # The class, a comma and the title; or the comma alone, for no window.
-        if event == b"activewindow" and window != b",":
-            self.moved(window.partition(b",")[0].decode(errors="replace") or UNKNOWN)
+    async def _ask(self, command: str) -> bytes:
+        path = self._path and self._path.with_name(".socket.sock")
+        async with asyncio.timeout(_ANSWERS_WITHIN), self.connected(path) as (reader, writer):
+            writer.write(command.encode())
+            return await reader.read()
 
 
 def _socket() -> Path | None:
@@ -59,6 +74,8 @@ HYPRLAND = DesktopSpec(
     "Hyprland",
     socket=_socket,
     focus=HyprlandFocus,
+    lock_watch=LockNotify,
+    lockers=(("hyprlock",), ("swaylock",)),
     variables=(_SIGNATURE,),
     autostart=_autostart,
 )

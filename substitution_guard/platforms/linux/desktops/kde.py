@@ -1,19 +1,26 @@
 """KDE Plasma, which tells the focus through a KWin script that is loaded at run time."""
 
+import math
+import re
 from contextlib import suppress
 
 from dbus_fast import BusType, Message, MessageType, NameFlag, RequestNameReply
+from platformdirs import PlatformDirs
 
 from ....errors import Unavailable
 from ....storage.paths import APPLICATION, shipped
 from ...focus import Focus
 from ..bus import BusError, Link, connected
 from ..bus_collector import BusCollector
+from ..locking.curtain_terms import is_prompt
+from ..locking.leniency import Leniency, read_settings
 from .spec import DesktopSpec
 
 _SCRIPT_CALLS = "org.substitution_guard.KWinFocus"
 _KWIN = "org.kde.KWin"
 _SCRIPT_RUNS_WITHIN = 2.0
+_USUAL_GRACE = "5"
+_LOCK_SETTINGS = "System Settings, Screen Locking, Delay before password required"
 
 NO_SCRIPT = "KWin is not running the guard's script"
 
@@ -56,8 +63,12 @@ class KWinFocus(BusCollector, Focus):
                 await _scripting(link, "unloadScript", APPLICATION)
 
     def _answer(self, call: Message) -> Message | None:
-        is_call = call.message_type is MessageType.METHOD_CALL and call.member == "Focused"
-        if not (is_call and call.signature == "s"):
+        if call.message_type is not MessageType.METHOD_CALL or call.signature != "s":
+            return None
+        if call.member == "IsPrompt":
+            is_ours = self.is_prompting and is_prompt(*call.body)
+            return Message.new_method_return(call, "b", [is_ours])
+        if call.member != "Focused":
             return None
         self.heard(*call.body)
         return Message.new_method_return(call)
@@ -68,6 +79,22 @@ async def _scripting(link: Link, method: str, *texts: str) -> list[object]:
     return list(await link.call(_KWIN, "/Scripting", member, "s" * len(texts), *texts))
 
 
+def _leniency() -> Leniency | None:
+    folders = reversed(list(PlatformDirs().iter_config_paths()))
+    text = "\n".join(read_settings(folder / "kscreenlockerrc") for folder in folders)
+    settings = dict(re.findall(r"^\s*(\w+)(?:\[\$\w+\])?\s*=\s*(\S+)", text, re.MULTILINE))
+    fix = f'In {_LOCK_SETTINGS}, choose "Require password immediately".'
+    if settings.get("RequirePassword", "").lower() in ("false", "0", "no", "off"):
+        return Leniency(math.inf, 'Plasma\'s "Never require password"', fix)
+    grace = settings.get("LockGrace", _USUAL_GRACE)
+    if grace.isdecimal() and float(grace):
+        return Leniency(float(grace), "Plasma's delay", fix, is_for_idleness=True)
+    return None
+
+
 KDE = DesktopSpec(
-    "KDE", focus=KWinFocus, screensaver=("org.freedesktop.ScreenSaver", "/ScreenSaver")
+    "KDE",
+    focus=KWinFocus,
+    screensaver=("org.freedesktop.ScreenSaver", "/ScreenSaver"),
+    leniency=_leniency,
 )

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Protocol
 
-from ...collector import Kit
+from ...collector import Collector, Kit
 from ...focus import Focus
+from ..locking.leniency import Leniency
 from .toplevel_focus import ToplevelFocus
 
 
@@ -29,6 +30,10 @@ class DesktopSpec:
     extension: Extension | None = None
     # The bus name and the path of its own lock screen.
     screensaver: tuple[str, str] | None = None
+    # Sees its locks, where they set no LockedHint.
+    lock_watch: Callable[[Kit], Collector] | None = None
+    # Reads from its settings when its lock screen opens without the password.
+    leniency: Callable[[], Leniency | None] = lambda: None
     # Each stays in the foreground until the password is given, and then exits with 0.
     lockers: tuple[tuple[str, ...], ...] = (("swaylock",), ("hyprlock",))
     # Those that a user unit must be given.

@@ -5,15 +5,19 @@ import struct
 from pathlib import Path
 from typing import Any
 
-from ...focus import UNKNOWN
+from ...focus import NO_WINDOW, UNKNOWN
+from ..locking.curtain_terms import is_prompt
 from ..session import listening
 from .socket_focus import SocketFocus, give_way, without_titles
 from .spec import DesktopSpec
 
 _HEADER = struct.Struct("=6sII")
-_SUBSCRIBE, _GET_TREE, _WINDOW_EVENT = 2, 4, 0x80000003
-_KEPT = {"change", "container", "nodes", "floating_nodes", "focused", "pid"}
-_KEPT |= {"app_id", "window_properties", "class"}
+_RUN, _SUBSCRIBE, _GET_TREE = 0, 2, 4
+_WORKSPACE_EVENT, _WINDOW_EVENT = 0x80000000, 0x80000003
+_KEPT = {"change", "container", "current", "nodes", "floating_nodes", "focused", "pid"}
+_KEPT |= {"app_id", "window_properties", "class", "rect", "x", "y", "width", "height"}
+
+Node = dict[str, Any]
 
 
 class SwayFocus(SocketFocus):
@@ -21,33 +25,55 @@ class SwayFocus(SocketFocus):
     compositor = "sway"
 
     async def follow(self) -> None:
-        async with self.connected(_socket()) as (reader, writer):
-            for kind, body in ((_SUBSCRIBE, b'["window"]'), (_GET_TREE, b"")):
-                writer.write(_HEADER.pack(b"i3-ipc", len(body), kind) + body)
+        async with self.connected(_socket()) as (reader, self._writer):
+            self._send(_SUBSCRIBE, '["window", "workspace"]')
+            self._send(_GET_TREE)
             while True:
                 _, size, kind = _HEADER.unpack(await reader.readexactly(_HEADER.size))
                 message = without_titles(await reader.readexactly(size), _KEPT)
                 if kind == _GET_TREE:
-                    self.heard(_focused_app(message))
-                elif kind == _WINDOW_EVENT and message["change"] == "focus":
-                    self.moved(_app(message["container"]))
+                    self.heard(_app(focused := _focused(message)))
+                    if self.is_prompting and is_prompt(_app(focused)):
+                        self._point_at(focused["rect"])
+                elif kind == _WINDOW_EVENT:
+                    self._hear(message["change"], message["container"])
+                elif kind == _WORKSPACE_EVENT and message["change"] == "focus":
+                    self.moved(_app(_focused(message["current"])))
                 await give_way()
+
+    def _hear(self, change: str, window: Node) -> None:
+        """No event is for a new id, but one comes with any other news of the window."""
+        if change == "close":
+            self._send(_GET_TREE)
+        elif change == "focus" or window["focused"]:
+            self.moved(_app(window))
+            if change == "focus" and self.is_prompting:  # It has yet to be given its place.
+                self._send(_GET_TREE)
+
+    def _point_at(self, rect: Node) -> None:
+        """The focus follows a pointer that crosses into another window, as a nudge might."""
+        x, y = rect["x"] + rect["width"] // 2, rect["y"] + rect["height"] // 2
+        self._send(_RUN, f"seat - cursor set {x} {y}")
+
+    def _send(self, kind: int, text: str = "") -> None:
+        self._writer.write(_HEADER.pack(b"i3-ipc", len(text), kind) + text.encode())
 
 
 def _socket() -> Path | None:
     return listening(os.environ.get("SWAYSOCK"), "sway-ipc.*.sock")
 
 
-def _app(node: dict[str, Any]) -> str:
+def _app(node: Node) -> str:
     if "pid" not in node:  # A workspace or a split.
-        return ""
+        return NO_WINDOW
     return node.get("app_id") or node.get("window_properties", {}).get("class") or UNKNOWN
 
 
-def _focused_app(node: dict[str, Any]) -> str:
+def _focused(node: Node) -> Node:
     if node.get("focused"):
-        return _app(node)
-    return "".join(map(_focused_app, [*node.get("nodes", []), *node.get("floating_nodes", [])]))
+        return node
+    children = [*node.get("nodes", []), *node.get("floating_nodes", [])]
+    return next(filter(None, map(_focused, children)), {})
 
 
 SWAY = DesktopSpec("sway", socket=_socket, focus=SwayFocus, variables=("SWAYSOCK",))

@@ -3,13 +3,14 @@
 import asyncio
 import time
 from collections.abc import Sequence
-from contextlib import AsyncExitStack
+from contextlib import AsyncExitStack, nullcontext
 
 import structlog
 
 from ....engine.alarm import Outcome
 from ....engine.causes import Cause, Kind
 from ....engine.profile import ResponseSettings
+from ...focus import NO_WINDOW, Focus
 from ...host.tasks import abandon, first_of, spawn
 from ...prompt import FOR_A_GUEST, TITLE, TRIES, Prompt, why_asked, wrong_pin
 from ...wiring import CheckPin
@@ -191,14 +192,23 @@ class Challenge(Prompt):
 class WindowedChallenge(Challenge):
     """On Wayland the prompt cannot hold the keyboard, so time is short and leaving it fails."""
 
-    def __init__(self, cause: Cause, check_pin: CheckPin, settings: ResponseSettings) -> None:
+    def __init__(
+        self,
+        cause: Cause,
+        check_pin: CheckPin,
+        settings: ResponseSettings,
+        focus: Focus | None = None,
+    ) -> None:
         super().__init__(cause, check_pin, settings)
+        self._focus = focus
         self._deadline = min(self._deadline, WAYLAND_DEADLINE)
         self._left = asyncio.Event()
         self._leaving: asyncio.TimerHandle | None = None
         self._free_moves = MOVES_OF_A_REOPENING
 
     def focus_moved(self, app: str) -> None:
+        if app == NO_WINDOW:  # As under a modal prompt, and between any two windows.
+            return
         if is_prompt(app):
             self._stay(free_moves=0)
         elif self._free_moves:
@@ -208,7 +218,8 @@ class WindowedChallenge(Challenge):
             self._leaving = loop.call_later(ENTRY_ARRIVES_WITHIN, self._left.set)
 
     async def run(self) -> Outcome:
-        return await first_of(super().run(), self._until_left())
+        with self._focus.on_the_prompt() if self._focus else nullcontext():
+            return await first_of(super().run(), self._until_left())
 
     async def _until_left(self) -> Outcome:
         await self._left.wait()

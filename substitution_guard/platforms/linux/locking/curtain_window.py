@@ -17,6 +17,7 @@ from Xlib import X, error
 from Xlib.display import Display
 from Xlib.ext import shape
 
+from ..x11_display import class_names, open_local_display
 from .curtain_terms import CURTAIN, LOCKING, SHELL_DRAWS_PROMPT, is_prompt
 
 GUARD_HANGS_AFTER = 4.0
@@ -100,7 +101,7 @@ def _is_viewable(window: Any) -> bool:
 
 def _prompts_in(window: Any, depth: int) -> Iterator[Any]:
     with suppress(error.XError):
-        if any(map(is_prompt, window.get_wm_class() or ())):
+        if any(map(is_prompt, class_names(window))):
             if _is_viewable(window):
                 window.change_attributes(event_mask=X.StructureNotifyMask)
                 yield window
@@ -134,7 +135,7 @@ def main() -> None:
     if host not in ("", "unix"):  # The guard never uses the network.
         return
     with suppress(error.DisplayError, error.ConnectionClosedError):
-        display = Display(f"unix/:{number}")
+        display = open_local_display(number)
         display.set_error_handler(lambda *_: None)
         if display.has_extension(shape.extname):
             curtain = CurtainWindow(display)

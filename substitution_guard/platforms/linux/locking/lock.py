@@ -6,7 +6,6 @@ import shutil
 import time
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from contextlib import suppress
-from functools import partial
 from pathlib import Path
 from subprocess import DEVNULL, Popen
 
@@ -19,6 +18,7 @@ from ...screen import GIVES_UP_WITHIN, Screen
 from .. import session
 from ..bus import BusError
 from ..desktops.catalogue import current_desktop, known_lockers
+from .leniency import grace_of
 
 log = structlog.get_logger()
 
@@ -27,6 +27,8 @@ HOLDS_AFTER = 1.0
 CONFIRM_WITHIN = 2.0
 
 Command = tuple[str, ...]
+# A command, or a service's name.
+Way = Command | str
 Request = Callable[[], Awaitable[None]]
 
 
@@ -38,21 +40,30 @@ def installed_lockers() -> list[Sequence[str]]:
 class Locker:
     """`services` are those that may lock on request, by name, in the order to ask them."""
 
-    def __init__(self, screen: Screen, services: Mapping[str, Request]) -> None:
-        self._screen, self._services = screen, services
+    def __init__(
+        self,
+        screen: Screen,
+        services: Mapping[str, Request],
+        sees_every_lock: Callable[[], bool] = lambda: True,
+    ) -> None:
+        self._screen, self._services, self._sees_every_lock = screen, services, sees_every_lock
         self._attempt: asyncio.Task[bool] | None = None
         # The commands that are still running, each with the wait for its exit status.
         self._running: dict[Command, asyncio.Task[int]] = {}
         # Those of them that seem to hang. None is ever killed, for it might be a real lock.
         self._hung: set[Command] = set()
+        # The ways that may have locked unseen. To retry them would lock the owner out in a loop.
+        self._unseen: set[Way] = set()
 
-    async def lock(self, command: Sequence[str] | None) -> bool:
+    async def lock(self, command: Sequence[str] | None, is_retry: bool = False) -> bool:
         """Try each way in turn, and return whether one locked, which may be after the unlock."""
         if self._screen.is_locked:
             return True
         # A second alarm may come between a way that failed and the next.
         if self._attempt is not None and not self._attempt.done():
             return await asyncio.shield(self._attempt)
+        if not is_retry:
+            self._unseen.clear()
         self._attempt = asyncio.create_task(self._try_each_way(command))
         return await self._attempt
 
@@ -77,27 +88,28 @@ class Locker:
         return bool(self._running.keys() - self._hung)
 
     async def _try_each_way(self, command: Sequence[str] | None) -> bool:
-        ways = [partial(self._run, tuple(command))] if command else []
-        ways += [partial(self._ask, *service) for service in self._services.items()]
-        ways += [partial(self._run, tuple(known)) for known in installed_lockers()]
+        ways: list[Way] = [tuple(command)] if command else []
+        ways += [*self._services, *map(tuple, installed_lockers())]
         self._screen.expects_lock = True
         try:
             for way in ways:
                 # What is left of a failed locker may still count as a lock, for a moment.
-                if (self._screen.is_locked and await self._screen.holds()) or await way():
-                    for hung in self._hung:  # Nothing could have locked over a real lock.
-                        self._screen.lose(_source(hung))
+                if self._screen.is_locked and await self._screen.holds():
+                    return True
+                if way not in self._unseen and await self._try(way):
                     return True
             return self._screen.is_locked and await self._screen.holds()
         finally:
             self._screen.expects_lock = False
 
-    async def _ask(self, name: str, request: Request) -> bool:
+    async def _try(self, way: Way) -> bool:
+        if isinstance(way, tuple):
+            return await self._run(way)
         try:
-            await request()
+            await self._services[way]()
         except BusError as error:
-            return _failed(name, str(error))
-        return await self._confirmed(name)
+            return _failed(way, str(error))
+        return await self._confirmed(way, way)
 
     async def _run(self, command: Command) -> bool:
         if self._has_locker:
@@ -116,7 +128,7 @@ class Locker:
             return _failed(command[0], f"exit status {status}")
         if has_held:  # It was unlocked, or it has forked.
             return await self._screen.holds() or _failed(command[0], "the locker gave up")
-        return await self._confirmed(command[0])
+        return await self._confirmed(command, command[0])
 
     def _start(self, command: Command) -> asyncio.Task[int] | None:
         """Return the wait for its exit status."""
@@ -142,30 +154,33 @@ class Locker:
         return self._running[command]
 
     async def _await_end(self, command: Command, process: Popen[bytes]) -> int:
+        started = time.monotonic()
         status = await in_background(process.wait)
         del self._running[command]
-        if command in self._hung:
-            self._hung.remove(command)
-            self._screen.lose(_source(command))
-        elif status == 0 and self._screen.is_locked_by(_source(command)):
+        self._hung.discard(command)
+        has_held = time.monotonic() - started >= HOLDS_AFTER
+        if status == 0 and has_held and self._screen.is_locked_by(_source(command)):
             self._screen.expect_unlock()
         self._screen.report(_source(command), False, clean=status == 0)
         return status
 
     async def _hold(self, command: Command, ended: asyncio.Task[int]) -> int | None:
         """Count a running command as a lock. Return its exit status, or None if it hangs."""
-        self._screen.report(_source(command), True)
+        self._screen.report(_source(command), True, grace=grace_of(command))
         await first_of(asyncio.shield(ended), self._screen.typing_belies(_source(command)))
         if ended.done():
             return ended.result()
         self._hung.add(command)
-        self._screen.doubt(_source(command))
+        self._unseen.add(command)
+        self._screen.lose(_source(command))
         return None
 
-    async def _confirmed(self, way: str) -> bool:
-        if not await self._screen.locks_within(CONFIRM_WITHIN):
-            return _failed(way, "it reported success, but nothing locked")
-        return await self._screen.holds() or _failed(way, "the locker gave up")
+    async def _confirmed(self, way: Way, name: str) -> bool:
+        if await self._screen.locks_within(CONFIRM_WITHIN):
+            return await self._screen.holds() or _failed(name, "the locker gave up")
+        if not self._sees_every_lock():
+            self._unseen.add(way)
+        return _failed(name, "it reported success, but no lock was seen")
 
 
 def _would_refuse_the_password(command: Sequence[str]) -> bool:

@@ -1,101 +1,80 @@
-"""Notices Wayland lockers that set no LockedHint, whoever started them, by their processes.
-
-sway tells nobody of a lock, and on an empty workspace not even the focus moves. But the kernel
-tells when a locker's program or a PAM configuration is opened, and when a process ends.
-"""
+"""Lockers that the guard did not start: finding their processes, and telling how they end."""
 
 import asyncio
-import ctypes
+import fcntl
 import os
-import shutil
-from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager, suppress
+import struct
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from pathlib import Path
 
-from ....errors import Unavailable
-from ...collector import Collector
-from ...screen import SHORTEST_LOCK
-from ..inotify import ATTRIB, OPEN, checked, watching
-
-LOCKERS = ("swaylock", "hyprlock", "waylock", "gtklock")
-PAM_FOLDERS = (Path("/etc/pam.d"), Path("/usr/lib/pam.d"))
-# A program is opened a moment before its process bears its name.
-LOOK_AFTER = (0.0, 0.05, 0.2, 0.75)
+from ..libc import checked, libc
 
 # By its number, because some builds of Python have no os.pidfd_open.
 _PIDFD_OPEN = 434
-# Nix runs a program under another name, and the kernel keeps 15 characters.
-_NAMES = {*LOCKERS, *(f".{name}-wrapped"[:15] for name in LOCKERS)}
+# PIDFD_GET_INFO, whose structure begins with what is wanted and ends with the wait status.
+_GET_INFO, _INFO, _INFO_EXIT = 0xC040FF0B, struct.Struct("=Q52xi"), 8
+_EXIT_CODE_FIELD = 49
 
 
-class WaylandLockers(Collector):
-    name = "lockers"
-    emits = ()
-
-    async def collect(self) -> None:
-        try:
-            while True:
-                await self._watch()
-        except OSError as error:
-            raise Unavailable(f"cannot watch for lockers: {error.strerror}") from None
-
-    def forget(self) -> None:
-        self.screen.lose(self.name)
-
-    async def _watch(self) -> None:
-        """Look, and wait for a reason to look again. An upgrade may have replaced a program."""
-        stirred = asyncio.Event()
-        programs = map(Path, filter(None, map(shutil.which, LOCKERS)))
-        with ExitStack() as stack:
-            for path in (*programs, *PAM_FOLDERS):
-                with suppress(FileNotFoundError, PermissionError):
-                    stack.enter_context(watching(path, stirred.set, OPEN | ATTRIB))
-            for delay in LOOK_AFTER:
-                await asyncio.sleep(delay)
-                locker = next(_running_lockers(), None)
-                self.screen.report(self.name, locker is not None, probation=SHORTEST_LOCK)
-                self.report(True, f"the processes of {', '.join(LOCKERS)}")
-                if locker is not None:
-                    try:
-                        stack.enter_context(_watching_for_end(locker, stirred.set))
-                    except ProcessLookupError:
-                        return
-                    break
-            await stirred.wait()
+def first_running(lockers: Iterable[str], display: str) -> int | None:
+    """Return the oldest, whose children only help it. `display` is the variable that names ours."""
+    # Nix runs a program under another name, and the kernel keeps 15 characters.
+    names = {name for locker in lockers for name in (locker, f".{locker}-wrapped"[:15])}
+    return next(_running(names, display), None)
 
 
-@contextmanager
-def _watching_for_end(pid: int, on_end: Callable[[], object]) -> Iterator[None]:
-    fd = checked(ctypes.CDLL(None, use_errno=True).syscall(_PIDFD_OPEN, pid, 0))
-    loop = asyncio.get_running_loop()
-    loop.add_reader(fd, on_end)
+def command_of(pid: int) -> list[str]:
+    with suppress(OSError):
+        return os.fsdecode(Path(f"/proc/{pid}/cmdline").read_bytes()).split("\0")
+    return []
+
+
+async def ends_well(pid: int) -> bool:
+    """Wait for its end, and return False if it is known to have failed or been killed."""
     try:
-        yield
+        fd = checked(libc.syscall(_PIDFD_OPEN, pid, 0))
+    except ProcessLookupError:
+        return True
+    loop, ended = asyncio.get_running_loop(), asyncio.Event()
+    loop.add_reader(fd, ended.set)
+    try:
+        await ended.wait()
+        return not _wait_status(pid, fd)
     finally:
         loop.remove_reader(fd)
         os.close(fd)
 
 
-def _running_lockers() -> Iterator[int]:
+def _wait_status(pid: int, fd: int) -> int | None:
+    """/proc has it until the parent collects it. From Linux 6.15 the descriptor has it after."""
+    with suppress(OSError):
+        stat = Path(f"/proc/{pid}/stat").read_bytes()
+        return int(stat.rpartition(b")")[2].split()[_EXIT_CODE_FIELD])
+    with suppress(OSError):
+        known, status = _INFO.unpack(fcntl.ioctl(fd, _GET_INFO, _INFO.pack(_INFO_EXIT, 0)))
+        return status if known & _INFO_EXIT else None
+    return None
+
+
+def _running(names: set[str], display: str) -> Iterator[int]:
     for process in Path("/proc").iterdir():
         with suppress(OSError):
-            if process.name.isdigit() and _is_locker(process) and _is_on_this_display(process):
+            if process.name.isdigit() and _is_ours(process, names) and _is_on(process, display):
                 yield int(process.name)
 
 
-def _is_locker(process: Path) -> bool:
-    if (process / "comm").read_text(errors="replace").strip() not in _NAMES:
+def _is_ours(process: Path, names: set[str]) -> bool:
+    if (process / "comm").read_text(errors="replace").strip() not in names:
         return False
     status = (process / "status").read_text(errors="replace")
     return f"\nUid:\t{os.getuid()}\t" in status and "\nState:\tZ" not in status
 
 
-def _is_on_this_display(process: Path) -> bool:
+def _is_on(process: Path, display: str) -> bool:
     try:
         variables = os.fsdecode((process / "environ").read_bytes()).split("\0")
     except PermissionError:  # A locker may keep its memory to itself.
         return True
     theirs = dict(variable.partition("=")[::2] for variable in variables)
-    return all(
-        theirs.get(name) == os.environ.get(name) for name in ("XDG_RUNTIME_DIR", "WAYLAND_DISPLAY")
-    )
+    return all(theirs.get(name) == os.environ.get(name) for name in ("XDG_RUNTIME_DIR", display))

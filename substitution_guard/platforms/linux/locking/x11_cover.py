@@ -1,5 +1,6 @@
 """Notices X lockers, whoever started them, by the unmanaged window they put over everything."""
 
+import asyncio
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -8,9 +9,12 @@ from Xlib import X, error
 from Xlib.display import Display
 from Xlib.ext import res, shape
 
+from ...host.tasks import spawn
 from ...screen import GIVES_UP_WITHIN
 from ..x11_collector import X11Collector
+from ..x11_display import class_names
 from .curtain_terms import CURTAIN
+from .locker_processes import ends_well, first_running
 
 # Process names, or how they begin.
 LOCKERS = ("i3lock", "slock", "xsecurelock", "xlock", "alock", "kscreenlocker", "xtrlock")
@@ -19,15 +23,22 @@ SAVERS = ("xscreensaver", "cinnamon-screen", "mate-screensave", "xfce4-screensav
 # Some lockers have a window for each monitor.
 SMALLEST_MONITOR = 480
 
-_LOCKER, _COVER = "x11 locker", "x11 cover"
+# Those that last as long as their lock, once they have forked, and end well only at an unlock.
+ONE_LOCK_LOCKERS = ("i3lock", "xsecurelock", "xlock", "alock", "xtrlock")
+FORKS_WITHIN, EXITS_WITHIN = 1.0, 1.0
+
+_LOCKER, _COVER, _PROCESS = "x11 locker", "x11 cover", "x11 locker's process"
 _RESTACKING = (X.MapNotify, X.UnmapNotify, X.ConfigureNotify, X.CirculateNotify)
 
 
 class X11Cover(X11Collector):
     name = "x11_cover"
     emits = ()
+    _following: asyncio.Task[None] | None = None
 
     def forget(self) -> None:
+        if self._following is not None:
+            self._following.cancel()
         for source in (_LOCKER, _COVER):
             self.screen.lose(source)
 
@@ -82,8 +93,27 @@ class X11Cover(X11Collector):
         found = {_LOCKER: len(others) < len(self._candidates), _COVER: self._is_hidden_by(others)}
         for source, covered in found.items():
             if covered != self._told[source]:
-                self.post(self.screen.cover, source, covered, source == _LOCKER, GIVES_UP_WITHIN)
+                self.post(self._cover, source, covered)
         self._told = found
+
+    def _cover(self, source: str, covered: bool) -> None:
+        self.screen.cover(source, covered, source == _LOCKER, GIVES_UP_WITHIN)
+        if source == _LOCKER and covered:
+            self._following = spawn(self._follow_process())
+        elif source == _LOCKER and self._following is not None:
+            self._loop.call_later(EXITS_WITHIN, self._following.cancel)
+
+    async def _follow_process(self) -> None:
+        """A window goes in the same way whether its locker was satisfied or killed."""
+        await asyncio.sleep(FORKS_WITHIN)
+        locker = first_running(ONE_LOCK_LOCKERS, "DISPLAY")
+        if locker is not None and self.screen.is_locked_by(_LOCKER):
+            source, is_clean = f"{_PROCESS} {locker}", True
+            self.screen.report(source, True)
+            try:
+                is_clean = await ends_well(locker)
+            finally:
+                self.screen.report(source, False, is_clean)
 
     def _is_hidden_by(self, windows: set[Any]) -> bool:
         """Whether one of these that takes input is above every application's window.
@@ -116,8 +146,8 @@ class X11Cover(X11Collector):
 
     def _program(self, window: Any) -> str:
         """Name the window's program by its class, or else, as slock sets none, by its process."""
-        if names := window.get_wm_class():
-            return str(names[0]).lower()
+        if names := class_names(window):
+            return names[0].lower()
         if self._display.has_extension(res.extname):
             wanted = {"client": window.id, "mask": res.LocalClientPIDMask}
             for client in self._display.res_query_client_ids([wanted]).ids:

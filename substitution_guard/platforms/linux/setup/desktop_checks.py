@@ -1,21 +1,24 @@
 """Whether this Linux desktop can be read, asked for the PIN, locked and notified."""
 
 import asyncio
+import math
 import os
 import shutil
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from dbus_fast import BusType
 
-from ....engine.profile import ResponseSettings
+from ....engine.profile import PolicySettings, ResponseSettings
 from ....storage.paths import Home
 from ....storage.profile_files.files import profile_from_dump
-from ...host.checks import Check, Status
+from ...host.checks import IF_UNSEEN, Check, Status
 from ...host.control import request
 from ...host.logs import silence_logging
 from .. import session
 from ..bus import BusError, call, connected
+from ..desktops.catalogue import current_desktop
+from ..locking.leniency import lockers_leniencies
 from ..locking.lock import installed_lockers
 from ..locking.pinentry import NoPrompt, Pinentry, installed_pinentries
 from ..session import IN_THE_DESKTOP
@@ -60,6 +63,8 @@ async def _examine(
         await _prompt(profile.response, tries_prompt),
         await finger_check(home, status, profile.response),
         await _notifications(),
+        *_password_checks(profile.response.lock_command),
+        *_rule_checks(profile.policy, health, bool(home.system_owner)),
     ]
     if tries_lock:  # Last, since nothing can be shown after it.
         return [*found, await _real_lock(home, status)]
@@ -123,6 +128,35 @@ async def _notifications() -> Check:
     return Check("notifications", True, f"{server} shows them", needed=False)
 
 
+def _password_checks(lock_command: Sequence[str] | None) -> Iterator[Check]:
+    """A delay after idleness is usual, and spares no lock of the guard's."""
+    own = current_desktop().leniency()
+    others = lockers_leniencies(lock_command) if session.is_wayland() else ()
+    for one in filter(None, [own, *others]):
+        if one.is_for_idleness:
+            detail = (
+                f"an idle lock asks for none in its first {one.seconds:g} s, and proves nothing"
+            )
+            yield Check("password", True, detail, needed=False)
+        else:
+            is_never = math.isinf(one.seconds)
+            when = "" if is_never else f" for {one.seconds:g} s"
+            detail = f"with {one.setting}, anybody can dismiss the lock screen{when}"
+            yield Check("password", False, detail, one.fix, needed=is_never)
+
+
+def _rule_checks(policy: PolicySettings, health: Health, is_system: bool) -> Iterator[Check]:
+    if policy.exempt_apps and is_system:
+        detail = "exempt_apps does nothing: system mode takes no such word from the session"
+        yield Check("rules", False, detail, "Remove it, and use: guardctl pause", needed=False)
+    names_apps = any("apps" in dict(rule.asks()) for rule in policy.rules)
+    has_focus = any(name.endswith("focus") and one["available"] for name, one in health.items())
+    if (names_apps or (policy.exempt_apps and not is_system)) and not has_focus:
+        detail = "those for applications do nothing, since nothing tells which has the focus"
+        fix = "See the focus check. To guard one program, start it with: guardctl require -- NAME"
+        yield Check("rules", False, detail, fix, needed=False)
+
+
 def _way_to_lock(command: Sequence[str] | None, health: Health) -> Check:
     working = {name.removeprefix("agent.") for name, one in health.items() if one["available"]}
     if command and not shutil.which(command[0]):
@@ -145,7 +179,9 @@ async def _real_lock(home: Home, status: Status | None) -> Check:
             has_locked = await desktop.lock()
     if has_locked:
         return Check("lock", True, "the screen was seen to lock")
-    return Check("lock", False, "every way was tried, and nothing locked", _locker())
+    return Check(
+        "lock", False, f"every way was tried, and no lock was seen. {IF_UNSEEN}", _locker()
+    )
 
 
 def _locker() -> str:

@@ -11,10 +11,12 @@ import structlog
 
 from ....engine.causes import Cause, Kind
 from ....errors import GuardError, NotRunning
-from ....events import App, Event
+from ....events import App, Event, Location
 from ....storage.paths import Home
 from ....storage.profile_files.files import load_profile, profile_from_dump
 from ....storage.traces.reader import LONGEST_LINE
+from ...collector import Kit
+from ...focus import UNKNOWN
 from ...host.control import as_line, connect
 from ...host.process import prepare_process, stop_signal
 from ...host.tasks import spawn
@@ -23,6 +25,7 @@ from ...supervisor import Supervisor
 from ...wiring import Wiring
 from ..desktop import Desktop
 from ..locking.challenge import Challenge
+from ..optional import wanted_in_session
 from ..systemd import session_is_ending, supervised
 
 log = structlog.get_logger()
@@ -44,6 +47,7 @@ async def _run(home: Home) -> int:
     agent = Agent(home)
     await agent.start()
     async with supervised(stop) as ending:
+        agent.started(ending.is_unit)
         await stop.wait()
     if session_is_ending():
         agent.send(leaving=True)
@@ -60,6 +64,7 @@ class Agent:
         # The service sends the approved profile before it asks for anything.
         self._desktop = Desktop(wiring, load_profile())
         self._supervisor = Supervisor(self._tell_health)
+        self._optional = Supervisor(self._tell_health)
         self._writer: asyncio.StreamWriter | None = None
         self._prompt: Challenge | None = None
         self._verdicts: asyncio.Queue[bool] = asyncio.Queue()
@@ -69,6 +74,10 @@ class Agent:
     async def start(self) -> None:
         await self._supervisor.replace(self._desktop.session_collectors())
         spawn(self._stay_connected())
+
+    def started(self, is_unit: bool) -> None:
+        if is_unit:  # Else whoever started it is to start it again.
+            self._desktop.started(is_unit)
 
     def send(self, **message: object) -> None:
         if self._writer is not None and not self._writer.is_closing():
@@ -111,12 +120,13 @@ class Agent:
                 settings = order["settings"]
                 settings["response"]["fingerprint"] = False  # The service holds the reader.
                 self._desktop.use(profile_from_dump(settings))
+                spawn(self._renew_optional())
             case "challenge":
                 cause = Cause(Kind(order["kind"]), order["reason"], order["device"])
                 self._prompt = self._desktop.prompt(cause)
                 self._challenge = self._answer(order, self._ask(self._prompt))
             case "lock":
-                self._answer(order, self._lock(order["again"]))
+                self._answer(order, self._lock(order["again"], order.get("is_retry", False)))
             case "notify":
                 spawn(self._desktop.notify(order["summary"], order["body"], order["is_urgent"]))
             case "whose":
@@ -130,6 +140,11 @@ class Agent:
                 spawn(self._desktop.sound_alarm(order["action"], order["reason"]))
             case _:
                 self._follow_challenge(order)
+
+    async def _renew_optional(self) -> None:
+        kit = Kit(self._desktop.wiring, self._desktop.wants)
+        await self._optional.replace(wanted_in_session(kit, self._desktop.profile))
+        self._tell_health()
 
     def _follow_challenge(self, order: dict[str, Any]) -> None:
         match order.get("do"):
@@ -165,11 +180,11 @@ class Agent:
             if self._prompt is prompt:
                 self._prompt = None
 
-    async def _lock(self, again: bool) -> bool:
+    async def _lock(self, again: bool, is_retry: bool) -> bool:
         if self._challenge is not None:  # Its grab would keep a locker from starting.
             self._challenge.cancel()
             await asyncio.wait([self._challenge])
-        return await self._desktop.lock(again)
+        return await (self._desktop.retry_lock() if is_retry else self._desktop.lock(again))
 
     async def _check_pin(self, entry: str) -> bool:
         self.send(pin=entry)
@@ -179,10 +194,12 @@ class Agent:
         if type(event) is App:
             if self._prompt is not None:
                 self._prompt.focus_moved(event.id)
-            self.send(app=event.id)
+            self.send(app=event.id or UNKNOWN)
+        elif type(event) is Location:
+            self.send(location=[event.lat, event.lon, event.accuracy])
 
     def _tell_lock(self, clean: bool = True) -> None:
         self.send(locked=self._screen.is_locked, clean=clean)
 
     def _tell_health(self) -> None:
-        self.send(collectors=self._supervisor.health())
+        self.send(collectors=self._supervisor.health() | self._optional.health())

@@ -70,10 +70,11 @@ class AgentLink:
     async def _hear(self, message: object) -> None:
         match message:
             case {"app": str(app)}:
-                if event := to_event({"kind": "app", "t": time.time(), "id": app}):
-                    self._wiring.emit(event)
+                self._take(kind="app", id=app)
+            case {"location": [lat, lon, accuracy]}:
+                self._take(kind="location", lat=lat, lon=lon, accuracy=accuracy)
             case {"locked": bool(locked), "clean": bool(clean)}:
-                self._wiring.screen.report(AGENT, locked, clean)
+                self._hear_of_lock(locked, clean)
             case {"covered": bool(covered)}:
                 self._wiring.screen.cover(AGENT_COVER, covered)
             case {"collectors": dict(health)}:
@@ -86,6 +87,15 @@ class AgentLink:
                     call.set_result(result)
             case {"leaving": True}:
                 self.said_goodbye = True
+
+    def _take(self, **fields: object) -> None:
+        if event := to_event({"t": time.time(), **fields}):
+            self._wiring.emit(event)
+
+    def _hear_of_lock(self, locked: bool, clean: bool) -> None:
+        if clean and not locked:  # It may have seen the lock begin sooner.
+            self._wiring.screen.expect_unlock()
+        self._wiring.screen.report(AGENT, locked, clean)
 
 
 def _collectors(health: dict[str, Any]) -> dict[str, dict[str, Any]]:

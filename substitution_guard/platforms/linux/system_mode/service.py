@@ -20,6 +20,7 @@ from ....events import Event, is_keystroke
 from ...base import Handler, Platform
 from ...collector import Collector, Kit
 from ...host.tasks import spawn
+from ...screen import SHORTEST_LOCK
 from ...wiring import Wiring
 from ..bus import BusError
 from ..input.evdev_input import EvdevInput
@@ -63,6 +64,7 @@ class System(Platform):
         self._lost_at = self._key_told_at = -math.inf
         # A cover is only the agent's word, so it hides a password's worth of keys and no more.
         wiring.screen.on_blinded = lambda: wiring.screen.lose(AGENT_COVER)
+        wiring.screen.probation = SHORTEST_LOCK
         self._untold: deque[tuple[str, str, bool]] = deque(maxlen=3)
         # To logind, a desktop from `startx` is a text console, and its end is no logout.
         self._is_console_desktop = False
@@ -109,6 +111,9 @@ class System(Platform):
             async with asyncio.timeout(AGENT_RETURNS_WITHIN):
                 await self._is_linked.wait()
         return self.wiring.screen.is_locked or await self._through_agent()
+
+    async def retry_lock(self) -> bool:
+        return await (self._through_agent(is_retry=True) if self._link else self._through_logind())
 
     async def notify(self, summary: str, body: str, is_urgent: bool = False) -> None:
         if self._link is None:
@@ -170,11 +175,11 @@ class System(Platform):
             return not self._logind.has_login
         return self._logind.is_ending
 
-    async def _through_agent(self) -> bool:
+    async def _through_agent(self, is_retry: bool = False) -> bool:
         if self._link is None:
             return False
         screen = self.wiring.screen
-        asked = asyncio.create_task(self._link.call("lock", again=False))
+        asked = asyncio.create_task(self._link.call("lock", again=False, is_retry=is_retry))
         seen = asyncio.create_task(screen.locks_within(AGENT_LOCKS_WITHIN))
         try:
             await asyncio.wait([asked, seen], return_when=asyncio.FIRST_COMPLETED)

@@ -1,0 +1,69 @@
+"""Notices Wayland lockers that set no LockedHint, whoever started them, by their processes.
+
+sway tells nobody of a lock, and on an empty workspace not even the focus moves. But the kernel
+tells when a locker's program or a PAM configuration is opened, and when a process ends.
+"""
+
+import asyncio
+import shutil
+from contextlib import ExitStack, suppress
+from pathlib import Path
+
+from ....errors import Unavailable
+from ...collector import Collector
+from ..inotify import ATTRIB, OPEN, watching
+from .leniency import grace_of
+from .locker_processes import command_of, ends_well, first_running
+
+LOCKERS = ("swaylock", "hyprlock", "waylock", "gtklock")
+PAM_FOLDERS = (Path("/etc/pam.d"), Path("/usr/lib/pam.d"))
+# A program is opened a moment before its process bears its name.
+LOOK_AFTER = (0.0, 0.05, 0.2, 0.75)
+
+
+class WaylandLockers(Collector):
+    name = "lockers"
+    emits = ()
+
+    async def collect(self) -> None:
+        try:
+            while True:
+                await self._follow(await self._next_locker())
+        except OSError as error:
+            raise Unavailable(f"cannot watch for lockers: {error.strerror}") from None
+
+    def forget(self) -> None:
+        self.screen.lose(self.name)
+
+    async def _next_locker(self) -> int:
+        """Look, and wait for a reason to look again. An upgrade may have replaced a program."""
+        while True:
+            stirred = asyncio.Event()
+            programs = map(Path, filter(None, map(shutil.which, LOCKERS)))
+            with ExitStack() as stack:
+                for path in (*programs, *PAM_FOLDERS):
+                    with suppress(FileNotFoundError, PermissionError):
+                        stack.enter_context(watching(path, stirred.set, OPEN | ATTRIB))
+                for delay in LOOK_AFTER:
+                    await asyncio.sleep(delay)
+                    if (locker := _running()) is not None:
+                        return locker
+                    self._tell_of_sight()
+                await stirred.wait()
+
+    async def _follow(self, locker: int | None) -> None:
+        """A locker may fork and leave its child in its place, or leave a helper when killed."""
+        is_clean = True
+        while locker is not None and is_clean:
+            self.screen.report(self.name, True, grace=grace_of(command_of(locker)))
+            self._tell_of_sight()
+            is_clean = await ends_well(locker)
+            locker = _running()
+        self.screen.report(self.name, False, is_clean)
+
+    def _tell_of_sight(self) -> None:
+        self.report(True, f"the processes of {', '.join(LOCKERS)}")
+
+
+def _running() -> int | None:
+    return first_running(LOCKERS, "WAYLAND_DISPLAY")
