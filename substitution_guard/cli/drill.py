@@ -13,13 +13,13 @@ from typing import Any
 import click
 
 from ..durations import seconds, spoken
+from ..engine.explanations import summary
 from ..errors import BadInput
 from ..platforms.host.control import request
 from ..storage.paths import Home
 from .history import reason_lines
 from .pin import open_store
 from .status import Status, confidence_against_thresholds, group_table
-from .views.explanations import summary
 from .views.output import (
     echo_json,
     echo_lines,

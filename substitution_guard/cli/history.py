@@ -10,12 +10,12 @@ import click
 
 from ..durations import seconds, spoken
 from ..engine.causes import AlarmRecord, Kind, is_from_scores
+from ..engine.explanations import cause_of, ending, reasons, summary
 from ..errors import BadInput, GuardError
 from ..groups.catalogue import GROUPS
 from ..storage.history import lead_up
 from ..storage.paths import Home
 from .pin import open_store
-from .views.explanations import cause_of, ending, reasons, summary
 from .views.journal import told
 from .views.output import echo_json, echo_lines, json_option, labelled, sparkline, table, wrapped
 from .views.wording import local_time, printable

@@ -9,10 +9,10 @@ from typing import Any
 import click
 
 from ..durations import spoken
+from ..engine.explanations import cause_of, ending
 from ..errors import GuardError, NotRunning
 from ..platforms.host.control import request
 from ..storage.paths import Home
-from .views.explanations import cause_of, ending
 from .views.output import (
     gauge,
     json_option,

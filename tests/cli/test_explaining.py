@@ -6,9 +6,9 @@ from html.parser import HTMLParser
 
 import pytest
 
-from substitution_guard.cli.views.explanations import ending, reasons, summary
 from substitution_guard.engine import policy
 from substitution_guard.engine.engine import Engine
+from substitution_guard.engine.explanations import ending, reasons, summary
 from substitution_guard.engine.reports import describe_causes
 from substitution_guard.storage.profile_files.files import load_profile
 

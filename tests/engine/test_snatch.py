@@ -4,9 +4,9 @@ import time
 
 import pytest
 
-from substitution_guard.cli.views.explanations import summary
 from substitution_guard.engine.drill import Drill
 from substitution_guard.engine.engine import Engine
+from substitution_guard.engine.explanations import summary
 from substitution_guard.engine.policy import replay
 from substitution_guard.engine.tripwires.snatch import SNATCH
 from substitution_guard.events import Motion

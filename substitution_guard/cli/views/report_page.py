@@ -11,9 +11,9 @@ from typing import Any
 from xml.etree.ElementTree import Element, tostring
 
 from ...engine.causes import AlarmRecord, is_from_scores
+from ...engine.explanations import ending, reasons, summary
 from ...storage.history import Entry, Past
 from ...storage.journal import Note
-from .explanations import ending, reasons, summary
 from .journal import told
 from .wording import counted, local_time, maturity, printable
 

@@ -3,10 +3,9 @@
 from dataclasses import dataclass
 from typing import Any
 
-from ...durations import spoken
-from ...engine.causes import AlarmRecord, is_from_scores
-from ...groups.catalogue import GROUPS
-from .wording import counted
+from ..durations import spoken
+from ..groups.catalogue import GROUPS
+from .causes import AlarmRecord, is_from_scores
 
 # A smaller part of the doubt is not worth the reader's time.
 SMALLEST_SHARE = 0.03
@@ -80,5 +79,5 @@ def ending(alarm: AlarmRecord) -> str:
     if cleared_after is not None:
         told += f"{'' if ended == 'passed' else ', unlocked'} after {spoken(cleared_after)}"
     if wrong := alarm.get("wrong_pins"):
-        told += f"; {counted(wrong, 'wrong PIN')}"
+        told += f"; {wrong:,} wrong PIN{'' if wrong == 1 else 's'}"
     return f"{told}; that was {alarm['answer']}" if "answer" in alarm else told
