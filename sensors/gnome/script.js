@@ -1,5 +1,6 @@
-const {Gio, GLib} = imports.gi;
+const {Gio, GLib, St} = imports.gi;
+const {main: Main, panelMenu: PanelMenu, popupMenu: PopupMenu} = imports.ui;
 
-function init() {
-    return new FocusSensor();
+function init(extension) {
+    return new GuardExtension(extension);
 }

@@ -27,6 +27,7 @@ from ..storage.paths import Home
 from ..storage.pin_gate import PinGate
 from ..storage.store import Store
 from .aftermath import Aftermath
+from .menu import Menu
 from .model_sync import ModelSync
 from .profile_approval import Approval
 from .recorder import Recorder
@@ -65,7 +66,8 @@ class Guard:
         self.approval = Approval(home, profile_name, store, self.gate, self.saver)
         self.screen = Screen()
         self.screen.listeners.append(self.interrupt)
-        self.sight = Sight(self.recorder, self._tell_blind)
+        self.menu = Menu(self)
+        self.sight = Sight(self.recorder, self._tell_blind, self.menu.refresh)
         self.supervisor = self.sight.supervisor
         self.spells = Spells(self.recorder, self.settle, self._spell_ended)
         self.drill: Drill | None = None
@@ -81,6 +83,7 @@ class Guard:
             self._lock_if_owed,
             self._session_ended,
             self.gate,
+            choose=self.menu.choose,
             is_mature=self._is_mature,
         )
         self.platform = make_platform(wiring, self.profile)
@@ -227,6 +230,7 @@ class Guard:
     def settle(self) -> None:
         """Announce a new state, and see that whatever has changed gets saved."""
         self._announce()
+        self.menu.refresh()
         self.spells.review(self.spell, steady_time())
         engine = self.policy.engine
         self.policy.engine.has_pin = self.gate.is_set

@@ -13,8 +13,10 @@ BLINKS_FOR = 5.0
 
 
 class Sight:
-    def __init__(self, recorder: Recorder, on_blind: Callable[[], None]) -> None:
-        self._recorder, self._on_blind = recorder, on_blind
+    def __init__(
+        self, recorder: Recorder, on_blind: Callable[[], None], on_change: Callable[[], None]
+    ) -> None:
+        self._recorder, self._on_blind, self._on_change = recorder, on_blind, on_change
         self.supervisor = Supervisor(self.review)
         # Connected sensors that have sent input.
         self._sensors = 0
@@ -28,6 +30,10 @@ class Sight:
         kinds = self.supervisor.emitted()
         return not (self._sensors or any(issubclass(kind, Hands) for kind in kinds))
 
+    @property
+    def stays_blind(self) -> bool:
+        return self._spell is not None
+
     def count_sensor(self, change: int) -> None:
         self._sensors += change
         self.review()
@@ -40,10 +46,12 @@ class Sight:
             return
         if self._timer is not None:
             self._timer.cancel()
-        if self._spell is not None:
-            self._recorder.end_note(self._spell)
-        self._timer = self._spell = None
+        ended, self._timer, self._spell = self._spell, None, None
+        if ended is not None:
+            self._recorder.end_note(ended)
+            self._on_change()
 
     def _tell(self) -> None:
         self._spell = self._recorder.note("blind")
         self._on_blind()
+        self._on_change()

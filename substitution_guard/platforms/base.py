@@ -9,6 +9,7 @@ from ..engine.causes import Cause, Kind
 from ..engine.profile import Profile, ResponseSettings
 from .alarm_command import run_alarm_command, run_hook
 from .collector import Collector
+from .glance import Glance
 from .prompt import Prompt
 from .wiring import Wiring
 
@@ -81,6 +82,9 @@ class Platform(ABC):
 
     def question_ended(self) -> None:  # noqa: B027
         """No lock will follow the prompt that has just closed."""
+
+    def show(self, glance: Glance) -> None:  # noqa: B027
+        """Put the state in an icon, whose menu calls `wiring.choose`."""
 
     async def tell_outcome(self, variables: Mapping[str, str]) -> None:
         if command := self.profile.response.outcome_command:

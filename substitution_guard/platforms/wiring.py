@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from ..events import Event
 from ..storage.paths import Home
 from ..storage.pin_gate import PinGate
+from .glance import Choice
 from .screen import Screen
 
 Emit = Callable[[Event], object]
@@ -32,5 +33,7 @@ class Wiring:
     lock_if_owed: Callable[[], None] = lambda: None
     session_ended: Callable[[], None] = lambda: None
     gate: PinGate | None = None
+    # Somebody, who may be anybody, has picked this in the icon's menu.
+    choose: Callable[[Choice], None] = lambda _: None
     # Whether the group of this name is switched on, and has learnt enough to judge.
     is_mature: Callable[[str], bool] = lambda _: False

@@ -9,6 +9,7 @@ from ...engine.profile import Profile
 from ...events import Event, is_keystroke
 from ..base import Platform
 from ..collector import Collector, Kit
+from ..glance import Glance
 from ..host.tasks import first_of, spawn
 from ..screen import SHORTEST_LOCK
 from ..wiring import Wiring
@@ -24,6 +25,7 @@ from .locking.notify import notify
 from .locking.screensaver import ScreenSaver
 from .optional import optional_collectors, wanted_in_session
 from .systemd import session_is_over
+from .tray.tray import Tray
 
 LOCKS_WITHIN = 15.0
 BLINDED = (
@@ -53,6 +55,7 @@ class Desktop(Platform):
         self._deputy: Deputy | None = None
         self._is_unit = False
         self.curtain = Curtain(screen)
+        self._tray = Tray(wiring.choose)
         screen.on_blinded = self._tell_blinded
 
     def make_collectors(self) -> list[Collector]:
@@ -99,6 +102,9 @@ class Desktop(Platform):
             attempt = asyncio.shield(spawn(self.lock()))
             await tell_of_stop(await first_of(attempt, screen.locks_within(LOCKS_WITHIN)))
         self._deputy.dismiss()
+
+    def show(self, glance: Glance) -> None:
+        self._tray.show(glance)
 
     def describe(self) -> dict[str, Any]:
         display = "wayland" if session.is_wayland() else "x11" if session.is_x11() else None

@@ -27,7 +27,7 @@ def current_desktop() -> DesktopSpec:
     found = found or next(listening, OTHER)
     # On X11 a desktop keeps its lock screen and its prompt, but the server tells the focus.
     if session.is_x11():
-        return replace(found, focus=X11.focus, extension=None, lockers=X11.lockers)
+        return replace(found, focus=X11.focus, lockers=X11.lockers)
     return found
 
 

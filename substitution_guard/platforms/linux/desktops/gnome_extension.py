@@ -1,4 +1,4 @@
-"""Installing and removing the extension through which GNOME Shell tells the focus."""
+"""Installing and removing the extension by which GNOME Shell tells the focus and shows the icon."""
 
 import ast
 import json
@@ -11,12 +11,14 @@ from platformdirs import user_data_path
 from ....errors import GuardError
 from ....storage.paths import shipped
 from ...host.programs import run
+from ..tray import icons
 
 UUID = "focus@substitution-guard"
 OLDEST, FIRST_WITH_MODULES = 40, 45
 # The shell refuses an extension that does not list its version, and there are two a year.
 VERSIONS_AHEAD = 10
 ANSWERS_WITHIN = 30.0
+PARTS = ("guard.js", "focus.js", "indicator.js")
 
 
 def install() -> str:
@@ -57,15 +59,18 @@ def _write_extension(version: int) -> None:
         ending, versions = "script.js", range(OLDEST, FIRST_WITH_MODULES)
     else:
         ending, versions = "module.js", range(FIRST_WITH_MODULES, version + VERSIONS_AHEAD + 1)
-    parts = [(shipped("sensors") / "gnome" / name).read_text() for name in ("focus.js", ending)]
+    parts = [(shipped("sensors") / "gnome" / name).read_text() for name in (*PARTS, ending)]
     metadata = {
         "uuid": UUID,
         "name": "Substitution Guard",
-        "description": "Tells the guard which application has the focus: its id, never a title.",
+        "description": "Shows the guard's state in the panel, and tells the guard which "
+        "application has the focus: its id, never a title.",
         "shell-version": list(map(str, versions)),
     }
     try:
-        _folder().mkdir(parents=True, exist_ok=True)
+        (_folder() / "icons").mkdir(parents=True, exist_ok=True)
+        for name in icons.ICONS:
+            (_folder() / "icons" / f"{name}.svg").write_text(icons.svg(name))
         (_folder() / "extension.js").write_text("\n".join(parts))
         (_folder() / "metadata.json").write_text(json.dumps(metadata, indent=2) + "\n")
     except OSError as error:

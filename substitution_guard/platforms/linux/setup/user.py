@@ -142,7 +142,7 @@ def remove_unit() -> bool:
 
 def add_sensor() -> list[str]:
     session.adopt_wayland_display()
-    if not session.is_wayland() or (extension := current_desktop().extension) is None:
+    if (extension := current_desktop().extension) is None:
         return []
     return _without_failing(extension.install, "installed")
 

@@ -17,6 +17,7 @@ from ....storage.profile_files.files import load_profile, profile_from_dump
 from ....storage.traces.reader import LONGEST_LINE
 from ...collector import Kit
 from ...focus import UNKNOWN
+from ...glance import Choice, Glance, Look
 from ...host.control import as_line, connect
 from ...host.process import prepare_process, stop_signal
 from ...host.tasks import spawn
@@ -60,7 +61,9 @@ class Agent:
         self._screen = Screen()
         self._screen.on_lock = self._screen.on_unlock = self._tell_lock
         self._screen.listeners.append(lambda: self.send(covered=self._screen.is_covered))
-        wiring = Wiring(home, self._screen, self._take, check_pin=self._check_pin)
+        wiring = Wiring(
+            home, self._screen, self._take, check_pin=self._check_pin, choose=self._choose
+        )
         # The service sends the approved profile before it asks for anything.
         self._desktop = Desktop(wiring, load_profile())
         self._supervisor = Supervisor(self._tell_health)
@@ -89,6 +92,7 @@ class Agent:
             with suppress(NotRunning, OSError):
                 if await self._serve():
                     wait, waited = FIRST_RETRY, 0.0
+            self._desktop.show(Glance(Look.OFF))
             await asyncio.sleep(wait)
             if waited < MISSED_AFTER <= (waited := waited + wait):
                 spawn(self._desktop.notify("The guard is not running", NO_SERVICE, is_urgent=True))
@@ -134,6 +138,8 @@ class Agent:
                     self._whose.cancel()
                 asking = self._desktop.ask_whose("", order["summary"], order["body"])
                 self._whose = self._answer(order, asking)
+            case "show":
+                self._desktop.show(Glance(Look(order["look"]), order["until"]))
             case "outcome":
                 spawn(self._desktop.tell_outcome(order["variables"]))
             case "alarm":
@@ -197,6 +203,9 @@ class Agent:
             self.send(app=event.id or UNKNOWN)
         elif type(event) is Location:
             self.send(location=[event.lat, event.lon, event.accuracy])
+
+    def _choose(self, choice: Choice) -> None:
+        self.send(chosen=choice)
 
     def _tell_lock(self, clean: bool = True) -> None:
         self.send(locked=self._screen.is_locked, clean=clean)

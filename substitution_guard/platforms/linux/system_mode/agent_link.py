@@ -10,6 +10,7 @@ from ....engine.alarm import Outcome
 from ....engine.causes import Cause
 from ....errors import BadInput
 from ....storage.traces.records import to_event
+from ...glance import Choice
 from ...host.control import as_line
 from ...prompt import TRIES, Prompt
 from ...wiring import CheckPin, Wiring
@@ -83,8 +84,9 @@ class AgentLink:
                 right = self.check_pin is not None and await self.check_pin(entry)
                 self.tell("verdict", right=right)
             case {"done": int(number), "result": result}:
-                if (call := self._calls.get(number)) is not None and not call.done():
-                    call.set_result(result)
+                self._end_call(number, result)
+            case {"chosen": str(choice)} if choice in list(Choice):
+                self._wiring.choose(Choice(choice))
             case {"leaving": True}:
                 self.said_goodbye = True
 
@@ -96,6 +98,10 @@ class AgentLink:
         if clean and not locked:  # It may have seen the lock begin sooner.
             self._wiring.screen.expect_unlock()
         self._wiring.screen.report(AGENT, locked, clean)
+
+    def _end_call(self, number: int, result: object) -> None:
+        if (call := self._calls.get(number)) is not None and not call.done():
+            call.set_result(result)
 
 
 def _collectors(health: dict[str, Any]) -> dict[str, dict[str, Any]]:

@@ -19,6 +19,7 @@ from ....errors import GuardError
 from ....events import Event, is_keystroke
 from ...base import Handler, Platform
 from ...collector import Collector, Kit
+from ...glance import Glance
 from ...host.tasks import spawn
 from ...screen import SHORTEST_LOCK
 from ...wiring import Wiring
@@ -61,6 +62,7 @@ class System(Platform):
             raise GuardError(f"no user is called {wiring.home.system_owner}") from None
         self._link: AgentLink | None = None
         self._is_linked = asyncio.Event()
+        self._glance: Glance | None = None
         self._lost_at = self._key_told_at = -math.inf
         # A cover is only the agent's word, so it hides a password's worth of keys and no more.
         wiring.screen.on_blinded = lambda: wiring.screen.lose(AGENT_COVER)
@@ -135,6 +137,11 @@ class System(Platform):
     async def sound_alarm(self, action: str, reason: str) -> None:
         if self._link is not None:
             self._link.tell("alarm", action=action, reason=reason)
+
+    def show(self, glance: Glance) -> None:
+        self._glance = glance
+        if self._link is not None:
+            self._link.tell("show", **glance._asdict())
 
     def describe(self) -> dict[str, Any]:
         display = "the owner's" if self._link or self._logind.has_graphical_session else None
@@ -214,6 +221,8 @@ class System(Platform):
         link = self._link = AgentLink(self.wiring, writer)
         self._is_console_desktop = self._logind.has_login and self._logind.is_ending
         self.use(self.profile)
+        if self._glance is not None:
+            self.show(self._glance)
         self._is_linked.set()
         log.info("the agent connected")
         self.wiring.lock_if_owed()  # On some desktops nothing else can lock, however late it is.

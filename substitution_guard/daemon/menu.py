@@ -1,0 +1,97 @@
+"""The guard's side of its icon: what it shows, and what comes of a choice in its menu.
+
+Any program of the owner's account can make a choice, so none does more than its command would.
+"""
+
+import time
+from typing import TYPE_CHECKING
+
+from ..engine.alarm import Outcome
+from ..engine.causes import Cause, Kind
+from ..engine.explanations import ending, summary
+from ..engine.policy import State
+from ..engine.verification import Lapse
+from ..platforms.glance import MINUTES, Choice, Glance, Look
+from ..platforms.host.clock import steady_time
+from ..platforms.host.tasks import spawn
+
+if TYPE_CHECKING:
+    from .guard import Guard
+
+LONGEST_SUMMARY = 400
+NEEDS_A_PIN = "The menu needs a PIN for this, or anybody could do it. Run: guardctl pin set"
+_PURPOSES = {Choice.GUEST: "lend this machine", Choice.PAUSE: "pause it"}
+
+
+class Menu:
+    def __init__(self, guard: "Guard") -> None:
+        self._guard = guard
+        self._shown: Glance | None = None
+        self._under_way: set[Choice] = set()
+
+    def refresh(self) -> None:
+        if (glance := self._glance()) != self._shown:
+            self._shown = glance
+            self._guard.platform.show(glance)
+
+    def choose(self, choice: Choice) -> None:
+        if choice not in self._under_way:
+            self._under_way.add(choice)
+            spawn(self._obey(choice)).add_done_callback(lambda _: self._under_way.remove(choice))
+
+    def _glance(self) -> Glance:
+        guard = self._guard
+        if (state := guard.state) in (State.CHALLENGING, State.LOCKED):
+            return Glance(Look(state))
+        if (spell := guard.spell) is not None:
+            return Glance(Look(spell.why), round(time.time() + spell.until - steady_time()))
+        if guard.sight.stays_blind:
+            return Glance(Look.BLIND)
+        if guard.responder.cannot_lock:
+            return Glance(Look.CANNOT_LOCK)
+        if state is State.LEARNING:
+            return Glance(Look.LEARNING)
+        if not guard.profile.policy.respond:
+            return Glance(Look.OBSERVING)
+        # To show doubt would warn an intruder to stop, just short of the alarm.
+        return Glance(Look.GUARDING if guard.lapse in (None, Lapse.DOUBT) else Look.UNVERIFIED)
+
+    async def _obey(self, choice: Choice) -> None:
+        guard = self._guard
+        match choice:
+            case Choice.LOCK:
+                if not await guard.responder.lock_now():
+                    platform = guard.platform
+                    await platform.notify(
+                        platform.cannot_lock_title, platform.cannot_lock_advice, is_urgent=True
+                    )
+            case Choice.GUEST | Choice.PAUSE:
+                if await self._is_approved(choice):
+                    guard.pause(60 * MINUTES[choice], is_lent=choice is Choice.GUEST)
+            case Choice.RESUME:
+                guard.resume()
+            case Choice.EXPLAIN:
+                await guard.platform.notify(*self._explanation())
+
+    async def _is_approved(self, choice: Choice) -> bool:
+        guard, minutes = self._guard, MINUTES[choice]
+        why = NEEDS_A_PIN
+        if guard.gate.is_set:
+            asks = f"Enter the guard's PIN to {_PURPOSES[choice]} for {minutes} minutes."
+            outcome = await guard.responder.question(Cause(Kind.QUESTION, asks))
+            if outcome in (Outcome.PASSED, Outcome.CANCELLED):
+                return outcome is Outcome.PASSED
+            why = f"The PIN was not given ({outcome}). Try: guardctl {choice} {minutes}m"
+        await guard.platform.notify("The guard is not paused", why)
+        return False
+
+    def _explanation(self) -> tuple[str, str]:
+        if (alarm := self._guard.recorder.last_alarm) is None:
+            return "There has been no alarm", "To try one out: guardctl drill"
+        when = time.strftime("%a %d %b %H:%M", time.localtime(alarm["t"]))
+        # A device's name must not start a line of its own, or push the rest out of sight.
+        why = "".join(c if c.isprintable() else "?" for c in summary(alarm)[:LONGEST_SUMMARY])
+        return (
+            f"The last alarm: {when}",
+            f"Why: {why}.\nEnded: {ending(alarm)}.\nFor more: guardctl explain",
+        )

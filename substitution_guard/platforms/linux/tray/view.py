@@ -1,0 +1,55 @@
+"""The words, the picture and the menu for each look. None of it needs escaping anywhere."""
+
+import time
+from typing import NamedTuple
+
+from ...glance import MINUTES, Choice, Glance, Look
+
+_DOCTOR = "For the fix: guardctl doctor"
+_NOT_JUDGED = "Nothing is judged or learnt"
+# The icon's name, the heading, and a line more.
+_LOOKS = {
+    Look.LEARNING: ("learning", "Learning", "It cannot yet tell you from someone else"),
+    Look.GUARDING: ("guarding", "Guarding", "It asks for proof if it suspects a stranger"),
+    Look.UNVERIFIED: ("unverified", "Guarding, not verified", "It has yet to recognise you"),
+    Look.OBSERVING: ("learning", "Observing", "This profile never prompts or locks"),
+    Look.CHALLENGING: ("challenging", "Asking for proof", "Without it the screen locks"),
+    Look.LOCKED: ("guarding", "Locked", "Nothing is read until the unlock"),
+    Look.PAUSE: ("paused", "Paused", _NOT_JUDGED),
+    Look.GUEST: ("guest", "Lent to a guest", _NOT_JUDGED),
+    Look.DRILL: ("paused", "In a drill", "Nothing locks, and nothing is learnt"),
+    Look.BACK_OFF: ("paused", "Backing off", "Three alarms in a row were yours"),
+    Look.BLIND: ("trouble", "Blind: no keys or pointer reach it", _DOCTOR),
+    Look.CANNOT_LOCK: ("trouble", "The last alarm could not lock the screen", _DOCTOR),
+    Look.OFF: ("off", "The guard is not running", _DOCTOR),
+}
+_LABELS = {
+    Choice.LOCK: "Lock now",
+    Choice.GUEST: f"Lend to a guest for {MINUTES[Choice.GUEST]} minutes",
+    Choice.PAUSE: f"Pause for {MINUTES[Choice.PAUSE]} minutes",
+    Choice.RESUME: "Resume guarding",
+    Choice.EXPLAIN: "Explain the last alarm",
+}
+
+
+class View(NamedTuple):
+    icon: str
+    heading: str
+    detail: str
+    labels: dict[Choice, str]
+
+
+def view_of(glance: Glance) -> View:
+    icon, heading, detail = _LOOKS[glance.look]
+    if glance.until is not None:
+        heading += time.strftime(" until %H:%M", time.localtime(glance.until))
+    return View(icon, heading, detail, {choice: _LABELS[choice] for choice in _choices(glance)})
+
+
+def _choices(glance: Glance) -> list[Choice]:
+    if glance.look in (Look.OFF, Look.LOCKED):
+        return []
+    if glance.look is Look.CHALLENGING:
+        return [Choice.LOCK]
+    middle = [Choice.GUEST, Choice.PAUSE] if glance.until is None else [Choice.RESUME]
+    return [Choice.LOCK, *middle, Choice.EXPLAIN]
