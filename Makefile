@@ -8,7 +8,7 @@ TEST_PROCESSES ?= 4
 TEST_PACKAGES = $(shell sed 's/\#.*//' tests/packages/*.txt)
 SYSTEM_TEST_PACKAGES = $(shell sed 's/\#.*//' tests/system/packages/*.txt)
 
-.PHONY: run test test-system bench lint test-packages
+.PHONY: run test test-system bench lint deb test-packages
 
 run: $(VENV)/installed
 	$(BIN)/guardctl run $(ARGS)
@@ -30,6 +30,10 @@ lint: $(VENV)/installed-dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-cache
+
+# For Debian 13, in dist/. `make deb VERSION=1.2.3` builds it under another version.
+deb: $(VENV)/installed
+	$(BIN)/python scripts/build_deb.py $(if $(VERSION),--version $(VERSION))
 
 # Making the environment may need apt too, which runs one at a time.
 test-packages: | $(BIN)/pip

@@ -11,7 +11,7 @@ from ..errors import BadInput, GuardError
 from ..platforms.host.checks import IF_UNSEEN, daemon_status
 from ..platforms.host.control import request
 from ..platforms.host.installation import Installation
-from ..platforms.linux.units import guardctl_command
+from ..platforms.linux.units import guardctl_command, has_package, system_guardctl
 from ..storage.paths import Home, is_termux
 from .pin import open_store, read_new_pin
 from .views.output import echo_lines, echo_wrapped
@@ -123,11 +123,11 @@ def _system_installation(home: Home, owner: str | None, installed: bool) -> Inst
         raise BadInput("Android has no system mode")
     if home not in (Home.of_user(), Home.at(None)):
         raise BadInput("system mode keeps its own folders, so it takes no --home")
-    from ..platforms.linux.setup.system import COPY, SystemInstallation
+    from ..platforms.linux.setup.system import SystemInstallation
 
     if os.geteuid() != 0:
         # sudo has a PATH of its own. Only set-up has reason to run what the owner could change.
-        program = [str(COPY / "bin/guardctl")] if installed else guardctl_command()
+        program = [system_guardctl()] if installed or has_package() else guardctl_command()
         command = shlex.join(["sudo", *program, *sys.argv[1:]])
         raise GuardError(f"system mode needs root. Run:\n  {command}")
     if not (name := owner or os.environ.get("SUDO_USER")):

@@ -14,6 +14,7 @@ from ..engine.alarm import Outcome
 from ..engine.causes import ANSWERS, Cause, Kind
 from ..errors import BadInput, GuardError
 from ..events import Ambient, Companion, Event, Hands, Motion
+from ..platforms.linux.units import system_guardctl
 from ..storage.bundle import LARGEST, from_bundle, to_bundle
 from ..storage.model_changes import change_models, undo_learning
 from ..storage.model_check import check_models
@@ -193,9 +194,7 @@ async def _reset_pin(request: Request) -> Reply:
     hashed = await asyncio.to_thread(hash_pin, request.field("new", str))
     platform = request.guard.platform
     if not (request.from_root or platform.trusts_session):
-        raise GuardError(
-            "in system mode, run:\n  sudo /opt/substitution-guard/bin/guardctl pin reset"
-        )
+        raise GuardError(f"in system mode, run:\n  sudo {system_guardctl()} pin reset")
     # Else an intruder could leave a new PIN waiting for the owner's next unlock.
     try:
         async with asyncio.timeout(platform.proves_owner_within):

@@ -6,11 +6,14 @@ from dataclasses import dataclass, field, fields
 from pathlib import Path
 from typing import Self
 
+from .paths import APPLICATION
 from .store import Store
 
 # A guard that starts later than this, after a reboot, follows somebody's login.
 INHERITED_WITHIN = 900.0
 APPROVAL_LASTS = 60.0
+# The package's scripts know no PIN. They touch this, as only root can, while they stop a guard.
+ROOTS_APPROVAL = Path("/run", f"{APPLICATION}.stop-approved")
 
 
 def boot_id() -> str | None:
@@ -51,4 +54,6 @@ class Checkpoint:
     def stop_must_lock(self) -> bool:
         now = time.time()
         is_approved = abs(now - self.stop_approved_at) < APPROVAL_LASTS
+        with suppress(OSError):
+            is_approved |= abs(now - ROOTS_APPROVAL.stat().st_mtime) < APPROVAL_LASTS
         return self.is_guarding and (self.is_lent or now >= self.paused_until) and not is_approved

@@ -1,5 +1,6 @@
 """Changes to the machine that are all taken back if any of them fails."""
 
+import os
 import shutil
 from collections.abc import Callable
 from contextlib import suppress
@@ -46,6 +47,14 @@ class Changes:
         self.make_folder(path.parent)
         path.symlink_to(target)
         self.on_failure(path.unlink)
+
+    def delete(self, path: Path) -> None:
+        """It waits under a hidden name until every change has been made."""
+        if os.path.lexists(path):
+            remove(old := path.with_name(f".{path.name}.old"))
+            path.rename(old)
+            self.on_failure(old.rename, path)
+            self._finish.append(partial(remove, old))
 
     def replace_folder(self, folder: Path, fill: Callable[[Path], None]) -> None:
         """Have `fill` make the new folder beside the old, which stays whole until that is done."""

@@ -7,13 +7,17 @@ from pathlib import Path
 from textwrap import indent
 
 from ...errors import GuardError
-from ...storage.paths import APPLICATION
+from ...storage.paths import APPLICATION, PACKAGE
 from ..host.programs import ask, run
 
 USER_UNIT = f"{APPLICATION}.service"
 AGENT_UNIT = f"{APPLICATION}-agent.service"
 # In the runtime folder: its time is that of the user unit's last failure.
 FAILED_MARK = "failed"
+# System mode's program: its private copy, or the distribution's package.
+COPY = Path("/opt", APPLICATION)
+PACKAGED_GUARDCTL = Path("/usr/bin/guardctl")
+PACKAGED_CODE = Path("/usr/lib/python3/dist-packages", PACKAGE.name)
 
 
 def system_unit(owner: str) -> str:
@@ -22,14 +26,30 @@ def system_unit(owner: str) -> str:
 
 def guardctl_command() -> list[str]:
     """Return what runs this very guardctl, whatever the PATH."""
+    if runs_from_package():
+        return [str(PACKAGED_GUARDCTL)]
     for script in (Path(sys.argv[0]), Path(sysconfig.get_path("scripts"), "guardctl")):
         if script.name == "guardctl" and script.is_file():
             return [str(script.absolute())]
     return [sys.executable, "-P", "-m", "substitution_guard"]
 
 
+def has_package() -> bool:
+    return (PACKAGED_CODE / "__init__.py").exists()
+
+
+def runs_from_package() -> bool:
+    return PACKAGE == PACKAGED_CODE
+
+
+def system_guardctl() -> str:
+    """Return the guardctl that system mode runs, which only root can change."""
+    return str(PACKAGED_GUARDCTL if has_package() else COPY / "bin/guardctl")
+
+
 def setup_system_command() -> str:
-    return shlex.join(["sudo", *guardctl_command(), "setup", "--system"])
+    program = [system_guardctl()] if has_package() else guardctl_command()
+    return shlex.join(["sudo", *program, "setup", "--system"])
 
 
 def setup_system_advice() -> str:

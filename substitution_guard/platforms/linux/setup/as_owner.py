@@ -23,7 +23,14 @@ from ...host.installation import delete_data
 from ...host.programs import ask
 from ..desktops.catalogue import SESSION_VARIABLES
 from ..session import has_display
-from ..units import AGENT_UNIT, session_environment
+from ..units import (
+    AGENT_UNIT,
+    PACKAGED_GUARDCTL,
+    USER_UNIT,
+    restart_unit,
+    session_environment,
+    unit_property,
+)
 from . import user
 
 _INHERITED = (*SESSION_VARIABLES, "XDG_CONFIG_HOME", "XDG_STATE_HOME", "XDG_DATA_HOME")
@@ -99,6 +106,25 @@ def leave() -> list[str]:
     return user.drop_sensor()
 
 
+def follow_package() -> None:
+    ask("systemctl", "--user", "daemon-reload")
+    for unit in _units_of_package():
+        if unit_property(unit, "ActiveState") not in (None, "inactive"):
+            restart_unit(unit)
+
+
+def leave_with_package() -> None:
+    for unit in _units_of_package():
+        for step in ("stop", "reset-failed"):
+            ask("systemctl", "--user", step, unit)
+
+
+def _units_of_package() -> list[str]:
+    """Either unit may run another guardctl, such as pipx's."""
+    commands = {unit: unit_property(unit, "ExecStart") or "" for unit in (USER_UNIT, AGENT_UNIT)}
+    return [unit for unit in commands if f"argv[]={PACKAGED_GUARDCTL} " in commands[unit]]
+
+
 def _snapshot(path: Path) -> str:
     try:
         with closing(sqlite3.connect(path)) as db:
@@ -127,7 +153,15 @@ def _ancestors() -> Iterator[Path]:
 
 
 if __name__ == "__main__":
-    steps = (hand_over, take_over, delete_user_data, restart_agent, leave)
+    steps = (
+        hand_over,
+        take_over,
+        delete_user_data,
+        restart_agent,
+        leave,
+        follow_package,
+        leave_with_package,
+    )
     os.environ.update(session_environment() | dict(os.environ))
     try:
         print(json.dumps(next(step for step in steps if step.__name__ == sys.argv[1])()))

@@ -39,7 +39,7 @@ def _system_service(owner: str, status: Status | None) -> Check:
 
 
 def _user_service(status: Status | None) -> Check:
-    if not user.unit_file().exists():
+    if not user.has_unit():
         running = "not running" if status is None else "started by hand"
         return Check("service", False, f"not installed, and {running}", "guardctl setup", False)
     if status is not None:

@@ -1,6 +1,5 @@
-"""System mode: a root-owned copy, the units and the polkit rule. Everything here runs as root."""
+"""System mode: one owner's service, profile and state. Everything here runs as root."""
 
-import grp
 import os
 import pwd
 import re
@@ -9,37 +8,22 @@ import sys
 from base64 import b64decode
 from collections.abc import Callable
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 import yaml
 
 from ....errors import BadInput, GuardError
-from ....storage.paths import APPLICATION, SYSTEM_PROFILES, Home, shipped
+from ....storage.paths import SYSTEM_PROFILES, Home
 from ....storage.profile_files.files import DEFAULT, load_profile, profile_from_dump
 from ...host.changes import Changes, remove, remove_if_empty
 from ...host.installation import ChoosePin, PinStore
 from ...host.programs import ask, run
-from ..units import AGENT_UNIT, restart_unit, system_unit, unit_property
+from ..units import restart_unit, system_unit, unit_property
 from . import as_owner as steps
-from .copy import fault_of, make_copy, trusted_python
+from .copy import fault_of
+from .shared import install_shared, owners, program, remove_shared, systemctl
 from .user import COLLECTED
 
-COPY = Path("/opt", APPLICATION)
-COMMAND = Path("/usr/local/bin/guardctl")
-ACCOUNT = APPLICATION
-TEMPLATE = system_unit("")
-# Each shipped file, and where it goes.
-FILES = {
-    TEMPLATE: Path("/etc/systemd/system", TEMPLATE),
-    AGENT_UNIT: Path("/etc/systemd/user", AGENT_UNIT),
-    f"{APPLICATION}.rules": Path(f"/etc/polkit-1/rules.d/50-{APPLICATION}.rules"),
-    f"{APPLICATION}.sysusers": Path(f"/etc/sysusers.d/{APPLICATION}.conf"),
-}
-IWD_DROP_IN = Path(f"/etc/systemd/system/{TEMPLATE}.d/iwd.conf")
-_IWD = "# iwd answers only this group.\n[Service]\nSupplementaryGroups={}\n"
-# Debian's bus policy for iwd admits the first, and Arch's the second.
-_IWD_GROUPS = ("netdev", "network")
 _PROFILE_HEADING = "# Root's profile for {}. While this file exists, they are in system mode.\n"
 
 
@@ -58,7 +42,7 @@ class SystemInstallation:
         if not re.fullmatch(r"\w[\w.@-]*", name, re.ASCII):
             raise BadInput(f"{name} cannot be part of a systemd unit's name")
         self.home, self._unit = Home.of_system(name), system_unit(name)
-        self._took_data = False
+        self._program, self._took_data = program(), False
         # Root's bytecode in the owner's virtual environment would keep pipx from removing it.
         sys.dont_write_bytecode = True
 
@@ -69,10 +53,9 @@ class SystemInstallation:
     def check_can_install(self) -> None:
         if unit_property(self._unit, "ActiveState", user=False) is None:
             raise GuardError("systemd does not answer, and system mode needs it")
-        for folder in (COPY, SYSTEM_PROFILES):
-            if fault := fault_of(folder.resolve()):
-                raise GuardError(f"system mode must not depend on {folder}: {fault}")
-        self._python = trusted_python()
+        if fault := fault_of(SYSTEM_PROFILES.resolve()):
+            raise GuardError(f"system mode must not depend on {SYSTEM_PROFILES}: {fault}")
+        self._program.check()
 
     def install(self, store: PinStore, choose_pin: ChoosePin) -> list[str]:
         with Changes() as changes:
@@ -100,53 +83,31 @@ class SystemInstallation:
             shutil.move(self.home.profile, state / "profile.yaml")
             run("chown", "--recursive", "root:", str(state))  # Its account's number may be reused.
         remove_if_empty(state.parent, self.home.runtime.parent, SYSTEM_PROFILES)
-        if others := _owners():
-            return [*said, f"The program stays in {COPY} for: {', '.join(others)}"]
-        ask("systemctl", "--global", "disable", AGENT_UNIT)
-        if COMMAND.is_symlink() and COMMAND.readlink().is_relative_to(COPY):
-            COMMAND.unlink()
-        remove(*FILES.values(), IWD_DROP_IN, COPY)
-        remove_if_empty(IWD_DROP_IN.parent)
-        _systemctl("daemon-reload")
-        _remove_account()
-        return said
+        if others := owners():
+            return [*said, f"The program stays for: {', '.join(others)}"]
+        return said + remove_shared(self._program)
 
     def _install_service(self, changes: Changes) -> list[str]:
         """Install or upgrade, and start the service."""
         os.umask(0o022)
-        earlier = [system_unit(name) for name in _owners()]
+        earlier = [system_unit(name) for name in owners()]
         for unit in earlier:
             changes.on_failure(partial(restart_unit, unit, user=False))
-        changes.on_failure(_systemctl, "daemon-reload")
-        self._install_shared(changes)
+        changes.on_failure(systemctl, "daemon-reload")
+        install_shared(self._program, changes)
         said = [] if self.exists else self._carry_over(changes)
-        _systemctl("daemon-reload")
+        systemctl("daemon-reload")
         if self._unit not in earlier:
             changes.on_failure(self._stop)
-        _systemctl("enable", self._unit)
+        systemctl("enable", self._unit)
         restart_unit(self._unit, user=False)
         for unit in set(earlier) - {self._unit}:  # Their code has changed under them.
-            _systemctl("try-restart", unit)
+            systemctl("try-restart", unit)
         return said
-
-    def _install_shared(self, changes: Changes) -> None:
-        is_first = not _owners()
-        changes.replace_folder(COPY, lambda draft: make_copy(self._python, draft, COPY))
-        if not os.path.lexists(COMMAND):
-            changes.link(COMMAND, COPY / "bin/guardctl")
-        for name, path in FILES.items():
-            changes.write(path, (shipped("systemd") / name).read_bytes())
-        if group := _iwd_group():
-            changes.write(IWD_DROP_IN, _IWD.format(group).encode())
-        if is_first:
-            changes.on_failure(_remove_account)
-            changes.on_failure(_systemctl, "--global", "disable", AGENT_UNIT)
-        run("systemd-sysusers", str(FILES[f"{APPLICATION}.sysusers"]))
-        _systemctl("--global", "enable", AGENT_UNIT)
 
     def _carry_over(self, changes: Changes) -> list[str]:
         home = self.home
-        handed = steps.as_owner(self._owner, COPY / "bin/python", steps.hand_over)
+        handed = steps.as_owner(self._owner, self._program.python, steps.hand_over)
         settings = profile_from_dump(handed["profile"]).model_dump(mode="json")
         own = {"extends": DEFAULT} | _differences(settings, load_profile().model_dump(mode="json"))
         text = _PROFILE_HEADING.format(self._owner.pw_name) + yaml.safe_dump(own, sort_keys=False)
@@ -164,36 +125,16 @@ class SystemInstallation:
     def _stop(self) -> None:
         ask("systemctl", "disable", self._unit)
         if unit_property(self._unit, "ActiveState", user=False) != "inactive":
-            _systemctl("stop", self._unit)
+            systemctl("stop", self._unit)
         ask("systemctl", "reset-failed", self._unit)
 
     def _in_session(self, step: Callable[[], list[str] | None]) -> list[str]:
         try:
             return [
-                str(line) for line in steps.as_owner(self._owner, COPY / "bin/python", step) or ()
+                str(line) for line in steps.as_owner(self._owner, self._program.python, step) or ()
             ]
         except (GuardError, OSError) as error:
             return [f"In {self._owner.pw_name}'s session:", *str(error).splitlines()]
-
-
-def _owners() -> list[str]:
-    return sorted(profile.stem for profile in SYSTEM_PROFILES.glob("*.yaml"))
-
-
-def _systemctl(*arguments: str) -> None:
-    run("systemctl", *arguments)
-
-
-def _remove_account() -> None:
-    ask("userdel", ACCOUNT)
-    ask("groupdel", ACCOUNT)
-
-
-def _iwd_group() -> str | None:
-    if unit_property("iwd.service", "LoadState", user=False) != "loaded":
-        return None
-    here = {group.gr_name for group in grp.getgrall()}
-    return next((name for name in _IWD_GROUPS if name in here), None)
 
 
 def _differences(settings: dict[str, Any], base: dict[str, Any]) -> dict[str, Any]:

@@ -27,6 +27,7 @@ from ..units import (
     USER_UNIT,
     guardctl_command,
     restart_unit,
+    runs_from_package,
     setup_system_command,
     unit_property,
     user_systemctl,
@@ -52,6 +53,11 @@ def unit_file() -> Path:
     return user_config_path() / "systemd/user" / USER_UNIT
 
 
+def has_unit() -> bool:
+    """With the package, the unit itself is the package's, and only the drop-in is the user's."""
+    return unit_file().exists() or _drop_in_file().exists()
+
+
 class UserInstallation:
     collected = COLLECTED
 
@@ -68,22 +74,25 @@ class UserInstallation:
         pin, unit = choose_pin(), unit_file()
         store.approve_stop()
         with Changes() as changes:
-            if is_upgrade := unit.exists():
+            if is_upgrade := has_unit():
                 changes.on_failure(start, USER_UNIT)
             changes.on_failure(user_systemctl, "daemon-reload")
-            changes.write(unit, (shipped("systemd") / USER_UNIT).read_bytes())
+            if runs_from_package():
+                changes.delete(unit)
+            else:
+                changes.write(unit, (shipped("systemd") / USER_UNIT).read_bytes())
             changes.write(_drop_in_file(), _drop_in(self.home).encode())
             if not is_upgrade:
                 changes.on_failure(remove_unit)
-            user_systemctl("enable", USER_UNIT)
+            user_systemctl("reenable", USER_UNIT)
             start(USER_UNIT)
             said = [*add_sensor(), *autostart_advice(USER_UNIT), *_blindness(self.home)]
             if pin is not None:
                 store.set_pin(pin)
-        return [f"Installed and started {unit}.", *said]
+        return [f"Installed and started {USER_UNIT}.", *said]
 
     def restart(self, store: PinStore) -> list[str]:
-        if not unit_file().exists():
+        if not has_unit():
             raise GuardError(NOT_INSTALLED)
         check_home(self.home)
         store.approve_stop()
@@ -131,7 +140,7 @@ def start(unit: str) -> None:
 def remove_unit() -> bool:
     """Return whether there was one. Its files go first, and with them the lock at its stop."""
     unit = unit_file()
-    was_there, wanted = unit.exists(), unit.with_name(f"{TARGET}.wants") / USER_UNIT
+    was_there, wanted = has_unit(), unit.with_name(f"{TARGET}.wants") / USER_UNIT
     ask("systemctl", "--user", "disable", USER_UNIT)
     remove(wanted, unit, _drop_in_file())
     remove_if_empty(wanted.parent, _drop_in_file().parent)

@@ -1,0 +1,2 @@
+# The script must come from the installed click, whose versions differ in what they send it.
+eval "$(guardctl completion bash)"

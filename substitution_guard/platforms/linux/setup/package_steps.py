@@ -1,0 +1,73 @@
+"""What the package's maintainer scripts do, as root, to the guards that are running."""
+
+import pwd
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+
+from ....errors import GuardError
+from ....storage.checkpoint import ROOTS_APPROVAL
+from ...host.changes import Changes
+from ...host.programs import ask
+from ..units import COPY, restart_unit, system_unit, unit_property
+from . import as_owner as steps
+from .shared import Package, owners, systemctl
+
+
+def configure() -> Iterator[str]:
+    """Move the services on to the package's code. One that was stopped by hand stays stopped."""
+    states = {
+        name: unit_property(system_unit(name), "ActiveState", user=False) for name in owners()
+    }
+    running = [system_unit(name) for name in states if states[name] not in (None, "inactive")]
+    had_copy = COPY.exists()
+    try:
+        with Changes() as changes:
+            if had_copy:
+                for unit in running:
+                    changes.on_failure(partial(restart_unit, unit, user=False))
+                changes.on_failure(systemctl, "daemon-reload")
+                Package().install(changes)
+            ask("systemctl", "daemon-reload")
+            for unit in running:
+                restart_unit(unit, user=False)
+    except (GuardError, OSError) as error:
+        yield str(error)
+        if had_copy:
+            yield f"The copy in {COPY} stays in use."
+            return
+    else:
+        if had_copy:
+            yield f"The package has replaced the copy in {COPY}. What was learnt is kept."
+    yield from _in_every_session(steps.follow_package)
+    for name in (name for name in states if states[name] == "inactive"):
+        yield f"{name}'s guard is not running. To start it: sudo guardctl restart --owner {name}"
+
+
+def remove() -> Iterator[str]:
+    if not COPY.exists():  # Else system mode is not the package's.
+        for name in owners():
+            ask("systemctl", "stop", system_unit(name))
+            ask("systemctl", "reset-failed", system_unit(name))
+            yield f"{name} is no longer guarded. What was learnt stays until the package is purged."
+    yield from _in_every_session(steps.leave_with_package)
+
+
+def _in_every_session(step: Callable[[], None]) -> Iterator[str]:
+    for manager in Path("/run/user").glob("*/systemd"):
+        with suppress(KeyError, ValueError):
+            owner = pwd.getpwuid(int(manager.parent.name))
+            ROOTS_APPROVAL.touch()
+            try:
+                steps.as_owner(owner, Package.python, step)
+            except (GuardError, OSError) as error:
+                yield f"In {owner.pw_name}'s session: {str(error)!r}"
+            finally:
+                ROOTS_APPROVAL.unlink()
+
+
+if __name__ == "__main__":
+    for line in {"configure": configure, "remove": remove}[sys.argv[1]]():
+        print(line)
