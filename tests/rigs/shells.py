@@ -82,7 +82,7 @@ class Compositor:
 
 class Gnome(Compositor):
     desktop = "GNOME"
-    _keyboard = None
+    _hands = None
 
     def sensors(self, function):
         """Call a function of set-up in this session, and return what it says."""
@@ -94,7 +94,7 @@ class Gnome(Compositor):
         command = ("gsettings", *words)
         return subprocess.check_output(command, env=self.processes.env, text=True).strip()
 
-    def start(self):
+    def start(self, *options):
         self.gsettings("set", "org.gnome.shell", "welcome-dialog-last-shown-version", "'9999'")
         self.gsettings("set", "org.gnome.desktop.interface", "enable-animations", "false")
         self.gsettings("set", "org.gnome.desktop.background", "picture-options", "none")
@@ -107,7 +107,7 @@ class Gnome(Compositor):
         as_user = ("--map-current-user", "--keep-caps") if os.geteuid() else ()
         self.launch(
             *("unshare", "--mount", *as_user, "sh", "-c", own_run, "sh"),
-            *("gnome-shell", "--headless", "--wayland", "--no-x11"),
+            *("gnome-shell", "--headless", "--wayland", "--no-x11", *options),
             *("--virtual-monitor", "800x600", "--wayland-display", "wayland-0"),
         )
         wait_for(lambda: "GNOME Shell started" in self.log.read_text(), "the shell", 90)
@@ -130,15 +130,18 @@ class Gnome(Compositor):
 
     def type(self, text):
         """Type through the shell's remote desktop interface."""
-        service = "org.gnome.Mutter.RemoteDesktop"
-        if self._keyboard is None:
-            root = "/org/gnome/Mutter/RemoteDesktop"
-            (self._keyboard,) = self.caller.ask(service, root, f"{service}.CreateSession")
-            self.caller.ask(service, self._keyboard, f"{service}.Session.Start")
         for keysym in (SHIFT, *(KEYSYMS.get(letter, ord(letter)) for letter in text)):
             for down in (True, False):
-                press = f"{service}.Session.NotifyKeyboardKeysym"
-                assert self.caller.ask(service, self._keyboard, press, "ub", keysym, down) == []
+                self.send_input("KeyboardKeysym", "ub", keysym, down)
+
+    def send_input(self, kind, *arguments):
+        service = "org.gnome.Mutter.RemoteDesktop"
+        if self._hands is None:
+            root = "/org/gnome/Mutter/RemoteDesktop"
+            (self._hands,) = self.caller.ask(service, root, f"{service}.CreateSession")
+            self.caller.ask(service, self._hands, f"{service}.Session.Start")
+        method = f"{service}.Session.Notify{kind}"
+        assert self.caller.ask(service, self._hands, method, *arguments) == []
 
 
 class KWin(Compositor):

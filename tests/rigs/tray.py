@@ -64,8 +64,8 @@ class Waybar:
         """Return where it ends, once it has its two lines of text and so many choices."""
 
         def bottom():
-            rows, _ = where(self.screenshot()[ROW:], "ffffff")
-            return rows.size and round(np.ptp(rows) / ROW) == 2 + choices and ROW + rows.max()
+            rows, _ = where(self.screenshot()[:, 150:160], "ffffff")
+            return rows.size and round(np.ptp(rows) / ROW) == 2 + choices and rows.max()
 
         self._click(*self.await_icon(icon))
         return wait_for(bottom, "the menu")

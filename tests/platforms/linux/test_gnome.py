@@ -1,6 +1,7 @@
 """The real daemon under headless GNOME Shell, with the extension that set-up installs."""
 
 import json
+from pathlib import Path
 
 import pytest
 
@@ -19,9 +20,9 @@ FOLDER = f".local/share/gnome-shell/extensions/{UUID}"
 SHELL_45 = """
 import GLib from 'gi://GLib';
 import Extension from './extension.js';
-const display = {focus_window: {get_wm_class: () => 'game'}, connect: () => 1};
+const display = {focus_window: {get_wm_class: () => 'game', connect: () => 1}, connect: () => 1};
 globalThis.global = {display};
-new Extension({uuid: 'given by the shell'}).enable();
+new Extension({path: 'given by the shell'}).enable();
 new GLib.MainLoop(null, false).run();
 """
 
@@ -91,6 +92,12 @@ def test_set_up_and_removal_leave_other_extensions_alone(gnome, processes):
     assert not (processes.folder / FOLDER).exists()
 
 
+def test_set_up_installs_it_on_x11_too_for_its_icon(gnome, processes):
+    processes.env |= {"XDG_SESSION_TYPE": "x11", "DISPLAY": str(processes.folder / "no-display")}
+    assert "next login" in gnome.sensors("add_sensor")
+    assert (processes.folder / FOLDER / "icons" / "guarding.svg").exists()
+
+
 def test_the_module_for_gnome_45_runs_under_a_stand_in_for_the_shell(gnome, guard, processes):
     put_on_path(processes, "gnome-shell", "echo GNOME Shell 47.2")
     gnome.sensors("add_sensor")
@@ -101,7 +108,13 @@ def test_the_module_for_gnome_45_runs_under_a_stand_in_for_the_shell(gnome, guar
     guard.set_profile(policy={"exempt_apps": ["game"]})
     guard.start()
     assert "guardctl setup" in guard.status()["collectors"]["gnome_focus"]["detail"]
-    shell = gnome.launch("gjs", "-m", folder / "shell.js")
+    # Its panel is empty of all that the icon needs, which must not cost the focus.
+    for module in ("main", "panelMenu", "popupMenu"):
+        (folder / f"{module}.js").write_text("export {};")
+    libraries = ":".join(map(str, ["/usr/lib/gnome-shell", *Path("/usr/lib").glob("*/mutter-*")]))
+    env = dict.fromkeys(("GI_TYPELIB_PATH", "LD_LIBRARY_PATH"), libraries)
+    env["G_RESOURCE_OVERLAYS"] = f"/org/gnome/shell/ui={folder}"
+    shell = gnome.launch("gjs", "-m", folder / "shell.js", env=env)
     wait_for(lambda: is_exempt(guard), "the game's focus")
     shell.kill()
     await_collector(guard, "gnome_focus", available=False)

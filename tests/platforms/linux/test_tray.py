@@ -7,7 +7,7 @@ from dbus_fast import Variant
 
 from substitution_guard.events import Key
 from substitution_guard.platforms.glance import Glance, Look
-from substitution_guard.platforms.linux.tray.icons import ICONS, PIXELS, pixels
+from substitution_guard.platforms.linux.tray.icons import ICONS, pixels
 from substitution_guard.platforms.linux.tray.view import view_of
 from substitution_guard.storage.pin import hash_pin
 from substitution_guard.storage.pin_gate import PinGate
@@ -224,7 +224,7 @@ def test_every_look_has_words_of_its_own_and_no_icons_differ_in_colour_alone():
     assert {view.icon for view in views} == set(ICONS)
     white = b"\xff" * 4
     marks = {
-        frozenset(at for at in range(0, 4 * PIXELS**2, 4) if pixels(name)[at : at + 4] == white)
+        frozenset(at for at in range(0, 4 * 22**2, 4) if pixels(name, 22)[at : at + 4] == white)
         for name in ICONS
     }
     assert len(marks) == len(ICONS) and all(marks)

@@ -7,7 +7,8 @@ from functools import cache
 from itertools import pairwise
 
 GRID, PEN = 16, 1.8
-PIXELS = 48
+# GNOME's, Plasma's, and one to scale down for the rest.
+SIZES = (16, 22, 48)
 
 _RIGHT_SIDE = (14.5 + 2.5j, 14.5 + 8j, 13.7 + 10.7j, 11.6 + 13.4j)
 # Convex, and clockwise.
@@ -40,17 +41,18 @@ def svg(name: str) -> str:
 
 
 @cache
-def pixels(name: str) -> bytes:
+def pixels(name: str, size: int) -> bytes:
     """Return rows of ARGB, the one form that every tray takes."""
     colour, strokes = ICONS[name]
     channels = bytes.fromhex(colour)
     edges = [(a, (b - a) / abs(b - a)) for a, b in pairwise((*_SHIELD, _SHIELD[0]))]
     lines = [line for stroke in strokes for line in pairwise(stroke)]
-    image = bytearray()
-    for number in range(PIXELS * PIXELS):
-        point = complex(number % PIXELS + 0.5, number // PIXELS + 0.5) * GRID / PIXELS
-        shield = _coverage(min(((point - start) / way).imag for start, way in edges))
-        mark = shield and _coverage(PEN / 2 - min(_distance(point, *line) for line in lines))
+    image, scale = bytearray(), size / GRID
+    for number in range(size * size):
+        point = complex(number % size + 0.5, number // size + 0.5) / scale
+        shield = _coverage(scale * min(((point - start) / way).imag for start, way in edges))
+        from_mark = min(_distance(point, *line) for line in lines)
+        mark = _coverage(scale * (PEN / 2 - from_mark))
         image.append(round(255 * shield))
         image.extend(round(channel + mark * (255 - channel)) for channel in channels)
     return bytes(image)
@@ -61,8 +63,8 @@ def _path(points: tuple[complex, ...]) -> str:
 
 
 def _coverage(depth: float) -> float:
-    """Return how much of a pixel is inside a shape, if its centre lies this deep in it."""
-    return min(1.0, max(0.0, 0.5 + depth * PIXELS / GRID))
+    """Return how much of a pixel is inside a shape, if its centre lies so many pixels deep."""
+    return min(1.0, max(0.0, 0.5 + depth))
 
 
 def _distance(point: complex, start: complex, end: complex) -> float:

@@ -6,7 +6,7 @@ from ....storage.paths import APPLICATION
 from ...prompt import TITLE
 from .dbusmenu import DbusMenu
 from .exported import Exported
-from .icons import PIXELS, pixels
+from .icons import SIZES, pixels
 from .view import View
 
 _URGENT_ICONS = ("challenging", "trouble", "off")
@@ -20,7 +20,7 @@ class Item(Exported):
 
     def properties(self) -> dict[str, Variant]:
         view = self.view
-        picture = Variant("a(iiay)", [[PIXELS, PIXELS, pixels(view.icon)]])
+        picture = Variant("a(iiay)", [[size, size, pixels(view.icon, size)] for size in SIZES])
         return {
             "Id": Variant("s", APPLICATION),
             "Title": Variant("s", TITLE),
