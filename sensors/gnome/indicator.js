@@ -55,6 +55,7 @@ class Indicator {
         this._button.accessible_name = `${TITLE}: ${heading}`;
         const {menu} = this._button;
         menu.removeAll();
+        menu.addMenuItem(new PopupMenu.PopupSeparatorMenuItem(TITLE));
         for (const line of [heading, detail])
             menu.addMenuItem(new PopupMenu.PopupMenuItem(line, {reactive: false}));
         menu.addMenuItem(new PopupMenu.PopupSeparatorMenuItem());

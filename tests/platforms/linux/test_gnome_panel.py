@@ -47,7 +47,7 @@ def test_one_icon_its_menu_and_the_focus(gnome, nodes, trained):
     gnome.sensors("add_sensor")
     gnome.start("--unsafe-mode")
     panel.await_icon("off")
-    assert panel.labels()[0] == "The guard is not running"
+    assert panel.labels()[:2] == ["Substitution Guard", "The guard is not running"]
     follow_a_window(gnome)
 
     guard.set_pin()
