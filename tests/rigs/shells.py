@@ -4,9 +4,11 @@ import os
 import shutil
 import subprocess
 import sys
+import time
 
 from substitution_guard.platforms.linux.bus import BusError, call
 from substitution_guard.platforms.linux.setup import user
+from substitution_guard.platforms.screen import SHORTEST_LOCK
 
 from ..support import wait_for
 from .bus import Bus
@@ -77,6 +79,7 @@ class Compositor:
 
     def unlock(self):
         """As GDM does once it has checked the password."""
+        time.sleep(SHORTEST_LOCK)  # Nobody gives one sooner.
         self.logind.signal(path_of("1"), SESSION, "Unlock")
 
 

@@ -1,5 +1,6 @@
 """The icon and its menu: in real waybar, and then by D-Bus alone, with a stand-in for the tray."""
 
+import asyncio
 import time
 
 import pytest
@@ -7,7 +8,9 @@ from dbus_fast import Variant
 
 from substitution_guard.events import Key
 from substitution_guard.platforms.glance import Glance, Look
+from substitution_guard.platforms.host.tasks import abandon
 from substitution_guard.platforms.linux.tray.icons import ICONS, pixels
+from substitution_guard.platforms.linux.tray.tray import Tray
 from substitution_guard.platforms.linux.tray.view import view_of
 from substitution_guard.storage.pin import hash_pin
 from substitution_guard.storage.pin_gate import PinGate
@@ -16,6 +19,7 @@ from substitution_guard.storage.store import Store
 from ...generated.person import store_whole_owner
 from ...generated.typing import OWNER, STRANGER
 from ...rigs import prompts
+from ...rigs.desktop import adopt_environment
 from ...rigs.guard import PIN, held_until
 from ...rigs.input_nodes import KEYBOARD
 from ...rigs.pinentry import ScriptedPinentry
@@ -185,6 +189,26 @@ def test_bad_calls_are_refused_and_the_icon_stays(tray, guard):
     assert tray.call_menu("EventGroup", "a(isvu)", events) == [[]]
     assert len(tray.items()) == 1 and guard.state() == "learning"
     assert "lock" not in guard.log.read_text().partition("started")[2]
+
+
+def test_with_no_bus_it_waits_for_news_and_at_the_exit_it_stays_down(processes, monkeypatch):
+    adopt_environment(processes, monkeypatch)
+    monkeypatch.setattr("substitution_guard.platforms.linux.tray.tray.RETRIES", (0,))
+
+    def others():
+        return asyncio.all_tasks() - {asyncio.current_task()}
+
+    async def live_and_exit():
+        icon = Tray(lambda _: None)
+        icon.show(Glance(Look.GUARDING))
+        await asyncio.gather(*others())
+        icon.show(Glance(Look.LOCKED))
+        assert others()
+        await abandon(*others())
+        icon.show(Glance(Look.GUARDING))  # As when a collector ends, and takes back its lock.
+        assert not others()
+
+    asyncio.run(live_and_exit())
 
 
 def test_the_agent_shows_the_services_state_and_its_absence(tray, system, tmp_path):

@@ -37,7 +37,8 @@ class Tray:
         for exported in self._exported:
             if exported.view != self._view:
                 exported.show(self._view)
-        if self._task is None or self._task.done():
+        # Only the process's exit cancels it.
+        if self._task is None or (self._task.done() and not self._task.cancelled()):
             self._task = spawn(self._keep_shown())
 
     async def _keep_shown(self) -> None:
