@@ -103,6 +103,9 @@ class World:
     def offer_a_way(self):
         self.perform(self.alarms.pay_lock(self.now))
 
+    def vouch(self):
+        self.perform(self.alarms.vouched(), proves=self.alarms.owes_lock and not self.is_open)
+
     def pause(self):
         self.policy.pause(self.now + 20)
 
@@ -111,7 +114,7 @@ class World:
 
     def step(self):
         usual = [self.type_keys, self.answer, self.end_attempt, self.unlock]
-        rare = [self.lock, self.restart, self.reload, self.tamper, self.offer_a_way]
+        rare = [self.lock, self.restart, self.reload, self.tamper, self.offer_a_way, self.vouch]
         act = self.random.choice([*usual * 3, *rare, self.pause, self.resume, self.claim])
         doubt, proofs = self.engine.doubt.total, sum(self.seen[proof] for proof in Proof)
         act()

@@ -23,25 +23,24 @@ def adopt_environment(processes, monkeypatch):
         monkeypatch.setenv(name, value)
 
 
+def start_xvfb(processes, *more):
+    reader, writer = os.pipe()
+    options = ("-screen", "0", "1024x768x24", "-nolisten", "tcp", "-noreset", *more)
+    server = processes.start(
+        "Xvfb", "-displayfd", str(writer), *options, pass_fds=[writer], stderr=subprocess.DEVNULL
+    )
+    os.close(writer)
+    with os.fdopen(reader) as told:
+        processes.env["DISPLAY"] = f":{int(told.readline())}"
+    return server
+
+
 class Desktop:
     def __init__(self, processes):
-        self.processes = processes
-        reader, writer = os.pipe()
-        options = ("-screen", "0", "1024x768x24", "-nolisten", "tcp", "-noreset")
-        self.server = processes.start(
-            "Xvfb",
-            "-displayfd",
-            str(writer),
-            *options,
-            pass_fds=[writer],
-            stderr=subprocess.DEVNULL,
-        )
-        os.close(writer)
-        with os.fdopen(reader) as told:
-            processes.env["DISPLAY"] = f":{int(told.readline())}"
+        self.processes, self.server = processes, start_xvfb(processes)
         self.display = Display(f"unix/{processes.env['DISPLAY']}")
         self.root = self.display.screen().root
-        processes.start("openbox", stderr=subprocess.DEVNULL)
+        self.manager = processes.start("openbox", stderr=subprocess.DEVNULL)
         self._await_window_manager()
         give_a_password(processes, "i3lock")
 

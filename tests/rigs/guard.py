@@ -2,6 +2,7 @@
 
 import json
 import os
+import signal
 import subprocess
 import sys
 import time
@@ -80,6 +81,9 @@ class Guard:
         assert self.daemon.wait(20) == 0
 
     def kill(self):
+        """With its deputy, as when the machine loses power."""
+        if deputy := self.child("sh"):
+            os.kill(deputy, signal.SIGKILL)
         self.daemon.kill()
         self.daemon.wait()
 

@@ -35,7 +35,9 @@ class Processes:
                 # Lockers and prompts have sessions of their own.
                 for child in children(process.pid):
                     _signal_group(child, signal.SIGKILL)
-                _signal_group(process.pid, signal.SIGTERM)
+                # A guard that is asked to stop would start a locker.
+                is_guard = "run" in process.args and "guardctl" in str(process.args[0])
+                _signal_group(process.pid, signal.SIGKILL if is_guard else signal.SIGTERM)
                 try:
                     process.wait(5)
                 except subprocess.TimeoutExpired:
@@ -58,3 +60,9 @@ def children(pid):
 def _signal_group(pid, number):
     with suppress(ProcessLookupError):
         os.killpg(pid, number)
+
+
+def is_running(pid):
+    with suppress(OSError):
+        return ") Z " not in Path(f"/proc/{pid}/stat").read_text()
+    return False

@@ -7,22 +7,24 @@ CONFIG = "/home/owner/.config"
 # Opens the editor, in which the tests' commands run.
 SESSION = "/home/owner/session"
 
+_NEEDLESS = "localsearch|tracker|gvfs|pipewire|wireplumber|evolution|calendar|baloo|foot-server"
 _AUTOLOGIN = "[Service]\nExecStart=\nExecStart=-/sbin/agetty --autologin owner %I linux\n"
 _AUTOSTART = f"[Desktop Entry]\nType=Application\nName=Editor\nExec=sh {SESSION}\n"
 
 
 class Desktop:
     layer: ClassVar[str]
-    # Processes of the compositor and of its lock screen.
-    compositor: ClassVar[str]
-    locker: ClassVar[str]
     # What the owner's shell runs on the first console.
     login: ClassVar[str]
     logout: ClassVar[str]
-    hardware = "-smp 2 -vga none -device virtio-gpu-pci,xres=1024,yres=640"
+    hardware = "-smp 2 -vga none -device virtio-gpu-pci,xres=800,yres=600"
 
     def __init__(self, laptop):
         self.laptop = laptop
+
+    def spare_the_processor(self):
+        folders = "/usr/lib/systemd/user /etc/xdg/autostart /usr/share/dbus-1/services"
+        self.laptop.root(f"find {folders} -regextype egrep -iregex '.*/[^/]*({_NEEDLESS}).*' -delete")
 
     def configure(self, line=""):
         """`line` is the one that set-up said to add."""
@@ -38,15 +40,26 @@ class Desktop:
         session = "$(loginctl show-user owner -P Display)"
         return self.laptop.root(f"loginctl show-session {session} -P LockedHint") == "yes"
 
-    def shows_prompt(self):
-        return self.laptop.succeeds("pgrep pinentry")
+    def open_window(self, app):
+        self.laptop.start(f"exec foot --title=canary --app-id={app}")
+
+    def log_in_again(self):
+        """The console does so by itself."""
+
+    def show_editor(self):
+        """Called once the editor runs, to put it in front."""
+
+    def shows_prompt(self, without):
+        """`without` is the middle of the screen, as it was with the editor alone."""
+        return (abs(self.laptop.middle_of_screen() - without) > 8).mean() > 0.2
 
 
 class Sway(Desktop):
-    layer, compositor, locker, logout = "sway", "sway", "swaylock", "swaymsg exit"
+    layer, logout = "sway", "swaymsg exit"
     # It takes the seat and the keyboards from logind, but draws in memory, which survives a sleep.
     login = "WLR_BACKENDS=headless,libinput WLR_RENDERER=pixman exec sway"
     hardware = "-smp 1"
+    _TREE = f"swaymsg -s {RUNTIME}/sway-ipc.1000.$(pgrep -nx sway).sock -t get_tree"
 
     def configure(self, line=""):
         lines = ("xwayland disable", "output * resolution 640x480", "swaybg_command -", "exec mako")
@@ -55,15 +68,18 @@ class Sway(Desktop):
 
     def is_locked(self):
         """Whether swaylock runs, and sway has taken the keyboard from every window."""
-        tree = f"swaymsg -s {RUNTIME}/sway-ipc.1000.$(pgrep -nx sway).sock -t get_tree"
-        return self.laptop.succeeds(f"pgrep -x swaylock && ! {tree} | grep '\"focused\": true'")
+        has_focus = f"{self._TREE} | grep '\"focused\": true'"
+        return self.laptop.succeeds(f"pgrep -x swaylock && ! {has_focus}")
+
+    def shows_prompt(self, without):
+        return self.laptop.succeeds(f"{self._TREE} | grep pinentry")
 
 
 class Hyprland(Desktop):
-    layer, compositor, locker = "hyprland", "Hyprland", "hyprlock"
+    layer = "hyprland"
     login = "exec start-hyprland"
     logout = "hyprctl dispatch 'hl.dsp.exit()'"
-    _CONFIG = f"""hl.monitor({{ output = "", mode = "1024x640", position = "auto", scale = 1 }})
+    _CONFIG = f"""hl.monitor({{ output = "", mode = "800x600", position = "auto", scale = 1 }})
 hl.config({{
     animations = {{ enabled = false }},
     decoration = {{ blur = {{ enabled = false }}, shadow = {{ enabled = false }} }},
@@ -97,7 +113,7 @@ input-field {
 class Gnome(Desktop):
     """Its lock screen needs GDM."""
 
-    layer, compositor = "gnome", "gnome-shell"
+    layer = "gnome"
     logout = "gnome-session-quit --no-prompt"
     _SETTINGS = """[org.gnome.desktop.interface]
 enable-animations=false
@@ -114,11 +130,23 @@ welcome-dialog-last-shown-version='999'
         self.laptop.write(f"{schemas}/99_tests.gschema.override", self._SETTINGS)
         automatic = "[daemon]\nAutomaticLoginEnable=true\nAutomaticLogin=owner\n"
         self.laptop.write("/etc/gdm3/daemon.conf", automatic)
-        self.laptop.root(f"glib-compile-schemas {schemas} && systemctl restart gdm")
+        self.laptop.root(f"glib-compile-schemas {schemas} && udevadm settle --timeout 600")
+        self.log_in_again()
+
+    def log_in_again(self):
+        self.laptop.root("systemctl restart gdm")
+
+    def show_editor(self):
+        """A session begins in the overview."""
+        self.laptop.root("until journalctl -qg 'GNOME Shell started' _PID=$(pgrep -nx gnome-shell); do sleep 3; done")
+        self.laptop.owner(
+            "busctl --user set-property org.gnome.Shell /org/gnome/Shell org.gnome.Shell"
+            " OverviewActive b false"
+        )
 
 
 class Plasma(Desktop):
-    layer, compositor, locker = "plasma", "kwin_wayland", "kscreenlocker_g"
+    layer = "plasma"
     # Painting in software is much quicker than emulated OpenGL.
     login = "KWIN_COMPOSE=Q QT_QUICK_BACKEND=software exec startplasma-wayland"
     logout = "busctl --user call org.kde.Shutdown /Shutdown org.kde.Shutdown logout"

@@ -1,27 +1,31 @@
 """The guest as somebody's laptop: the owner is logged in on its seat, at one of the desktops."""
 
 import json
+import re
 import shlex
 import subprocess
 import sys
 import time
+from pathlib import Path
 
-from ..generated.typing import CODES, OWNER
+from ..generated.typing import CODES, OWNER, STRANGER
+from ..rigs.guard import Guard
 from ..support import wait_for, write_trace
 from .desktops import SESSION
+from .image import PROJECT
 from .machine import Machine
 
 PASSWORD, PIN = "sesame", "4711"
 OWN_GUARDCTL = "/home/owner/venv/bin/guardctl"
 JOB = "/home/owner/job"
 TYPED = "/home/owner/typed"
-SLOW = 300
+SLOW = 600
 ESCAPE, ENTER = 1, 28
 
 # Jobs run from a terminal of the desktop, as the owner's own commands would.
 _SESSION = f"""rm -f {JOB}s; mkfifo {JOB}s
 exec foot --app-id=editor --title=canary sh -c '
-while read -r _; do setsid bash {JOB} </dev/null & done <>{JOB}s &
+while read -r _; do setsid bash {JOB} </dev/null >/dev/null 2>&1 & done <>{JOB}s &
 stty -icanon -echo && exec cat >>{TYPED}'
 """
 # Quicker by seconds than `guardctl status`, and the same whichever mode is installed.
@@ -44,6 +48,19 @@ def wheel(source, folder):
     return next(folder.glob("*.whl"))
 
 
+def package(folder, *options):
+    build = (sys.executable, PROJECT / "scripts/build_deb.py", "--into", folder, *options)
+    return Path(subprocess.check_output(build, text=True).strip())
+
+
+def enrolled_store(processes):
+    """Return a store with the PIN and the generated owner, made here since that is quicker."""
+    guard = Guard(processes, processes.folder / "enrolled")
+    guard.enroll(OWNER.events(6000))
+    guard.set_pin()
+    return guard.paths.store
+
+
 class Laptop(Machine):
     def __init__(self, processes, desktop, files=()):
         """The guest's /srv gets `files`, and a trace of the generated owner."""
@@ -51,17 +68,44 @@ class Laptop(Machine):
         super().__init__(processes, desktop.layer, desktop.hardware, [*files, trace])
         self.desktop = desktop(self)
         self.write(SESSION, _SESSION, "owner")
+        self.desktop.spare_the_processor()
         self.desktop.configure()
         self.desktop.log_in()
         self.await_desktop()
 
+    def await_agent(self):
+        self.await_status(lambda now: now["collectors"]["agent"]["available"], "the agent")
+
+    def follow_advice(self, said):
+        """Add to the desktop's configuration the line that set-up printed, if it did."""
+        self.desktop.configure(*re.findall(r"^  ((?:exec|hl.on).*)", said, re.MULTILINE))
+
+    def type_as_a_stranger(self, typist=STRANGER):
+        for sitting in range(50):
+            self.play(typist.events(15, sitting))
+            if self.status()["state"] != "guarding":
+                return
+        raise AssertionError("the stranger was never noticed")
+
+    def unlock_the_guard(self):
+        self.await_state("locked")
+        self.unlock()
+        return self.await_state("guarding")
+
+    def assert_undisturbed(self):
+        self.await_state("guarding")
+        assert self.log("GUARD_EVENT=alarm GUARD_EVENT=locked") == ""
+        assert not self.is_locked()
+
     def await_desktop(self):
         patiently(lambda: self.succeeds("pgrep -xu owner cat"), "the editor")
+        self.desktop.show_editor()
 
     def log_out_and_in(self):
         editor = self.root("pgrep -xu owner cat")
         self.start(self.desktop.logout)
         patiently(lambda: not self.succeeds(f"kill -0 {editor}"), "the logout")
+        self.desktop.log_in_again()
         self.await_desktop()
 
     def start(self, script):

@@ -9,6 +9,8 @@ import tarfile
 import time
 from pathlib import Path
 
+import numpy as np
+
 from ..support import wait_for
 from .image import image
 
@@ -16,7 +18,9 @@ from .image import image
 PATIENCE = 900
 # The oldest that numpy's wheels run on.
 _PROCESSOR = "Nehalem"
-_KERNEL = "root=/dev/vda rw console=ttyS0 quiet mitigations=off"
+# With addresses that stay the same, the emulator translates a library once and not at every start.
+_KERNEL = "root=/dev/vda rw console=ttyS0 quiet mitigations=off norandmaps"
+_KERNEL += " systemd.unit=multi-user.target systemd.default_timeout_start_sec=600"
 
 
 def _accelerator(built):
@@ -130,6 +134,14 @@ class Machine:
         self.qmp("screendump", filename=str(path), format="png")
         print(f"screenshot: {path}")
         return path
+
+    def middle_of_screen(self):
+        """Return its pixels' brightness. Notifications show elsewhere."""
+        self.qmp("screendump", filename=str(path := self._folder / "screen.ppm"))
+        _, size, _, pixels = path.read_bytes().split(b"\n", 3)
+        width, height = map(int, size.split())
+        screen = np.frombuffer(pixels, np.uint8).reshape(height, width, 3).mean(axis=2)
+        return screen[height // 3 : -height // 3, width // 3 : -width // 3]
 
     def set_cord(self, is_plugged_in):
         """The uevent stands in for the firmware's notification. See cord.asl."""

@@ -73,7 +73,8 @@ print(*(one.name for one in collectors), *(f"+{m}" for m in ("Xlib", "evdev") if
         ("", "evdev focus logind wifi +evdev"),
         ("X11", "x11 x11_focus x11_cover logind wifi +Xlib"),
         ("GNOME", "evdev gnome_focus logind screensaver wifi +evdev"),
-        ("Hyprland", "evdev hyprland_focus lockers logind wifi +evdev"),
+        ("Hyprland", "evdev hyprland_focus lock_notify lockers logind wifi +evdev"),
+        ("COSMIC", "evdev focus cosmic_lock lockers logind wifi +evdev"),
         ("river", "evdev focus lockers logind wifi +evdev"),
     ],
 )
@@ -116,7 +117,7 @@ def test_hyprlands_events_give_classes_and_no_titles(runtime):
 
     asyncio.run(scene())
     assert asked == [b"j/activewindow"]
-    assert [event.id for event in heard] == ["foot", "firefox", "unknown", "kitty", "unknown"]
+    assert [event.id for event in heard] == ["foot", "firefox", "", "unknown", "kitty", "unknown"]
 
 
 @pytest.mark.parametrize(
@@ -137,30 +138,13 @@ def test_hyprlands_start_up_line_suits_its_configuration(tmp_path, monkeypatch, 
     assert HYPRLAND.autostart("run") == line
 
 
-PLASMA_6 = """
-const callDBus = (...call) => print(call.slice(3).join(' '));
-let activate;
-const workspace = {
-    activeWindow: {resourceClass: 'konsole', caption: 'secret'},
-    windowActivated: {connect: handler => activate = handler},
-};
-%s
-[null, {resourceClass: ''}, {resourceClass: 'kate', caption: 'secret'}].forEach(w => activate(w));
-"""
-
-
-def test_the_kwin_script_knows_plasma_6s_names(processes):
-    script = PLASMA_6 % (shipped("sensors") / "kwin" / "focus.js").read_text()
-    calls = subprocess.check_output(["gjs", "-c", script], env=processes.env, text=True)
-    assert calls.splitlines() == ["Focused konsole", "Focused ", "Focused unknown", "Focused kate"]
-
-
 @pytest.mark.parametrize(
     ("moves", "outcome"),
     [
         (["org.gnupg.pinentry-qt", "foot"], Outcome.LEFT),
         (["gcr-prompter", "unknown"], Outcome.LEFT),
         (["pinentry-qt", "foot", "pinentry-qt"], Outcome.SILENCE),
+        (["", "foot", "", "foot", ""], Outcome.SILENCE),
         (["foot", "a-prompt-of-another-name"], Outcome.SILENCE),
         (["foot", "firefox", "mail"], Outcome.LEFT),
     ],

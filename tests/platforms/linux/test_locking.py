@@ -205,19 +205,28 @@ def test_typing_on_under_a_command_that_hangs_brings_the_next_way(session):
     assert Path(f"{session.starts}.hung").read_text() == "\n"
 
 
-def test_a_doubted_command_may_be_a_lock_so_it_is_left_running_and_not_read_under(session):
+def test_a_doubted_command_may_be_a_lock_so_it_is_left_running_and_not_retried(session):
     async def scene():
         async with asyncio.timeout(30):
             locking = asyncio.create_task(session.locker.lock(None))
             await session.until_started()
             type_on(session.screen)
-            assert not await locking and session.screen.is_covered
+            assert not await locking and not session.screen.is_covered
             session.unlocked.touch()
-            while session.screen.is_covered:
-                await asyncio.sleep(0.02)
+            await asyncio.sleep(0.3)
+            assert not await session.locker.lock(None, is_retry=True)
 
     asyncio.run(scene())
-    assert session.unlocks == [False]
+    assert (session.unlocks, session.starts.read_text()) == ([False], "\n")
+
+
+@pytest.mark.parametrize(("sees_every_lock", "requests"), [(True, 2), (False, 1)])
+def test_a_way_that_may_have_locked_unseen_is_not_retried(session, sees_every_lock, requests):
+    session.install("exit 1")
+    locker = Locker(session.screen, {"logind": session.request}, lambda: sees_every_lock)
+    for is_retry in (False, True):
+        assert not asyncio.run(locker.lock(None, is_retry))
+    assert (session.requests, session.starts.read_text()) == (requests, "\n\n")
 
 
 def test_typing_casts_no_doubt_on_a_locker_that_something_else_has_seen(session):

@@ -14,8 +14,7 @@ from .socket_focus import SocketFocus, give_way, without_titles
 from .spec import DesktopSpec
 
 _SIGNATURE = "HYPRLAND_INSTANCE_SIGNATURE"
-# Hyprland stands still while a connection for a command is open.
-_ANSWERS_WITHIN = 2.0
+_ANSWERS_WITHIN = 10.0
 # The focus follows the least movement of the mouse. Each kind of configuration takes one of these.
 _STAY_FOCUSED = (
     'dispatch hl.dsp.window.set_prop({{prop="stay_focused", value="1", window="{window}"}})',

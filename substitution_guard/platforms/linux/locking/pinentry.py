@@ -63,6 +63,7 @@ class Pinentry:
         await self._reply()
         await self._send("SETTITLE", TITLE)
         await self._send("SETPROMPT", "PIN:")
+        await self._send("SETTIMEOUT", "0")  # Its own minute would cut a longer deadline short.
         self.flavour = await self._send("GETINFO", "flavor") or ""
 
     async def ask(self, description: str, remark: str | None = None) -> str | None:

@@ -1,0 +1,98 @@
+"""A lock that fails, hangs or is dismissed is still owed. Under Xvfb, with the real i3lock."""
+
+import os
+import signal
+import time
+
+from Xlib import X
+
+from ...generated.typing import OWNER, STRANGER
+from ...rigs.focus import await_collector
+from ...rigs.guard import PIN, held_until
+from ...rigs.input_nodes import KEYBOARD
+from ...rigs.lockers import put_on_path
+from ...support import wait_for
+
+
+def notices(guard):
+    return " ".join(guard.status()["notices"])
+
+
+def await_failure(guard):
+    wait_for(lambda: "could not lock" in notices(guard), "the failure", 60)
+
+
+def test_a_lock_that_a_menus_grab_prevented_comes_once_the_menu_has_closed(desktop, trained):
+    trained.start()
+    desktop.root.grab_keyboard(False, X.GrabModeAsync, X.GrabModeAsync, X.CurrentTime)
+    trained.feed(STRANGER.events(100))
+    await_failure(trained)
+    desktop.display.ungrab_keyboard(X.CurrentTime)
+
+    def is_locked():
+        desktop.send(X.MotionNotify, True, x=3, y=2)
+        return trained.state() == "locked" and desktop.keyboard_is_grabbed()
+
+    wait_for(is_locked, "the lock")
+    time.sleep(1)
+    desktop.unlock()
+    trained.await_state("guarding")
+    status = trained.status()
+    assert (status["verified"], status["last_alarm"]["ended"]) == (True, "locked")
+    assert not status["notices"]
+    assert trained.log.read_text().count("] alarm ") == 1
+
+
+def test_the_pin_ends_the_retries_of_a_lock_that_never_ends_well(desktop, trained, processes):
+    put_on_path(processes, "i3lock", "exit 1")
+    trained.set_profile(response={"lock_command": ["sh", "-c", "sleep 1.5; exit 1"]})
+    trained.set_pin()
+    trained.start()
+    trained.feed(STRANGER.events(100))
+    desktop.await_prompt()
+    desktop.press(1)
+    await_failure(trained)
+    desktop.await_prompt()
+    desktop.type(f"{PIN}\n")
+    wait_for(lambda: trained.status()["verified"], "the proof")
+    assert trained.status()["confidence"] > 0.95
+
+
+def test_under_a_command_that_hangs_input_is_judged_and_not_learnt(bus, nodes, trained, tmp_path):
+    keyboard = nodes.plug(0, KEYBOARD)
+    trained.set_profile(response={"lock_command": held_until(tmp_path / "never")})
+    trained.start()
+    await_collector(trained, "evdev")
+    trained.feed(STRANGER.events(100))
+    trained.await_state("locked")
+    keyboard.type_until(lambda: trained.state() != "locked")
+    await_failure(trained)
+    assert trained.feed(OWNER.events(20))["read"] == 40
+    assert "covers the screen" not in notices(trained)
+    assert "nothing is being learnt" in notices(trained)
+
+
+def test_what_follows_a_lock_that_was_not_seen_is_not_learnt(guard):
+    def learnt():
+        return guard.status()["groups"]["typing"]["progress"]
+
+    guard.set_profile(response={"lock_command": ["true"]})
+    guard.start()
+    assert not guard.ask("lock")["locked"]
+    guard.feed(OWNER.events(300))
+    assert learnt() == 0
+    guard.ctl("feed", stdin=f'{{"t": {time.time()}, "kind": "app", "id": "editor"}}')
+    guard.feed(OWNER.events(300, sitting=1))
+    assert learnt() > 0 and not notices(guard)
+
+
+def test_somebody_elses_locker_that_is_killed_is_no_unlock(desktop, trained, processes):
+    trained.start()
+    doubted = trained.sow_doubt()
+    locker = processes.start("i3lock", "--nofork")
+    trained.await_state("locked")
+    time.sleep(2)
+    desktop.type("ab")  # As if it were the password.
+    os.killpg(locker.pid, signal.SIGKILL)
+    trained.await_state("guarding")
+    assert trained.status()["confidence"] == doubted

@@ -1,0 +1,36 @@
+"""With no systemd, stopping a guard that is guarding still locks the screen."""
+
+import signal
+
+import pytest
+
+from ...rigs.processes import is_running
+from ...support import wait_for
+
+
+@pytest.mark.parametrize("how", [signal.SIGTERM, signal.SIGHUP, signal.SIGKILL])
+def test_a_signal_locks_and_says_so(bus, desktop, trained, how):
+    trained.start()
+    wait_for(lambda: trained.child("sh"), "the deputy")
+    trained.daemon.send_signal(how)
+    trained.daemon.wait(30)
+    wait_for(lambda: "the guard was stopped" in trained.log.read_text(), "the record")
+    wait_for(desktop.keyboard_is_grabbed, "the lock")
+    assert wait_for(lambda: bus.notifications, "the notice") == ["The guard has stopped"]
+    desktop.unlock()
+    wait_for(lambda: not desktop.keyboard_is_grabbed(), "the unlock")
+
+
+@pytest.mark.parametrize("why", ["learning", "paused", "approved"])
+def test_a_guard_that_is_not_guarding_stops_quietly(request, why, tmp_path):
+    guard = request.getfixturevalue("guard" if why == "learning" else "trained")
+    guard.set_profile(response={"lock_command": ["touch", str(tmp_path / "locked")]})
+    guard.start()
+    deputy = wait_for(lambda: guard.child("sh"), "the deputy")
+    if why == "paused":
+        guard.ctl("pause", "5m")
+    elif why == "approved":
+        guard.ask("approve_stop")
+    guard.stop()
+    wait_for(lambda: not is_running(deputy), "the deputy to go")
+    assert not (tmp_path / "locked").exists()
