@@ -7,7 +7,7 @@ from ...classifiers.comparer import Singles
 from ...classifiers.histogram import Table
 from .population import Portrait
 from .prior import TypingPrior
-from .timings import BINS, EDGES, HOLD
+from .timings import BINS, EDGES, GAP, HOLD
 
 # Older typing fades once this many keys are held, which is how the model follows drift.
 MEMORY = 30_000
@@ -21,11 +21,13 @@ class Habits:
         self.summary_width = len(prior.comparer.bag)
         self.counts = np.zeros(prior.vocabulary.shape, dtype=np.float32)
         self._portrait: Portrait | None = None
+        self._gaps: Singles | None = None
         self.keys = self._portrayed_keys = 0
 
     def learn(self, slots: Indices) -> None:
         np.add.at(self.counts.reshape(-1), slots.ravel(), np.float32(1))
         self.keys += len(slots)
+        self._gaps = None
         if self.keys > MEMORY and self.counts[HOLD].sum() > MEMORY:
             self.counts *= 0.95
 
@@ -33,6 +35,12 @@ class Habits:
         """Return how often each cell has been typed."""
         usage: Table = self.counts[HOLD].sum(axis=1, dtype=float)
         return usage
+
+    def gaps(self) -> Singles:
+        """Return how many gaps have fallen in each bin."""
+        if self._gaps is None:
+            self._gaps = self.counts[GAP, :, :BINS].sum(0)
+        return self._gaps
 
     def summarise(self, slots: Indices, roughly: bool = False) -> Singles:
         """Return how these keystrokes sit against the habits, for the comparer to read.

@@ -46,10 +46,7 @@ class Windows:
 
     def slowness(self) -> float:
         """Return how many bins longer than usual the middle window's gaps are, on average."""
-        now, usual = (
-            self._gaps[: self.middle, :BINS].sum(0),
-            self.habits.counts[GAP, :, :BINS].sum(0),
-        )
+        now, usual = self._gaps[: self.middle, :BINS].sum(0), self.habits.gaps()
         if not (now.any() and usual.any()):
             return 0.0
         return float(np.arange(BINS) @ (now / now.sum() - usual / usual.sum()))

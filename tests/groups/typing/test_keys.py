@@ -7,7 +7,7 @@ import pytest
 from substitution_guard.classifiers.histogram import adapt, smooth
 from substitution_guard.groups.typing import prior as priors
 from substitution_guard.groups.typing import prior_building as building
-from substitution_guard.groups.typing.habits import MEMORY, REFIT_FULL_AFTER
+from substitution_guard.groups.typing.habits import MEMORY, REFIT_FULL_AFTER, Habits
 from substitution_guard.groups.typing.keys import KeyModel
 from substitution_guard.groups.typing.population import TypingPopulation
 from substitution_guard.groups.typing.recordings import record
@@ -206,3 +206,11 @@ def test_new_typing_takes_effect_at_once_or_in_a_full_model_by_batches(size, is_
     for sample in lessons[20:]:
         group.learn(sample)
     assert score(group, probe) > before
+
+
+def test_the_usual_gaps_follow_what_is_learnt():
+    habits = Habits(priors.shipped_prior())
+    slots = np.arange(habits.counts.size).reshape(habits.counts.shape)[:, 0, 3][None]
+    for times in (1, 2):
+        habits.learn(slots)
+        assert habits.gaps()[3] == habits.gaps().sum() == times
