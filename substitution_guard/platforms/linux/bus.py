@@ -1,6 +1,7 @@
 """Plain D-Bus calls. Generated proxies would need introspection, which services get wrong."""
 
 import asyncio
+import socket
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager, suppress
 from typing import Any
@@ -28,6 +29,19 @@ class NoAnswer(BusError):
     """The service may yet be there, so this says nothing of what was asked."""
 
 
+class _PatientSocket:
+    """dbus-fast hangs up on a socket that is full, but waits for one that takes nothing."""
+
+    def __init__(self, real: socket.socket) -> None:
+        self._real = real
+
+    def send(self, data: memoryview) -> int:
+        try:
+            return self._real.send(data)
+        except BlockingIOError:
+            return 0
+
+
 def _report_unless_lost_bus(loop: asyncio.AbstractEventLoop, context: dict[str, Any]) -> None:
     """dbus-fast leaves copies of a connection's error in futures that no caller can reach."""
     is_bare_future = type(context.get("future")) is asyncio.Future
@@ -44,6 +58,8 @@ async def connected(kind: BusType) -> AsyncIterator[MessageBus]:
     except (OSError, EOFError, AuthError, InvalidAddressError, DBusError) as error:
         why = getattr(error, "strerror", None) or str(error) or "it does not answer"
         raise BusError(f"no {kind.name.lower()} bus: {why}") from None
+    writer: Any = bus._writer
+    writer.sock = _PatientSocket(writer.sock)
     try:
         yield bus
     finally:

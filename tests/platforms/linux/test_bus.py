@@ -3,6 +3,8 @@
 import asyncio
 import gc
 import os
+import select
+import signal
 from contextlib import AsyncExitStack, suppress
 
 import pytest
@@ -74,3 +76,22 @@ def test_other_forgotten_errors_are_still_logged(lose_connection, caplog):
 
     asyncio.run(forget())
     assert "a fault of ours" in caplog.text
+
+
+def test_a_bus_that_is_slow_to_read_is_waited_for(bus, processes, monkeypatch):
+    adopt_environment(processes, monkeypatch)
+    monkeypatch.setattr("substitution_guard.platforms.linux.bus.PATIENCE", 30.0)
+
+    async def ask():
+        async with connected(BusType.SESSION) as connection:
+            question = (connection, DAEMON, "/", f"{DAEMON}.NameHasOwner", "s", DAEMON)
+            bus.daemon.send_signal(signal.SIGSTOP)
+            try:
+                calls = asyncio.gather(*(call(*question) for _ in range(2000)))
+                await asyncio.sleep(0)
+                assert not select.select([], [connection._fd], [], 0)[1], "it did not fill"
+            finally:
+                bus.daemon.send_signal(signal.SIGCONT)
+            return await calls
+
+    assert asyncio.run(ask()) == [[True]] * 2000
