@@ -256,6 +256,37 @@ def test_bash_does_not_resend_the_last_line_for_one_kept_out_of_history(start: S
     assert shell.names(2) == ["set", "uname"]
 
 
+SHARED = "history -a; history -c; history -r; history -s 'cat elsewhere'"
+
+
+@pytest.mark.parametrize(
+    ("name", "rc", "sent"),
+    [
+        ("bash", "HISTCONTROL=ignoreboth:erasedups", "uname sync uname"),
+        ("bash", "HISTCONTROL=ignorespace:erasedups", "uname sync sync uname"),
+        ("bash", "HISTCONTROL=erasedups; HISTIGNORE=' *'", "uname sync sync uname"),
+        (
+            "bash",
+            f'HISTCONTROL=ignorespace; PROMPT_COMMAND="{SHARED}; $PROMPT_COMMAND"',
+            "uname sync sync uname",
+        ),
+        ("bash", "HISTSIZE=0", ""),
+        ("zsh", "setopt hist_ignore_space hist_ignore_all_dups share_history", None),
+        ("zsh", "HISTSIZE=0", None),
+        ("fish", "", None),
+        ("fish", "set fish_history ''; set fish_private_mode 1", None),
+    ],
+)
+def test_no_history_option_makes_a_line_stand_for_another(
+    start: Start, name: str, rc: str, sent: str | None
+):
+    lines = ["uname", " id", "sync", "sync", " date", "uname"]
+    shell = start(name, rc)
+    shell.run(*lines)
+    expected = (" ".join(lines) if sent is None else sent).split()
+    assert shell.names(len(expected)) == sorted(expected)
+
+
 def test_bash_reports_lines_that_erase_their_duplicates(start: Start):
     shell = start("bash", "HISTCONTROL=erasedups; HISTTIMEFORMAT='%F %T '")
     shell.run("uname", "id", "uname")

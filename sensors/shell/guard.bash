@@ -28,14 +28,21 @@ __substitution_guard_first_word() {
     builtin printf %s "$word"
 }
 
+# Whether the history's top entry, which has this number, is the line about to run. A line that is
+# kept out leaves an older one there. fc knows: its "last" entry is the one before the present line.
+__substitution_guard_is_on_top() {
+    [[ $(builtin fc -l -1) =~ ^$1[^0-9] ]] || return 0
+    # Unless there is none before it. Then the count tells.
+    [[ $(builtin history 2) == "$(builtin history 1)" ]] && ((HISTCMD != __substitution_guard_count))
+}
+
 __substitution_guard_send() {
-    local word name now
-    # A line kept out of the history leaves the one before it on top. Only erasedups adds a line
-    # without adding to the count.
+    local line word name now
     [[ -o history ]] || return
-    ((HISTCMD != __substitution_guard_count)) || [[ $HISTCONTROL == *erasedups* ]] || return
-    [[ $(HISTTIMEFORMAT='' builtin history 1) =~ ^\ *[0-9]+[\ *]\ (.*) ]] || return
-    word=$(__substitution_guard_first_word "${BASH_REMATCH[1]}")
+    [[ $(HISTTIMEFORMAT='' builtin history 1) =~ ^\ *([0-9]+)[\ *]\ (.*) ]] || return
+    line=${BASH_REMATCH[2]}
+    __substitution_guard_is_on_top "${BASH_REMATCH[1]}" || return
+    word=$(__substitution_guard_first_word "$line")
     [[ $word == \~/* ]] && word=$HOME${word:1}
     case $(builtin type -t -- "$word") in
         alias | builtin | file | function) name=${word##*/} ;;
