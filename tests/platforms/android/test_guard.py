@@ -299,7 +299,7 @@ def test_a_thief_typing_in_another_app_ends_in_a_confirmed_lock(phone, owned):
     assert not left.keys() & children(1).keys()
 
 
-@pytest.mark.parametrize(("route", "streams"), [("rish", 3), ("dumpsys", 1)])
+@pytest.mark.parametrize(("route", "streams"), [("rish", 3), ("adb", 3), ("su", 3), ("dumpsys", 1)])
 def test_a_killed_guard_leaves_nothing_running(phone, guard, route, streams):
     phone.open_route(route)
     phone.hang("termux-battery-status")
