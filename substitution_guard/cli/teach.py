@@ -118,8 +118,9 @@ def undo(home: Home, ago: float | None) -> None:
         click.echo(f"the models are as they were at {local_time(client.undo(ago))}")
         return
     for t in reversed(times := client.snapshot_times()):
-        hours = int(max(0, time.time() - t) // 3600)
-        click.echo(f"{local_time(t)}  guardctl undo {hours}h")
+        hours = int((time.time() - t) // 3600)
+        how = f"guardctl undo {hours}h" if hours >= 0 else "is later than the clock's time"
+        click.echo(f"{local_time(t)}  {how}")
     if not times:
         click.echo("no snapshots yet; one is taken each day on which something is learnt")
 

@@ -1,7 +1,6 @@
 """The daemon's writes: off the loop, seldom, and never a reason to stop guarding."""
 
 import asyncio
-import time
 from collections.abc import Awaitable, Callable
 from dataclasses import asdict
 
@@ -9,7 +8,8 @@ import structlog
 
 from ..errors import GuardError
 from ..platforms.host.memory import return_freed_memory
-from ..storage.checkpoint import Checkpoint, boot_id
+from ..storage.checkpoint import Checkpoint
+from ..storage.moments import Moment
 from ..storage.store import Store
 
 log = structlog.get_logger()
@@ -76,7 +76,8 @@ class Saver:
 
     async def save_facts(self) -> bool:
         async with self._facts_busy:
-            vigil = asdict(self.checkpoint) | {"at": time.time(), "boot": boot_id()}
+            now = Moment.now()
+            vigil = asdict(self.checkpoint) | {"at": now.t, "boot": now.boot, "uptime": now.uptime}
             facts, self._unsaved = self._unsaved, {}
             write = asyncio.to_thread(self._store.write_facts, facts | {"vigil": vigil})
             if not (is_saved := await self._attempt(write)):

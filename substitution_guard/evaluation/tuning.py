@@ -3,6 +3,7 @@
 from bisect import bisect_left
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import pairwise
 
 from ..engine.alarm import Action
 from ..engine.causes import is_from_scores, was_owners
@@ -12,6 +13,7 @@ from ..engine.models import Owner
 from ..engine.policy import decide
 from ..engine.profile import Profile
 from ..storage.history import PASSED, UNLOCKED, UNRECOGNISED, Past, lead_up
+from ..storage.moments import LONGEST_BELIEVED
 
 # The values of `challenge_below` that may be proposed.
 LADDER = (0.01, 0.02, 0.05, 0.1, 0.15, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8)
@@ -40,7 +42,9 @@ class Record:
         self._entries = past.entries
         times = [entry.t for entry in past.entries if entry.u is not None]
         self.scores = len(times)
-        self.span = float(max(times, default=0) - min(times, default=0))
+        gaps = (later - earlier for earlier, later in pairwise(times))
+        # A clock that was wrong for a while adds no time.
+        self.span = float(sum(gap for gap in gaps if 0 < gap <= LONGEST_BELIEVED))
         self._stretch_of = dict(_doubtful(past))
         self.doubtful = len(set(self._stretch_of.values()))
         asked = (a for a in past.alarms if a["reason"].startswith(NOT_RECOGNISED))

@@ -2,10 +2,12 @@
 
 import time
 from contextlib import suppress
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
 from typing import Self
 
+from .moments import LEAST_JUMP, Moment
+from .moments import boot_id as boot_id
 from .paths import APPLICATION
 from .store import Store
 
@@ -16,18 +18,13 @@ APPROVAL_LASTS = 60.0
 ROOTS_APPROVAL = Path("/run", f"{APPLICATION}.stop-approved")
 
 
-def boot_id() -> str | None:
-    with suppress(OSError):
-        return Path("/proc/sys/kernel/random/boot_id").read_text().strip()
-    return None
-
-
 @dataclass(frozen=True)
 class Checkpoint:
     """Times are Unix seconds."""
 
     at: float = field(default=0.0, compare=False)
     boot: str | None = field(default=None, compare=False)
+    uptime: float | None = field(default=None, compare=False)
     is_guarding: bool = False
     alarm_is_open: bool = False
     doubts: dict[str, float] = field(default_factory=dict)
@@ -43,7 +40,22 @@ class Checkpoint:
         stored = store.facts().get("vigil")
         if stored is None:  # Spoiling the store must not be a way to stop the guard unnoticed.
             return cls(is_guarding=store.database.notice is not None)
-        return cls(**{part.name: stored[part.name] for part in fields(cls) if part.name in stored})
+        found = cls(**{part.name: stored[part.name] for part in fields(cls) if part.name in stored})
+        return found._by_the_present_clock()
+
+    def _by_the_present_clock(self) -> Self:
+        """A clock that has been set since must neither end a pause nor prolong it."""
+        if self.uptime is None:
+            return self
+        now = Moment.now()
+        jump = now.t - self.at - now.since(Moment(self.at, self.boot, self.uptime))
+        if abs(jump) <= LEAST_JUMP:
+            return self
+        return replace(
+            self,
+            paused_until=self.paused_until and self.paused_until + jump,
+            stop_approved_at=self.stop_approved_at and self.stop_approved_at + jump,
+        )
 
     @property
     def is_recent(self) -> bool:

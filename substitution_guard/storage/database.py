@@ -94,6 +94,25 @@ class Database:
             self._mend_copy()
             return self._change_both(change)
 
+    def shrink(self, change: Query[Result]) -> Result:
+        """Like `write`, for a change that deletes: a full disk does not refuse it."""
+        with suppress(DiskFault, OSError):
+            return self.write(change)
+        with self._lock():
+            source, spare = self.path, self.copy
+            if not self._is_sound(source):
+                source, spare = spare, source
+                if not self._is_sound(source):
+                    raise DiskFault(f"{self.path} cannot be written, and has no good copy")
+            result, content = self._changed_in_memory(source, change)
+            # One of the two makes room, while the other stays whole.
+            spare.unlink(missing_ok=True)
+            for path in (source, spare):
+                with _draft(None, path) as draft:
+                    draft.write_bytes(content)
+                    _journal(path).unlink(missing_ok=True)
+            return result
+
     def keep_aside(self, notice: str) -> None:
         """Keep the file as it is now, under the name that `notice` is told at its `{}`."""
         with self._lock():
@@ -123,6 +142,18 @@ class Database:
                 if db.total_changes:
                     db.execute("UPDATE upkeep SET stamp = ?", (stamp,))
         return result
+
+    def _changed_in_memory(self, path: Path, change: Query[Result]) -> tuple[Result, bytes]:
+        with (
+            self._opened(path) as stored,
+            closing(sqlite3.connect(":memory:", isolation_level=None)) as db,
+        ):
+            db.deserialize(stored.serialize())
+            self._migrate(db)
+            result = change(db)
+            db.execute("PRAGMA temp_store = MEMORY")
+            db.execute("VACUUM")
+            return result, db.serialize()
 
     def _migrate(self, db: sqlite3.Connection) -> None:
         """Only a write does it, so that a disk which refuses one can still be read."""

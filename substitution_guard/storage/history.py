@@ -13,8 +13,9 @@ from typing import Any, NamedTuple
 from ..errors import GuardError
 from .database import Database, Layout
 from .journal import MOST_OF_AN_EVENT, Note, note
+from .moments import Moment, Reckoning
 
-FORMAT = 2
+FORMAT = 3
 MOST_ENTRIES = 300_000
 MOST_ALARMS = 2_000
 # Reading the whole file is too dear for every write.
@@ -34,9 +35,9 @@ _SCHEMA = (
     )""",
     "CREATE TABLE alarms (id TEXT PRIMARY KEY, t REAL NOT NULL, json TEXT NOT NULL, checksum)",
 )
-# An old alarm that is answered keeps its place, by which they are pruned.
-_PUT_ALARM = """INSERT INTO alarms VALUES (?, ?, ?, ?)
-    ON CONFLICT (id) DO UPDATE SET json = excluded.json, checksum = excluded.checksum"""
+_TABLES = ("entries", "alarms", "journal")
+# A record that is amended keeps its place and its age, by which they are pruned.
+_AMEND = "ON CONFLICT (id) DO UPDATE SET json = excluded.json, checksum = excluded.checksum"
 _IMPOSSIBLE_ENTRY = """SELECT 1 FROM entries WHERE NOT (
     t BETWEEN 0 AND 1e11 AND typeof(what) = 'text' AND what NOT GLOB '*[^a-z]*'
     AND confidence BETWEEN 0 AND 1 AND u BETWEEN 0 AND 1 AND evidence BETWEEN 0 AND 1e6
@@ -64,12 +65,20 @@ class Past:
     alarms: list[dict[str, Any]]
     journal: list[Note] = field(default_factory=list)
 
+    def followed_by(self, later: "Past") -> "Past":
+        """A record of the later one replaces that with the same id."""
+        alarms = {one["id"]: one for one in self.alarms + later.alarms}
+        journal = {one["id"]: one for one in self.journal + later.journal}
+        return Past(self.entries + later.entries, [*alarms.values()], [*journal.values()])
+
 
 class History:
+    """A row keeps the clock's time `t`, and ages by `t + skew`, which a wrong clock cannot move."""
+
     def __init__(self, path: Path, warn: Callable[[str], None] | None = None) -> None:
         self.path = path
         loss = "It had no good copy, so it starts afresh."
-        layout = Layout(FORMAT, _create, _is_sound, loss, migrations=(_add_journal,))
+        layout = Layout(FORMAT, _create, _is_sound, loss, migrations=(_add_journal, _add_skew))
         self.database = Database(path, layout, warn)
         self._checked_from = -math.inf
 
@@ -81,17 +90,16 @@ class History:
         notes: Sequence[Note] = (),
     ) -> None:
         """Add the entries, add or replace the alarms and notes, and drop whatever is too old."""
+        now = Moment.now()
         checks = abs(keep_from - self._checked_from) > CHECK_EVERY
 
         def change(db: sqlite3.Connection) -> None:
-            db.executemany("INSERT INTO entries VALUES (?, ?, ?, ?, ?, ?)", entries)
-            db.executemany(_PUT_ALARM, map(_row, alarms))
-            _put_notes(db, notes)
-            db.execute("DELETE FROM journal WHERE t < ?", (keep_from,))
+            oldest = keep_from + _put(db, Past([*entries], [*alarms], [*notes]), now)
+            db.execute("DELETE FROM journal WHERE t + skew < ?", (oldest,))
             for table, most in (("entries", MOST_ENTRIES), ("alarms", MOST_ALARMS)):
-                _prune(db, table, most, keep_from)
-                if checks:  # A clock that was set back leaves old rows behind newer ones.
-                    db.execute(f"DELETE FROM {table} WHERE t < ?", (keep_from,))
+                _prune(db, table, most, oldest)
+                if checks:  # Old rows may lie behind newer ones.
+                    db.execute(f"DELETE FROM {table} WHERE t + skew < ?", (oldest,))
 
         self.database.write(change, checks)
         if checks:
@@ -99,9 +107,9 @@ class History:
 
     def note(self, event: str, **fields: object) -> None:
         """Add to the journal with no daemon, which logs it when it next starts."""
-        notes = [note(event, **fields, is_logged=False)]
+        new, now = Past([], [], [note(event, **fields, is_logged=False)]), Moment.now()
         with suppress(GuardError, OSError):  # A full disk must not refuse the owner's command.
-            self.database.write(lambda db: _put_notes(db, notes), checks=False)
+            self.database.write(lambda db: _put(db, new, now), checks=False)
 
     def unlogged(self) -> list[Note]:
         notes: list[Note] = self.database.read(_notes, [])
@@ -125,9 +133,8 @@ def read_snapshot(snapshot: bytes) -> Past:
         return Past([], [])
     with closing(sqlite3.connect(":memory:")) as db:
         db.deserialize(snapshot)
-        entries = [Entry(*row) for row in db.execute("SELECT * FROM entries ORDER BY rowid")]
-        alarms = [json.loads(text) for (text,) in db.execute("SELECT json FROM alarms ORDER BY t")]
-        return Past(entries, alarms, _notes(db))
+        rows = db.execute(f"SELECT {', '.join(Entry._fields)} FROM entries ORDER BY rowid")
+        return Past([Entry(*row) for row in rows], _records(db, "alarms"), _notes(db))
 
 
 def lead_up(entries: list[Entry], alarm: dict[str, Any]) -> range:
@@ -152,6 +159,7 @@ def _create(db: sqlite3.Connection) -> None:
     for statement in _SCHEMA:
         db.execute(statement)
     _add_journal(db)
+    _add_skew(db)
 
 
 def _add_journal(db: sqlite3.Connection) -> None:
@@ -160,18 +168,58 @@ def _add_journal(db: sqlite3.Connection) -> None:
     )
 
 
-def _has_journal(db: sqlite3.Connection) -> bool:
-    return bool(db.execute("PRAGMA user_version").fetchone()[0] >= 2)
+def _add_skew(db: sqlite3.Connection) -> None:
+    for table in _TABLES:
+        db.execute(f"ALTER TABLE {table} ADD COLUMN skew INTEGER NOT NULL DEFAULT 0")
+    db.execute("CREATE TABLE reckoning (id TEXT PRIMARY KEY, t REAL, json TEXT, checksum)")
+
+
+def _format(db: sqlite3.Connection) -> int:
+    return int(db.execute("PRAGMA user_version").fetchone()[0])
 
 
 def _notes(db: sqlite3.Connection) -> list[Note]:
-    rows = db.execute("SELECT json FROM journal ORDER BY t") if _has_journal(db) else ()
-    return [json.loads(text) for (text,) in rows]
+    return _records(db, "journal") if _format(db) >= 2 else []
 
 
-def _put_notes(db: sqlite3.Connection, notes: Sequence[Note]) -> None:
-    rows = [(*_row(one), one["event"]) for one in notes]
-    db.executemany("REPLACE INTO journal VALUES (?, ?, ?, ?, ?)", rows)
+def _records(db: sqlite3.Connection, table: str) -> list[dict[str, Any]]:
+    order = "CAST(t + skew AS INTEGER), rowid" if _format(db) >= 3 else "t"
+    return [
+        json.loads(text) for (text,) in db.execute(f"SELECT json FROM {table} ORDER BY {order}")
+    ]
+
+
+def _reckoning(db: sqlite3.Connection, now: Moment) -> Reckoning:
+    for (text,) in db.execute("SELECT json FROM reckoning"):
+        at, skew, has_leapt = json.loads(text)
+        return Reckoning(Moment(*at), skew, has_leapt)
+    # It is new, or an earlier version wrote it.
+    times = (db.execute(f"SELECT max(t) FROM {table}").fetchone()[0] for table in _TABLES)
+    return Reckoning(Moment(min(now.t, max(filter(None, times), default=now.t))))
+
+
+def _put(db: sqlite3.Connection, new: Past, now: Moment) -> int:
+    """Return the present skew."""
+    before = _reckoning(db, now)
+    after = before.advanced(now)
+    text = json.dumps(after)
+    db.execute("REPLACE INTO reckoning VALUES ('', ?, ?, ?)", (now.t, text, _checksum(text)))
+
+    def skew(t: float) -> int:
+        # After a jump it is not known which clock stamped a row, only that the row is new.
+        return after.skew if after.skew == before.skew else after.skew + int(now.t) - int(t)
+
+    entries = ((*entry, skew(entry.t)) for entry in new.entries)
+    db.executemany("INSERT INTO entries VALUES (?, ?, ?, ?, ?, ?, ?)", entries)
+    alarms = ((*_row(one), skew(one["t"])) for one in new.alarms)
+    db.executemany(f"INSERT INTO alarms VALUES (?, ?, ?, ?, ?) {_AMEND}", alarms)
+    notes = ((*_row(one), one["event"], skew(one["t"])) for one in new.journal)
+    db.executemany(f"INSERT INTO journal VALUES (?, ?, ?, ?, ?, ?) {_AMEND}", notes)
+    _drop_floods(db, new.journal)
+    return after.skew
+
+
+def _drop_floods(db: sqlite3.Connection, notes: Sequence[Note]) -> None:
     kept = "SELECT rowid FROM journal WHERE event = :event ORDER BY rowid DESC LIMIT :most"
     for event in {one["event"] for one in notes}:
         flood = f"DELETE FROM journal WHERE event = :event AND rowid NOT IN ({kept})"
@@ -184,7 +232,7 @@ def _row(record: dict[str, Any]) -> tuple[object, ...]:
 
 def _prune(db: sqlite3.Connection, table: str, most: int, keep_from: float) -> None:
     after_last = f"(SELECT max(rowid) + 1 FROM {table})"
-    first_young = f"(SELECT rowid FROM {table} WHERE t >= ? ORDER BY rowid LIMIT 1)"
+    first_young = f"(SELECT rowid FROM {table} WHERE t + skew >= ? ORDER BY rowid LIMIT 1)"
     first_kept = f"max({after_last} - ?, ifnull({first_young}, {after_last}))"
     db.execute(f"DELETE FROM {table} WHERE rowid < {first_kept}", (most, keep_from))
 
@@ -194,7 +242,7 @@ def _checksum(text: object) -> int:
 
 
 def _is_sound(db: sqlite3.Connection) -> bool:
-    tables = ("alarms", "journal") if _has_journal(db) else ("alarms",)
+    tables = ("alarms", "journal", "reckoning")[: _format(db)]  # Each format added one.
     rows = (
         row for name in tables for row in db.execute(f"SELECT id, t, json, checksum FROM {name}")
     )

@@ -31,7 +31,7 @@ def inventory(contents: Contents, past: Past, has_pin: bool) -> dict[str, Any]:
     other = [
         *["The PIN's scrypt hash, and a count of wrong tries."] * has_pin,
         *["A random key, for the hashes of places."] * bool(contents.models),
-        *["Up to six snapshots of the models, from earlier days."] * bool(contents.models),
+        *["About six snapshots of the models, from earlier days."] * bool(contents.models),
         "Once the guard has run: the approved profile, and any doubt, pause or open alarm, so "
         "that a restart is no way round them.",
     ]

@@ -16,7 +16,7 @@ def change_models(store: Store, contents: Contents, why: str) -> dict[str, Any] 
         snapshots.erase()
     else:
         snapshots.take_if_due()
-    if not store.replace_models(contents):
+    if not store.replace_models(contents, shrinks=why == FORGET):
         return None
     names = sorted({*before, *contents.models})
     changed = [name for name in names if before.get(name) != contents.models.get(name)]

@@ -2,6 +2,7 @@
 
 import hashlib
 import hmac
+import re
 import secrets
 import unicodedata
 
@@ -10,11 +11,27 @@ from ..errors import BadInput
 SHORTEST, LONGEST = 4, 128
 # n, r and p: 16 MB, and about a fifth of a second.
 _COST = (2**14, 8, 5)
+# Counting, and lines on a keyboard or a keypad. Each is tried backwards too.
+_RUNS = (
+    *("01234567890123456789", "13579", "024680", "147258369", "2580", "159753", "789456123"),
+    *("abcdefghijklmnopqrstuvwxyz", "qwertyuiop", "qwertz", "azerty", "asdfghjkl", "zxcvbnm"),
+    *("password", "letmein", "abc123"),
+)
 
 
 def check_pin_form(pin: str) -> None:
     if not SHORTEST <= len(pin) <= LONGEST or not pin.isprintable():
         raise BadInput(f"a PIN has {SHORTEST} to {LONGEST} printable characters")
+
+
+def why_guessable(pin: str) -> str | None:
+    """Say why a stranger would try this one early, if they would."""
+    text = pin.lower()
+    if re.fullmatch(r"(.{1,3})\1+|((.)\3+){2,3}", text):
+        return "it repeats itself"
+    if any(text in run or text[::-1] in run for run in _RUNS):
+        return "it is a well-known run of keys"
+    return "it looks like a year" if re.fullmatch(r"19\d\d|20[0-3]\d", text) else None
 
 
 def hash_pin(pin: str) -> str:

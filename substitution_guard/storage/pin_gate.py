@@ -1,13 +1,13 @@
 """Checking the PIN, with a limit on tries that outlives the process."""
 
 import threading
-import time
 from collections.abc import Callable
 from contextlib import suppress
 
 from ..durations import spoken
 from ..errors import GuardError, NeedsPin
 from .history import History
+from .moments import Moment
 from .paths import HISTORY
 from .pin import pin_matches
 from .store import Store
@@ -47,7 +47,9 @@ class PinGate:
         except (GuardError, OSError) as error:
             facts, why = {}, str(error)
         self._hash: str | None = facts.get("pin")
-        self._wrong, self._wrong_at = facts.get("wrong_pins", (0, 0.0))
+        self._wrong, t = facts.get("wrong_pins", (0, 0.0))
+        moment = Moment(*facts.get("wrong_pins_at", (t,)))
+        self._wrong_at = moment if moment.t == t else Moment(t)  # An earlier version counted last.
         self.fault = why and f"cannot read whether a PIN is set: {why}"
         return self.fault
 
@@ -58,8 +60,8 @@ class PinGate:
 
     @property
     def barred_for(self) -> float:
-        # A clock that was set back must not bar the owner for longer.
-        return max(0.0, wait_after(self._wrong) - abs(time.time() - float(self._wrong_at)))
+        # A clock that a reboot has set back must not bar the owner for longer.
+        return max(0.0, wait_after(self._wrong) - abs(Moment.now().since(self._wrong_at)))
 
     def check(self, entry: str, where: str = "prompt") -> bool:
         with self._busy:
@@ -104,6 +106,8 @@ class PinGate:
             self._journal("pin", how=how if hashed else "cleared")
 
     def _count(self, wrong: int) -> None:
-        self._wrong, self._wrong_at = wrong, time.time()
+        self._wrong, self._wrong_at = wrong, Moment.now()
         with suppress(GuardError, OSError):  # A full disk must not refuse the owner's PIN.
-            self._store.write_facts({"wrong_pins": (wrong, self._wrong_at)})
+            self._store.write_facts(
+                {"wrong_pins": (wrong, self._wrong_at.t), "wrong_pins_at": self._wrong_at}
+            )

@@ -9,6 +9,7 @@ from pathlib import Path
 from ..durations import spoken
 from ..errors import GuardError
 from .bundle import from_bundle, to_bundle
+from .moments import LONGEST_BELIEVED
 from .store import Contents, Store
 
 DAY = 86_400
@@ -32,11 +33,14 @@ class Snapshots:
             if any(abs(now - t) < DAY for t in times) or not (stored := self._store.read()).models:
                 return
             draft = self._path("new")
-            draft.touch(0o600)
-            draft.write_bytes(to_bundle(stored))
-            draft.rename(self._path(now))
-            if len(times) >= MOST:
-                self._path(least_missed(sorted([*times, now]))).unlink()
+            try:
+                draft.touch(0o600)
+                draft.write_bytes(to_bundle(stored))
+                draft.rename(self._path(now))
+            finally:
+                draft.unlink(missing_ok=True)
+            for t in surplus(times, now):
+                self._path(t).unlink()
 
     def restore(self, ago: float) -> int:
         """Put back the latest that is at least this old, and return its time."""
@@ -56,6 +60,17 @@ class Snapshots:
 
     def _path(self, stamp: object) -> Path:
         return self._store.path.with_suffix(f".snapshot-{stamp}.zip")
+
+
+def surplus(times: list[int], now: int) -> list[int]:
+    """Return those to drop once one has been taken `now`, which may be the wrong time."""
+    kept = [*(t for t in times if t < now), now]
+    has_leapt = len(kept) > 1 and now - kept[-2] > LONGEST_BELIEVED
+    while len(kept) > MOST + has_leapt:
+        kept.remove(least_missed(kept))
+    # Either these are misdated or the clock is behind, so they are only kept within bounds.
+    kept += [t for t in times if t > now][: MOST + 1]
+    return [t for t in times if t not in kept]
 
 
 def least_missed(times: list[int]) -> int:

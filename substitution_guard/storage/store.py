@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from .database import Database, Layout
+from .database import Database, Layout, Query
 
 FORMAT = 1
 
@@ -59,28 +59,16 @@ class Store:
         self.database.write(lambda db: _put_facts(db, rows))
         self._known_facts |= rows
 
-    def replace_models(self, contents: Contents) -> bool:
+    def replace_models(self, contents: Contents, shrinks: bool = False) -> bool:
         """Like `write_models`, but the models that `contents` lacks are deleted."""
-        return self.write_models(contents.models, contents, keeps_others=False)
+        write = self.database.shrink if shrinks else self.database.write
+        return write(_putting(contents.models, contents, keeps_others=False))
 
     def write_models(
         self, models: Mapping[str, bytes], basis: Contents, keeps_others: bool = True
     ) -> bool:
         """Replace these models, unless any were written since `basis` was read."""
-        rows = [(name, zlib.compress(packed, 1)) for name, packed in models.items()]
-
-        def change(db: sqlite3.Connection) -> bool:
-            if _generation(db) != basis.generation:
-                return False
-            # The secret is settled by the first models that depend on it.
-            db.execute("UPDATE guard SET generation = generation + 1, secret = ?", (basis.secret,))
-            if not keeps_others:
-                db.execute("DELETE FROM models")
-            db.executemany("REPLACE INTO models VALUES (?, ?)", rows)
-            _seal(db)
-            return True
-
-        return self.database.write(change)
+        return self.database.write(_putting(models, basis, keeps_others))
 
     def set_aside(self, names: Collection[str]) -> None:
         """Delete models that are as they were written and yet do not load, keeping the file."""
@@ -101,6 +89,23 @@ class Store:
         db.execute("CREATE TABLE seal AS SELECT 0 AS checksum")
         db.execute("INSERT INTO guard VALUES (?, 0)", (Contents().secret,))
         _put_facts(db, self._known_facts)
+
+
+def _putting(models: Mapping[str, bytes], basis: Contents, keeps_others: bool) -> Query[bool]:
+    rows = [(name, zlib.compress(packed, 1)) for name, packed in models.items()]
+
+    def change(db: sqlite3.Connection) -> bool:
+        if _generation(db) != basis.generation:
+            return False
+        # The secret is settled by the first models that depend on it.
+        db.execute("UPDATE guard SET generation = generation + 1, secret = ?", (basis.secret,))
+        if not keeps_others:
+            db.execute("DELETE FROM models")
+        db.executemany("REPLACE INTO models VALUES (?, ?)", rows)
+        _seal(db)
+        return True
+
+    return change
 
 
 def _generation(db: sqlite3.Connection) -> int:

@@ -8,11 +8,13 @@ from pathlib import Path
 
 import pytest
 
+from substitution_guard.cli.store_client import StoreClient
 from substitution_guard.engine.engine import Engine
 from substitution_guard.engine.policy import replay
 from substitution_guard.platforms.host.clock import follow_time_zone
 from substitution_guard.storage.packing import stored_owner
 from substitution_guard.storage.profile_files.files import load_profile
+from substitution_guard.storage.store import Store
 from substitution_guard.storage.traces.records import to_event
 
 from ..generated.apps import DAY, HOUR, MONDAY
@@ -83,7 +85,10 @@ def test_a_new_time_zone_is_taken_up_without_a_restart(monkeypatch):
     follow_time_zone()
 
 
-def test_the_daemons_own_clock_jumps_while_the_owner_types(desktop, guard, processes, tmp_path):
+@pytest.fixture
+def set_clock(processes, tmp_path):
+    """Ask for this after whatever is to keep the true time."""
+
     def set_clock(offset):
         (tmp_path / "draft").write_text(offset)
         (tmp_path / "draft").rename(tmp_path / "clock")
@@ -95,6 +100,32 @@ def test_the_daemons_own_clock_jumps_while_the_owner_types(desktop, guard, proce
         "FAKETIME_NO_CACHE": "1",
         "FAKETIME_DONT_FAKE_MONOTONIC": "1",
     }
+    return set_clock
+
+
+def test_a_run_with_the_wrong_date_loses_and_ends_nothing(trained, set_clock):
+    def records():
+        past = StoreClient(trained.paths, input).past()
+        return [one["id"] for one in past.alarms], [one["id"] for one in past.journal]
+
+    trained.start()
+    trained.feed(STRANGER.events(300))
+    trained.ask("pause", seconds=600)
+    trained.stop()
+    models, (alarms, journal) = Store(trained.paths.store).read().models, records()
+    assert alarms
+    for offset in ("+365d", "-365d"):
+        set_clock(offset)
+        trained.start()
+        assert 400 < trained.status()["pause"]["ends_in"] <= 601
+        trained.stop()
+        alarms_now, journal_now = records()
+        assert (alarms_now, journal_now[: len(journal)]) == (alarms, journal)
+        journal = journal_now
+    assert Store(trained.paths.store).read().models == models
+
+
+def test_the_daemons_own_clock_jumps_while_the_owner_types(desktop, guard, set_clock):
     store_whole_owner(guard.paths.store)
     guard.start()
     keys = OWNER.events(45, sitting=1)

@@ -1,0 +1,128 @@
+"""A clock that is ahead or behind, within a boot or after one, loses nothing and ends no wait."""
+
+import time
+
+import pytest
+
+from substitution_guard.evaluation.tuning import Record
+from substitution_guard.storage.history import Entry, History, Past, read_snapshot
+from substitution_guard.storage.journal import note
+from substitution_guard.storage.moments import Moment
+from substitution_guard.storage.pin import hash_pin
+from substitution_guard.storage.pin_gate import PinGate
+from substitution_guard.storage.snapshots import DAY, MOST, Snapshots
+from substitution_guard.storage.store import Contents, Store
+
+from ..rigs.guard import PIN
+
+YEAR, KEEP = 365 * DAY, 10.5 * DAY
+
+
+class Machine:
+    def __init__(self, folder):
+        self.now = Moment(1.7e9, "0")
+        self.history, self.store = History(folder / "history.db"), Store(folder / "guard.db")
+        self.written = []
+
+    def wait(self, seconds):
+        self.now = Moment(self.now.t + seconds, self.now.boot, self.now.uptime + seconds)
+
+    def set_clock(self, by, reboots):
+        self.now = self.now._replace(t=self.now.t + by)
+        if reboots:
+            self.now = Moment(self.now.t, str(int(self.now.boot) + 1))
+
+    def record(self, stamped=None):
+        t, name = stamped or self.now.t, str(len(self.written))
+        self.written.append(name)
+        entry, noted = (
+            Entry(int(t), "typing", 1, 0.5, 1, True),
+            note("pause") | {"id": name, "t": t},
+        )
+        self.history.write([entry], [{"id": name, "t": t}], self.now.t - KEEP, [noted])
+
+    def live(self, days):
+        for _ in range(days):
+            self.wait(DAY)
+            self.record()
+
+    def kept(self):
+        past = read_snapshot(self.history.snapshot())
+        names = [one["id"] for one in past.alarms]
+        assert ([one["id"] for one in past.journal], len(past.entries)) == (names, len(names))
+        return names
+
+
+@pytest.fixture
+def machine(tmp_path, monkeypatch):
+    made = Machine(tmp_path)
+    monkeypatch.setattr(Moment, "now", lambda: made.now)
+    monkeypatch.setattr(time, "time", lambda: made.now.t)
+    return made
+
+
+@pytest.mark.parametrize(
+    ("by", "reboots"),
+    [(YEAR, True), (YEAR, False), (5 * DAY, False), (-YEAR, True), (-YEAR, False), (-1.7e9, True)],
+)
+def test_the_history_keeps_its_order_and_ages_by_the_true_time(machine, by, reboots):
+    machine.live(7)
+    machine.set_clock(by, reboots)
+    machine.record()
+    machine.live(2)
+    machine.set_clock(-by, reboots)
+    machine.live(1)
+    assert machine.kept() == machine.written
+    assert Record(Past(read_snapshot(machine.history.snapshot()).entries, [])).span < 16 * DAY
+    machine.live(13)
+    assert machine.kept() == machine.written[-11:]
+
+
+@pytest.mark.parametrize("by", [YEAR, -YEAR])
+def test_what_was_waiting_to_be_saved_when_the_clock_jumped_is_kept(machine, by):
+    machine.live(1)
+    machine.wait(10)
+    stamped = machine.now.t
+    machine.set_clock(by, reboots=False)
+    machine.record(stamped)
+    machine.live(1)
+    assert machine.kept() == machine.written
+
+
+@pytest.mark.parametrize(("off_for", "left"), [(2 * DAY, 6), (30 * DAY, 2)])
+def test_the_history_ages_while_the_machine_is_off(machine, off_for, left):
+    for _ in range(8):
+        machine.set_clock(off_for, reboots=True)
+        machine.record()
+    assert machine.kept() == machine.written[-left:]
+
+
+@pytest.mark.parametrize("by", [YEAR, -YEAR])
+def test_no_snapshot_makes_way_for_a_misdated_one(machine, by):
+    def take_daily(days):
+        for _ in range(days):
+            machine.wait(DAY)
+            snapshots.take_if_due()
+
+    snapshots = Snapshots(machine.store)
+    machine.store.replace_models(Contents(models={"apps": b"apps"}))
+    take_daily(30)
+    before = snapshots.times()
+    machine.set_clock(by, reboots=True)
+    snapshots.take_if_due()
+    machine.set_clock(-by, reboots=True)
+    assert set(before) < set(snapshots.times())
+    take_daily(30)
+    ages = [age for t in snapshots.times() if (age := (machine.now.t - t) / DAY) >= 0]
+    assert len(ages) == MOST and 14 < ages[0] < 60
+
+
+@pytest.mark.parametrize("by", [YEAR, -YEAR, -20])
+def test_setting_the_clock_neither_ends_nor_stretches_the_wait_after_wrong_pins(machine, by):
+    machine.store.write_facts({"pin": hash_pin(PIN), "wrong_pins": (2, machine.now.t)})
+    assert not PinGate(machine.store).check("0000")
+    machine.set_clock(by, reboots=False)
+    machine.wait(10)
+    assert PinGate(machine.store).barred_for == 20
+    machine.wait(20)
+    assert PinGate(machine.store).check(PIN)
