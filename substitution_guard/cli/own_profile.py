@@ -25,6 +25,7 @@ from ..storage.profile_files.files import (
 from ..storage.profile_files.yaml_edit import with_values
 from ..storage.profile_files.yaml_file import KeyPath, dotted, read_yaml
 from ..storage.store import Store
+from .profile import warn_of_missing_programs
 from .store_client import StoreClient
 from .views.output import echo_lines, echo_wrapped, wrapped, write_privately
 
@@ -112,6 +113,7 @@ def put_in_force(home: Home, client: StoreClient, content: bytes | None) -> Reso
     with suppress(BadInput):  # The file that is being mended.
         if changes := list(differences(in_force(home, client)[0], resolved.profile)):
             echo_lines(["Changes:", *changes])
+    warn_of_missing_programs(resolved.profile)
     client.authorise()
     if content is not None:
         make_folder(home)

@@ -1,5 +1,7 @@
 """`guardctl profile`, and the `--profile` option of other commands."""
 
+import os
+import shutil
 import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -8,7 +10,15 @@ import click
 
 from ..errors import BadInput, GuardError
 from ..storage.paths import Home, shipped
-from .views.output import echo_json, echo_lines, echo_wrapped, json_option, labelled, table
+from .views.output import (
+    echo_error,
+    echo_json,
+    echo_lines,
+    echo_wrapped,
+    json_option,
+    labelled,
+    table,
+)
 from .views.wording import printable
 
 if TYPE_CHECKING:
@@ -143,12 +153,23 @@ def show(home: Home, name: str | None, as_json: bool) -> None:
 @click.pass_obj
 def check(home: Home, name: str | None) -> None:
     """Validate a profile: the one named, or else your own."""
-    policy = chosen_profile(home, name).policy
+    policy = (chosen := chosen_profile(home, name)).policy
     click.echo(f"{printable(_chosen_name(home, name))}: valid")
     for index, rule in enumerate(policy.rules):
         is_stricter = rule.challenge_below > policy.challenge_below or rule.require_proof
         if not (is_stricter or rule.lock_below > policy.lock_below):
             click.echo(f"policy.rules.{index} does nothing: a rule can only be stricter", err=True)
+    warn_of_missing_programs(chosen)
+
+
+def warn_of_missing_programs(chosen: "Profile") -> None:
+    """It is no fault: the profile may be for another machine."""
+    from ..platforms.host.programs import at_home
+
+    for key, command in chosen.response.commands().items():
+        if not shutil.which(program := at_home(command)[0]):
+            fault = "is not executable" if os.path.isfile(program) else "does not exist"  # noqa: PTH113
+            echo_error(f"response.{key} will not run here: {program} {fault}")
 
 
 @profile.command(epilog="Example: guardctl profile use strict")

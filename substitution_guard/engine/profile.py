@@ -192,6 +192,9 @@ class ResponseSettings(Section):
         "The same, run when an alarm ends or you say whose it was, with `GUARD_OUTCOME` set too."
     )
 
+    def commands(self) -> dict[str, list[str]]:
+        return {key: value for key, value in self if isinstance(value, list)}
+
 
 class CollectorSettings(Section):
     geoclue: bool = _about(

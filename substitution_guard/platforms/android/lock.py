@@ -8,6 +8,7 @@ from enum import StrEnum
 import structlog
 
 from ...errors import Unavailable
+from ..host.programs import at_home
 from .children import NotInstalled, output_of
 from .levels import Level
 from .phone import Phone, read_screen
@@ -60,7 +61,7 @@ async def lock_phone(phone: Phone, command: Sequence[str] | None) -> Locking:
 
 async def _by_command(phone: Phone, command: Sequence[str]) -> Locking:
     try:
-        await output_of(command, COMMAND_WITHIN)
+        await output_of(at_home(command), COMMAND_WITHIN)
         has_run = True
     except Unavailable as why:
         log.warning("lock_command failed", why=str(why))

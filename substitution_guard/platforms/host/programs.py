@@ -1,11 +1,19 @@
 """Running the system's own programs, and waiting for what they say."""
 
+import os
 import subprocess
+from collections.abc import Sequence
 
 from ...errors import GuardError
 
 # Longer than any service may take to start.
 PATIENCE = 300.0
+
+
+def at_home(command: Sequence[str]) -> list[str]:
+    """Expand each leading `~`. Only whoever runs a profile's command knows whose home is meant."""
+    # Path's own method raises on ~nobody, and tidies words that are no paths.
+    return [os.path.expanduser(word) for word in command]  # noqa: PTH111
 
 
 def run(*command: str, patience: float = PATIENCE) -> str:

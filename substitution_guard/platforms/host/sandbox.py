@@ -10,6 +10,8 @@ import shutil
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
+from .programs import at_home
+
 _SESSION = ("PATH", "DISPLAY", "XAUTHORITY", "WAYLAND_DISPLAY", "XDG_SESSION_ID", "SWAYSOCK")
 _SYSTEMD_RUN = (
     *("systemd-run", "--user", "--quiet", "--wait", "--collect"),
@@ -40,6 +42,7 @@ def unconfined(
 
     It waits, and fails if this one does. The unit outlives it, for at most `limit` seconds.
     """
+    command = at_home(command)
     if not is_sandboxed():
         return list(command)
     if not shutil.which(command[0]):

@@ -9,6 +9,7 @@ from contextlib import suppress
 from typing import Self
 from urllib.parse import quote, unquote
 
+from ...host.programs import at_home
 from ...prompt import TITLE
 from .. import session
 from ..desktops.catalogue import current_desktop
@@ -47,7 +48,7 @@ class Pinentry:
         platform = {"QT_QPA_PLATFORM": "wayland;xcb"} if session.is_wayland() else {}
         try:
             process = await asyncio.create_subprocess_exec(
-                *command,
+                *at_home(command),
                 stdin=asyncio.subprocess.PIPE,
                 stdout=asyncio.subprocess.PIPE,
                 stderr=asyncio.subprocess.DEVNULL,

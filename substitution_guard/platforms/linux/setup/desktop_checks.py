@@ -15,6 +15,7 @@ from ....storage.profile_files.files import profile_from_dump
 from ...host.checks import IF_UNSEEN, Check, Status
 from ...host.control import request
 from ...host.logs import silence_logging
+from ...host.programs import at_home
 from .. import session
 from ..bus import BusError, call, connected
 from ..desktops.catalogue import current_desktop
@@ -159,7 +160,7 @@ def _rule_checks(policy: PolicySettings, health: Health, is_system: bool) -> Ite
 
 def _way_to_lock(command: Sequence[str] | None, health: Health) -> Check:
     working = {name.removeprefix("agent.") for name, one in health.items() if one["available"]}
-    if command and not shutil.which(command[0]):
+    if command and not shutil.which(at_home(command)[0]):
         fix = f"Install {command[0]}, or correct response.lock_command in the profile."
         return Check("lock", False, f"the profile's {command[0]} is not installed", fix)
     ways = [command[0]] if command else []
