@@ -1,8 +1,9 @@
 """`guardctl`. A command's module loads only when it is wanted, so `status` needs no numpy."""
 
-import io
 import os
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from importlib import import_module
 from pathlib import Path
 from typing import Any
@@ -12,7 +13,8 @@ import click
 from .. import __version__
 from ..errors import GuardError
 from ..storage.paths import Home
-from .views.output import echo_error
+from .streams import drop_unwritable_output, mend_streams
+from .views.output import echo_error, wrapped_error
 
 # Each command and its module, under its heading in `--help`.
 _SECTIONS = {
@@ -72,7 +74,32 @@ _SECTIONS = {
 _MODULES = {name: module for section in _SECTIONS.values() for name, module in section.items()}
 
 
+@contextmanager
+def _fitting_usage_errors() -> Iterator[None]:
+    try:
+        yield
+    except click.exceptions.NoArgsIsHelpError:
+        raise
+    except click.UsageError as error:
+        lines = (f"Error: {error.format_message()}").split("\n")
+        message = "\n".join(map(wrapped_error, lines)).removeprefix("Error:").lstrip(" ")
+        raise click.UsageError(message, error.ctx) from None
+
+
 class _Commands(click.Group):
+    def main(self, *arguments: Any, **options: Any) -> Any:
+        mend_streams()
+        try:
+            return super().main(*arguments, **options)
+        except (GuardError, OSError) as error:  # click has ended quietly at a broken pipe.
+            drop_unwritable_output()
+            echo_error(_told(error))
+            sys.exit(error.exit_status if isinstance(error, GuardError) else 1)
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        with _fitting_usage_errors():
+            return super().parse_args(ctx, args)
+
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(_MODULES)
 
@@ -106,15 +133,16 @@ class _Commands(click.Group):
                 formatter.write_dl(rows)
 
     def invoke(self, ctx: click.Context) -> Any:
-        try:
+        with _fitting_usage_errors():
             result = super().invoke(ctx)
-            print(end="", flush=True)  # At exit, a closed pipe would get Python's own complaint.
-            return result
-        except BrokenPipeError:
-            raise  # click ends quietly, as `| head` expects.
-        except (GuardError, OSError) as error:
-            echo_error(str(error))
-            ctx.exit(error.exit_status if isinstance(error, GuardError) else 1)
+        print(end="", flush=True)  # At exit, a closed pipe would get Python's own complaint.
+        return result
+
+
+def _told(error: GuardError | OSError) -> str:
+    if isinstance(error, OSError) and error.strerror:
+        return f"{error.filename}: {error.strerror}" if error.filename else error.strerror
+    return str(error)
 
 
 @click.group(
@@ -136,6 +164,4 @@ def main(context: click.Context, home: Path | None) -> None:
     """Notice when someone other than the owner is using this unlocked machine."""
     # The arrays are small: a pool of BLAS threads would only cost memory and wake-ups.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    if isinstance(sys.stdout, io.TextIOWrapper):  # Not every locale can draw a bar.
-        sys.stdout.reconfigure(errors="replace")
     context.obj = Home.at(home)

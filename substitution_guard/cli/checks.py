@@ -1,6 +1,8 @@
 """What `guardctl doctor` finds: first what every platform has, and then its own."""
 
+import sys
 from collections.abc import Iterator
+from contextlib import redirect_stdout
 
 from ..errors import GuardError
 from ..platforms.host.checks import Check, Status, daemon_status
@@ -13,6 +15,11 @@ NO_PIN = "none is set, so no alarm can be answered with it, and anybody can weak
 
 
 def examine(home: Home, tries_lock: bool = False, tries_prompt: bool = False) -> list[Check]:
+    with redirect_stdout(sys.stderr):  # python-xlib prints its warnings.
+        return _examine(home, tries_lock, tries_prompt)
+
+
+def _examine(home: Home, tries_lock: bool, tries_prompt: bool) -> list[Check]:
     found = [_profile(home)]
     try:
         status = daemon_status(home)

@@ -9,9 +9,11 @@ from collections.abc import Iterator
 
 import click
 
+from ..errors import BadInput
 from ..platforms.host.control import request
 from ..storage.paths import Home
 from ..storage.traces.reader import LONGEST_LINE, lines_of, parse_lines
+from .streams import STDIN, was_closed
 
 # Input that arrives together is checked together, so a file with a bad line teaches nothing.
 QUIET = 0.05
@@ -25,6 +27,8 @@ LARGEST_PART = 1 << 16
 @click.pass_obj
 def feed(home: Home) -> None:
     """Send the trace on stdin to the running guard, as a sensor would."""
+    if was_closed(STDIN):
+        raise BadInput("stdin is closed, and that is where the trace is read from")
     reply = request(home, "feed", _checked_batches(sys.stdin.fileno()))
     if reply["ignored"]:
         click.echo(f"{reply['ignored']:,} events came while the guard was not reading", err=True)

@@ -6,8 +6,9 @@ import click
 
 from ..errors import BadInput
 from ..storage.paths import Home
-from ..storage.pin import check_pin_form
+from ..storage.pin import check_pin_form, why_guessable
 from .store_client import StoreClient
+from .views.output import echo_error
 from .views.wording import printable
 
 
@@ -29,6 +30,8 @@ def read_new_pin() -> str:
     check_pin_form(new)
     if read_secret("New PIN again") not in (new, None):
         raise BadInput("the two PINs differ")
+    if why := why_guessable(new):
+        echo_error(f"this PIN is easy to guess: {why}. To change it: guardctl pin set")
     return new
 
 

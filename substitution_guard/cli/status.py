@@ -1,7 +1,6 @@
 """`guardctl status`."""
 
 import json
-import time
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from typing import Any
@@ -13,6 +12,7 @@ from ..engine.explanations import cause_of, ending
 from ..errors import GuardError, NotRunning
 from ..platforms.host.control import request
 from ..storage.paths import Home
+from .streams import sleep_while_read
 from .views.output import (
     gauge,
     json_option,
@@ -69,7 +69,7 @@ def _print_changes(read: Callable[[], str], watch: bool) -> None:
     click.echo(shown := read())
     with suppress(KeyboardInterrupt):
         while watch:
-            time.sleep(REFRESH)
+            sleep_while_read(REFRESH)
             if (text := read()) != shown:
                 click.echo(shown := text)
 
@@ -78,7 +78,7 @@ def _watch(home: Home) -> None:
     with suppress(KeyboardInterrupt), live_screen() as show:
         while True:
             show(screen(_status_or_fault(home), with_recent=True))
-            time.sleep(REFRESH)
+            sleep_while_read(REFRESH)
 
 
 def _shown_state(report: Status) -> str:

@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 from ..errors import NeedsPin, NotRunning
 from ..platforms.host.control import request
 from ..storage.bundle import from_bundle, to_bundle
-from ..storage.history import History, Past, read_snapshot
+from ..storage.history import Entry, History, Past, read_snapshot
 from ..storage.model_changes import change_models, undo_learning
 from ..storage.paths import Home
 from ..storage.pin import hash_pin
@@ -29,6 +29,7 @@ class StoreClient:
         warn: Callable[[str], None] | None = None,
     ) -> None:
         self._home, self._ask_pin = home, ask_pin
+        self._warn = warn or (lambda notice: None)
         self._store, self._history = Store(home.store, warn), History(home.history, warn)
         self._pin: str | None = None
 
@@ -82,7 +83,9 @@ class StoreClient:
 
     def use_profile(self, settings: dict[str, Any], source: str) -> bool:
         """Approve a profile's `model_dump`. Return whether a running guard took it up."""
-        if self._try("use_profile", settings=settings, source=source) is not None:
+        if (reply := self._try("use_profile", settings=settings, source=source)) is not None:
+            if reply.get("is_saved") is False:
+                self._warn("the guard cannot save, so a restart may undo this: guardctl status")
             return True
         self._gate()
         self._store.write_facts({"profile": {"settings": settings, "source": source}})
@@ -94,9 +97,15 @@ class StoreClient:
         return self._try("profile")
 
     def past(self) -> Past:
-        reply = self._try("history")
-        snapshot = self._history.snapshot() if reply is None else b64decode(reply["snapshot"])
-        return read_snapshot(snapshot)
+        if (reply := self._try("history")) is None:
+            return read_snapshot(self._history.snapshot())
+        if fault := reply.get("fault"):
+            self._warn(fault)
+        past = read_snapshot(b64decode(reply["snapshot"]))
+        if (unsaved := reply.get("unsaved")) is None:  # It has run since before an upgrade.
+            return past
+        entries = [Entry(*row) for row in unsaved["entries"]]
+        return past.followed_by(Past(entries, unsaved["alarms"], unsaved["journal"]))
 
     def erase_history(self) -> None:
         """Erase all that is left of the past: the history, and stores that were set aside."""

@@ -13,6 +13,7 @@ from ..storage.paths import Home
 from ..storage.store import Contents
 from .pin import open_store
 from .teach import change_models
+from .views.output import write_fault
 from .views.wording import printable
 
 PLACES = {name for name, spec in GROUPS.items() if spec.holds_places}
@@ -36,9 +37,14 @@ def export(home: Home, file: Path, places: bool) -> None:
     )
     try:
         with open(file, "xb", opener=lambda path, flags: os.open(path, flags, 0o600)) as out:
-            out.write(to_bundle(exported))
+            try:
+                out.write(to_bundle(exported))
+                out.flush()
+            except OSError:
+                file.unlink()  # Half of one would pass for an export, and bar the next try.
+                raise
     except OSError as error:
-        raise BadInput(f"{file}: {error.strerror}") from None
+        raise write_fault(file, error) from None
     click.echo(f"{printable(str(file))}: {', '.join(models)}")
 
 

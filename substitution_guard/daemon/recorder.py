@@ -11,7 +11,7 @@ import structlog
 
 from ..engine.engine import Update
 from ..errors import GuardError
-from ..storage.history import MOST_ALARMS, Entry, History, read_snapshot
+from ..storage.history import MOST_ALARMS, Entry, History, Past, read_snapshot
 from ..storage.journal import Note, note
 
 log = structlog.get_logger()
@@ -65,9 +65,16 @@ class Recorder:
     async def find_alarm(self, alarm_id: str) -> dict[str, Any] | None:
         if self.last_alarm is not None and self.last_alarm["id"] == alarm_id:
             return self.last_alarm
-        past = await asyncio.to_thread(lambda: read_snapshot(self.history.snapshot()))
-        stored = {alarm["id"]: alarm for alarm in past.alarms}
-        return (stored | self._alarms).get(alarm_id)
+        snapshot, unsaved = await self.everything()
+        past = (await asyncio.to_thread(read_snapshot, snapshot)).followed_by(unsaved)
+        return next((alarm for alarm in past.alarms if alarm["id"] == alarm_id), None)
+
+    async def everything(self) -> tuple[bytes, Past]:
+        """Return a snapshot of the history, and what the disk has yet to take."""
+        async with self._busy:
+            snapshot = await asyncio.to_thread(self.history.snapshot)
+            unsaved = Past([*self._entries], [*self._alarms.values()], [*self._notes.values()])
+            return snapshot, unsaved
 
     def alarm_cleared(self) -> None:
         """The owner has proved themselves, by the PIN or the password."""

@@ -272,14 +272,18 @@ async def _use_profile(request: Request) -> Reply:
     await request.authorise()
     request.guard.approval.approve(profile, source)
     await request.guard.look_at_profile()
-    await request.guard.saver.save_facts()
-    return {}
+    return {"is_saved": await request.guard.saver.save_facts()}
 
 
 async def _history(request: Request) -> Reply:
     await request.guard.saver.save()
-    snapshot = await asyncio.to_thread(request.guard.recorder.history.snapshot)
-    return {"snapshot": b64encode(snapshot).decode()}
+    snapshot, unsaved = await request.guard.recorder.everything()
+    database = request.guard.recorder.history.database
+    return {
+        "snapshot": b64encode(snapshot).decode(),
+        "unsaved": vars(unsaved),
+        "fault": database.notice if database.is_unreadable else None,
+    }
 
 
 async def _erase_history(request: Request) -> Reply:

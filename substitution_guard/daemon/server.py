@@ -13,7 +13,7 @@ from pathlib import Path
 import structlog
 
 from ..errors import BadInput, GuardError
-from ..platforms.host.control import ERRORS, as_line, peer_uid, short_address
+from ..platforms.host.control import ERRORS, as_line, peer_uid, short_address, spare_address
 from ..storage.paths import Home, make_private
 from ..storage.traces.reader import LONGEST_LINE
 from .guard import Guard
@@ -48,6 +48,16 @@ async def serving(home: Home, guard: Guard) -> AsyncIterator[None]:
 
 
 def _bind(listener: socket.socket, home: Home) -> None:
+    try:
+        _bind_file(listener, home)
+    except OSError as error:
+        if home.system_owner:  # Its clients trust only what root has put in place.
+            raise
+        log.warning("the socket has no file", path=str(home.socket), why=error.strerror)
+        listener.bind(spare_address(home))
+
+
+def _bind_file(listener: socket.socket, home: Home) -> None:
     # In system mode systemd makes the folder, for the owner to reach.
     if not home.system_owner:
         make_private(home.socket.parent)

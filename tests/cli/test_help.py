@@ -82,3 +82,22 @@ def test_a_real_shell_completes_commands_profiles_groups_and_files(processes, sh
     ]:
         terminal.type(f"\x15{typed}\t")
         terminal.await_text(completed)
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "relearn tiping",
+        "setup --profile strictest",
+        "tune --rate often",
+        "pause soon",
+        "status --wa",
+        "completion",
+        "status " + "extra " * 20,
+    ],
+)
+def test_a_usage_error_fits(line):
+    result = CliRunner().invoke(main, line.split(), terminal_width=78)
+    assert (result.exit_code, result.stdout) == (2, "")
+    assert "\nError: " in result.stderr
+    assert max(map(len, result.stderr.splitlines())) <= 80

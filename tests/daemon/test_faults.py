@@ -2,7 +2,7 @@
 
 import json
 import random
-import subprocess
+import re
 import time
 from dataclasses import asdict, replace
 
@@ -10,7 +10,7 @@ import pytest
 
 from substitution_guard.cli.store_client import StoreClient
 from substitution_guard.daemon import saver
-from substitution_guard.errors import GuardError, NotRunning
+from substitution_guard.errors import GuardError
 from substitution_guard.groups.typing.keys import KeyModel
 from substitution_guard.groups.typing.watch import KeyWatch
 from substitution_guard.storage.checkpoint import Checkpoint, boot_id
@@ -21,7 +21,7 @@ from ..generated.person import HAND, store_whole_owner, whole_contents
 from ..generated.typing import OWNER, STRANGER
 from ..rigs.disk import Disk, files_in, overwrite, run_sql, set_aside
 from ..rigs.guard import PIN, held_until
-from ..support import wait_for
+from ..support import wait_for, write_trace
 
 
 def typing_progress(guard):
@@ -148,18 +148,85 @@ def test_it_starts_on_a_full_disk_and_guards_from_the_copy_of_a_damaged_store(di
     assert guard.paths.store.read_bytes() == damaged
 
 
-def test_it_starts_where_not_even_its_socket_can_be_made(bus, disk, processes):
+@pytest.mark.parametrize("has_crashed", [False, True])
+def test_commands_reach_it_where_not_even_its_socket_can_be_made(bus, disk, has_crashed):
+    guard = disk.guard
+    if has_crashed:  # That leaves a socket that cannot be removed.
+        guard.start()
+        guard.kill()
     disk.make_read_only()
-    daemon = processes.start(
-        "guardctl", "--home", disk.guard.home, "run", stderr=subprocess.PIPE, text=True
-    )
-    told = {"guardctl cannot reach the guard", "The guard cannot save"}
-    wait_for(lambda: told == set(bus.notifications), "both notifications")
-    with pytest.raises(NotRunning):
-        disk.guard.status()
-    daemon.terminate()
-    assert "event='started'" in (log := daemon.communicate()[1])
-    assert ("state='guarding'" in log, daemon.returncode) == (True, 0)
+    guard.start()
+    wait_for(lambda: "The guard cannot save" in bus.notifications, "the notification")
+    assert guard.json_lines("status")[0]["state"] == "guarding"
+    assert "already running" in guard.ctl("run", status=1).stderr
+    guard.ctl("pause", stdin=PIN)
+    guard.stop()
+    guard.ctl("status", status=3)
+
+
+@pytest.mark.parametrize("fault", [Disk.fill, Disk.make_read_only])
+def test_an_alarm_that_cannot_be_saved_is_listed_explained_and_answered(disk, tmp_path, fault):
+    guard = disk.guard
+    fault(disk)
+    guard.start()
+    guard.feed(STRANGER.events(300))
+    guard.await_state("locked")
+    (tmp_path / "unlocked").touch()
+    guard.await_state("guarding")
+    alarm = guard.status()["last_alarm"]["id"]
+    assert alarm in guard.ctl("history").stdout
+    assert len(guard.json_lines("explain")[0]["lead_up"]) > 1
+    guard.ctl("answer", "not-me")
+    assert [one["answer"] for one in guard.json_lines("report")[0]["alarms"]] == ["not me"]
+
+
+@pytest.mark.parametrize("state", ["stopped", "running", "damaged"])
+def test_forgetting_works_on_a_full_disk_and_keeps_the_pin(disk, state):
+    guard = disk.guard
+    if state == "running":
+        guard.start()
+        guard.ask("history")
+    elif state == "damaged":
+        with guard.paths.store.open("r+b") as file:
+            file.write(b"damage")
+    disk.fill()
+    guard.ctl("forget", "typing", stdin=PIN)
+    assert disk.stored().models == {
+        n: m for n, m in whole_contents().models.items() if n != "typing"
+    }
+    (disk.folder / "filler").unlink()
+    disk.fill()
+    guard.ctl("forget", "--everything", stdin=PIN)
+    assert disk.stored().models == {}
+    assert guard.paths.store.stat().st_size < 50_000
+    assert "wrong PIN" in guard.ctl("pin", "clear", stdin="0000", status=1).stderr
+    if state == "running":
+        assert guard.state() == "learning"
+
+
+@pytest.mark.parametrize("fault", [Disk.fill, Disk.make_read_only])
+def test_on_a_bad_disk_a_command_reads_or_names_the_cause_and_changes_nothing(
+    disk, tmp_path, fault
+):
+    guard = disk.guard
+    trace = write_trace(tmp_path / "trace", OWNER.events(300, sitting=1))
+    guard.ctl("export", tmp_path / "export.zip", stdin=PIN)
+    fault(disk)
+    before = files_in(guard.paths.profile.parent), disk.stored()
+    for reads in (["history"], ["undo"], ["profile", "show"], ["score", trace]):
+        guard.ctl(*reads)
+    for writes in (
+        ["enroll", trace],
+        ["import", tmp_path / "export.zip"],
+        ["export", guard.home / "export.zip"],
+        ["report", guard.home / "report.html"],
+        ["profile", "use", "strict"],
+        ["pin", "clear"],
+    ):
+        told = guard.ctl(*writes, stdin=PIN, status=1).stderr
+        assert re.search("No space left|disk is full|Read-only|readonly", told), writes
+    assert (files_in(guard.paths.profile.parent), disk.stored()) == before
+    assert not list(guard.paths.state.glob("*new*"))
 
 
 def test_a_failed_save_is_tried_again_with_no_more_input(forked, monkeypatch, tmp_path):

@@ -1,23 +1,22 @@
 """Printing for people and for programs. It is plain text, so that `status` starts quickly."""
 
+import errno
 import json
 import os
 import sys
-import textwrap
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import click
 
-from ...errors import BadInput
+from ...errors import BadInput, GuardError
+from .widths import columns, fitted, wrap
 from .wording import printable
 
 WIDTH = 80
 _LEVELS = "▁▂▃▄▅▆▇█"
-_ERROR_FITTER = textwrap.TextWrapper(
-    WIDTH, subsequent_indent="  ", break_long_words=False, break_on_hyphens=False
-)
+_DISKS_FAULT = (errno.ENOSPC, errno.EDQUOT, errno.EROFS, errno.EIO)
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 
@@ -40,15 +39,21 @@ def echo_error(message: str) -> None:
         if line.startswith(" "):
             click.echo(line, err=True)
         elif sys.stderr.isatty():
-            click.echo(_ERROR_FITTER.fill(f"guardctl: {line}"), err=True)
+            click.echo(wrapped_error(f"guardctl: {line}"), err=True)
         else:
             click.echo(f"guardctl: {line}", err=True)
 
 
+def wrapped_error(line: str) -> str:
+    """No word is broken, since it may be a path to copy."""
+    return "\n".join(wrap(printable(line), WIDTH, subsequent_indent="  ", break_long_words=False))
+
+
 def wrapped(text: str, margin: str = "") -> list[str]:
     """Fit any text to the width, beside `margin` and then under itself."""
-    lines = textwrap.wrap(printable(text), WIDTH - len(margin), break_on_hyphens=False) or [""]
-    return [(margin + lines[0]).rstrip(), *(" " * len(margin) + line for line in lines[1:])]
+    indent = columns(margin)
+    lines = wrap(printable(text), WIDTH - indent) or [""]
+    return [(margin + lines[0]).rstrip(), *(" " * indent + line for line in lines[1:])]
 
 
 def labelled(rows: Iterable[tuple[str, str]]) -> list[str]:
@@ -58,18 +63,13 @@ def labelled(rows: Iterable[tuple[str, str]]) -> list[str]:
 def table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> list[str]:
     """Align the columns. The last takes the room that is left, and wraps."""
     cells = [[printable(cell) for cell in row] for row in (header, *rows)]
-    columns = list(zip(*cells, strict=True))[:-1]
-    widths = [min(max(map(len, column)), WIDTH // 3 + 1) for column in columns]
+    aligned = list(zip(*cells, strict=True))[:-1]
+    widths = [min(max(map(columns, column)), WIDTH // 3 + 1) for column in aligned]
     lines = []
     for *first, last in cells:
         parts = zip(first, widths, strict=True)
-        lines += wrapped(last, "".join(f"{_fitted(cell, width)}  " for cell, width in parts))
+        lines += wrapped(last, "".join(f"{fitted(cell, width)}  " for cell, width in parts))
     return [styled(lines[0], bold=True), *lines[1:]]
-
-
-def _fitted(cell: str, width: int) -> str:
-    """Keep the end of what is too long: a file's name, or its line."""
-    return cell.ljust(width) if len(cell) <= width else f"...{cell[3 - width :]}"
 
 
 def styled(text: str, colour: str | None = None, bold: bool | None = None) -> str:
@@ -132,4 +132,8 @@ def write_privately(path: Path, content: bytes, mode: int = 0o600) -> None:
             new.chmod(mode)
             new.replace(path)
     except OSError as error:
-        raise BadInput(f"{path}: {error.strerror}") from None
+        raise write_fault(path, error) from None
+
+
+def write_fault(path: Path, error: OSError) -> GuardError:
+    return (GuardError if error.errno in _DISKS_FAULT else BadInput)(f"{path}: {error.strerror}")

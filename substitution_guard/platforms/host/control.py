@@ -27,6 +27,12 @@ def short_address(path: Path) -> Iterator[str]:
         os.close(folder)
 
 
+def spare_address(home: Home) -> str:
+    """Where the guard listens if the disk refuses its socket: a name that needs no file."""
+    folder = home.state.stat()
+    return f"\0{APPLICATION}/{os.geteuid()}/{folder.st_dev}/{folder.st_ino}"
+
+
 def peer_uid(connection: socket.socket) -> int:
     credentials = struct.Struct("iII")
     raw = connection.getsockopt(socket.SOL_SOCKET, socket.SO_PEERCRED, credentials.size)
@@ -48,10 +54,8 @@ def connect(home: Home) -> socket.socket:
             with short_address(home.socket) as address:
                 connection.connect(address)
         except (FileNotFoundError, ConnectionRefusedError):
-            start = "guardctl run"
-            if home.system_owner:
-                start = f"sudo systemctl start {APPLICATION}@{home.system_owner}"
-            raise NotRunning(f"the guard is not running; `{start}` starts it") from None
+            if home.system_owner or not _reaches_spare(connection, home):
+                raise _not_running(home) from None
         except BlockingIOError:
             raise GuardError(_NO_ANSWER) from None
         connection.settimeout(PATIENCE)
@@ -60,6 +64,20 @@ def connect(home: Home) -> socket.socket:
             raise GuardError(f"{home.socket} is served by another user")
         on_failure.pop_all()
         return connection
+
+
+def _reaches_spare(connection: socket.socket, home: Home) -> bool:
+    with suppress(OSError):
+        connection.connect(spare_address(home))
+        return peer_uid(connection) == os.geteuid()  # Any user can take such a name.
+    return False
+
+
+def _not_running(home: Home) -> NotRunning:
+    start = "guardctl run"
+    if home.system_owner:
+        start = f"sudo systemctl start {APPLICATION}@{home.system_owner}"
+    return NotRunning(f"the guard is not running; `{start}` starts it")
 
 
 def request(

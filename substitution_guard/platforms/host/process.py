@@ -4,6 +4,7 @@ import asyncio
 import os
 import resource
 import signal
+import sys
 
 from .logs import set_up_logging
 
@@ -12,6 +13,7 @@ def prepare_process(verbose: bool) -> None:
     # A core dump would hold the last few keys.
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
     os.umask(0o077)
+    sys.stdout = sys.stderr  # It has no results, and python-xlib prints its warnings.
     set_up_logging(verbose)
 
 
