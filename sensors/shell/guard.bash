@@ -33,7 +33,7 @@ __substitution_guard_first_word() {
 __substitution_guard_is_on_top() {
     [[ $(builtin fc -l -1) =~ ^$1[^0-9] ]] || return 0
     # Unless there is none before it. Then the count tells.
-    [[ $(builtin history 2) == "$(builtin history 1)" ]] && ((HISTCMD != __substitution_guard_count))
+    [[ $(builtin history 2) == "$(builtin history 1)" ]] && (($1 >= __substitution_guard_count))
 }
 
 __substitution_guard_send() {
