@@ -55,7 +55,7 @@ def _cause(fault: ErrorDetails) -> str:
         return f"write {given.replace(',', '.')}, with a decimal point"
     if kind in _NUMBER_FAULTS | _RANGE_FAULTS:
         limits = schema_at(profile_schema(), at)
-        return f"expected a number from {limits['minimum']} to {limits['maximum']}, such as 0.5"
+        return f"expected a number from {limits['minimum']:g} to {limits['maximum']:g}, such as 0.5"
     return _ADVICE.get(kind, fault["msg"].removeprefix("Value error, "))
 
 

@@ -57,7 +57,7 @@ def settings_table() -> str:
     for at, part in settings(profile_schema()):
         meaning = part["description"]
         if "maximum" in part:
-            meaning += f" From {part['minimum']} to {part['maximum']}."
+            meaning += f" From {part['minimum']:g} to {part['maximum']:g}."
         if choices := part.get("enum") or part.get("items", {}).get("enum"):
             meaning += f" Choices: {', '.join(f'`{name}`' for name in choices)}."
         if at[0] == "groups":
