@@ -17,6 +17,7 @@ import click
 from man_page import man_page
 
 from substitution_guard import __version__
+from substitution_guard.platforms.linux.setup.interpreter import SITE
 from substitution_guard.platforms.linux.units import (
     AGENT_UNIT,
     COPY,
@@ -94,7 +95,7 @@ def _units() -> Files:
         guardctl = rf"(/usr/bin/env )?({COPY}|%h/\.local)/bin/guardctl"
         text = re.sub(guardctl, str(PACKAGED_GUARDCTL), text)
         text = re.sub(r"# Through env.*\n", "", text)
-        text = text.replace(f"{COPY}/lib/site", str(PACKAGED_CODE.parent))
+        text = text.replace(f"{COPY}/{SITE}", str(PACKAGED_CODE.parent))
         yield f"/usr/lib/systemd/{scope}/{name}", text.encode()
 
 

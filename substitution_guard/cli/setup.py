@@ -10,7 +10,7 @@ import click
 from ..errors import BadInput, GuardError
 from ..platforms.host.checks import IF_UNSEEN, daemon_status
 from ..platforms.host.control import request
-from ..platforms.host.installation import Installation
+from ..platforms.host.installation import HasShellHook, Installation
 from ..platforms.linux.units import guardctl_command, has_package, system_guardctl
 from ..storage.paths import Home, is_termux
 from .pin import open_store, read_new_pin
@@ -26,6 +26,10 @@ PROFILES = {
     "observe": "learns and judges, but never asks or locks.",
 }
 WHY_A_PIN = "Choose a PIN. It answers an alarm, and is needed to pause or weaken the guard."
+WHY_A_HOOK = (
+    "A hook in your shell can tell the guard the name of each program that you run there, and "
+    "never its arguments. That helps it to notice a stranger in a terminal."
+)
 WILL_LOCK = "The screen will now lock, to prove that it can. Unlock it as you always do."
 CANNOT_LOCK = f"the guard is installed, but could not lock. {IF_UNSEEN} See:\n  guardctl doctor"
 
@@ -42,6 +46,11 @@ owner_option = click.option(
     "--no-pin", is_flag=True, help="Set no PIN. On a desktop an alarm then locks at once."
 )
 @click.option("--profile", type=click.Choice(list(PROFILES)), help="Put this profile in force.")
+@click.option(
+    "--shell-hook/--no-shell-hook",
+    default=None,
+    help="Have your shell report the names of the programs that you run. By default it asks.",
+)
 @click.option("--no-lock-test", is_flag=True, help="Do not lock the screen to prove it.")
 @click.pass_obj
 def setup(
@@ -51,17 +60,20 @@ def setup(
     yes: bool,
     no_pin: bool,
     profile: str | None,
+    shell_hook: bool | None,
     no_lock_test: bool,
 ) -> None:
     """Install the guard as a service, or upgrade it.
 
-    It says what is collected, asks for your consent, a profile and a PIN, starts the service, and
-    proves one real lock.
+    It says what is collected, asks for your consent, a profile and a PIN, starts the service,
+    offers the shell hook, and proves one real lock. With no systemd it writes an autostart entry.
 
     Without a terminal it needs --yes, and reads the PIN as a line on stdin: the
     current one if there is one, else the new. System mode keeps a PIN without asking for it.
     """
     installation = _installation(home, owner, system, installed=False)
+    if shell_hook and not isinstance(installation, HasShellHook):
+        raise BadInput("here the line for guard-shell.sh loads the hook; set-up prints it")
     installation.check_can_install()
     _ask_consent(installation.collected, yes)
     if not (profile or yes or installation.home.profile.exists()):
@@ -73,6 +85,10 @@ def setup(
 
         content = changed_content(installation.home, store, extending(profile))
         put_in_force(installation.home, store, content)
+    if isinstance(installation, HasShellHook) and (
+        shell_hook or (shell_hook is None and not yes and _wants_shell_hook(installation))
+    ):
+        _say(installation.add_shell_hook())
     _prove_lock(installation.home, is_wanted=not no_lock_test, asks=not yes)
     echo_wrapped("It guards once it has learnt you. Follow that with: guardctl status")
 
@@ -113,9 +129,10 @@ def _installation(
         from ..platforms.android.setup import TermuxInstallation
 
         return TermuxInstallation(home)
+    from ..platforms.linux.setup.autostart import AutostartInstallation, uses_autostart
     from ..platforms.linux.setup.user import UserInstallation
 
-    return UserInstallation(home)
+    return AutostartInstallation(home) if uses_autostart() else UserInstallation(home)
 
 
 def _system_installation(home: Home, owner: str | None, installed: bool) -> Installation:
@@ -154,6 +171,13 @@ def _choose_profile() -> str | None:
     choices = click.Choice(list(PROFILES))
     chosen: str = click.prompt("Profile", "balanced", type=choices, show_choices=False, err=True)
     return None if chosen == "balanced" else chosen
+
+
+def _wants_shell_hook(installation: HasShellHook) -> bool:
+    if (path := installation.shell_hook_offer()) is None:
+        return False
+    echo_wrapped(WHY_A_HOOK)
+    return click.confirm(f"Add it to {printable(path)}?", err=True)
 
 
 def _choose_pin() -> str:

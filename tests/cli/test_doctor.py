@@ -30,6 +30,14 @@ def test_on_a_bare_machine_every_failure_has_a_fix_and_nothing_is_written(guard)
     assert (done.stderr, guard.home.exists()) == ("", False)
 
 
+@pytest.mark.parametrize(("state", "option"), [("masked", ""), ("masked-runtime", "--runtime ")])
+def test_it_says_that_the_unit_is_masked(guard, manager, state, option):
+    manager.say(UnitFileState=state)
+    check = by_name(guard.ctl("doctor", "--json", status=1).stdout)["masked"]
+    assert not check["ok"] and check["needed"]
+    assert f"systemctl --user unmask {option}substitution-guard.service" in check["fix"]
+
+
 def test_it_names_what_is_wrong_in_the_profile_and_prints_it_as_text(guard, desktop):
     guard.set_profile(response={"lock_command": ["no\x1b[2Jlocker"], "pinentry": ["false"]})
     said = guard.ctl("doctor", status=1).stdout

@@ -55,11 +55,11 @@ def _pid(folder):
     return 0
 
 
-def _command(key):
+def _commands(key):
     drop_in = Path.home() / f".config/systemd/user/{UNIT}.d/paths.conf"
     lines = drop_in.read_text().splitlines() if drop_in.exists() else []
     values = [line.partition("=")[2] for line in lines if line.startswith(f"{key}=")]
-    return shlex.split(values[-1].replace("%%", "%").replace("$$", "$")) if values else None
+    return [shlex.split(one.replace("%%", "%").replace("$$", "$")) for one in values if one]
 
 
 def _stop(folder, log):
@@ -67,8 +67,10 @@ def _stop(folder, log):
         os.kill(pid, signal.SIGTERM)
         while _pid(folder):
             time.sleep(0.02)
-        if command := _command("ExecStopPost"):
-            subprocess.run(command, stdout=log, stderr=log, check=True)
+        env = os.environ | {"SERVICE_RESULT": "success"}
+        for program, *arguments in _commands("ExecStopPost"):
+            command = [program.removeprefix("-"), *arguments]
+            subprocess.run(command, env=env, stdout=log, stderr=log, check=True)
 
 
 def _start(folder, log):
@@ -79,7 +81,7 @@ def _start(folder, log):
         notices.bind(f"\0manager-{os.getpid()}")
         notices.settimeout(60)
         env = os.environ | {"NOTIFY_SOCKET": f"@manager-{os.getpid()}"}
-        command = _command("ExecStart")
+        (command,) = _commands("ExecStart")
         main = subprocess.Popen(command, env=env, stdout=log, stderr=log, start_new_session=True)
         (folder / "pid").write_text(str(main.pid))
         assert notices.recv(64) == b"READY=1"
@@ -88,7 +90,7 @@ def _start(folder, log):
 if __name__ == "__main__":
     folder = Path.home() / "manager"
     verb = next(word for word in sys.argv[1:] if not word.startswith("-"))
-    if (folder / "absent").exists():
+    if (folder / "absent").exists() and "--user" in sys.argv:
         sys.exit("Failed to connect to bus")
     with (folder / "log").open("a") as log:
         if verb == "show":

@@ -1,6 +1,5 @@
 """A Debian 13 root that may be changed at will, at native speed. Nothing boots in it."""
 
-import shutil
 import subprocess
 
 from .image import inside, root
@@ -23,9 +22,10 @@ class Overlay:
         for name in ("upper/mnt", "work", "root"):
             (folder / name).mkdir(parents=True)
 
-    def put(self, path):
-        shutil.copy(path, self._folder / "upper/mnt")
-        return f"/mnt/{path.name}"
+    def put(self, *paths):
+        """Copy them into /mnt, and return the last one's path there."""
+        subprocess.run(["cp", "--recursive", *paths, self._folder / "upper/mnt"], check=True)
+        return f"/mnt/{paths[-1].name}"
 
     def root(self, script, status=0):
         return self._run(status, "bash", "-ec", script)

@@ -1,7 +1,7 @@
 """What `setup`, `restart` and `uninstall` need of a way of installing the guard."""
 
 from collections.abc import Callable, Iterable, Iterator
-from typing import Protocol
+from typing import Protocol, runtime_checkable
 
 from ...errors import GuardError
 from ...storage.paths import Home
@@ -36,6 +36,14 @@ class Installation(Protocol):
     def restart(self, store: PinStore) -> Iterable[str]: ...
 
     def uninstall(self, store: PinStore, purge: bool) -> Iterable[str]: ...
+
+
+@runtime_checkable
+class HasShellHook(Protocol):
+    def shell_hook_offer(self) -> str | None:
+        """Return the start-up file that could load the hook, unless it does."""
+
+    def add_shell_hook(self) -> Iterable[str]: ...
 
 
 def check_none_by_hand(home: Home, service_runs: bool) -> None:

@@ -14,6 +14,8 @@ from .session import is_wayland
 
 # The exit status with which the user units end for good: EX_UNAVAILABLE.
 DISPLAY_GONE = 69
+# Set by the script that runs the guard where there is no systemd.
+ENDS_WITH_DISPLAY = "GUARD_ENDS_WITH_DISPLAY"
 
 
 @dataclass
@@ -33,13 +35,11 @@ async def supervised(stop: asyncio.Event) -> AsyncIterator[Ending]:
     address = os.environ.pop("NOTIFY_SOCKET", "")
     watchdog = int(os.environ.pop("WATCHDOG_USEC", "0")) / 1e6
     ending = Ending(is_unit=bool(address))
-    if not address:
-        yield ending
-        return
+    ends_with_display = os.environ.pop(ENDS_WITH_DISPLAY, address)
     _notify(address, "READY=1")
     # From the loop, so that a loop that hangs is noticed.
     tasks = [spawn(_keep_alive(address, watchdog / 3))] if watchdog else []
-    if _display_addresses() and not display_is_gone():
+    if ends_with_display and _display_addresses() and not display_is_gone():
         tasks.append(spawn(_end_with_display(stop, ending)))
     try:
         yield ending
@@ -127,6 +127,8 @@ async def _keep_alive(address: str, every: float) -> None:
 
 
 def _notify(address: str, state: str) -> None:
+    if not address:
+        return
     kind = socket.SOCK_DGRAM | socket.SOCK_NONBLOCK
     with socket.socket(socket.AF_UNIX, kind) as manager, suppress(OSError):
         manager.sendto(state.encode(), "\0" + address[1:] if address[0] == "@" else address)

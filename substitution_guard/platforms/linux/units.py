@@ -53,7 +53,12 @@ def setup_system_command() -> str:
 
 
 def setup_system_advice() -> str:
-    return f"Install system mode:\n{setup_system_command()}"
+    return f"Install system mode, which needs systemd:\n{setup_system_command()}"
+
+
+def has_systemd() -> bool:
+    scopes = ("--system", "--user")
+    return any(ask("systemctl", scope, "show", "--property=SystemState") for scope in scopes)
 
 
 def user_systemctl(*arguments: str) -> str:

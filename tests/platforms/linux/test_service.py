@@ -1,5 +1,6 @@
 """Life under systemd: the units, what the daemon tells it, and what follows a stop."""
 
+import os
 import re
 import socket
 import struct
@@ -110,6 +111,18 @@ def test_a_killed_guard_locks_once_then_notifies_and_a_stop_locks_always(guard, 
     assert not stops.locks(SERVICE_RESULT="signal")
     assert bus.notifications == ["The guard keeps failing"]
     assert stops.locks()
+
+
+def test_roots_mark_approves_a_stop_only_while_it_is_fresh(monkeypatch, tmp_path):
+    monkeypatch.setattr(
+        "substitution_guard.storage.checkpoint.ROOTS_APPROVAL", mark := tmp_path / "m"
+    )
+    guarding = Checkpoint(is_guarding=True)
+    assert guarding.stop_must_lock
+    mark.touch()
+    assert not guarding.stop_must_lock
+    os.utime(mark, (0, time.time() - 120))
+    assert guarding.stop_must_lock
 
 
 def test_a_stop_that_cannot_lock_says_so(guard, stops, bus):

@@ -1,11 +1,13 @@
 """Set-up, restart and uninstall in user mode, in a temporary home. tests/system has system mode."""
 
+import grp
 import subprocess
 from pathlib import Path
 
 import pytest
 
 from substitution_guard.platforms.host.changes import Changes
+from substitution_guard.platforms.linux.setup import shared
 from substitution_guard.platforms.linux.setup.copy import fault_of
 from substitution_guard.storage.store import Store
 
@@ -31,9 +33,11 @@ def files_in(folder):
 def test_setup_proves_a_real_lock_and_uninstall_undoes_it(processes, desktop, manager, tmp_path):
     guard = Guard(processes, tmp_path / 'a "home" of $5 or 5%')
     store_whole_owner(guard.paths.store)
-    said = guard.ctl("setup", "--yes", stdin=f"{PIN}\r\n").stdout
+    processes.env["SHELL"] = "/bin/zsh"
+    said = guard.ctl("setup", "--yes", "--shell-hook", stdin=f"{PIN}\r\n").stdout
     assert "never stores what you type" in said
     assert "The lock works" in said
+    assert "guard.zsh" in (tmp_path / ".zshrc").read_text()
     assert desktop.keyboard_is_grabbed()
     guard.await_state("locked")
     desktop.unlock()
@@ -52,6 +56,7 @@ def test_setup_proves_a_real_lock_and_uninstall_undoes_it(processes, desktop, ma
 
     assert "stays in" in guard.ctl("uninstall", stdin=PIN).stdout
     assert (manager.pid, files_in(manager.units)) == (0, [])
+    assert not (tmp_path / ".zshrc").exists() and not files_in(tmp_path / ".local")
     assert "the guard was stopped" not in manager.log
     store = Store(guard.paths.store)
     assert store.read().models and store.facts()["pin"] is None
@@ -95,6 +100,7 @@ def test_a_service_that_does_not_start_is_taken_back(guard, manager):
 def test_at_a_terminal_it_asks_first_and_advises_a_desktop_that_starts_no_units(processes, manager):
     manager.say(ActiveState="inactive")
     processes.env |= {"WAYLAND_DISPLAY": "none", "XDG_RUNTIME_DIR": str(processes.folder)}
+    processes.env["SHELL"] = "/bin/bash"
     terminal = Terminal(processes, "sh", "-c", "guardctl setup; guardctl setup; echo is-over; cat")
     terminal.await_text("Install it?")
     terminal.type("\n")
@@ -106,6 +112,8 @@ def test_at_a_terminal_it_asks_first_and_advises_a_desktop_that_starts_no_units(
     for prompt in ("New PIN:", "New PIN again:"):
         terminal.await_text(prompt)
         terminal.type(f"{PIN}\n")
+    terminal.await_text("Add it to")
+    terminal.type("y\n")
     shown = terminal.await_text("Go on?").replace("\n", "")
     assert "exec systemctl --user import-environment WAYLAND_DISPLAY &&" in shown
     assert "setup --system" in shown
@@ -114,6 +122,7 @@ def test_at_a_terminal_it_asks_first_and_advises_a_desktop_that_starts_no_units(
     terminal.type("y\n")
     assert "could not lock" in terminal.await_text("is-over")
     assert (manager.units / UNIT).exists()
+    assert "guard.bash" in (processes.folder / ".bashrc").read_text()
 
     verify = ("systemd-analyze", "--user", "verify", "--recursive-errors=no", manager.units / UNIT)
     done = subprocess.run(verify, env=processes.env, capture_output=True, text=True)
@@ -132,6 +141,40 @@ def test_changes_are_all_taken_back_after_a_failure(tmp_path):
         raise KeyboardInterrupt
     assert sorted(tmp_path.rglob("*")) == [program, program / "old", tmp_path / "unit"]
     assert (tmp_path / "unit").read_text() == "old"
+
+
+def test_a_deletion_is_taken_back_too_and_else_leaves_nothing(tmp_path):
+    (folder := tmp_path / "program").mkdir()
+    (link := tmp_path / "command").symlink_to("nowhere")
+    with pytest.raises(KeyboardInterrupt), Changes() as changes:
+        for path in (folder, link):
+            changes.delete(path)
+        assert not folder.exists()
+        raise KeyboardInterrupt
+    assert sorted(tmp_path.iterdir()) == [link, folder]
+    with Changes() as changes:
+        for path in (folder, link):
+            changes.delete(path)
+    assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize(
+    ("admitted", "here", "chosen"),
+    [
+        (["sudo", "netdev"], ["sudo", "netdev"], "netdev"),
+        (["wheel", "network"], ["wheel", "network"], "network"),
+        (["wheel", "network"], ["wheel", "netdev", "network"], "network"),
+        (["wheel", "netdev"], ["wheel", "network"], None),
+        ([], ["netdev"], None),
+    ],
+)
+def test_the_service_joins_the_group_that_iwd_admits(monkeypatch, tmp_path, admitted, here, chosen):
+    policy = tmp_path / "iwd-dbus.conf"
+    if admitted:
+        policy.write_text("".join(f'<policy group="{name}"></policy>' for name in admitted))
+    monkeypatch.setattr(shared, "_IWD_POLICIES", [policy])
+    monkeypatch.setattr(grp, "getgrall", lambda: [grp.struct_group((n, "", 1, [])) for n in here])
+    assert shared.iwd_group() == chosen
 
 
 def test_system_mode_depends_on_nothing_that_an_owner_could_change():

@@ -31,7 +31,8 @@ from ..units import (
     session_environment,
     unit_property,
 )
-from . import user
+from . import autostart, user
+from .shell_hook import add_hook, hook_offer, refresh_hooks
 
 _INHERITED = (*SESSION_VARIABLES, "XDG_CONFIG_HOME", "XDG_STATE_HOME", "XDG_DATA_HOME")
 
@@ -42,6 +43,7 @@ def as_owner(owner: pwd.struct_passwd, python: Path, step: Callable[[], object])
     environment = {
         "HOME": owner.pw_dir,
         "USER": owner.pw_name,
+        "SHELL": owner.pw_shell,
         "PATH": "/usr/local/bin:/usr/bin:/bin",
         "LANG": "C.UTF-8",
         "XDG_RUNTIME_DIR": runtime,
@@ -71,6 +73,7 @@ def hand_over() -> dict[str, Any]:
     home = Home.of_user()
     try:
         user.check_home(home)
+        user.check_home(home, autostart.entry_file())
     except GuardError:
         raise GuardError("user mode was set up with --home. Uninstall that first") from None
     with suppress(NotRunning):
@@ -81,7 +84,9 @@ def hand_over() -> dict[str, Any]:
 
 def take_over() -> list[str]:
     """End user mode, and start the agent in its place."""
-    said = ["User mode's service is removed."] if user.remove_unit() else []
+    had_user_mode = user.remove_unit() | autostart.remove_entry(Home.of_user())
+    said = ["User mode's service is removed."] if had_user_mode else []
+    refresh_hooks()
     if daemon_status(Home.of_user()) is not None:
         said.append("A guard that was started by hand is still running. Stop it.")
     said += user.add_sensor()
@@ -103,7 +108,7 @@ def restart_agent() -> None:
 def leave() -> list[str]:
     for step in ("stop", "reset-failed"):
         ask("systemctl", "--user", step, AGENT_UNIT)
-    return user.drop_sensor()
+    return user.remove_extras()
 
 
 def follow_package() -> None:
@@ -153,15 +158,8 @@ def _ancestors() -> Iterator[Path]:
 
 
 if __name__ == "__main__":
-    steps = (
-        hand_over,
-        take_over,
-        delete_user_data,
-        restart_agent,
-        leave,
-        follow_package,
-        leave_with_package,
-    )
+    setting_up = (hand_over, take_over, delete_user_data, hook_offer, add_hook)
+    steps = (*setting_up, restart_agent, leave, follow_package, leave_with_package)
     os.environ.update(session_environment() | dict(os.environ))
     try:
         print(json.dumps(next(step for step in steps if step.__name__ == sys.argv[1])()))

@@ -1,4 +1,4 @@
-"""A copy of the running program and its libraries that only root can change. No network."""
+"""A copy of the running program, its libraries and Python that only root can change. No network."""
 
 import re
 import shutil
@@ -11,6 +11,7 @@ from pathlib import Path
 from ....errors import GuardError
 from ....storage.paths import APPLICATION, PACKAGE, shipped
 from ...host.programs import run
+from .interpreter import SITE, copy_interpreter
 
 _VERSION = f"python{sys.version_info.major}.{sys.version_info.minor}"
 # The service's sandbox hides these.
@@ -50,11 +51,9 @@ def trusted_python() -> Path:
 
 
 def make_copy(python: Path, draft: Path, final: Path) -> None:
-    """Make at `draft` a virtual environment that works once it is renamed to `final`."""
-    run(str(python), "-I", "-m", "venv", "--without-pip", str(draft))
-    for script in (draft / "bin").glob("[aA]ctivate*"):
-        script.unlink()
-    site = draft / "lib" / _VERSION / "site-packages"
+    """Make at `draft` a copy that works once it is renamed to `final`."""
+    copy_interpreter(python, draft)
+    site = draft / SITE
     for source, name in (*_own_files(), *_library_files()):
         (target := site / name).parent.mkdir(parents=True, exist_ok=True)
         shutil.copy2(source, target)  # With its time, so that its bytecode stays valid.

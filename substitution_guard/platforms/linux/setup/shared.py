@@ -5,6 +5,7 @@ They come from the distribution's package if that is installed, and else from a 
 
 import grp
 import os
+import re
 import shlex
 from pathlib import Path
 
@@ -19,7 +20,6 @@ from ..units import (
     has_package,
     runs_from_package,
     system_unit,
-    unit_property,
 )
 from .copy import fault_of, make_copy, trusted_python
 
@@ -35,8 +35,10 @@ FILES = {
 }
 IWD_DROP_IN = Path(f"/etc/systemd/system/{TEMPLATE}.d/iwd.conf")
 _IWD = "# iwd answers only this group.\n[Service]\nSupplementaryGroups={}\n"
-# Debian's bus policy for iwd admits the first, and Arch's the second.
+# Debian's bus policy for iwd admits the first, and Arch's the second. Both also admit
+# the administrators' group, which the service must not join.
 _IWD_GROUPS = ("netdev", "network")
+_IWD_POLICIES = tuple(Path(top, "dbus-1/system.d/iwd-dbus.conf") for top in ("/usr/share", "/etc"))
 
 
 class PrivateCopy:
@@ -118,10 +120,11 @@ def systemctl(*arguments: str) -> None:
 
 
 def iwd_group() -> str | None:
-    if unit_property("iwd.service", "LoadState", user=False) != "loaded":
-        return None
+    """A group of either name may exist for other reasons, so iwd's own policy decides."""
+    text = "".join(path.read_text() for path in _IWD_POLICIES if path.exists())
+    admitted = re.findall(r'<policy\s+group="([^"]+)"', text)
     here = {group.gr_name for group in grp.getgrall()}
-    return next((name for name in _IWD_GROUPS if name in here), None)
+    return next((name for name in _IWD_GROUPS if name in admitted and name in here), None)
 
 
 def _files_of_copy() -> list[Path]:

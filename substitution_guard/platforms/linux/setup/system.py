@@ -7,6 +7,7 @@ import shutil
 import sys
 from base64 import b64decode
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 from typing import Any
 
@@ -22,6 +23,7 @@ from ..units import restart_unit, system_unit, unit_property
 from . import as_owner as steps
 from .copy import fault_of
 from .shared import install_shared, owners, program, remove_shared, systemctl
+from .shell_hook import add_hook, hook_offer
 from .user import COLLECTED
 
 _PROFILE_HEADING = "# Root's profile for {}. While this file exists, they are in system mode.\n"
@@ -86,6 +88,15 @@ class SystemInstallation:
         if others := owners():
             return [*said, f"The program stays for: {', '.join(others)}"]
         return said + remove_shared(self._program)
+
+    def shell_hook_offer(self) -> str | None:
+        with suppress(GuardError, OSError):
+            path = steps.as_owner(self._owner, self._program.python, hook_offer)
+            return None if path is None else str(path)
+        return None
+
+    def add_shell_hook(self) -> list[str]:
+        return self._in_session(add_hook)
 
     def _install_service(self, changes: Changes) -> list[str]:
         """Install or upgrade, and start the service."""

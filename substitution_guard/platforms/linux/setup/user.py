@@ -2,7 +2,9 @@
 
 import json
 import os
+import shlex
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from pathlib import Path
 
 from platformdirs import user_config_path
@@ -32,8 +34,11 @@ from ..units import (
     unit_property,
     user_systemctl,
 )
+from .lasting import lasting, remove_copies
+from .shell_hook import add_hook, hook_offer, refresh_hooks, remove_hooks
 
 TARGET = "graphical-session.target"
+WARNER = "warn-if-broken.sh"
 _SERVES = "# Its state is in "
 COLLECTED = """\
 On this machine the guard collects:
@@ -45,7 +50,7 @@ It never stores what you type, and nothing leaves the machine.
 When the behaviour is not yours it asks for a PIN, and failing that locks the screen."""
 NO_MANAGER = (
     "systemd's user manager does not answer, so no service can be installed. Run this from your "
-    "own desktop, without sudo. Without systemd, have your desktop start:\n  guardctl run"
+    "own desktop, without sudo"
 )
 
 
@@ -58,12 +63,31 @@ def has_unit() -> bool:
     return unit_file().exists() or _drop_in_file().exists()
 
 
-class UserInstallation:
+class InOwnHome:
+    """What user mode does, whoever starts the guard."""
+
     collected = COLLECTED
 
     def __init__(self, home: Home) -> None:
         self.home = home
 
+    def shell_hook_offer(self) -> str | None:
+        return hook_offer()
+
+    def add_shell_hook(self) -> list[str]:
+        if self.home == Home.of_user():
+            return add_hook()
+        folder = shlex.quote(str(self.home.profile.parent.absolute()))
+        return [*add_hook(), "It finds this guard only with:", f"  export GUARDCTL_HOME={folder}"]
+
+    def _remove_the_rest(self, store: PinStore, purge: bool) -> Iterator[str]:
+        yield from remove_extras()
+        if purge:
+            remove(self.home.runtime / FAILED_MARK)
+        yield from keep_or_purge(self.home, store, purge)
+
+
+class UserInstallation(InOwnHome):
     def check_can_install(self) -> None:
         load_profile(own_profile(self.home.profile))  # With a bad one, the service would not start.
         if unit_property(USER_UNIT, "ActiveState") is None:
@@ -81,7 +105,8 @@ class UserInstallation:
                 changes.delete(unit)
             else:
                 changes.write(unit, (shipped("systemd") / USER_UNIT).read_bytes())
-            changes.write(_drop_in_file(), _drop_in(self.home).encode())
+            warner = lasting(changes, "systemd", WARNER)
+            changes.write(_drop_in_file(), _drop_in(self.home, warner).encode())
             if not is_upgrade:
                 changes.on_failure(remove_unit)
             user_systemctl("reenable", USER_UNIT)
@@ -89,6 +114,7 @@ class UserInstallation:
             said = [*add_sensor(), *autostart_advice(USER_UNIT), *_blindness(self.home)]
             if pin is not None:
                 store.set_pin(pin)
+        refresh_hooks()
         return [f"Installed and started {USER_UNIT}.", *said]
 
     def restart(self, store: PinStore) -> list[str]:
@@ -103,10 +129,7 @@ class UserInstallation:
         self._check_is_the_only_guard()
         store.approve_stop()
         yield "The service is stopped and removed." if remove_unit() else "No service is installed."
-        yield from drop_sensor()
-        if purge:
-            remove(self.home.runtime / FAILED_MARK)
-        yield from keep_or_purge(self.home, store, purge)
+        yield from self._remove_the_rest(store, purge)
 
     def _check_is_the_only_guard(self) -> None:
         check_home(self.home)
@@ -114,18 +137,18 @@ class UserInstallation:
         check_none_by_hand(self.home, unit_property(USER_UNIT, "MainPID") not in (None, "0"))
 
 
-def check_home(home: Home) -> None:
+def check_home(home: Home, written: Path | None = None) -> None:
     """A user has one unit, and only the PIN of the home that it serves may change it."""
-    drop_in = _drop_in_file()
-    for line in drop_in.read_text().splitlines() if drop_in.exists() else ():
-        if line.startswith(_SERVES) and line != _serves(home):
+    written = written or _drop_in_file()
+    for line in written.read_text().splitlines() if written.exists() else ():
+        if line.startswith(_SERVES) and line != serves(home):
             raise GuardError(
                 f"the installed service keeps its state in {line.removeprefix(_SERVES)}, not in "
                 f"{home.state}. Give the --home that it was set up with"
             )
 
 
-def _serves(home: Home) -> str:
+def serves(home: Home) -> str:
     return _SERVES + json.dumps(str(home.state.resolve()))
 
 
@@ -162,6 +185,13 @@ def drop_sensor() -> list[str]:
     return [line for step in steps for line in _without_failing(step, "removed")]
 
 
+def remove_extras() -> list[str]:
+    """Remove what set-up put in the owner's home besides the service."""
+    said = [*drop_sensor(), *remove_hooks()]
+    remove_copies()
+    return said
+
+
 def autostart_advice(unit: str) -> list[str]:
     """Return what to add to a desktop that does not start user units by itself."""
     if desktop_has_target():
@@ -175,31 +205,56 @@ def autostart_advice(unit: str) -> list[str]:
 
 
 def autostart_line(unit: str) -> str:
-    here = (one for one in DESKTOPS if os.environ.keys() & one.variables)
-    line = next((one.autostart for one in here if one.autostart), "exec {}".format)
     names = " ".join(_variables_here() or SESSION_VARIABLES)
     start = f"systemctl --user start {unit.removesuffix('.service')}"
-    return line(f"systemctl --user import-environment {names} && {start}")
+    return configuration_line(f"systemctl --user import-environment {names} && {start}")
+
+
+def configuration_line(command: str) -> str:
+    here = (one for one in DESKTOPS if os.environ.keys() & one.variables)
+    line = next((one.autostart for one in here if one.autostart), "exec {}".format)
+    return line(command)
+
+
+def command_for(home: Home) -> list[str]:
+    folder = [] if home == Home.of_user() else ["--home", str(home.profile.parent.absolute())]
+    return guardctl_command() + folder
+
+
+def places() -> list[str]:
+    """A shell's profile may set these where whatever starts the guard does not see them."""
+    names = ("XDG_CONFIG_HOME", "XDG_STATE_HOME")
+    return [f"{name}={value}" for name in names if (value := os.environ.get(name))]
+
+
+def installed_command() -> list[str]:
+    """Return the guardctl that the unit runs, which need not be this one."""
+    with suppress(OSError, ValueError):
+        for line in _drop_in_file().read_text().splitlines():
+            if line.startswith('ExecStart="'):
+                command = line.removeprefix("ExecStart=").removesuffix(" run")
+                return shlex.split(command.replace("%%", "%"))
+    return guardctl_command()
 
 
 def _drop_in_file() -> Path:
     return unit_file().with_name(f"{USER_UNIT}.d") / "paths.conf"
 
 
-def _drop_in(home: Home) -> str:
-    program, *arguments = guardctl_command()
-    if home != Home.of_user():
-        arguments += ["--home", str(home.profile.parent.absolute())]
-    # systemd expands $ in arguments, and nowhere else.
-    command = " ".join([_quoted(program), *(_quoted(one).replace("$", "$$") for one in arguments)])
-    lines = ["# Written by `guardctl setup`.", _serves(home), "[Service]"]
-    for key, verb in (("ExecStart", "run"), ("ExecStopPost", "stopped")):
-        lines += [f"{key}=", f"{key}={command} {verb}"]
-    # A shell's profile may set these where the user manager does not see them.
-    for name in ("XDG_CONFIG_HOME", "XDG_STATE_HOME"):
-        if value := os.environ.get(name):
-            lines.append(f"Environment={_quoted(f'{name}={value}')}")
+def _drop_in(home: Home, warner: Path) -> str:
+    program, *options = guardctl = command_for(home)
+    lines = ["# Written by `guardctl setup`.", serves(home), "[Service]"]
+    lines += ["ExecStart=", f"ExecStart={_command_line(*guardctl)} run", "ExecStopPost="]
+    # With the dash, the next line runs even if this one cannot.
+    lines.append(f"ExecStopPost={_command_line(f'-{program}', *options)} stopped")
+    lines.append(f"ExecStopPost={_command_line('/bin/sh', str(warner), *guardctl)}")
+    lines += [f"Environment={_quoted(place)}" for place in places()]
     return "\n".join(lines) + "\n"
+
+
+def _command_line(program: str, *arguments: str) -> str:
+    # systemd expands $ in arguments, and nowhere else.
+    return " ".join([_quoted(program), *(_quoted(one).replace("$", "$$") for one in arguments)])
 
 
 def _quoted(word: str) -> str:
