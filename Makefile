@@ -16,11 +16,12 @@ run: $(VENV)/installed
 test: $(VENV)/installed-dev test-packages
 	$(BIN)/pytest --numprocesses $(TEST_PROCESSES) $(ARGS)
 
-# Slow, so not part of `test`: KWin, and a QEMU guest whose disk is built once and cached.
+# Slow, so not part of `test`: QEMU guests, whose disks are built once and cached.
+# `make test-system DESKTOP=gnome` tells one desktop's story alone: gnome, plasma, hyprland or sway.
 test-system: $(VENV)/installed-dev test-packages
 	scripts/need-packages $(SYSTEM_TEST_PACKAGES)
-	$(BIN)/python -m tests.system.image
-	$(BIN)/pytest --verbose --override-ini faulthandler_timeout=1200 tests/system $(ARGS)
+	DESKTOP="$(DESKTOP)" $(BIN)/pytest --verbose --override-ini faulthandler_timeout=3600 \
+		$(if $(DESKTOP),tests/system/test_desktops.py,tests/system) $(ARGS)
 
 bench: $(VENV)/installed-dev
 	$(BIN)/python -m tests.benchmarks $(ARGS)

@@ -144,9 +144,8 @@ class Responder:
         self._keys_under_lock = 0
         self._close_prompt()
         self._recorder.mark(LOCKED, self._policy.engine.doubt.confidence)
-        if self._alarms.owes_lock and not self._alarms.is_open:  # A retry has worked.
-            self.cannot_lock = None
-            self._recorder.amend_alarm(ended="locked")
+        if self._alarms.owes_lock and not self._alarms.is_open:
+            spawn(self._note_if_paid())
         self.perform(self._alarms.locked())
 
     def _unlocked(self, clean: bool) -> None:
@@ -268,6 +267,12 @@ class Responder:
             return
         if self._alarms.owes_lock and self.cannot_lock is None:
             self._give_up()
+
+    async def _note_if_paid(self) -> None:
+        if await self._screen.holds():
+            self.cannot_lock = None
+            self._recorder.amend_alarm(ended="locked")
+            self._settle()
 
     async def _offer_pin(self) -> None:
         alarm, gate = self._alarms.alarm, self._gate

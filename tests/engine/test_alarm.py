@@ -104,7 +104,8 @@ class World:
         self.perform(self.alarms.pay_lock(self.now))
 
     def vouch(self):
-        self.perform(self.alarms.vouched(), proves=self.alarms.owes_lock and not self.is_open)
+        proves = self.alarms.owes_lock and not self.is_open
+        self.perform(self.alarms.vouched(), proves)
 
     def pause(self):
         self.policy.pause(self.now + 20)

@@ -1,6 +1,11 @@
-"""How each desktop is logged into, asked whether it is locked, and left."""
+"""How each desktop is logged into, asked whether it is locked, and left.
+
+Keys do not repeat, since an emulated desktop may be a second late in seeing one let go.
+"""
 
 from typing import ClassVar
+
+import numpy as np
 
 RUNTIME = "/run/user/1000"
 CONFIG = "/home/owner/.config"
@@ -24,7 +29,9 @@ class Desktop:
 
     def spare_the_processor(self):
         folders = "/usr/lib/systemd/user /etc/xdg/autostart /usr/share/dbus-1/services"
-        self.laptop.root(f"find {folders} -regextype egrep -iregex '.*/[^/]*({_NEEDLESS}).*' -delete")
+        self.laptop.root(
+            f"find {folders} -regextype egrep -iregex '.*/[^/]*({_NEEDLESS}).*' -delete"
+        )
 
     def configure(self, line=""):
         """`line` is the one that set-up said to add."""
@@ -49,9 +56,10 @@ class Desktop:
     def show_editor(self):
         """Called once the editor runs, to put it in front."""
 
-    def shows_prompt(self, without):
-        """`without` is the middle of the screen, as it was with the editor alone."""
-        return (abs(self.laptop.middle_of_screen() - without) > 8).mean() > 0.2
+    def shows_prompt(self):
+        """The editor is blank."""
+        middle = self.laptop.middle_of_screen()
+        return (abs(middle - np.median(middle)) > 8).mean() > 0.05
 
 
 class Sway(Desktop):
@@ -63,6 +71,7 @@ class Sway(Desktop):
 
     def configure(self, line=""):
         lines = ("xwayland disable", "output * resolution 640x480", "swaybg_command -", "exec mako")
+        lines += ("input * repeat_rate 0",)
         text = "\n".join([*lines, f"exec sh {SESSION}", line, ""])
         self.laptop.write(f"{CONFIG}/sway/config", text, "owner")
 
@@ -71,7 +80,7 @@ class Sway(Desktop):
         has_focus = f"{self._TREE} | grep '\"focused\": true'"
         return self.laptop.succeeds(f"pgrep -x swaylock && ! {has_focus}")
 
-    def shows_prompt(self, without):
+    def shows_prompt(self):
         return self.laptop.succeeds(f"{self._TREE} | grep pinentry")
 
 
@@ -84,6 +93,7 @@ hl.config({{
     animations = {{ enabled = false }},
     decoration = {{ blur = {{ enabled = false }}, shadow = {{ enabled = false }} }},
     misc = {{ disable_hyprland_logo = true, allow_session_lock_restore = true }},
+    input = {{ repeat_rate = 0 }},
     xwayland = {{ enabled = false }},
     ecosystem = {{ no_update_news = true, no_donation_nag = true }},
 }})
@@ -117,6 +127,8 @@ class Gnome(Desktop):
     logout = "gnome-session-quit --no-prompt"
     _SETTINGS = """[org.gnome.desktop.interface]
 enable-animations=false
+[org.gnome.desktop.peripherals.keyboard]
+repeat=false
 [org.gnome.desktop.session]
 idle-delay=0
 [org.gnome.desktop.background]
@@ -138,7 +150,8 @@ welcome-dialog-last-shown-version='999'
 
     def show_editor(self):
         """A session begins in the overview."""
-        self.laptop.root("until journalctl -qg 'GNOME Shell started' _PID=$(pgrep -nx gnome-shell); do sleep 3; done")
+        has_started = "journalctl -qg 'GNOME Shell started' _PID=$(pgrep -nx gnome-shell)"
+        self.laptop.root(f"until {has_started}; do sleep 3; done")
         self.laptop.owner(
             "busctl --user set-property org.gnome.Shell /org/gnome/Shell org.gnome.Shell"
             " OverviewActive b false"
@@ -155,6 +168,7 @@ class Plasma(Desktop):
         "ksplashrc": "[KSplash]\nEngine=none\nTheme=None\n",
         "kscreenlockerrc": "[Daemon]\nAutolock=false\n",
         "ksmserverrc": "[General]\nloginMode=emptySession\n",
+        "kcminputrc": "[Keyboard]\nKeyRepeat=nothing\n",
         # Medium.
         "kwinrc": "[Windows]\nFocusStealingPreventionLevel=2\n",
     }

@@ -97,8 +97,3 @@ def _add(built, base, packages):
 
 def _run(*command):
     subprocess.run(command, check=True)
-
-
-if __name__ == "__main__":
-    for layer in sys.argv[1:]:
-        print(image(layer))

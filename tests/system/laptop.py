@@ -73,6 +73,15 @@ class Laptop(Machine):
         self.desktop.log_in()
         self.await_desktop()
 
+    def install_wheel(self):
+        self.root("runuser -u owner -- /home/owner/venv/bin/pip install --no-index /srv/*.whl")
+
+    def adopt_store(self):
+        self.owner("install -D -m 600 /srv/guard.db ~/.local/state/substitution-guard/guard.db")
+
+    def await_log(self, event):
+        patiently(lambda: self.log(f"GUARD_EVENT={shlex.quote(event)}"), event)
+
     def await_agent(self):
         self.await_status(lambda now: now["collectors"]["agent"]["available"], "the agent")
 

@@ -38,7 +38,7 @@ def _accelerator(built):
 class Machine:
     def __init__(self, processes, layer, hardware, files):
         """`files` appear in the guest's /srv."""
-        self._folder, built = processes.folder, image(layer)
+        self._folder, self._layer, built = processes.folder, layer, image(layer)
         with tarfile.open(self._folder / "files.tar", "w") as archive:
             for path in files:
                 archive.add(path, path.name)
@@ -130,7 +130,7 @@ class Machine:
             time.sleep(0.1)
 
     def screenshot(self, name):
-        path = self._folder / f"{name}.png"
+        path = self._folder / f"{self._layer}-{name}.png"
         self.qmp("screendump", filename=str(path), format="png")
         print(f"screenshot: {path}")
         return path

@@ -10,12 +10,10 @@ import time
 import pytest
 
 from ..generated.typing import ANOTHER, OWNER, STRANGER
-from ..rigs.processes import Processes
 from .desktops import CONFIG, DESKTOPS
-from .laptop import ESCAPE, PIN, Laptop, enrolled_store, package, patiently
+from .laptop import ESCAPE, PIN, enrolled_store, package, patiently
 
 CHOSEN = os.environ.get("DESKTOP", "").split() or list(DESKTOPS)
-STATE = "~/.local/state/substitution-guard"
 PROFILE = """response: {pin_deadline: 5m}
 policy:
   rules: [{apps: [vault], challenge_below: 0.5}]
@@ -33,29 +31,24 @@ ShellRoot {
         id: lock
         locked: true
         WlSessionLockSurface {
-            TextInput { focus: true; onAccepted: if (text == "sesame") lock.locked = false; else clear() }
+            TextInput {
+                focus: true
+                onAccepted: if (text == "sesame") lock.locked = false; else clear()
+            }
         }
     }
 }
 """
 
 
+@pytest.fixture(scope="module")
+def files(host):
+    return package(host.folder), enrolled_store(host)
+
+
 @pytest.fixture(scope="module", params=CHOSEN)
-def guest(request, tmp_path_factory):
-    processes = Processes(tmp_path_factory.mktemp(request.param))
-    try:
-        files = [package(processes.folder), enrolled_store(processes)]
-        yield Laptop(processes, DESKTOPS[request.param], files)
-    finally:
-        processes.end_all()
-
-
-@pytest.fixture
-def laptop(guest):
-    guest.begin_log()
-    yield guest
-    print(log := guest.log())
-    assert "Traceback" not in log
+def guest(request, boot, files):
+    return boot(DESKTOPS[request.param], *files)
 
 
 def only_on(laptop, layer):
@@ -63,40 +56,34 @@ def only_on(laptop, layer):
         pytest.skip(f"this is for {layer}")
 
 
-def await_prompt(laptop, without):
+def await_prompt(laptop):
     """It may be replaced once, to clear what the sentence left in it."""
     seen = []
 
     def has_stayed():
-        assert laptop.status()["state"] == "challenging" or laptop.succeeds("pgrep pinentry")
-        seen.append(laptop.desktop.shows_prompt(without) and laptop.attempt("pgrep pinentry")[1])
+        assert laptop.status()["state"] == "challenging"
+        seen.append(laptop.desktop.shows_prompt() and laptop.attempt("pgrep pinentry")[1])
         return seen[-1] and seen[-3:] == seen[-1:] * 3 and "\n" not in seen[-1]
 
     patiently(has_stayed, "the prompt")
 
 
 def provoke(laptop, typist):
-    without = laptop.middle_of_screen()
     laptop.type_as_a_stranger(typist)
-    await_prompt(laptop, without)
-    return without
-
-
-def await_line(laptop, event):
-    patiently(lambda: laptop.log(f"GUARD_EVENT='{event}'"), event)
+    await_prompt(laptop)
 
 
 def test_setup_proves_a_lock_and_the_next_login_is_guarded(laptop):
     laptop.root(f"dpkg --install /srv/*.deb && {MORE_TIME}")
     laptop.write(f"{CONFIG}/substitution-guard/profile.yaml", PROFILE, "owner")
-    laptop.owner(f"install -D -m 600 /srv/guard.db {STATE}/guard.db")
+    laptop.adopt_store()
     said = laptop.sudo("guardctl setup --system --yes")
     assert "The lock works" in said and not laptop.succeeds("test -e /opt/substitution-guard")
     laptop.unlock_the_guard()
     laptop.follow_advice(said)
     laptop.begin_log()
     laptop.log_out_and_in()
-    await_line(laptop, "the agent connected")
+    laptop.await_log("the agent connected")
     laptop.assert_undisturbed()
 
 
@@ -115,7 +102,9 @@ def test_the_owner_types_undisturbed(laptop):
 
 def test_a_rule_follows_the_focus(laptop):
     def applies(is_so):
-        laptop.await_status(lambda now: (now["thresholds"]["challenge_below"] == 0.5) == is_so, "it")
+        laptop.await_status(
+            lambda now: (now["thresholds"]["challenge_below"] == 0.5) == is_so, "it"
+        )
 
     applies(False)
     laptop.desktop.open_window("vault")
@@ -141,10 +130,10 @@ def test_the_prompt_survives_a_nudge_of_the_mouse_and_is_passed(laptop):
 
 
 def test_a_failed_prompt_ends_at_the_lock_screen_and_the_password_restores_trust(laptop):
-    without = provoke(laptop, ANOTHER)
+    provoke(laptop, ANOTHER)
     laptop.type("0000\n")
     time.sleep(5)
-    await_prompt(laptop, without)
+    await_prompt(laptop)
     laptop.press(ESCAPE)
     patiently(laptop.is_locked, "the lock screen")
     alarm = laptop.await_state("locked")["last_alarm"]

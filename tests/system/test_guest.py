@@ -8,10 +8,10 @@ import re
 
 import pytest
 
-from ..generated.typing import STRANGER
-from ..rigs.processes import Processes
 from . import companions
-from .laptop import OWN_GUARDCTL, PIN, Laptop, patiently
+from .desktops import Sway
+from .image import PROJECT
+from .laptop import OWN_GUARDCTL, PIN, patiently, wheel
 from .phone import Phone
 
 SERVICE, AGENT, USER_UNIT = (f"substitution-guard{end}" for end in ("@owner", "-agent", ""))
@@ -21,20 +21,10 @@ ACCESS_POINT = "interface=wlan1\nssid=CanaryNet\nhw_mode=g\nchannel=1\n"
 
 
 @pytest.fixture(scope="module")
-def guest(tmp_path_factory):
-    processes = Processes(tmp_path_factory.mktemp("guest"))
-    try:
-        yield Laptop(processes)
-    finally:
-        processes.end_all()
-
-
-@pytest.fixture
-def laptop(guest):
-    guest.begin_log()
-    yield guest
-    print(log := guest.log())
-    assert "Traceback" not in log
+def guest(boot, host):
+    guest = boot(Sway, wheel(PROJECT, host.folder))
+    guest.install_wheel()
+    return guest
 
 
 @pytest.fixture(scope="module")
@@ -49,16 +39,6 @@ def choosing(laptop):
     companions.choose_none(laptop)
 
 
-def follow_advice(laptop, said):
-    """Add to sway's configuration the line that set-up printed."""
-    (line,) = re.findall(r"^  (exec systemctl .*)", said, re.MULTILINE)
-    laptop.configure_sway(line)
-
-
-def await_agent(laptop):
-    laptop.await_status(lambda now: now["collectors"]["agent"]["available"], "the agent")
-
-
 def await_keyboard(laptop, is_there):
     def is_so(now):
         return (USB_KEYBOARD in now["collectors"]["evdev"]["devices"]) == is_there
@@ -66,29 +46,9 @@ def await_keyboard(laptop, is_there):
     laptop.await_status(is_so, "the keyboard to be noticed")
 
 
-def unlock(laptop):
-    laptop.await_state("locked")
-    laptop.unlock()
-    laptop.await_state("guarding")
-
-
-def assert_undisturbed(laptop):
-    laptop.await_state("guarding")
-    assert laptop.log("GUARD_EVENT=alarm GUARD_EVENT=locked") == ""
-    assert not laptop.is_locked()
-
-
 def assert_idle(laptop):
     """A busy loop would take a whole processor, and never sleep."""
     patiently(lambda: laptop.processor_share() < 0.02, "the service and the agent to rest")
-
-
-def type_as_a_stranger(laptop):
-    for sitting in range(30):
-        laptop.play(STRANGER.events(25, sitting))
-        if laptop.status()["state"] != "guarding":
-            return
-    pytest.fail("the stranger was never noticed")
 
 
 def test_setup_starts_a_user_unit_and_proves_a_lock(laptop):
@@ -97,8 +57,8 @@ def test_setup_starts_a_user_unit_and_proves_a_lock(laptop):
     assert "The lock works" in said
     assert "setup --system" in said  # This is Wayland, and the owner cannot read the keyboard.
     assert laptop.owner(f"systemctl --user is-active {USER_UNIT}") == "active"
-    follow_advice(laptop, said)
-    unlock(laptop)
+    laptop.follow_advice(said)
+    laptop.unlock_the_guard()
 
 
 def test_stopping_the_user_unit_while_it_guards_locks(laptop):
@@ -114,7 +74,7 @@ def test_a_logout_and_an_approved_restart_of_the_user_unit_do_not_lock(laptop):
     patiently(lambda: laptop.log("GUARD_EVENT=started"), "the guard of the new login")
     laptop.owner(f"echo {PIN} | {OWN_GUARDCTL} restart")
     assert len(laptop.log("GUARD_EVENT=started").splitlines()) == 2
-    assert_undisturbed(laptop)
+    laptop.assert_undisturbed()
 
 
 def test_tethers_in_user_mode(choosing):
@@ -131,8 +91,8 @@ def test_setup_installs_system_mode_with_what_user_mode_learnt(laptop):
     assert "needs root" in laptop.owner(f"{OWN_GUARDCTL} setup --system", status=1)
     said = laptop.sudo(f"{OWN_GUARDCTL} setup --system --yes")
     assert "The lock works" in said
-    follow_advice(laptop, said)
-    unlock(laptop)
+    laptop.follow_advice(said)
+    laptop.unlock_the_guard()
     status = json.loads(laptop.owner("guardctl status --json"))
     assert (status["platform"]["name"], status["pin_set"]) == ("system", True)
     assert (
@@ -170,13 +130,13 @@ def test_the_owner_can_neither_stop_the_service_nor_read_its_state(laptop):
 
 
 def test_a_stranger_typing_through_the_kernel_ends_in_a_locked_compositor(laptop):
-    type_as_a_stranger(laptop)
+    laptop.type_as_a_stranger()
     patiently(laptop.is_locked, "the lock screen")
     alarm = laptop.await_state("locked")["last_alarm"]
     assert (alarm["causes"][0]["group"], alarm["ended"]) == ("typing", "locked")
     typed = laptop.typed()
     laptop.type("secret")
-    unlock(laptop)
+    laptop.unlock_the_guard()
     assert typed and laptop.typed() == typed
 
 
@@ -190,7 +150,7 @@ def test_unplugging_and_replugging_cause_no_alarm_and_no_busy_loop(laptop):
         assert_idle(laptop)
     laptop.qmp("device_add", driver="usb-kbd", id="keyboard")
     await_keyboard(laptop, is_there=True)
-    assert_undisturbed(laptop)
+    laptop.assert_undisturbed()
 
 
 def test_suspend_and_resume_cause_no_alarm_and_no_busy_loop(laptop):
@@ -199,13 +159,13 @@ def test_suspend_and_resume_cause_no_alarm_and_no_busy_loop(laptop):
     laptop.await_status(lambda now: not now["notices"], "the guard to wake")
     await_keyboard(laptop, is_there=True)
     assert_idle(laptop)
-    assert_undisturbed(laptop)
+    laptop.assert_undisturbed()
     assert laptop.guard_pids() == pids
 
 
 def test_after_all_that_a_stranger_at_the_replugged_keyboard_is_locked_out(laptop):
-    type_as_a_stranger(laptop)
-    unlock(laptop)
+    laptop.type_as_a_stranger()
+    laptop.unlock_the_guard()
 
 
 def test_tethers_in_system_mode(choosing):
@@ -234,7 +194,7 @@ def test_networkmanager_is_seen_and_no_network_is_logged(laptop):
 
 
 def test_doctor_finds_nothing_wrong(laptop):
-    await_agent(laptop)
+    laptop.await_agent()
     checks = json.loads(laptop.owner("guardctl doctor --json"))["checks"]
     assert [check for check in checks if not check["ok"]] == []
     assert {"evdev", "logind", "wifi", "prompt", "lock"} <= {check["name"] for check in checks}
@@ -244,22 +204,22 @@ def test_a_logout_does_not_lock(laptop):
     laptop.log_out_and_in()
     patiently(lambda: laptop.log("GUARD_EVENT='the agent connected'"), "the new login's agent")
     assert "with_the_session=True" in laptop.log("GUARD_EVENT='the agent has gone'")
-    assert_undisturbed(laptop)
+    laptop.assert_undisturbed()
 
 
 def test_losing_the_agent_locks(laptop):
     laptop.owner(f"systemctl --user stop {AGENT}", status=None)  # Its return may cancel the job.
     patiently(laptop.is_locked, "the lock screen")
     assert "agent was stopped" in laptop.log("GUARD_EVENT=alarm")
-    unlock(laptop)
+    laptop.unlock_the_guard()
 
 
 def test_an_approved_restart_does_not_lock(laptop):
     before = laptop.guard_pids()
     laptop.sudo("guardctl restart")
-    await_agent(laptop)
+    laptop.await_agent()
     assert not set(before) & set(laptop.guard_pids())
-    assert_undisturbed(laptop)
+    laptop.assert_undisturbed()
 
 
 def test_the_system_password_replaces_a_forgotten_pin(laptop):
@@ -274,9 +234,9 @@ def test_the_system_password_replaces_a_forgotten_pin(laptop):
 def test_it_guards_again_after_a_reboot_which_does_not_lock(laptop):
     laptop.reboot()
     laptop.await_desktop()
-    await_agent(laptop)
+    laptop.await_agent()
     assert laptop.log("GUARD_EVENT=stopped")
-    assert_undisturbed(laptop)
+    laptop.assert_undisturbed()
 
 
 def test_uninstall_undoes_it_all(laptop):

@@ -16,7 +16,6 @@ from substitution_guard.platforms.linux import session
 from substitution_guard.platforms.linux.desktops.catalogue import current_desktop
 from substitution_guard.platforms.linux.desktops.hyprland import HYPRLAND, HyprlandFocus
 from substitution_guard.platforms.linux.locking import challenge
-from substitution_guard.storage.paths import shipped
 from substitution_guard.storage.profile_files.files import load_profile
 
 from ...rigs.collecting import kit

@@ -1,4 +1,4 @@
-"""Lock screens that open without the password: finding the setting, and believing no such unlock."""
+"""Lock screens that open without the password: finding the setting, and believing no unlock."""
 
 import asyncio
 import math

@@ -224,8 +224,11 @@ def test_a_doubted_command_may_be_a_lock_so_it_is_left_running_and_not_retried(s
 def test_a_way_that_may_have_locked_unseen_is_not_retried(session, sees_every_lock, requests):
     session.install("exit 1")
     locker = Locker(session.screen, {"logind": session.request}, lambda: sees_every_lock)
-    for is_retry in (False, True):
-        assert not asyncio.run(locker.lock(None, is_retry))
+
+    async def scene():
+        return [await locker.lock(None, is_retry) for is_retry in (False, True)]
+
+    assert asyncio.run(scene()) == [False, False]
     assert (session.requests, session.starts.read_text()) == (requests, "\n\n")
 
 

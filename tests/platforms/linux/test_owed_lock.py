@@ -36,11 +36,10 @@ def test_a_lock_that_a_menus_grab_prevented_comes_once_the_menu_has_closed(deskt
     wait_for(is_locked, "the lock")
     time.sleep(1)
     desktop.unlock()
-    trained.await_state("guarding")
+    wait_for(lambda: not notices(trained) and trained.state() == "guarding", "the unlock")
     status = trained.status()
     assert (status["verified"], status["last_alarm"]["ended"]) == (True, "locked")
-    assert not status["notices"]
-    assert trained.log.read_text().count("] alarm ") == 1
+    assert trained.log.read_text().count("event='alarm'") == 1
 
 
 def test_the_pin_ends_the_retries_of_a_lock_that_never_ends_well(desktop, trained, processes):
@@ -53,6 +52,7 @@ def test_the_pin_ends_the_retries_of_a_lock_that_never_ends_well(desktop, traine
     desktop.press(1)
     await_failure(trained)
     desktop.await_prompt()
+    time.sleep(1)  # The pause that ends a sentence.
     desktop.type(f"{PIN}\n")
     wait_for(lambda: trained.status()["verified"], "the proof")
     assert trained.status()["confidence"] > 0.95

@@ -4,8 +4,6 @@ import socket
 import struct
 import subprocess
 
-import pytest
-
 from ...rigs.desktop import start_xvfb
 
 SECRET, WRONG = b"0123456789abcdef", b"fedcba9876543210"

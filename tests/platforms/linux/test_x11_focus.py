@@ -1,12 +1,10 @@
 """Rules and exemptions follow X11's windows as real programs open, name and close them."""
 
-import subprocess
 
 import pytest
 from Xlib import X, Xatom
 
-from ...rigs.focus import await_collector, is_exempt
-from ...rigs.processes import children
+from ...rigs.focus import is_exempt
 from ...support import wait_for
 
 

@@ -1,0 +1,147 @@
+"""One machine's life in system mode: the released version, the package, a bad day, and the purge.
+
+They are steps, and run in order.
+"""
+
+import io
+import json
+import subprocess
+import sys
+import tarfile
+import time
+from pathlib import Path
+
+import pytest
+
+from ..generated.typing import CODES, OWNER
+from ..support import write_trace
+from .desktops import RUNTIME, Sway
+from .image import PROJECT
+from .laptop import OWN_GUARDCTL, PASSWORD, PIN, package, patiently, wheel
+
+RELEASE = "4a186e2"
+AGENT, PROFILE = "substitution-guard-agent", "/etc/substitution-guard/owner.yaml"
+CTRL, ALT, F1, F3 = 29, 56, 59, 61
+
+
+@pytest.fixture(scope="module")
+def guest(boot, host):
+    return boot(Sway, *files(host))
+
+
+def files(host):
+    source, home = host.folder / "release", host.folder / "enrolled"
+    archive = subprocess.check_output(["git", "archive", RELEASE], cwd=PROJECT)
+    with tarfile.open(fileobj=io.BytesIO(archive)) as released:
+        released.extractall(source, filter="data")
+    trace = write_trace(host.folder / "enrolled.jsonl", OWNER.events(6000))
+    for command in (["enroll", trace], ["pin", "set"]):
+        released = (sys.executable, "-m", "substitution_guard", "--home", home, *command)
+        subprocess.run(released, cwd=source, env=host.env, input=PIN, text=True, check=True)
+    packages = [package(host.folder, "--version", version) for version in ("1.0", "1.1")]
+    listen = Path(__file__).with_name("listen.py")
+    return wheel(source, host.folder), home / "state/guard.db", *packages, listen
+
+
+def upgrade(laptop, version):
+    laptop.root(f"dpkg --install /srv/substitution-guard_{version}_all.deb")
+    laptop.await_status(lambda now: now["version"] == version, "the new code")
+    laptop.await_agent()
+    laptop.assert_undisturbed()
+
+
+def test_the_released_version_is_set_up(laptop):
+    laptop.install_wheel()
+    laptop.adopt_store()
+    laptop.follow_advice(laptop.sudo(f"{OWN_GUARDCTL} setup --system --yes --no-lock-test"))
+    laptop.await_agent()
+    assert "verified" not in laptop.await_state("guarding")
+
+
+def test_the_package_takes_over_with_the_models_and_the_pin_intact(laptop):
+    upgrade(laptop, "1.0")
+    assert not laptop.succeeds("test -e /opt/substitution-guard")
+    laptop.play(OWNER.events(60, sitting=1))
+    laptop.assert_undisturbed()
+    assert laptop.status()["groups"]["typing"]["u"] > 0.5
+    laptop.owner(f"echo {PIN} | guardctl pause 5m && guardctl resume")
+    laptop.type_as_a_stranger()
+    laptop.unlock_the_guard()
+
+
+def test_a_newer_package_restarts_it_with_no_lock(laptop):
+    upgrade(laptop, "1.1")
+    assert "guardctl pause" in laptop.root("MANWIDTH=200 man guardctl")
+
+
+def test_geoclue_answers_the_agent(laptop):
+    laptop.write("/etc/geolocation", "48.2\n16.4\n200\n30\n")
+    laptop.start("exec /usr/libexec/geoclue-2.0/demos/agent")
+    laptop.write(PROFILE, "collectors: {geoclue: true}\n")
+    laptop.sudo("guardctl restart")
+    status = laptop.await_status(lambda now: now["groups"]["mobility"]["progress"], "a place")
+    assert status["collectors"]["agent.geoclue"]["available"] and "48.2" not in laptop.log()
+
+
+def test_masking_the_agent_and_killing_it_still_locks(laptop):
+    pid = laptop.owner(f"systemctl --user show --value --property=MainPID {AGENT}")
+    laptop.owner(f"systemctl --user mask {AGENT} && kill -9 {pid}")
+    assert "agent was stopped" in laptop.unlock_the_guard()["last_alarm"]["reason"]
+    laptop.owner(f"systemctl --user unmask {AGENT}")
+
+
+def test_the_owner_recovers_from_a_text_console(laptop):
+    def await_console(text):
+        patiently(lambda: text in laptop.attempt("cat /dev/vcs3")[1], f"{text} on the console")
+
+    laptop.owner("guardctl lock")
+    laptop.press(CTRL, ALT, F3)
+    for asked, answer in (("login:", "owner"), ("Password:", PASSWORD), ("$", "guardctl pause 1h")):
+        await_console(asked)
+        laptop.type(f"{answer}\n")
+    await_console("PIN")
+    laptop.type(f"{PIN}\n")
+    laptop.await_status(lambda now: now["pause"], "the pause")
+    laptop.type("exit\n")
+    laptop.press(CTRL, ALT, F1)
+    laptop.unlock()
+    laptop.await_state("paused")
+
+
+def test_palms_do_not_click_and_keys_behind_keyd_come_once(laptop):
+    laptop.write("/etc/keyd/default.conf", "[ids]\n0001:0001\n[main]\na = b\n")
+    laptop.root("modprobe uinput && systemctl start keyd")
+    patiently(lambda: "keyd virtual keyboard" in str(laptop.status()["devices"]), "keyd")
+    laptop.root("python3 /srv/listen.py >/run/heard 2>/run/said &")
+    patiently(lambda: laptop.root("cat /run/said"), "the listener")
+    assert laptop.root("cat /run/said") == "listening"
+    laptop.type("ac")
+    time.sleep(3)
+    heard = [json.loads(line) for line in laptop.root("cat /run/heard").splitlines()]
+    laptop.root("pkill -f 'listen.py$'; systemctl stop keyd")
+    keys = [("Key", CODES[letter], "keyd virtual keyboard") for letter in "bc"]
+    assert [(kind, code, device) for kind, code, down, device in heard if down] == [
+        ("Button", 272, "pad"),
+        *keys,
+    ]
+
+
+def test_root_sets_up_and_removes_another_owners_guard(laptop):
+    laptop.root("echo 2580 | guardctl setup --system --owner other --yes --no-lock-test")
+    theirs = json.loads(laptop.root("runuser -u other -- guardctl status --json"))
+    assert (theirs["state"], theirs["pin_set"]) == ("learning", True)
+    assert "Another session is in front" in str(theirs["notices"])
+    laptop.root("guardctl restart --owner other && guardctl uninstall --owner other --purge")
+    assert laptop.root("ls /var/lib/substitution-guard") == "owner"
+    laptop.owner("guardctl resume")
+    laptop.await_agent()
+    laptop.assert_undisturbed()
+
+
+def test_a_purge_locks_nothing_and_leaves_nothing(laptop):
+    laptop.root("dpkg --purge substitution-guard")
+    patiently(lambda: not laptop.succeeds("pgrep -f 'guardctl|guard-deputy$' -u owner"), "the end")
+    places = f"/etc /opt /usr /var/lib/substitution* /run/substitution* {RUNTIME}/systemd"
+    found = laptop.attempt(f"find {places} -iname '*substitution?guard*' 2>/dev/null")
+    assert found[1] == "" and not laptop.succeeds("getent passwd substitution-guard")
+    assert not laptop.is_locked()
