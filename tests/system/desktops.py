@@ -3,6 +3,7 @@
 Keys do not repeat, since an emulated desktop may be a second late in seeing one let go.
 """
 
+import time
 from typing import ClassVar
 
 import numpy as np
@@ -47,6 +48,12 @@ class Desktop:
         session = "$(loginctl show-user owner -P Display)"
         return self.laptop.root(f"loginctl show-session {session} -P LockedHint") == "yes"
 
+    def place_pointer(self):
+        """Put it where a nudge down and right would give the editor the focus, if that follows."""
+        self.laptop.nudge(-2000, -2000)
+        time.sleep(3)
+        self.laptop.nudge(30, 60)
+
     def open_window(self, app):
         self.laptop.start(f"exec foot --title=canary --app-id={app}")
 
@@ -79,6 +86,10 @@ class Sway(Desktop):
         """Whether swaylock runs, and sway has taken the keyboard from every window."""
         has_focus = f"{self._TREE} | grep '\"focused\": true'"
         return self.laptop.succeeds(f"pgrep -x swaylock && ! {has_focus}")
+
+    def place_pointer(self):
+        """Here the focus moves only as the pointer crosses an edge, such as the prompt's."""
+        self.laptop.owner("swaymsg seat - cursor set 320 305")
 
     def shows_prompt(self):
         return self.laptop.succeeds(f"{self._TREE} | grep pinentry")
@@ -117,7 +128,8 @@ input-field {
 
     def is_locked(self):
         asked = f"runuser -u owner -- env XDG_RUNTIME_DIR={RUNTIME} hyprctl -i 0 locked"
-        return self.laptop.root(asked) == "true"
+        # hyprctl gives up on a compositor that is drawing slowly.
+        return self.laptop.root(f'until said=$({asked}); do sleep 1; done; echo "$said"') == "true"
 
 
 class Gnome(Desktop):
@@ -127,6 +139,7 @@ class Gnome(Desktop):
     logout = "gnome-session-quit --no-prompt"
     _SETTINGS = """[org.gnome.desktop.interface]
 enable-animations=false
+enable-hot-corners=false
 [org.gnome.desktop.peripherals.keyboard]
 repeat=false
 [org.gnome.desktop.session]

@@ -115,14 +115,13 @@ def test_a_rule_follows_the_focus(laptop):
 
 
 def test_the_prompt_survives_a_nudge_of_the_mouse_and_is_passed(laptop):
-    laptop.nudge(-2000, -2000)
-    time.sleep(3)
-    laptop.nudge(30, 100)  # Over the editor, and away from where the prompt will be.
+    laptop.desktop.place_pointer()
     provoke(laptop, STRANGER)
     typed = laptop.typed()
-    for _ in range(3):
+    for _ in range(30):
         laptop.nudge(4, 3)
-        time.sleep(1)
+        time.sleep(0.05)
+    time.sleep(3)
     laptop.screenshot("prompt")
     laptop.type(f"{PIN}\n")
     assert laptop.await_state("guarding")["last_alarm"]["ended"] == "passed"

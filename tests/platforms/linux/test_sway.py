@@ -4,7 +4,6 @@ import os
 import shutil
 import signal
 import subprocess
-import time
 
 import pytest
 
@@ -126,22 +125,6 @@ def test_an_exemption_ends_when_no_window_has_the_focus(sway, guard, has_socket)
     for command, is_so in (("nop", 1), ("workspace 2", 0), ("workspace 1", 1), ("kill", 0)):
         sway.tell(command)
         wait_for(lambda is_so=is_so: is_exempt(guard) == is_so, f"the focus after {command}")
-
-
-def test_a_nudge_of_the_mouse_does_not_leave_the_prompt(sway, trained):
-    trained.set_pin()
-    trained.start()
-    sway.open_window("editor")
-    sway.tell("focus_follows_mouse yes; seat - cursor set 20 20")
-    trained.feed(STRANGER.events(100))
-    sway.await_prompt()
-    time.sleep(0.5)
-    sway.tell("seat - cursor press button2; seat - cursor release button2")  # Where is it?
-    sway.tell("seat - cursor move 15 15")
-    assert "pinentry" in sway.focused()
-    sway.enter(PIN)
-    trained.await_state("guarding")
-    assert trained.status()["last_alarm"]["ended"] == "passed"
 
 
 def test_somebody_elses_swaylock_is_noticed_on_an_empty_workspace(sway, guard, processes, tmp_path):

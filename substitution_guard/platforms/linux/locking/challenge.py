@@ -168,6 +168,7 @@ class Challenge(Prompt):
         self._window_changes()
         self._is_open = True
         task = asyncio.create_task(self._prompt.ask(self._description(), remark))
+        task.add_done_callback(lambda _: self._window_changes())
         self._opened.push_async_callback(abandon, task)
         return task
 
