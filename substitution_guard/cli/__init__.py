@@ -78,9 +78,9 @@ _MODULES = {name: module for section in _SECTIONS.values() for name, module in s
 def _fitting_usage_errors() -> Iterator[None]:
     try:
         yield
-    except click.exceptions.NoArgsIsHelpError:
-        raise
     except click.UsageError as error:
+        if type(error).show is not click.UsageError.show:  # It is a page of help.
+            raise
         lines = (f"Error: {error.format_message()}").split("\n")
         message = "\n".join(map(wrapped_error, lines)).removeprefix("Error:").lstrip(" ")
         raise click.UsageError(message, error.ctx) from None

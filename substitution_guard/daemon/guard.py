@@ -124,6 +124,9 @@ class Guard:
         await self.supervisor.replace(self.platform.make_collectors())
         if inherited.is_recent and inherited.alarm_is_open:
             self.responder.perform(self.alarms.demand(Action.LOCK, STOPPED_IN_ALARM, steady_time()))
+        elif inherited.owes_lock and inherited.boot == boot_id() and self.profile.policy.respond:
+            self.alarms.inherit_lock(STOPPED_IN_ALARM, steady_time())
+            self.responder.owed.review()
         spawn(self.saver.keep_saved())
         spawn(self.saver.keep_facts())
         spawn(self.saver.keep_news(self.recorder.has_news, self._save_history))
@@ -242,6 +245,7 @@ class Guard:
             Checkpoint(
                 is_guarding=is_armed and not self.screen.is_locked,
                 alarm_is_open=self.alarms.is_open,
+                owes_lock=self.alarms.owes_lock,
                 doubts={name: round(2 * doubt) / 2 for name, doubt in doubts.items()},
                 paused_until=round(time.time() + paused_for) if paused_for > 0 else 0.0,
                 is_lent=self.alarms.is_lent and paused_for > 0,
@@ -318,7 +322,7 @@ class Guard:
         self.responder.perform(self.alarms.pay_lock(steady_time()))
 
     def _session_ended(self) -> None:
-        self.alarms.session_ended()
+        self.alarms.waive_lock()
 
     def _is_mature(self, group: str) -> bool:
         voice = self.policy.engine.voices.get(group)

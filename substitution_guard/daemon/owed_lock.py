@@ -60,7 +60,8 @@ class OwedLock:
                     return
                 if self._screen.is_away:
                     continue
-                if self._spoilt_locks >= ASKS_AFTER and self._is_used.is_set():
+                is_hopeless = self._spoilt_locks >= ASKS_AFTER or self._tries > len(GAPS)
+                if is_hopeless and self._is_used.is_set():
                     await self._offer_pin()
                 self._is_used.clear()
                 if self._is_due:

@@ -276,18 +276,20 @@ class Responder:
 
     async def _offer_pin(self) -> None:
         alarm, gate = self._alarms.alarm, self._gate
-        if alarm is None or not gate.is_set or gate.fault or gate.barred_for or self.prompt:
+        can_answer = self._platform.asks_without_pin or (gate.is_set and not gate.fault)
+        if alarm is None or not can_answer or gate.barred_for or self.prompt:
             return
         if await self._show_prompt(alarm.cause) is Outcome.PASSED:
             self.perform(self._alarms.vouched())
+            self._platform.question_ended()
 
     async def _lock(self, again: bool = False) -> bool:
-        return await self._attempt(self._platform.lock(again))
+        with self.unseen.attempt():
+            return await self._attempt(self._platform.lock(again))
 
     async def _attempt(self, locking: Awaitable[bool]) -> bool:
         try:
-            with self.unseen.attempt():
-                return await locking
+            return await locking
         except Exception as error:
             log.error("locking failed", error=type(error).__name__)
             return False

@@ -200,7 +200,11 @@ class AlarmMachine:
             return []
         return self.demand(Action.LOCK, self.alarm.cause, now)
 
-    def session_ended(self) -> None:
+    def inherit_lock(self, cause: Cause, now: float) -> None:
+        """The last run of the guard owed a lock. That is no new alarm."""
+        self.alarm, self._must_be_locked = Alarm(Action.LOCK, cause, now), True
+
+    def waive_lock(self) -> None:
         self._must_be_locked = False
 
     def pause(self, until: float, is_lent: bool = False) -> None:

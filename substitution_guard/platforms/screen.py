@@ -18,6 +18,8 @@ UNLOCKS_WITHIN = 2.0
 FADES_WITHIN = 1.0
 # Far more than a few tries at a password.
 KEYS_UNDER_A_COVER = 100
+# In seconds. Nobody goes on pointing at a lock screen.
+POINTS_UNDER_A_LOCK = 4
 # The reason for being away that a suspend gives.
 ASLEEP = "asleep"
 
@@ -33,14 +35,14 @@ class Screen:
         self._clean = True
         self._locked = asyncio.Event()
         self._locked_at = self._suspect_until = self._explained_until = -math.inf
-        self._lenient_until = -math.inf
+        self._lenient_until = self._pointed_at = -math.inf
         # The least probation of any lock.
         self.probation = 0.0
         # Returns for how long the desktop's lock, if it began now, would ask for no password.
         self.grace: Callable[[], float] = lambda: 0.0
         self._covers: set[str] = set()
-        self._keys_under_cover = self._keys_under_lock = 0
-        self._key_came = asyncio.Event()
+        self._keys_under_cover = self._use_under_lock = 0
+        self._use_came = asyncio.Event()
         # Called once a cover, when typing goes on under one that is no lock.
         self.on_blinded: Callable[[], None] = lambda: None
         # The guard has asked for a lock, so whatever covers the screen now is the locker.
@@ -52,6 +54,11 @@ class Screen:
     @property
     def is_locked(self) -> bool:
         return bool(self._sources)
+
+    @property
+    def was_spoilt(self) -> bool:
+        """Whether the last lock came, and went with no proof."""
+        return not (self.is_locked or self._clean)
 
     def is_locked_by(self, source: str) -> bool:
         return source in self._sources
@@ -89,7 +96,7 @@ class Screen:
         if locked:
             # Where a compositor stays locked after a locker's death, the next one starts afresh.
             if not was_locked or not (self._clean or source in self._sources):
-                self._clean, self._locked_at, self._keys_under_lock = True, now, 0
+                self._clean, self._locked_at, self._use_under_lock = True, now, 0
                 self._suspect_until, self._explained_until = now + self.probation, -math.inf
                 self._lenient_until, grace = -math.inf, max(grace, self.grace())
             self._suspect_until = max(self._suspect_until, self._locked_at + probation)
@@ -144,12 +151,19 @@ class Screen:
         if self.is_locked:
             if self._clock() - self._locked_at >= SHORTEST_LOCK:  # Not the sentence that it cut.
                 self.expect_unlock()
-            self._keys_under_lock += 1
-            self._key_came.set()
+            self._use_under_lock += 1
+            self._use_came.set()
         elif self.is_covered:
             self._keys_under_cover += 1
             if self._keys_under_cover == KEYS_UNDER_A_COVER:
                 self.on_blinded()
+
+    def pointer_used(self) -> None:
+        """Called where every real lock is seen, since there this belies any other as keys do."""
+        if self.is_locked and (now := self._clock()) - self._pointed_at >= 1:
+            self._pointed_at = now
+            self._use_under_lock += KEYS_UNDER_A_COVER // POINTS_UNDER_A_LOCK
+            self._use_came.set()
 
     async def locks_within(self, seconds: float) -> bool:
         with suppress(TimeoutError):
@@ -157,11 +171,11 @@ class Screen:
                 return await self._locked.wait()
         return False
 
-    async def typing_belies(self, source: str) -> None:
-        """Wait until typing goes on under a lock for which there is only this source's word."""
-        while self._keys_under_lock < KEYS_UNDER_A_COVER or self._sources != {source}:
-            self._key_came.clear()
-            await self._key_came.wait()
+    async def use_belies(self, source: str) -> None:
+        """Wait until use goes on under a lock for which there is only this source's word."""
+        while self._use_under_lock < KEYS_UNDER_A_COVER or self._sources != {source}:
+            self._use_came.clear()
+            await self._use_came.wait()
 
     async def holds(self) -> bool:
         """Whether the present or the last lock was real. Waits as long as a locker may give up."""

@@ -34,6 +34,7 @@ class Checkpoint:
     # The share of a return's budget that is gone, and whether a companion has left.
     spent: float = 0.0
     is_alone: bool = False
+    owes_lock: bool = False
 
     @classmethod
     def read(cls, store: Store) -> Self:

@@ -191,8 +191,8 @@ def _records(db: sqlite3.Connection, table: str) -> list[dict[str, Any]]:
 
 def _reckoning(db: sqlite3.Connection, now: Moment) -> Reckoning:
     for (text,) in db.execute("SELECT json FROM reckoning"):
-        at, skew, has_leapt = json.loads(text)
-        return Reckoning(Moment(*at), skew, has_leapt)
+        at, skew, leap_lasts = json.loads(text)
+        return Reckoning(Moment(*at), skew, leap_lasts)
     # It is new, or an earlier version wrote it.
     times = (db.execute(f"SELECT max(t) FROM {table}").fetchone()[0] for table in _TABLES)
     return Reckoning(Moment(min(now.t, max(filter(None, times), default=now.t))))

@@ -7,6 +7,8 @@ from typing import NamedTuple, Self
 
 # A longer gap may as well be a wrong clock as a holiday.
 LONGEST_BELIEVED = 7 * 86_400.0
+# After this much ordinary use, a leap was a holiday.
+LEAP_LASTS = 86_400.0
 # The clock's ordinary corrections are smaller than this.
 LEAST_JUMP = 60.0
 
@@ -37,14 +39,15 @@ class Reckoning(NamedTuple):
 
     at: Moment
     skew: int = 0
-    # Whether the clock has leapt ahead, and has not come back.
-    has_leapt: bool = False
+    # For so much longer, the clock counts as having leapt ahead and not come back.
+    leap_lasts: float = 0.0
 
     def advanced(self, now: Moment) -> "Reckoning":
-        passed, has_leapt = max(0.0, now.since(self.at)), self.has_leapt
+        passed = max(0.0, now.since(self.at))
+        leap_lasts = max(0.0, self.leap_lasts - passed)
         if passed > LONGEST_BELIEVED:
             # A second one counts in part, or a machine that is seldom on would never age.
-            passed, has_leapt = LONGEST_BELIEVED if has_leapt else 0.0, True
+            passed, leap_lasts = LONGEST_BELIEVED if self.leap_lasts else 0.0, LEAP_LASTS
         jump = now.t - self.at.t - passed
         skew = self.skew - (round(jump) if abs(jump) > LEAST_JUMP else 0)
-        return Reckoning(now, skew, has_leapt and jump >= -LEAST_JUMP)
+        return Reckoning(now, skew, leap_lasts if jump >= -LEAST_JUMP else 0.0)

@@ -78,6 +78,16 @@ def test_the_history_keeps_its_order_and_ages_by_the_true_time(machine, by, rebo
     assert machine.kept() == machine.written[-11:]
 
 
+def test_an_earlier_holiday_does_not_make_a_wrong_clock_believed(machine):
+    machine.live(1)
+    machine.set_clock(20 * DAY, reboots=True)
+    machine.live(30)
+    before = machine.kept()
+    machine.set_clock(YEAR, reboots=True)
+    machine.record()
+    assert machine.kept()[:-1] == before
+
+
 @pytest.mark.parametrize("by", [YEAR, -YEAR])
 def test_what_was_waiting_to_be_saved_when_the_clock_jumped_is_kept(machine, by):
     machine.live(1)

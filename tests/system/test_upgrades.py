@@ -77,10 +77,14 @@ def test_a_newer_package_restarts_it_with_no_lock(laptop):
 def test_geoclue_answers_the_agent(laptop):
     laptop.write("/etc/geolocation", "48.2\n16.4\n200\n30\n")
     laptop.start("exec /usr/libexec/geoclue-2.0/demos/agent")
-    laptop.write(PROFILE, "collectors: {geoclue: true}\n")
+    # With no mature group, a place is learnt at once.
+    laptop.write(PROFILE, "collectors: {geoclue: true}\ngroups: {typing: {enabled: false}}\n")
     laptop.sudo("guardctl restart")
     status = laptop.await_status(lambda now: now["groups"]["mobility"]["progress"], "a place")
     assert status["collectors"]["agent.geoclue"]["available"] and "48.2" not in laptop.log()
+    laptop.write(PROFILE, "")
+    laptop.sudo("guardctl restart")
+    laptop.await_agent()
 
 
 def test_masking_the_agent_and_killing_it_still_locks(laptop):

@@ -128,6 +128,10 @@ class Termux(Platform):
         finally:
             self._shells.release()
 
+    async def retry_lock(self) -> bool:
+        is_unseen = self._last_lock in (Locking.REQUESTED, Locking.WENT_DARK)
+        return not is_unseen and await self.lock()
+
     def question_ended(self) -> None:
         self._shells.release()
 

@@ -17,13 +17,22 @@ from ..host.logs import set_up_logging
 from ..host.programs import ask
 from .deputy import ALONE, DEPUTY, OF_A_UNIT
 from .systemd import DISPLAY_GONE, desktop_is_stopping, display_session, session_is_over
-from .units import AGENT_UNIT, FAILED_MARK, USER_UNIT, guardctl_command, unit_property
+from .units import (
+    AGENT_UNIT,
+    FAILED_MARK,
+    SPARE_AGENT_UNIT,
+    USER_UNIT,
+    guardctl_command,
+    unit_property,
+)
 
 log = structlog.get_logger()
 
 # Failures that are closer together than this are one run.
 RUN_OF_FAILURES = 600.0
 LOGOUT_TAKES = 15
+# Between one spare agent and the next, in case it cannot run.
+SPARES_REST = 5.0
 # Names the session that seemed to be logging out, when this is a second look.
 SECOND_LOOK = "GUARD_STOPPED_IN"
 _SPARE_AGENT = (
@@ -33,6 +42,8 @@ _SPARE_AGENT = (
         "--service-type=notify",
         "--description=Substitution Guard's agent",
     ),
+    f"--unit={SPARE_AGENT_UNIT}",
+    f"--property=Conflicts={AGENT_UNIT}",
     f"--property=SyslogIdentifier={APPLICATION}",
     "--property=RestrictAddressFamilies=AF_UNIX",
 )
@@ -108,6 +119,8 @@ def _bring_agent_back(home: Home) -> None:
     with suppress(GuardError):
         request(home, "status")
         if ask("systemctl", "--user", "start", "--no-block", AGENT_UNIT) is None:  # It is masked.
+            if _failed_lately(Home.of_user()):
+                time.sleep(SPARES_REST)
             ask("systemd-run", "--user", *_SPARE_AGENT, *guardctl_command(), "agent")
 
 
@@ -115,7 +128,7 @@ async def _lock(home: Home) -> None:
     from .standalone import Standalone
 
     async with Standalone.of(home) as desktop:
-        await tell_of_stop(await desktop.lock())
+        await tell_of_stop(await desktop.lock_doggedly())
 
 
 async def tell_of_stop(has_locked: bool) -> None:

@@ -6,7 +6,7 @@ from typing import Any
 
 from ...engine.causes import ANSWERS, Cause, Kind
 from ...engine.profile import Profile
-from ...events import Event, is_keystroke
+from ...events import Event, Key, is_keystroke
 from ..base import Platform
 from ..collector import Collector, Kit
 from ..glance import Glance
@@ -100,7 +100,10 @@ class Desktop(Platform):
         if was_guarding and not screen.is_locked and not session_is_over():
             # The attempt goes on until the unlock, which nobody waits for.
             attempt = asyncio.shield(spawn(self.lock()))
-            await tell_of_stop(await first_of(attempt, screen.locks_within(LOCKS_WITHIN)))
+            has_locked = await first_of(attempt, screen.locks_and_holds(LOCKS_WITHIN))
+            if not has_locked and screen.was_spoilt:
+                return  # The deputy goes on trying.
+            await tell_of_stop(has_locked)
         self._deputy.dismiss()
 
     def show(self, glance: Glance) -> None:
@@ -145,6 +148,8 @@ class Desktop(Platform):
     def _take_input(self, event: Event) -> None:
         if is_keystroke(event):
             self.wiring.screen.key_pressed()
+        elif self.wiring.screen.is_locked and type(event) is not Key and self._sees_every_lock():
+            self.wiring.screen.pointer_used()
         self.wiring.emit(event)
 
     def _tell_blinded(self) -> None:

@@ -1,6 +1,7 @@
 """The desktop without a guard behind it: for `doctor`, and for locking once the guard has gone."""
 
 import asyncio
+import time
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 from typing import Self
@@ -17,6 +18,8 @@ from .desktop import Desktop
 
 START_WITHIN = 10.0
 LOCKS_WITHIN = 30.0
+# systemd allows a unit's last commands 90 seconds.
+TRIES_FOR = 45.0
 
 
 class Standalone:
@@ -35,6 +38,15 @@ class Standalone:
             yield desktop
         finally:
             await desktop.supervisor.replace([])
+
+    async def lock_doggedly(self) -> bool:
+        """A locker that comes and goes may be waiting for a menu to close."""
+        gives_up_at = time.monotonic() + TRIES_FOR
+        while not (has_locked := await self.lock()):
+            if not self._screen.was_spoilt or time.monotonic() > gives_up_at:
+                break
+            await asyncio.sleep(1)
+        return has_locked
 
     async def lock(self) -> bool:
         """Return once the lock has outlasted a locker's failure, without waiting for the unlock."""

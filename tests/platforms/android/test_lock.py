@@ -1,10 +1,12 @@
 """Locking through Key Mapper, as the manual has it, and when a route dies on the way."""
 
 import re
+import time
 
 import pytest
 import yaml
 
+from substitution_guard.events import Move
 from substitution_guard.platforms.android import checks, lock
 from substitution_guard.platforms.android.lock import Locking
 from substitution_guard.platforms.android.phone import Phone
@@ -12,9 +14,10 @@ from substitution_guard.platforms.android.routes import Routes
 from substitution_guard.platforms.android.screen import AndroidScreen
 from substitution_guard.platforms.screen import Screen
 
+from ...generated.typing import STRANGER
 from ...rigs.collecting import phone_kit
 from ...rigs.phone import inside_fixture, phone_fixture
-from ...support import ROOT
+from ...support import ROOT, wait_for
 
 phone, inside = phone_fixture, inside_fixture
 
@@ -67,3 +70,15 @@ def test_doctor_and_status_call_an_unconfirmed_lock_a_request(inside, guard):
     assert (check.ok, check.needed) == (False, False)
     for told in (check.detail, guard.status()["notices"][0]):
         assert "cannot be confirmed" in told and "shells are blocked" in told
+
+
+def test_a_lock_that_cannot_be_confirmed_is_not_retried(inside, trained):
+    inside.set(key_map="UID", tells_screen="")
+    trained.set_profile(response={"lock_command": KEY_MAPPER}, policy={"lock_below": 0.29})
+    trained.start()
+    trained.feed(STRANGER.events(100))
+    wait_for(lambda: (trained.status()["last_alarm"] or {}).get("ended"), "the attempt")
+    for _ in range(8):  # Longer than the first two gaps.
+        trained.feed([Move(time.time(), 1, 1)])
+        time.sleep(0.4)
+    assert inside.lines("locked") == ["1"]

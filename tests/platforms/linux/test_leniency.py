@@ -11,6 +11,7 @@ from substitution_guard.platforms.linux.locking.leniency import grace_of, locker
 from substitution_guard.platforms.linux.locking.locker_processes import ends_well
 from substitution_guard.platforms.screen import Screen
 
+from ...rigs.processes import is_running
 from ...support import wait_for
 
 
@@ -112,7 +113,7 @@ def test_a_lock_of_a_fifth_of_a_second_restores_nothing(bus, trained):
 @pytest.mark.parametrize(("script", "is_well"), [("exit 0", True), ("kill -9 $$", False)])
 def test_the_end_of_another_process_is_told(processes, script, is_well):
     process = processes.start("sh", "-c", f"sleep 0.3; {script}")
-    assert asyncio.run(ends_well(process.pid)) == is_well
+    assert asyncio.run(ends_well(lambda: [process.pid] * is_running(process.pid))) == is_well
 
 
 def test_cosmics_lock_is_seen_by_this_sessions_file(collecting, tmp_path, monkeypatch):

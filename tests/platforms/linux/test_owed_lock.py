@@ -2,9 +2,14 @@
 
 import os
 import signal
+import subprocess
 import time
 
 from Xlib import X
+
+from substitution_guard.events import Move
+from substitution_guard.storage.checkpoint import Checkpoint
+from substitution_guard.storage.store import Store
 
 from ...generated.typing import OWNER, STRANGER
 from ...rigs.focus import await_collector
@@ -16,6 +21,10 @@ from ...support import wait_for
 
 def notices(guard):
     return " ".join(guard.status()["notices"])
+
+
+def nudge(desktop):
+    desktop.send(X.MotionNotify, True, x=3, y=2)
 
 
 def await_failure(guard):
@@ -30,7 +39,7 @@ def test_a_lock_that_a_menus_grab_prevented_comes_once_the_menu_has_closed(deskt
     desktop.display.ungrab_keyboard(X.CurrentTime)
 
     def is_locked():
-        desktop.send(X.MotionNotify, True, x=3, y=2)
+        nudge(desktop)
         return trained.state() == "locked" and desktop.keyboard_is_grabbed()
 
     wait_for(is_locked, "the lock")
@@ -86,13 +95,42 @@ def test_what_follows_a_lock_that_was_not_seen_is_not_learnt(guard):
     assert learnt() > 0 and not notices(guard)
 
 
+def test_a_command_that_locks_nothing_is_belied_by_the_mouse_alone(desktop, trained, processes):
+    put_on_path(processes, "i3lock", "exit 1")
+    trained.set_profile(response={"lock_command": held_until(ends := processes.folder / "ends")})
+    trained.start()
+    trained.feed(STRANGER.events(100))
+    trained.await_state("locked")
+    wait_for(lambda: nudge(desktop) or "could not lock" in notices(trained), "the failure")
+    ends.touch()
+    wait_for(lambda: not trained.child("python"), "the command to end")
+    assert trained.status()["confidence"] < 0.3
+
+
+def test_a_restart_keeps_a_lock_owed_and_observing_does_not(trained, tmp_path):
+    response = {"lock_command": ["sh", "-c", f"echo >>{(tries := tmp_path / 'tries')}; exit 1"]}
+    trained.set_profile(response=response)
+    trained.start()
+    trained.feed(STRANGER.events(100))
+    wait_for(lambda: Checkpoint.read(Store(trained.paths.store)).owes_lock, "the checkpoint")
+    await_failure(trained)
+    trained.kill()
+    tries.unlink()
+    trained.start()
+    wait_for(lambda: trained.feed([Move(time.time(), 1, 1)]) and tries.exists(), "a retry")
+    trained.set_profile(extends="observe", response=response)
+    trained.ctl("profile", "use")
+    wait_for(lambda: not Checkpoint.read(Store(trained.paths.store)).owes_lock, "its end")
+
+
 def test_somebody_elses_locker_that_is_killed_is_no_unlock(desktop, trained, processes):
     trained.start()
     doubted = trained.sow_doubt()
-    locker = processes.start("i3lock", "--nofork")
+    group = processes.start("i3lock").pid
     trained.await_state("locked")
     time.sleep(2)
     desktop.type("ab")  # As if it were the password.
-    os.killpg(locker.pid, signal.SIGKILL)
+    newest = subprocess.check_output(["pgrep", "--newest", "--pgroup", str(group)])
+    os.kill(int(newest), signal.SIGKILL)
     trained.await_state("guarding")
     assert trained.status()["confidence"] == doubted

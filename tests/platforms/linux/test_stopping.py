@@ -1,24 +1,30 @@
 """With no systemd, stopping a guard that is guarding still locks the screen."""
 
 import signal
+import time
 
 import pytest
+from Xlib import X
+
+from substitution_guard.storage.checkpoint import Checkpoint
+from substitution_guard.storage.store import Store
 
 from ...rigs.processes import is_running
 from ...support import wait_for
 
 
-@pytest.mark.parametrize("how", [signal.SIGTERM, signal.SIGHUP, signal.SIGKILL])
+@pytest.mark.parametrize("how", [signal.SIGTERM, signal.SIGKILL])
 def test_a_signal_locks_and_says_so(bus, desktop, trained, how):
     trained.start()
     wait_for(lambda: trained.child("sh"), "the deputy")
+    wait_for(lambda: Checkpoint.read(Store(trained.paths.store)).is_guarding, "the checkpoint")
     trained.daemon.send_signal(how)
-    trained.daemon.wait(30)
-    wait_for(lambda: "the guard was stopped" in trained.log.read_text(), "the record")
     wait_for(desktop.keyboard_is_grabbed, "the lock")
-    assert wait_for(lambda: bus.notifications, "the notice") == ["The guard has stopped"]
+    time.sleep(1)
     desktop.unlock()
-    wait_for(lambda: not desktop.keyboard_is_grabbed(), "the unlock")
+    trained.daemon.wait(30)
+    assert wait_for(lambda: bus.notifications, "the notice") == ["The guard has stopped"]
+    assert "the guard was stopped" in trained.log.read_text()
 
 
 @pytest.mark.parametrize("why", ["learning", "paused", "approved"])
@@ -34,3 +40,16 @@ def test_a_guard_that_is_not_guarding_stops_quietly(request, why, tmp_path):
     guard.stop()
     wait_for(lambda: not is_running(deputy), "the deputy to go")
     assert not (tmp_path / "locked").exists()
+
+
+def test_a_stop_under_a_menus_grab_locks_once_the_menu_has_closed(desktop, trained):
+    trained.start()
+    wait_for(lambda: trained.child("sh"), "the deputy")
+    desktop.root.grab_keyboard(False, X.GrabModeAsync, X.GrabModeAsync, X.CurrentTime)
+    trained.stop()
+    assert "the guard was stopped" not in trained.log.read_text()
+    desktop.display.ungrab_keyboard(X.CurrentTime)
+    wait_for(desktop.keyboard_is_grabbed, "the lock")
+    time.sleep(1)
+    desktop.unlock()
+    wait_for(lambda: "the guard was stopped" in trained.log.read_text(), "the record")

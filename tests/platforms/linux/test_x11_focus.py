@@ -1,6 +1,5 @@
 """Rules and exemptions follow X11's windows as real programs open, name and close them."""
 
-
 import pytest
 from Xlib import X, Xatom
 

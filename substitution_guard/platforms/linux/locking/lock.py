@@ -121,7 +121,7 @@ class Locker:
         has_held = not ended.done()
         status = await (self._hold(command, ended) if has_held else ended)
         if status is None:
-            return _failed(command[0], "it keeps running, but so does the typing")
+            return _failed(command[0], "it keeps running, but so does the input")
         if time.monotonic() - started >= GIVES_UP_WITHIN:
             return True
         if status:
@@ -167,7 +167,7 @@ class Locker:
     async def _hold(self, command: Command, ended: asyncio.Task[int]) -> int | None:
         """Count a running command as a lock. Return its exit status, or None if it hangs."""
         self._screen.report(_source(command), True, grace=grace_of(command))
-        await first_of(asyncio.shield(ended), self._screen.typing_belies(_source(command)))
+        await first_of(asyncio.shield(ended), self._screen.use_belies(_source(command)))
         if ended.done():
             return ended.result()
         self._hung.add(command)
@@ -178,7 +178,7 @@ class Locker:
     async def _confirmed(self, way: Way, name: str) -> bool:
         if await self._screen.locks_within(CONFIRM_WITHIN):
             return await self._screen.holds() or _failed(name, "the locker gave up")
-        if not self._sees_every_lock():
+        if self._screen.is_away or not self._sees_every_lock():  # As on another console.
             self._unseen.add(way)
         return _failed(name, "it reported success, but no lock was seen")
 

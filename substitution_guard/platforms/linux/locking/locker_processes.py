@@ -4,10 +4,11 @@ import asyncio
 import fcntl
 import os
 import struct
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
+from ...host.tasks import abandon
 from ..libc import checked, libc
 
 # By its number, because some builds of Python have no os.pidfd_open.
@@ -17,11 +18,11 @@ _GET_INFO, _INFO, _INFO_EXIT = 0xC040FF0B, struct.Struct("=Q52xi"), 8
 _EXIT_CODE_FIELD = 49
 
 
-def first_running(lockers: Iterable[str], display: str) -> int | None:
-    """Return the oldest, whose children only help it. `display` is the variable that names ours."""
+def running(lockers: Iterable[str], display: str) -> list[int]:
+    """`display` is the variable that names ours."""
     # Nix runs a program under another name, and the kernel keeps 15 characters.
     names = {name for locker in lockers for name in (locker, f".{locker}-wrapped"[:15])}
-    return next(_running(names, display), None)
+    return list(_running(names, display))
 
 
 def command_of(pid: int) -> list[str]:
@@ -30,17 +31,34 @@ def command_of(pid: int) -> list[str]:
     return []
 
 
-async def ends_well(pid: int) -> bool:
-    """Wait for its end, and return False if it is known to have failed or been killed."""
+async def ends_well(find: Callable[[], list[int]]) -> bool:
+    """Wait until a locker has no process left, or one is known to have died of a signal.
+
+    It may have a helper of the same name, and may fork and leave its child in its place.
+    """
+    ends: dict[int, asyncio.Task[bool]] = {}
+    try:
+        while True:
+            ends |= {pid: asyncio.create_task(_is_killed(pid)) for pid in find() if pid not in ends}
+            if not ends:
+                return True
+            await asyncio.wait(ends.values(), return_when=asyncio.FIRST_COMPLETED)
+            if any(ends.pop(pid).result() for pid in list(ends) if ends[pid].done()):
+                return False
+    finally:
+        await abandon(*ends.values())
+
+
+async def _is_killed(pid: int) -> bool:
     try:
         fd = checked(libc.syscall(_PIDFD_OPEN, pid, 0))
     except ProcessLookupError:
-        return True
+        return False
     loop, ended = asyncio.get_running_loop(), asyncio.Event()
     loop.add_reader(fd, ended.set)
     try:
         await ended.wait()
-        return not _wait_status(pid, fd)
+        return os.WIFSIGNALED(_wait_status(pid, fd) or 0)
     finally:
         loop.remove_reader(fd)
         os.close(fd)

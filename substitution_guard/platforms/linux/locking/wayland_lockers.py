@@ -13,7 +13,7 @@ from ....errors import Unavailable
 from ...collector import Collector
 from ..inotify import ATTRIB, OPEN, watching
 from .leniency import grace_of
-from .locker_processes import command_of, ends_well, first_running
+from .locker_processes import command_of, ends_well, running
 
 LOCKERS = ("swaylock", "hyprlock", "waylock", "gtklock")
 PAM_FOLDERS = (Path("/etc/pam.d"), Path("/usr/lib/pam.d"))
@@ -46,24 +46,19 @@ class WaylandLockers(Collector):
                         stack.enter_context(watching(path, stirred.set, OPEN | ATTRIB))
                 for delay in LOOK_AFTER:
                     await asyncio.sleep(delay)
-                    if (locker := _running()) is not None:
-                        return locker
+                    if found := _running():
+                        return found[-1]
                     self._tell_of_sight()
                 await stirred.wait()
 
-    async def _follow(self, locker: int | None) -> None:
-        """A locker may fork and leave its child in its place, or leave a helper when killed."""
-        is_clean = True
-        while locker is not None and is_clean:
-            self.screen.report(self.name, True, grace=grace_of(command_of(locker)))
-            self._tell_of_sight()
-            is_clean = await ends_well(locker)
-            locker = _running()
-        self.screen.report(self.name, False, is_clean)
+    async def _follow(self, locker: int) -> None:
+        self.screen.report(self.name, True, grace=grace_of(command_of(locker)))
+        self._tell_of_sight()
+        self.screen.report(self.name, False, await ends_well(_running))
 
     def _tell_of_sight(self) -> None:
         self.report(True, f"the processes of {', '.join(LOCKERS)}")
 
 
-def _running() -> int | None:
-    return first_running(LOCKERS, "WAYLAND_DISPLAY")
+def _running() -> list[int]:
+    return running(LOCKERS, "WAYLAND_DISPLAY")

@@ -2,6 +2,7 @@
 
 import asyncio
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +15,7 @@ from ...screen import GIVES_UP_WITHIN
 from ..x11_collector import X11Collector
 from ..x11_display import class_names
 from .curtain_terms import CURTAIN
-from .locker_processes import ends_well, first_running
+from .locker_processes import ends_well, running
 
 # Process names, or how they begin.
 LOCKERS = ("i3lock", "slock", "xsecurelock", "xlock", "alock", "kscreenlocker", "xtrlock")
@@ -106,12 +107,12 @@ class X11Cover(X11Collector):
     async def _follow_process(self) -> None:
         """A window goes in the same way whether its locker was satisfied or killed."""
         await asyncio.sleep(FORKS_WITHIN)
-        locker = first_running(ONE_LOCK_LOCKERS, "DISPLAY")
-        if locker is not None and self.screen.is_locked_by(_LOCKER):
-            source, is_clean = f"{_PROCESS} {locker}", True
+        find = partial(running, ONE_LOCK_LOCKERS, "DISPLAY")
+        if (found := find()) and self.screen.is_locked_by(_LOCKER):
+            source, is_clean = f"{_PROCESS} {found[0]}", True
             self.screen.report(source, True)
             try:
-                is_clean = await ends_well(locker)
+                is_clean = await ends_well(find)
             finally:
                 self.screen.report(source, False, is_clean)
 

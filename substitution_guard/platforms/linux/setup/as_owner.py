@@ -26,6 +26,7 @@ from ..session import has_display
 from ..units import (
     AGENT_UNIT,
     PACKAGED_GUARDCTL,
+    SPARE_AGENT_UNIT,
     USER_UNIT,
     restart_unit,
     session_environment,
@@ -106,6 +107,7 @@ def restart_agent() -> None:
 
 
 def leave() -> list[str]:
+    ask("systemctl", "--user", "stop", SPARE_AGENT_UNIT)
     for step in ("stop", "reset-failed"):
         ask("systemctl", "--user", step, AGENT_UNIT)
     return user.remove_extras()
@@ -126,7 +128,8 @@ def leave_with_package() -> None:
 
 def _units_of_package() -> list[str]:
     """Either unit may run another guardctl, such as pipx's."""
-    commands = {unit: unit_property(unit, "ExecStart") or "" for unit in (USER_UNIT, AGENT_UNIT)}
+    units = (USER_UNIT, AGENT_UNIT, SPARE_AGENT_UNIT)
+    commands = {unit: unit_property(unit, "ExecStart") or "" for unit in units}
     return [unit for unit in commands if f"argv[]={PACKAGED_GUARDCTL} " in commands[unit]]
 
 
