@@ -48,8 +48,8 @@ class Desktop:
         session = "$(loginctl show-user owner -P Display)"
         return self.laptop.root(f"loginctl show-session {session} -P LockedHint") == "yes"
 
-    def place_pointer(self):
-        """Put it where a nudge down and right would give the editor the focus, if that follows."""
+    def endanger_the_focus(self):
+        """See that a nudge down and right would take it from the prompt to the editor."""
         self.laptop.nudge(-2000, -2000)
         time.sleep(3)
         self.laptop.nudge(30, 60)
@@ -87,7 +87,7 @@ class Sway(Desktop):
         has_focus = f"{self._TREE} | grep '\"focused\": true'"
         return self.laptop.succeeds(f"pgrep -x swaylock && ! {has_focus}")
 
-    def place_pointer(self):
+    def endanger_the_focus(self):
         """Here the focus moves only as the pointer crosses an edge, such as the prompt's."""
         self.laptop.owner("swaymsg seat - cursor set 320 305")
 
@@ -182,14 +182,19 @@ class Plasma(Desktop):
         "kscreenlockerrc": "[Daemon]\nAutolock=false\n",
         "ksmserverrc": "[General]\nloginMode=emptySession\n",
         "kcminputrc": "[Keyboard]\nKeyRepeat=nothing\n",
-        # Medium.
-        "kwinrc": "[Windows]\nFocusStealingPreventionLevel=2\n",
     }
 
     def configure(self, line=""):
         super().configure()
         for name, text in self._SETTINGS.items():
             self.laptop.write(f"{CONFIG}/{name}", text, "owner")
+
+    def endanger_the_focus(self):
+        """No new window gets it either."""
+        settings = "[Windows]\nFocusStealingPreventionLevel=4\nFocusPolicy=FocusFollowsMouse\n"
+        self.laptop.write(f"{CONFIG}/kwinrc", settings, "owner")
+        self.laptop.owner("busctl --user call org.kde.KWin /KWin org.kde.KWin reconfigure")
+        super().endanger_the_focus()
 
 
 DESKTOPS = {one.layer: one for one in (Sway, Gnome, Plasma, Hyprland)}

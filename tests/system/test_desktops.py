@@ -115,7 +115,7 @@ def test_a_rule_follows_the_focus(laptop):
 
 
 def test_the_prompt_survives_a_nudge_of_the_mouse_and_is_passed(laptop):
-    laptop.desktop.place_pointer()
+    laptop.desktop.endanger_the_focus()
     provoke(laptop, STRANGER)
     typed = laptop.typed()
     for _ in range(30):
