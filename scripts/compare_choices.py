@@ -16,7 +16,7 @@ from substitution_guard.evaluation.corpus import find_sets
 from substitution_guard.evaluation.panels import Panels
 from substitution_guard.evaluation.protocols import TAKEOVER_SET, evaluate, plan
 from substitution_guard.fusion.rules import RULES
-from substitution_guard.storage.profile_files.files import load_profile
+from substitution_guard.storage.profile_files.files import load_profile, profile_from_dump
 
 USABLE_RULES = [rule for rule in RULES if rule != "exclusive_vote"]
 # The set, the protocol that scores, and the slower one that replays.
@@ -31,7 +31,7 @@ def choices(subject: str) -> Iterator[tuple[str, Profile]]:
     settings = load_profile().model_dump()
     if subject == "fuser":
         for rule in USABLE_RULES:
-            yield rule, Profile.model_validate(settings | {"fuser": rule})
+            yield rule, profile_from_dump(settings | {"fuser": rule})
         return
     for label, members, combiner in (
         *((f"built in, {rule}", [BUILT_IN], rule) for rule in USABLE_RULES),
@@ -39,7 +39,7 @@ def choices(subject: str) -> Iterator[tuple[str, Profile]]:
         *((f"all seven, {way}", list(MEMBERS), way) for way in (*USABLE_RULES, "esbe", "tupso")),
     ):
         settings["groups"][subject] |= {"members": members, "combiner": combiner}
-        yield label, Profile.model_validate(settings)
+        yield label, profile_from_dump(settings)
 
 
 def cells(report: dict[str, Any]) -> list[str]:

@@ -1,5 +1,7 @@
 """Failures that the user can act on, each with the exit status that it gives `guardctl`."""
 
+from collections.abc import Collection
+
 
 class GuardError(Exception):
     """The work could not be done. The message is written for the user."""
@@ -29,3 +31,10 @@ class Unavailable(Exception):
 
 class Absent(Unavailable):
     """The source cannot come while this daemon runs."""
+
+
+def suggest(name: str, choices: Collection[str]) -> str:
+    from difflib import get_close_matches
+
+    close = get_close_matches(name, choices, n=1)
+    return f"did you mean {close[0]}?" if close else f"choose from {', '.join(choices)}"

@@ -8,7 +8,8 @@ from ..errors import GuardError
 from ..platforms.host.checks import Check, Status, daemon_status
 from ..storage.paths import Home, is_termux
 from ..storage.pin_gate import PinGate
-from ..storage.profile_files.files import load_profile, own_profile
+from ..storage.profile_files.files import load_profile
+from ..storage.profile_files.names import own_profile
 from ..storage.store import Store
 
 NO_PIN = "none is set, so no alarm can be answered with it, and anybody can weaken the guard"

@@ -9,7 +9,7 @@ from typing import Any
 
 import click
 
-from ..errors import BadInput, GuardError
+from ..errors import BadInput, GuardError, suggest
 from ..storage.paths import Home
 from .profile import chosen_profile, profile_option
 from .views.output import echo_json, json_option
@@ -103,7 +103,6 @@ def evaluate(
 
 
 def _check(kind: str, given: Sequence[str], known: Sequence[str]) -> None:
-    from ..engine.profile import suggest
 
     for name in given:
         if name not in known:

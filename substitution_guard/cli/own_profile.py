@@ -6,22 +6,19 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from pydantic import BaseModel
-
 from ..durations import exact
 from ..engine.profile import Profile
+from ..engine.settings import Section
 from ..errors import BadInput
 from ..storage.paths import SYSTEM_PROFILES, Home, make_private
 from ..storage.profile_files.files import (
-    DEFAULT,
     Resolved,
     check_change,
     load_profile,
-    own_profile,
     profile_from_dump,
     resolve_profile,
-    shipped_profiles,
 )
+from ..storage.profile_files.names import DEFAULT, own_profile, shipped_profiles
 from ..storage.profile_files.yaml_edit import with_values
 from ..storage.profile_files.yaml_file import KeyPath, dotted, read_yaml
 from ..storage.store import Store
@@ -32,14 +29,15 @@ from .views.output import echo_lines, echo_wrapped, wrapped, write_privately
 DURATIONS = ("pin_deadline", "keep", "absence")
 
 
-def settings_of(section: BaseModel, at: KeyPath = ()) -> Iterator[tuple[KeyPath, Any]]:
+def settings_of(section: Section, at: KeyPath = ()) -> Iterator[tuple[KeyPath, Any]]:
     """Yield each setting as plain data."""
-    plain = section.model_dump(exclude_defaults=True)
     for key, value in section:
-        if isinstance(value, BaseModel):
+        if isinstance(value, Section):
             yield from settings_of(value, (*at, key))
+        elif key == "rules":
+            yield (*at, key), [{name: part for name, part in rule if part} for rule in value]
         else:
-            yield (*at, key), plain.get(key, value)
+            yield (*at, key), value
 
 
 def as_written(at: KeyPath, value: Any) -> str:

@@ -57,7 +57,7 @@ def chosen_profile(home: Home, name: str | None) -> "Profile":
 
 
 def _chosen_name(home: Home, name: str | None) -> str:
-    from ..storage.profile_files.files import own_profile
+    from ..storage.profile_files.names import own_profile
 
     return name or own_profile(home.profile)
 
@@ -72,7 +72,8 @@ def profile() -> None:
 @click.pass_obj
 def list_profiles(home: Home, as_json: bool) -> None:
     """List the shipped profiles and your own."""
-    from ..storage.profile_files.files import load_profile, resolve_profile, shipped_profiles
+    from ..storage.profile_files.files import load_profile, resolve_profile
+    from ..storage.profile_files.names import shipped_profiles
     from .own_profile import in_force
     from .pin import open_store
 
@@ -119,7 +120,8 @@ def show(home: Home, name: str | None, as_json: bool) -> None:
 
     With no argument it shows your own profile.
     """
-    from ..storage.profile_files.files import resolve_profile, shipped_profiles
+    from ..storage.profile_files.files import resolve_profile
+    from ..storage.profile_files.names import shipped_profiles
     from ..storage.profile_files.yaml_file import dotted
     from .own_profile import as_written, differences, in_force, settings_of
     from .pin import open_store

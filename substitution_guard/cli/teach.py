@@ -7,7 +7,7 @@ from dataclasses import replace
 import click
 
 from ..durations import seconds
-from ..errors import BadInput, GuardError
+from ..errors import BadInput, GuardError, suggest
 from ..groups.catalogue import GROUPS
 from ..storage.paths import Home
 from ..storage.store import Contents
@@ -131,7 +131,6 @@ def _without(contents: Contents, groups: Sequence[str]) -> Contents:
 
 
 def _without_device(contents: Contents, device: str) -> Contents:
-    from ..engine.profile import suggest
     from ..storage.packing import pack, stored_owner
 
     owner = stored_owner(contents)

@@ -211,7 +211,7 @@ class Guard:
 
     async def look_at_profile(self) -> None:
         """Put the approved profile in force, unless an alarm or a lock is under way."""
-        self.approval.look_at_file()
+        await self.approval.look_at_file()
         old, new = self.profile, self.approval.profile
         if new == old or self.alarms.phase is not Phase.IDLE:
             return

@@ -1,5 +1,6 @@
 """Which profile is in force. Once a PIN is set, a changed one waits for it."""
 
+import asyncio
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -7,17 +8,11 @@ from typing import Any
 import structlog
 
 from ..engine.profile import Profile
-from ..errors import BadInput
+from ..errors import GuardError
 from ..storage.paths import Home
 from ..storage.pin_gate import PinGate
-from ..storage.profile_files.files import (
-    DEFAULT,
-    is_same_profile,
-    load_profile,
-    own_profile,
-    profile_from_dump,
-    resolve_profile,
-)
+from ..storage.profile_files.names import DEFAULT, own_profile
+from ..storage.profile_files.resident import check_dump, read_profile
 from ..storage.store import Store
 from .saver import Saver
 
@@ -37,15 +32,19 @@ class Approval:
         self._stamp = _stamp(Path(self._wanted))
         # The files that it extends, as they were when it was last read.
         self._extended: dict[Path, Stamp] = {}
+        # One child at a time, and whoever asks meanwhile gets what it has read.
+        self._reading = asyncio.Lock()
         facts = store.facts()
         self._roots_copy = facts.get("roots_profile")
         self._approved: dict[str, Any] = {}
         if gate.is_set and (approved := facts.get("profile")):
-            self.profile, self.source = profile_from_dump(approved["settings"]), approved["source"]
-            self._approved = approved["settings"]
-            self._consider_file()
+            self._approved, self.source = approved["settings"], approved["source"]
+            found = self._load_or_fault()
+            is_file = isinstance(found, Profile) and found.model_dump() == self._approved
+            self.profile = (Profile.from_valid if is_file else check_dump)(self._approved)
+            self._consider(found)
         elif gate.fault:  # The file may be anybody's work.
-            self.profile, self.source = load_profile(), DEFAULT
+            self.profile, self.source = read_profile()[0], DEFAULT
         else:
             self.approve(self._load(), self._wanted)
 
@@ -61,32 +60,41 @@ class Approval:
         approved = {"settings": settings, "source": source}
         self._saver.remember(profile=approved, roots_profile=self._roots_copy)
 
-    def look_at_file(self) -> None:
-        before = self._stamp, self._extended
-        self._stamp = _stamp(Path(self._wanted))
-        self._extended = {path: _stamp(path) for path in self._extended}
-        if before != (self._stamp, self._extended):
-            self._consider_file()
+    async def checked(self, dump: object) -> Profile:
+        async with self._reading:
+            return await asyncio.to_thread(check_dump, dump)
+
+    async def look_at_file(self) -> None:
+        async with self._reading:
+            before = self._stamp, self._extended
+            self._stamp = _stamp(Path(self._wanted))
+            self._extended = {path: _stamp(path) for path in self._extended}
+            if before != (self._stamp, self._extended):
+                self._consider(await asyncio.to_thread(self._load_or_fault))
 
     def _load(self) -> Profile:
-        resolved = resolve_profile(self._wanted)
-        self._extended = {file.path: _stamp(file.path) for file in resolved.files[1:]}
-        return resolved.profile
+        profile, extended = read_profile(self._wanted)
+        self._extended = {path: _stamp(path) for path in extended}
+        return profile
 
-    def _consider_file(self) -> None:
+    def _load_or_fault(self) -> Profile | GuardError:
         try:
-            wanted = self._load()
-        except BadInput as error:
-            self.notice = f"The earlier profile stays in force. {error}"
-            log.error("bad profile", why=str(error))
+            return self._load()
+        except GuardError as error:
+            return error
+
+    def _consider(self, wanted: Profile | GuardError) -> None:
+        if isinstance(wanted, GuardError):
+            self.notice = f"The earlier profile stays in force. {wanted}"
+            log.error("bad profile", why=str(wanted))
             return
         self.notice = None
         if self._home.system_owner:
             # Only root can change this file, but what the PIN approved since must not be undone.
             is_roots = self._approved == self._roots_copy and wanted != self.profile
-            if is_roots or not is_same_profile(self._roots_copy or {}, wanted):
+            if is_roots or not wanted.is_same_as(self._roots_copy or {}):
                 self.approve(wanted, self._wanted)
-        elif not self._gate.is_set or is_same_profile(self._approved, wanted):
+        elif not self._gate.is_set or wanted.is_same_as(self._approved):
             self.approve(wanted, self._wanted)
         else:
             command = f"guardctl profile use {self._name or ''}".strip()

@@ -1,7 +1,7 @@
 """Gathers scores, alarms and the journal in memory, to be written to the history now and then."""
 
 import asyncio
-import secrets
+import os
 import time
 from collections import deque
 from contextlib import suppress
@@ -52,7 +52,7 @@ class Recorder:
         self._entries.append(Entry(int(time.time()), what, confidence))
 
     def alarm_raised(self, **fields: object) -> None:
-        blank = {"id": secrets.token_hex(3), "t": time.time(), "prompt": None, "ended": None}
+        blank = {"id": os.urandom(3).hex(), "t": time.time(), "prompt": None, "ended": None}
         self.last_alarm = blank | {"cleared_after": None} | fields
         self.amend_alarm()
 

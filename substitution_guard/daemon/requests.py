@@ -19,7 +19,6 @@ from ..storage.bundle import LARGEST, from_bundle, to_bundle
 from ..storage.model_changes import change_models, undo_learning
 from ..storage.model_check import check_models
 from ..storage.pin import hash_pin
-from ..storage.profile_files.files import profile_from_dump
 from ..storage.traces.reader import LONGEST_LINE, parse_line
 from .guard import LONGEST_PAUSE, Guard
 from .status import describe
@@ -267,7 +266,7 @@ async def _profile(request: Request) -> Reply:
 
 
 async def _use_profile(request: Request) -> Reply:
-    profile = profile_from_dump(request.field("settings", dict))
+    profile = await request.guard.approval.checked(request.field("settings", dict))
     source = request.field("source", str)[:1024]
     await request.authorise()
     request.guard.approval.approve(profile, source)

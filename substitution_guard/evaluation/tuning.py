@@ -55,7 +55,7 @@ class Record:
 
     def rehearse(self, profile: Profile) -> Rehearsal:
         """An observing profile is rehearsed as if it responded."""
-        if (key := profile.model_dump_json()) not in self._rehearsed:
+        if (key := repr(profile)) not in self._rehearsed:
             alarms = dict(self._alarms(profile.with_policy(respond=True)))
             false = [action for index, action in alarms.items() if index not in self._stretch_of]
             stopped = {self._stretch_of[index] for index in alarms if index in self._stretch_of}

@@ -6,7 +6,6 @@ ahead, but never with a PIN or a model that the owner has got rid of.
 
 import fcntl
 import os
-import secrets
 import shutil
 import sqlite3
 import time
@@ -134,7 +133,7 @@ class Database:
             self.notice = None
 
     def _change_both(self, change: Query[Result]) -> Result:
-        stamp = secrets.token_hex(8)
+        stamp = os.urandom(8).hex()
         for path in (self.copy, self.path):
             with self._opened(path) as db:
                 self._migrate(db)
@@ -218,7 +217,7 @@ class Database:
 
     def _note(self, path: Path, notice: str) -> None:
         with self._opened(path) as db:
-            values = (secrets.token_hex(8), notice, time.time())
+            values = (os.urandom(8).hex(), notice, time.time())
             db.execute("UPDATE upkeep SET stamp = ?, notice = ?, noticed_at = ?", values)
         self._tell(notice)
 
@@ -330,7 +329,7 @@ def _is_writable_format(path: Path) -> bool:
 
 def _aside(path: Path) -> Path:
     when = time.strftime("%Y%m%d-%H%M%S")
-    return path.with_name(f"{path.name}.damaged-{when}-{secrets.token_hex(2)}")
+    return path.with_name(f"{path.name}.damaged-{when}-{os.urandom(2).hex()}")
 
 
 def _journal(path: Path) -> Path:

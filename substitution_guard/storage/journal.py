@@ -1,6 +1,6 @@
 """All that weakens or tests the guard, as the history keeps it. It never holds a PIN."""
 
-import secrets
+import os
 import time
 from typing import Any
 
@@ -12,4 +12,4 @@ MOST_OF_AN_EVENT = 500
 
 
 def note(event: str, **fields: object) -> Note:
-    return {"id": secrets.token_hex(6), "t": time.time(), "event": event, **fields}
+    return {"id": os.urandom(6).hex(), "t": time.time(), "event": event, **fields}

@@ -1,7 +1,7 @@
 """The SQLite file that holds the models, and the few facts that must outlive a restart."""
 
 import json
-import secrets
+import os
 import sqlite3
 import zlib
 from collections.abc import Callable, Collection, Mapping
@@ -23,7 +23,7 @@ _LOSS = "It had no good copy. Check with `guardctl status` that the models and t
 
 @dataclass(frozen=True)
 class Contents:
-    secret: bytes = field(default_factory=lambda: secrets.token_bytes(32), repr=False)
+    secret: bytes = field(default_factory=lambda: os.urandom(32), repr=False)
     # Counts writes of models, so that two writers notice each other.
     generation: int = 0
     models: Mapping[str, bytes] = field(default_factory=dict, repr=False)

@@ -9,7 +9,8 @@ from typing import Self
 from ...engine.profile import Profile
 from ...errors import GuardError
 from ...storage.paths import Home
-from ...storage.profile_files.files import load_profile, own_profile, profile_from_dump
+from ...storage.profile_files.files import load_profile, profile_from_dump
+from ...storage.profile_files.names import own_profile
 from ...storage.store import Store
 from ..screen import Screen
 from ..supervisor import Supervisor

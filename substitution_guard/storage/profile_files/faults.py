@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
-from ...engine.profile import suggest
+from ...errors import suggest
 from .schema import profile_schema, schema_at, settings
 from .yaml_file import KeyPath, YamlFile, dotted
 

@@ -7,13 +7,13 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from ...engine.profile import Profile, suggest
-from ...errors import BadInput
-from ..paths import shipped
+from ...engine.profile import Profile
+from ...engine.settings import overlay
+from ...errors import BadInput, suggest
 from .faults import explain_faults
+from .names import DEFAULT, shipped_profiles
+from .validation import validated
 from .yaml_file import KeyPath, YamlFile, parse_yaml, read_yaml
-
-DEFAULT = "balanced"
 
 
 @dataclass(frozen=True)
@@ -51,21 +51,12 @@ def check_change(path: Path, saved: bytes, changed: bytes) -> None:
 def _resolve(files: list[YamlFile]) -> Resolved:
     merged: dict[str, Any] = {}
     for file in reversed(files):
-        merged = _overlay(merged, file.data)
+        merged = overlay(merged, file.data)
     merged.pop("extends", None)
     try:
-        return Resolved(Profile.model_validate(merged), files)
+        return Resolved(validated(merged), files)
     except ValidationError as error:
         raise BadInput(explain_faults(error, files)) from None
-
-
-def shipped_profiles() -> dict[str, Path]:
-    return {path.stem: path for path in sorted(shipped("profiles").glob("*.yaml"))}
-
-
-def own_profile(path: Path) -> str:
-    """Return what to load when no profile is named."""
-    return str(path) if path.exists() else DEFAULT
 
 
 def profile_from_dump(dump: object) -> Profile:
@@ -73,26 +64,20 @@ def profile_from_dump(dump: object) -> Profile:
     if not isinstance(dump, dict):
         raise BadInput("expected a profile's settings")
     try:
-        return Profile.model_validate(_overlay(load_profile().model_dump(), dump))
+        return validated(overlay(load_profile().model_dump(), dump))
     except ValidationError as error:
         raise BadInput(f"not a valid profile: {error.errors()[0]['msg']}") from None
 
 
-def is_same_profile(dump: dict[str, Any], profile: Profile) -> bool:
-    """Whether the dump is this profile's, but for what a later version has added to it."""
-    settings = profile.model_dump()
-    if "absence" not in dump.get("policy", {}):  # It is older than the rules that need proof.
-        rules = settings["policy"]["rules"]
-        rules[:] = [rule for rule in rules if not (rule["require_proof"] and rule["pin_set"])]
-    return bool(dump) and _agrees(dump, settings)
+def dump_of_file(name_or_file: str) -> tuple[dict[str, Any], list[str]]:
+    """What a child does for `resident.read_profile`."""
+    resolved = resolve_profile(name_or_file)
+    return resolved.profile.model_dump(), [str(file.path) for file in resolved.files[1:]]
 
 
-def _agrees(old: object, new: object) -> bool:
-    if isinstance(old, dict) and isinstance(new, dict):
-        return all(_agrees(value, new.get(key)) for key, value in old.items())
-    if isinstance(old, list) and isinstance(new, list):
-        return len(old) == len(new) and all(map(_agrees, old, new))
-    return old == new
+def checked_dump(dump: object) -> dict[str, Any]:
+    """What a child does for `resident.check_dump`."""
+    return profile_from_dump(dump).model_dump()
 
 
 def _find(name: str, beside: Path) -> Path:
@@ -121,14 +106,3 @@ def _lineage(first: YamlFile) -> list[YamlFile]:
             raise child.fault(line, f"extends: {name} leads back to this file; extend another")
         files.append(read_yaml(parent))
     return files
-
-
-def _overlay(base: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:
-    merged = dict(base)
-    for key, value in changes.items():
-        # A section whose lines are all commented out changes nothing.
-        if isinstance(base.get(key), dict) and isinstance(value, dict | None):
-            merged[key] = _overlay(base[key], value or {})
-        else:
-            merged[key] = value
-    return merged

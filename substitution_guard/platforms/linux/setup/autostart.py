@@ -16,7 +16,8 @@ from platformdirs import user_config_path
 
 from ....errors import GuardError
 from ....storage.paths import APPLICATION, Home
-from ....storage.profile_files.files import load_profile, own_profile
+from ....storage.profile_files.files import load_profile
+from ....storage.profile_files.names import own_profile
 from ...host.changes import Changes, remove
 from ...host.checks import daemon_status
 from ...host.installation import NOT_INSTALLED, ChoosePin, PinStore, check_none_by_hand

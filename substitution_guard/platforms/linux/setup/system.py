@@ -15,7 +15,8 @@ import yaml
 
 from ....errors import BadInput, GuardError
 from ....storage.paths import SYSTEM_PROFILES, Home
-from ....storage.profile_files.files import DEFAULT, load_profile, profile_from_dump
+from ....storage.profile_files.files import load_profile, profile_from_dump
+from ....storage.profile_files.names import DEFAULT
 from ...host.changes import Changes, remove, remove_if_empty
 from ...host.installation import ChoosePin, PinStore
 from ...host.programs import ask, run
@@ -119,8 +120,8 @@ class SystemInstallation:
     def _carry_over(self, changes: Changes) -> list[str]:
         home = self.home
         handed = steps.as_owner(self._owner, self._program.python, steps.hand_over)
-        settings = profile_from_dump(handed["profile"]).model_dump(mode="json")
-        own = {"extends": DEFAULT} | _differences(settings, load_profile().model_dump(mode="json"))
+        settings = profile_from_dump(handed["profile"]).model_dump()
+        own = {"extends": DEFAULT} | _differences(settings, load_profile().model_dump())
         text = _PROFILE_HEADING.format(self._owner.pw_name) + yaml.safe_dump(own, sort_keys=False)
         changes.write(home.profile, text.encode())
         if home.store.exists():

@@ -11,7 +11,8 @@ from platformdirs import user_config_path
 
 from ....errors import GuardError
 from ....storage.paths import Home, shipped
-from ....storage.profile_files.files import load_profile, own_profile
+from ....storage.profile_files.files import load_profile
+from ....storage.profile_files.names import own_profile
 from ...host.changes import Changes, remove, remove_if_empty
 from ...host.checks import daemon_status
 from ...host.installation import (

@@ -13,7 +13,7 @@ from ....engine.causes import Cause, Kind
 from ....errors import GuardError, NotRunning
 from ....events import App, Event, Location
 from ....storage.paths import Home
-from ....storage.profile_files.files import load_profile, profile_from_dump
+from ....storage.profile_files.resident import read_profile
 from ....storage.traces.reader import LONGEST_LINE
 from ...collector import Kit
 from ...focus import UNKNOWN
@@ -65,7 +65,7 @@ class Agent:
             home, self._screen, self._take, check_pin=self._check_pin, choose=self._choose
         )
         # The service sends the approved profile before it asks for anything.
-        self._desktop = Desktop(wiring, load_profile())
+        self._desktop = Desktop(wiring, read_profile()[0])
         self._supervisor = Supervisor(self._tell_health)
         self._optional = Supervisor(self._tell_health)
         self._writer: asyncio.StreamWriter | None = None
@@ -123,7 +123,7 @@ class Agent:
             case "profile":
                 settings = order["settings"]
                 settings["response"]["fingerprint"] = False  # The service holds the reader.
-                self._desktop.use(profile_from_dump(settings))
+                self._desktop.use(self._desktop.profile.with_valid(settings))
                 spawn(self._renew_optional())
             case "challenge":
                 cause = Cause(Kind(order["kind"]), order["reason"], order["device"])
