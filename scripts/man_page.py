@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 import click
 
-from substitution_guard.cli import main
+from substitution_guard.cli.commands import guardctl
 
 _ENDING = r""".SH "EXIT STATUS"
 0 done, 1 failed, 2 bad usage or bad input, 3 the guard is not running.
@@ -15,8 +15,8 @@ The manual, in
 
 
 def man_page(version: str, date: str) -> str:
-    root = click.Context(main, info_name="guardctl", **main.context_settings)
-    summary = main.get_short_help_str(200).rstrip(".")
+    root = click.Context(guardctl, info_name="guardctl", **guardctl.context_settings)
+    summary = guardctl.get_short_help_str(200).rstrip(".")
     lines = [
         f'.TH GUARDCTL 1 {date} "Substitution Guard {version}"',
         *(".nh", ".ad l"),

@@ -8,7 +8,8 @@ import click
 
 from ..errors import BadInput, GuardError
 from ..storage.paths import Home, is_termux
-from .views.output import echo_error, echo_json, echo_lines, echo_wrapped, json_option, wrapped
+from .views.layout import wrapped
+from .views.output import echo_error, echo_json, echo_lines, echo_wrapped, json_option
 from .views.wording import printable
 
 if TYPE_CHECKING:

@@ -7,15 +7,8 @@ import click
 
 from .history import reason_lines
 from .profile import complete_profile
-from .views.output import (
-    echo_json,
-    echo_lines,
-    echo_wrapped,
-    gauge,
-    is_live_terminal,
-    json_option,
-    styled,
-)
+from .views.layout import gauge, is_live_terminal, styled
+from .views.output import echo_json, echo_lines, echo_wrapped, json_option
 from .views.wording import counted
 
 # Seconds between rows on a terminal, so that the fall can be watched.

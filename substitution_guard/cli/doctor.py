@@ -8,7 +8,8 @@ import click
 
 from ..platforms.host.checks import Check
 from ..storage.paths import Home
-from .views.output import echo_json, echo_lines, json_option, styled, wrapped
+from .views.layout import styled, wrapped
+from .views.output import echo_json, echo_lines, json_option
 from .views.wording import printable
 
 _MARGIN = " " * 6

@@ -19,17 +19,9 @@ from ..platforms.host.control import request
 from ..storage.paths import Home
 from .history import reason_lines
 from .pin import open_store
-from .status import Status, confidence_against_thresholds, group_table
-from .views.output import (
-    echo_json,
-    echo_lines,
-    is_live_terminal,
-    json_option,
-    labelled,
-    live_screen,
-    sparkline,
-    wrapped,
-)
+from .views.layout import is_live_terminal, labelled, sparkline, wrapped
+from .views.output import echo_json, echo_lines, json_option, live_screen
+from .views.status import Status, confidence_against_thresholds, group_table
 from .views.wording import counted
 
 LONGEST = 1200.0

@@ -10,7 +10,8 @@ from ..platforms.android import bug_report, trials
 from ..platforms.host.checks import Check
 from ..storage.paths import Home, is_termux
 from .checks import examine, has_lock_command
-from .views.output import wrapped, write_privately
+from .views.layout import wrapped
+from .views.output import write_privately
 
 
 class Terminal:

@@ -1,13 +1,11 @@
 """`guardctl require` and `guardctl lock`."""
 
-import os
-import signal
-
 import click
 
 from ..errors import GuardError
 from ..platforms.host.control import request
 from ..storage.paths import Home
+from .proof import require_owner
 
 
 @click.command(
@@ -22,15 +20,7 @@ def require(home: Home, command: tuple[str, ...]) -> None:
     Given a COMMAND, run it only then. A challenge that is not passed locks the screen. If the
     guard is not running, it fails.
     """
-    request(home, "require", patience=None)
-    if command:
-        signal.signal(signal.SIGPIPE, signal.SIG_DFL)  # Python ignores it, and that is inherited.
-        try:
-            os.execvp(command[0], command)
-        except (OSError, ValueError) as error:
-            raise GuardError(
-                f"cannot run {command[0]}: {getattr(error, 'strerror', error)}"
-            ) from None
+    require_owner(home, command)
 
 
 @click.command(epilog="Example: guardctl lock")

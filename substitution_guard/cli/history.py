@@ -10,14 +10,16 @@ import click
 
 from ..durations import seconds, spoken
 from ..engine.causes import AlarmRecord, Kind, is_from_scores
-from ..engine.explanations import cause_of, ending, reasons, summary
+from ..engine.explanations import reasons, summary
+from ..engine.headline import cause_of, ending
 from ..errors import BadInput, GuardError
 from ..groups.catalogue import GROUPS
 from ..storage.history import lead_up
 from ..storage.paths import Home
 from .pin import open_store
 from .views.journal import told
-from .views.output import echo_json, echo_lines, json_option, labelled, sparkline, table, wrapped
+from .views.layout import labelled, sparkline, table, wrapped
+from .views.output import echo_json, echo_lines, json_option
 from .views.wording import local_time, printable
 
 LONGEST_TRAIL = 40

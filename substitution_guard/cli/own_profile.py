@@ -24,7 +24,8 @@ from ..storage.profile_files.yaml_file import KeyPath, dotted, read_yaml
 from ..storage.store import Store
 from .profile import warn_of_missing_programs
 from .store_client import StoreClient
-from .views.output import echo_lines, echo_wrapped, wrapped, write_privately
+from .views.layout import wrapped
+from .views.output import echo_lines, echo_wrapped, write_privately
 
 DURATIONS = ("pin_deadline", "keep", "absence")
 

@@ -10,15 +10,8 @@ import click
 
 from ..errors import BadInput, GuardError
 from ..storage.paths import Home, shipped
-from .views.output import (
-    echo_error,
-    echo_json,
-    echo_lines,
-    echo_wrapped,
-    json_option,
-    labelled,
-    table,
-)
+from .views.layout import labelled, table
+from .views.output import echo_error, echo_json, echo_lines, echo_wrapped, json_option
 from .views.wording import printable
 
 if TYPE_CHECKING:

@@ -1,13 +1,10 @@
 """`guardctl run`, and the two commands that only the systemd units call."""
 
-import sys
-
 import click
 
-from ..errors import GuardError
-from ..platforms.host.memory import stay_lean
 from ..storage.paths import Home
-from .profile import chosen_profile, profile_option
+from .profile import profile_option
+from .resident import be_agent, be_guard
 
 verbose_option = click.option("--verbose", "-v", is_flag=True, help="Log more, but never input.")
 
@@ -19,19 +16,7 @@ verbose_option = click.option("--verbose", "-v", is_flag=True, help="Log more, b
 @click.pass_obj
 def run(home: Home, profile_name: str | None, verbose: bool, owner: str | None) -> None:
     """Run the guard in the foreground."""
-    stay_lean()
-    from ..daemon.main import run_daemon
-    from .pin import open_store
-
-    if owner is not None:
-        home = Home.of_system(owner)
-    elif home.system_owner is not None:
-        raise GuardError("system mode is installed, so its service is the guard: guardctl status")
-    elif profile_name is not None and sys.stdin.isatty():
-        client = open_store(home)
-        if client.profile_in_force() is None:  # Else it would change the guard that already runs.
-            client.use_profile(chosen_profile(home, profile_name).model_dump(), profile_name)
-    run_daemon(home, profile_name, verbose)
+    be_guard(home, profile_name, verbose, owner)
 
 
 @click.command(hidden=True, epilog="Example: guardctl agent")
@@ -39,10 +24,7 @@ def run(home: Home, profile_name: str | None, verbose: bool, owner: str | None) 
 @click.pass_obj
 def agent(home: Home, verbose: bool) -> None:
     """Serve system mode from inside the session: focus, prompts and lockers."""
-    stay_lean()
-    from ..platforms.linux.system_mode.agent import run_agent
-
-    run_agent(home, verbose)
+    be_agent(home, verbose)
 
 
 @click.command(hidden=True, epilog="Example: guardctl stopped")

@@ -1,35 +1,16 @@
 """`guardctl status`."""
 
-import json
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from contextlib import suppress
-from typing import Any
 
 import click
 
-from ..durations import spoken
-from ..engine.explanations import cause_of, ending
-from ..errors import GuardError, NotRunning
-from ..platforms.host.control import request
 from ..storage.paths import Home
 from .streams import sleep_while_read
-from .views.output import (
-    gauge,
-    json_option,
-    labelled,
-    live_screen,
-    sparkline,
-    styled,
-    table,
-    wrapped,
-)
-from .views.wording import local_time, maturity
-
-Status = dict[str, Any]
+from .views.output import json_option, live_screen
+from .views.status import screen, status_or_fault, status_text
 
 REFRESH = 1.0
-BLIND = "It is blind: no keys or pointer reach it. For the fix: guardctl doctor"
-COLOURS = {"guarding": "green", "challenging": "red", "locked": "red"}
 
 
 @click.command(epilog="Example: guardctl status --watch")
@@ -45,24 +26,11 @@ def status(home: Home, watch: bool, line: bool, waybar: bool, as_json: bool) -> 
     """
     if line + waybar + as_json > 1:
         raise click.UsageError("give only one of --line, --waybar and --json")
-    if line or waybar:
-        form = _waybar if waybar else _line
-        _print_changes(lambda: form(_status_or_fault(home)), watch)
-    elif as_json:
-        _print_changes(lambda: json.dumps(request(home, "status")), watch)
-    elif watch:
+    form = "line" if line else "waybar" if waybar else "json" if as_json else ""
+    if watch and not form:
         _watch(home)
     else:
-        click.echo("\n".join(screen(request(home, "status"))))
-
-
-def _status_or_fault(home: Home) -> Status:
-    """A bar hides a command that fails, and a guard that is down is what it most needs to show."""
-    try:
-        return request(home, "status")
-    except (GuardError, OSError) as error:
-        state = "off" if isinstance(error, NotRunning) else "unreachable"
-        return {"state": state, "fault": str(error)}
+        _print_changes(lambda: status_text(home, form), watch)
 
 
 def _print_changes(read: Callable[[], str], watch: bool) -> None:
@@ -77,144 +45,5 @@ def _print_changes(read: Callable[[], str], watch: bool) -> None:
 def _watch(home: Home) -> None:
     with suppress(KeyboardInterrupt), live_screen() as show:
         while True:
-            show(screen(_status_or_fault(home), with_recent=True))
+            show(screen(status_or_fault(home), with_recent=True))
             sleep_while_read(REFRESH)
-
-
-def _shown_state(report: Status) -> str:
-    is_blind = report.get("blind") and report["state"] in ("learning", "guarding")
-    return "blind" if is_blind else str(report["state"])
-
-
-def _line(report: Status) -> str:
-    """It holds nothing from outside, since bars read markup of their own in it."""
-    state = report["state"]
-    if "fault" in report:
-        return f"guard {state}"
-    if _shown_state(report) == "blind":
-        return "blind !"
-    if state == "learning":
-        state += f" {int(100 * _best_progress(report))}%"
-    elif state == "paused" and (pause := report["pause"]):
-        state = f"{state if pause['why'] == 'pause' else pause['why']} {spoken(pause['ends_in'])}"
-    elif state == "guarding":
-        state = (
-            f"{state if report['policy']['respond'] else 'observing'} {report['confidence']:.2f}"
-        )
-    if report["state"] == "guarding" and not report.get("verified", True):
-        state += " unverified"
-    return f"{state} !" if report["notices"] else str(state)
-
-
-def _waybar(report: Status) -> str:
-    from html import escape
-
-    tooltip = click.unstyle("\n".join(screen(report)))
-    return json.dumps(
-        {
-            "text": _line(report),
-            "alt": _shown_state(report),
-            "class": _shown_state(report),
-            "verified": report.get("verified", False),
-            "percentage": round(100 * report.get("confidence", 0)),
-            "tooltip": f"<tt>{escape(tooltip, quote=False)}</tt>",
-        }
-    )
-
-
-def screen(report: Status, with_recent: bool = False) -> list[str]:
-    if "fault" in report:
-        return labelled([("State", report["fault"])])
-    state, *verdict = labelled(_verdict(report, with_recent))
-    lines = [styled(state, COLOURS.get(report["state"], "yellow"), bold=True), *verdict]
-    lines += ["", *group_table(report)]
-    if collectors := report["collectors"].items():
-        rows = (
-            (name, "working" if one["available"] else "unavailable", one["detail"])
-            for name, one in collectors
-        )
-        lines += ["", *table(("Collector", "Health", "Detail"), rows)]
-    if devices := report.get("devices"):
-        lines += ["", *table(("Standing", "Device"), map(_device_row, devices))]
-    for notice in [BLIND] * report.get("blind", False) + report["notices"]:
-        parts = (part for told in notice.splitlines() for part in wrapped(told, "! "))
-        lines += ["", *(styled(part, "yellow") for part in parts)]
-    return lines
-
-
-def _device_row(device: dict[str, Any]) -> tuple[str, str]:
-    standing = "exempt" if device["exempt"] else "learnt" if device["known"] else "not learnt"
-    return standing if device["here"] else f"{standing}, away", device["name"]
-
-
-def _verdict(report: Status, with_recent: bool) -> Iterator[tuple[str, str]]:
-    yield "State", _state(report)
-    if "verified" in report:  # A guard that has not been restarted since an upgrade lacks it.
-        yield "Verified", _verified(report)
-    yield "Confidence", confidence_against_thresholds(report)
-    if with_recent:
-        yield "Recent", sparkline(report["recent"]) or "no scores yet"
-    yield "Profile", report["profile"]
-    platform = report["platform"]
-    about = ", ".join(filter(None, (platform["name"], platform.get("level"))))
-    yield "Platform", f"{about}; {'PIN set' if report['pin_set'] else 'no PIN (guardctl pin set)'}"
-    for label, key in (("Protects", "protects"), ("Limits", "does_not_protect")):
-        if told := platform.get(key):
-            yield label, told if isinstance(told, str) else "; ".join(told)
-    if alarm := report["last_alarm"]:
-        yield "Last alarm", f"{local_time(alarm['t'])}, {cause_of(alarm)}: {ending(alarm)}"
-    else:
-        yield "Last alarm", "none"
-
-
-def _state(report: Status) -> str:
-    state: str = report["state"]
-    if state == "learning":
-        return f"{maturity(_best_progress(report))}; it guards once any group is mature"
-    if state == "paused" and (pause := report["pause"]):
-        why = "" if pause["why"] == "pause" else f" for a {pause['why']}"
-        return f"paused{why}, {spoken(pause['ends_in'])} left (guardctl resume)"
-    if state == "guarding" and not report["policy"]["respond"]:
-        return "observing: this profile never prompts or locks"
-    return state
-
-
-def _verified(report: Status) -> str:
-    about, policy = report["verification"], report["policy"]
-    told = "yes" if report["verified"] else f"not since {about['ended_by']}"
-    if (left := about["budget_left"]) is not None:
-        return f"{told}; {left:.0%} of the use allowed before a challenge is left"
-    if (policy["prove_on_return"] or policy["companions"]) and not about["can_recognise"]:
-        return f"{told}; no proof is asked on a return until it has learnt your hands"
-    return told
-
-
-def _best_progress(report: Status) -> float:
-    return float(max((group["progress"] for group in report["groups"].values()), default=0))
-
-
-def confidence_against_thresholds(report: Status) -> str:
-    confidence, thresholds = report["confidence"], report["thresholds"]
-    challenge, lock = thresholds["challenge_below"], thresholds["lock_below"]
-    limits = f"challenge below {challenge:g}" + (f", lock below {lock:g}" if lock else "")
-    if any(report["policy"][name] != value for name, value in thresholds.items()):
-        limits += " (by a rule)"
-    return f"{confidence:.2f} {gauge(confidence, challenge)} {limits}"
-
-
-def group_table(report: Status) -> list[str]:
-    unused = report.get("unused_groups", ())
-    rows = (
-        _group_row(name, group) for name, group in report["groups"].items() if name not in unused
-    )
-    return table(("Group", "Confidence", "Weight", "Age", "Detail"), rows)
-
-
-def _group_row(name: str, group: dict[str, Any]) -> tuple[str, ...]:
-    age = "-" if group["age"] is None else spoken(group["age"])
-    if group["u"] is not None:
-        members = ", ".join(f"{member} {u:.2f}" for member, u in group["members"].items())
-        return name, f"{group['u']:.2f}", f"{group['weight']:.2f}", age, members
-    is_learning = group["abstains"] == "learning" and not group["mature"]
-    why = maturity(group["progress"]) if is_learning else f"abstains: {group['abstains']}"
-    return name, "-", "-", age, why

@@ -15,7 +15,8 @@ from ..storage.paths import Home
 from .pin import open_store
 from .profile import complete_profile
 from .store_client import StoreClient
-from .views.output import echo_json, echo_lines, json_option, table, wrapped
+from .views.layout import table, wrapped
+from .views.output import echo_json, echo_lines, json_option
 from .views.wording import counted
 
 if TYPE_CHECKING:

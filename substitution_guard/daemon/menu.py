@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING
 
 from ..engine.alarm import Outcome
 from ..engine.causes import Cause, Kind
-from ..engine.explanations import ending, summary
+from ..engine.explanations import summary
+from ..engine.headline import ending
 from ..engine.policy import State
 from ..engine.verification import Lapse
 from ..platforms.glance import MINUTES, Choice, Glance, Look

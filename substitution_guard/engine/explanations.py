@@ -1,11 +1,11 @@
-"""A stored alarm in plain words: what led to it, and how it ended."""
+"""A stored alarm in plain words: what led to it."""
 
 from dataclasses import dataclass
 from typing import Any
 
-from ..durations import spoken
 from ..groups.catalogue import GROUPS
 from .causes import AlarmRecord, is_from_scores
+from .headline import cause_of
 
 # A smaller part of the doubt is not worth the reader's time.
 SMALLEST_SHARE = 0.03
@@ -52,11 +52,6 @@ def _finding(member: dict[str, Any]) -> str:
     return f"its {member['name']} classifier found it unlike you in detail"
 
 
-def cause_of(alarm: AlarmRecord) -> str:
-    device = alarm.get("device")
-    return f'{alarm["reason"]}, from "{device}"' if device else str(alarm["reason"])
-
-
 def _push(member: dict[str, Any]) -> float:
     """Return how far a classifier moved its group's opinion toward a stranger."""
     return float(member["weight"] * (0.5 - member["u"]))
@@ -67,17 +62,3 @@ def summary(alarm: AlarmRecord) -> str:
     firsts = [] if is_from_scores(alarm) else [cause_of(alarm)]
     firsts += [reason.findings[0] for reason in reasons(alarm) if reason.group in GROUPS]
     return "; ".join(firsts) or f"{alarm['reason']} was unlike yours"
-
-
-def ending(alarm: AlarmRecord) -> str:
-    ended, cleared_after = alarm["ended"], alarm["cleared_after"]
-    if ended is None:
-        return "no outcome yet"
-    told = str(ended)
-    if ended != "passed" and alarm["prompt"]:
-        told += f" ({alarm['prompt']})"
-    if cleared_after is not None:
-        told += f"{'' if ended == 'passed' else ', unlocked'} after {spoken(cleared_after)}"
-    if wrong := alarm.get("wrong_pins"):
-        told += f"; {wrong:,} wrong PIN{'' if wrong == 1 else 's'}"
-    return f"{told}; that was {alarm['answer']}" if "answer" in alarm else told

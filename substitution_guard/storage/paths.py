@@ -2,9 +2,8 @@
 
 import os
 import pwd
-from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Self
+from typing import NamedTuple, Self
 
 APPLICATION = "substitution-guard"
 PACKAGE = Path(__file__).parent.parent
@@ -12,8 +11,7 @@ HISTORY = "history.db"
 SYSTEM_PROFILES = Path("/etc", APPLICATION)
 
 
-@dataclass(frozen=True)
-class Home:
+class Home(NamedTuple):
     profile: Path
     state: Path
     runtime: Path
@@ -30,7 +28,7 @@ class Home:
             system = cls.of_system(user or pwd.getpwuid(os.geteuid()).pw_name)
             if system.profile.exists():
                 # The owner edits their own file, and the PIN puts it in force.
-                return replace(system, profile=cls.of_user().profile)
+                return system._replace(profile=cls.of_user().profile)
         return cls.of_user()
 
     @classmethod
@@ -40,14 +38,12 @@ class Home:
 
     @classmethod
     def of_user(cls) -> Self:
-        from platformdirs import PlatformDirs
-
-        places = PlatformDirs(APPLICATION)
-        profile = places.user_config_path / "profile.yaml"
+        profile = user_config_path(APPLICATION) / "profile.yaml"
+        state = _xdg("STATE", ".local/state") / APPLICATION
         # In Termux only ~/.bashrc would set it, where the service does not see it.
         given = None if is_termux() else os.environ.get("XDG_RUNTIME_DIR")
-        runtime = Path(given, APPLICATION) if given else places.user_state_path
-        return cls(profile, places.user_state_path, runtime)
+        runtime = Path(given, APPLICATION) if given else state
+        return cls(profile, state, runtime)
 
     @property
     def store(self) -> Path:
@@ -60,6 +56,27 @@ class Home:
     @property
     def socket(self) -> Path:
         return self.runtime / "guard.sock"
+
+
+def user_config_path(name: str = "") -> Path:
+    return _xdg("CONFIG", ".config") / name
+
+
+def user_data_path(name: str = "") -> Path:
+    return _xdg("DATA", ".local/share") / name
+
+
+def config_paths() -> list[Path]:
+    """Return the user's folder of settings and then the system's, the weightiest first."""
+    listed = map(Path, os.environ.get("XDG_CONFIG_DIRS", "").split(":"))
+    system = [path for path in listed if path.is_absolute()]
+    return [user_config_path(), *(system or [Path("/etc/xdg")])]
+
+
+def _xdg(kind: str, default: str) -> Path:
+    """A library for this takes as long to load as `status` does to run."""
+    given = Path(os.environ.get(f"XDG_{kind}_HOME", ""))
+    return given if given.is_absolute() else Path.home() / default
 
 
 def make_private(folder: Path) -> None:

@@ -8,7 +8,8 @@ import pytest
 
 from substitution_guard.engine import policy
 from substitution_guard.engine.engine import Engine
-from substitution_guard.engine.explanations import ending, reasons, summary
+from substitution_guard.engine.explanations import reasons, summary
+from substitution_guard.engine.headline import ending
 from substitution_guard.engine.reports import describe_causes
 from substitution_guard.storage.profile_files.files import load_profile
 

@@ -7,13 +7,13 @@ import click
 import pytest
 from click.testing import CliRunner
 
-from substitution_guard.cli import main
+from substitution_guard.cli.commands import guardctl
 
 from ..rigs.terminal import Terminal
 from ..support import ROOT
 
 
-def commands(command=main, path=()):
+def commands(command=guardctl, path=()):
     yield path, command
     if isinstance(command, click.Group):
         context = click.Context(command)
@@ -24,7 +24,7 @@ def commands(command=main, path=()):
 def test_every_command_has_help_that_fits_and_an_example():
     faults = []
     for path, _ in commands():
-        result = CliRunner().invoke(main, [*path, "--help"], terminal_width=78)
+        result = CliRunner().invoke(guardctl, [*path, "--help"], terminal_width=78)
         example = " ".join(result.output.partition("Example:")[2].split())
         if result.exit_code or "guardctl " not in example or " ".join(path) not in example:
             faults.append((path, "no example"))
@@ -47,8 +47,8 @@ def test_the_manual_has_every_command_and_option():
 
 def test_help_loads_nothing_heavy():
     code = (
-        "import sys; from substitution_guard.cli import main\n"
-        "main(['--help'], standalone_mode=False); print(*sys.modules)"
+        "import sys; from substitution_guard.cli.commands import guardctl\n"
+        "guardctl(['--help'], standalone_mode=False); print(*sys.modules)"
     )
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert "substitution_guard.cli.tune" in loaded
@@ -56,7 +56,7 @@ def test_help_loads_nothing_heavy():
 
 
 def test_a_misspelt_command_gets_a_suggestion():
-    result = CliRunner().invoke(main, ["stauts"])
+    result = CliRunner().invoke(guardctl, ["stauts"])
     assert result.exit_code == 2
     assert "Did you mean status?" in result.output
 
@@ -97,7 +97,7 @@ def test_a_real_shell_completes_commands_profiles_groups_and_files(processes, sh
     ],
 )
 def test_a_usage_error_fits(line):
-    result = CliRunner().invoke(main, line.split(), terminal_width=78)
+    result = CliRunner().invoke(guardctl, line.split(), terminal_width=78)
     assert (result.exit_code, result.stdout) == (2, "")
     assert "\nError: " in result.stderr
     assert max(map(len, result.stderr.splitlines())) <= 80

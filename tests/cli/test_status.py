@@ -7,7 +7,7 @@ from xml.etree import ElementTree
 
 import pytest
 
-from substitution_guard.cli.status import screen
+from substitution_guard.cli.views.status import screen
 
 from ..generated.typing import OWNER, STRANGER
 from ..rigs.guard import PIN

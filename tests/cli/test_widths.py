@@ -5,7 +5,8 @@ import locale
 
 import pytest
 
-from substitution_guard.cli.views.output import WIDTH, labelled, table, wrapped_error
+from substitution_guard.cli.views.layout import WIDTH, labelled, table
+from substitution_guard.cli.views.output import wrapped_error
 
 NAMES = [
     "plain",

@@ -7,12 +7,12 @@ import sys
 
 from click.testing import CliRunner
 
-from substitution_guard.cli import main
+from substitution_guard.cli.commands import guardctl
 
 if __name__ == "__main__":
     resource.setrlimit(resource.RLIMIT_AS, (1 << 30, 1 << 30))
     for line in sys.stdin:
         # Of the processor's time, not the clock's: what is not refused quickly is killed.
         resource.setrlimit(resource.RLIMIT_CPU, (int(sum(os.times()[:2])) + 20, -1))
-        done = CliRunner().invoke(main, json.loads(line), catch_exceptions=False)
+        done = CliRunner().invoke(guardctl, json.loads(line), catch_exceptions=False)
         print(json.dumps([done.exit_code, done.stderr]), flush=True)

@@ -11,7 +11,8 @@ from typing import Any
 from xml.etree.ElementTree import Element, tostring
 
 from ...engine.causes import AlarmRecord, is_from_scores
-from ...engine.explanations import ending, reasons, summary
+from ...engine.explanations import reasons, summary
+from ...engine.headline import ending
 from ...storage.history import Entry, Past
 from ...storage.journal import Note
 from .journal import told

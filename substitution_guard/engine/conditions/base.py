@@ -2,15 +2,17 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from typing import Any, ClassVar, NamedTuple
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
 
 from ...events import Event
-from ...groups.base import Opinion
+
+if TYPE_CHECKING:  # System mode's agent reads a profile, and has no use for numpy.
+    from ...groups.base import Opinion
 
 
 class Facts(NamedTuple):
     # Those of the groups that stand now.
-    opinions: Sequence[Opinion] = ()
+    opinions: Sequence["Opinion"] = ()
     has_pin: bool = False
 
 

@@ -6,10 +6,8 @@ import re
 import shutil
 from pathlib import Path
 
-from platformdirs import user_data_path
-
 from ....errors import GuardError
-from ....storage.paths import shipped
+from ....storage.paths import shipped, user_data_path
 from ...host.programs import run
 from ..tray import icons
 

@@ -4,8 +4,7 @@ import asyncio
 import os
 from pathlib import Path
 
-from platformdirs import user_config_path
-
+from ....storage.paths import user_config_path
 from ...focus import NO_WINDOW, UNKNOWN
 from ..locking.curtain_terms import is_prompt
 from ..locking.lock_notify import LockNotify

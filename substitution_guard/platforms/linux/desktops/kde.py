@@ -5,10 +5,9 @@ import re
 from contextlib import suppress
 
 from dbus_fast import BusType, Message, MessageType, NameFlag, RequestNameReply
-from platformdirs import PlatformDirs
 
 from ....errors import Unavailable
-from ....storage.paths import APPLICATION, shipped
+from ....storage.paths import APPLICATION, config_paths, shipped
 from ...focus import Focus
 from ..bus import BusError, Link, connected
 from ..bus_collector import BusCollector
@@ -80,7 +79,7 @@ async def _scripting(link: Link, method: str, *texts: str) -> list[object]:
 
 
 def _leniency() -> Leniency | None:
-    folders = reversed(list(PlatformDirs().iter_config_paths()))
+    folders = reversed(config_paths())
     text = "\n".join(read_settings(folder / "kscreenlockerrc") for folder in folders)
     settings = dict(re.findall(r"^\s*(\w+)(?:\[\$\w+\])?\s*=\s*(\S+)", text, re.MULTILINE))
     fix = f'In {_LOCK_SETTINGS}, choose "Require password immediately".'

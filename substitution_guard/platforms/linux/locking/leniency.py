@@ -6,7 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from platformdirs import user_config_path
+from ....storage.paths import user_config_path
 
 # Where a locker's own option for it may stand, and where the locker is usually started.
 _OWN_SETTINGS = {"hyprlock": "hypr/hyprlock.conf", "swaylock": "swaylock/config"}

@@ -12,10 +12,8 @@ from pathlib import Path
 from textwrap import indent
 from typing import NamedTuple
 
-from platformdirs import user_config_path
-
 from ....errors import GuardError
-from ....storage.paths import APPLICATION, Home
+from ....storage.paths import APPLICATION, Home, user_config_path
 from ....storage.profile_files.files import load_profile
 from ....storage.profile_files.names import own_profile
 from ...host.changes import Changes, remove

@@ -2,9 +2,7 @@
 
 from pathlib import Path
 
-from platformdirs import user_data_path
-
-from ....storage.paths import APPLICATION, shipped
+from ....storage.paths import APPLICATION, shipped, user_data_path
 from ...host.changes import Changes, remove, remove_if_empty
 from ..units import runs_from_package
 

@@ -8,8 +8,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from platformdirs import user_config_path
-
+from ....storage.paths import user_config_path
 from ...host.changes import Changes
 from ...host.programs import ask
 from .lasting import lasting

@@ -7,10 +7,8 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from platformdirs import user_config_path
-
 from ....errors import GuardError
-from ....storage.paths import Home, shipped
+from ....storage.paths import Home, shipped, user_config_path
 from ....storage.profile_files.files import load_profile
 from ....storage.profile_files.names import own_profile
 from ...host.changes import Changes, remove, remove_if_empty
