@@ -11,6 +11,7 @@ from .. import __version__
 from ..engine.profile import Profile
 from ..errors import GuardError
 from ..platforms.base import Platform
+from ..platforms.host.memory import return_freed_memory
 from ..platforms.host.process import prepare_process, stop_signal
 from ..platforms.linux.systemd import supervised
 from ..platforms.wiring import Wiring
@@ -53,6 +54,7 @@ async def _run(home: Home, profile_name: str | None) -> int:
     await guard.start()
     async with serving(home, guard), supervised(stop) as ending:
         guard.platform.started(ending.is_unit)
+        return_freed_memory()
         log.info("started", version=__version__, state=guard.state.value)
         await stop.wait()
     await guard.responder.finish()

@@ -54,7 +54,6 @@ class Saver:
             await asyncio.sleep(SAVE_AFTER)
             self._due.clear()
             await self.save()
-            return_freed_memory()
 
     async def keep_news(self, has_news: asyncio.Event, save: Callable[[], Awaitable[None]]) -> None:
         while True:
@@ -73,6 +72,7 @@ class Saver:
         has_synced = await self._attempt(self._sync())
         if await self.save_facts() and has_synced:
             self.fault = None
+        return_freed_memory()
 
     async def save_facts(self) -> bool:
         async with self._facts_busy:

@@ -3,9 +3,9 @@
 import math
 from collections import deque
 from itertools import pairwise
-from statistics import fmean
 from typing import TYPE_CHECKING, NamedTuple
 
+from ...classifiers.mean import fmean
 from ...events import Motion
 from ..causes import Cause, Kind
 from .base import Tripwire

@@ -4,13 +4,13 @@ Each classifier estimates the chance of the owner being at the sighted place, gi
 different. It is set against the chance of a stranger being at such a place.
 """
 
-from statistics import fmean
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ...classifiers.arrays import Arrays
+from ...classifiers.mean import fmean
 from ...classifiers.tally import Tally, checked_counts
 from ...classifiers.timetable import Timetable
 from ..context import paired

@@ -15,12 +15,19 @@ from Xlib.support import connect
 
 _THIS_HOST, _ANY_HOST = 256, 65535
 _SCHEME = b"MIT-MAGIC-COOKIE-1"
+_EXTENSIONS = ("Generic Event Extension", "XInputExtension", "SHAPE", "X-Resource")
+
+
+class _Display(Display):  # type: ignore[misc]
+    def list_extensions(self) -> list[str]:
+        """python-xlib loads its code for each one that is listed here."""
+        return [name for name in super().list_extensions() if name in _EXTENSIONS]
 
 
 def open_local_display(number: str) -> Display:
     connect.get_auth = _cookie  # It has no other way to be given one.
     # Naming the protocol stops python-xlib from trying TCP next.
-    return Display(f"unix/:{number}")
+    return _Display(f"unix/:{number}")
 
 
 def class_names(window: Any) -> list[str]:
