@@ -1,5 +1,6 @@
 """`guardctl`. Its commonest command lines are run without click, which is slow to load."""
 
+import gc
 import os
 import sys
 
@@ -18,6 +19,7 @@ def main(arguments: list[str] | None = None, prog_name: str | None = None) -> No
         return
     try:
         shortcut()
+        gc.freeze()  # Else Python takes a tenth as long again to tidy up.
     except (Exception, KeyboardInterrupt) as error:
         from .commands import end_with
 

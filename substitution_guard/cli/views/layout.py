@@ -16,7 +16,8 @@ _BOLD, _PLAIN = "\x1b[1m", "\x1b[0m"
 def wrapped(text: str, margin: str = "") -> list[str]:
     """Fit any text to the width, beside `margin` and then under itself."""
     indent = columns(margin)
-    lines = wrap(printable(text), WIDTH - indent) or [""]
+    text, room = printable(text), WIDTH - indent
+    lines = [text] if max(len(text), columns(text)) <= room else wrap(text, room) or [""]
     return [(margin + lines[0]).rstrip(), *(" " * indent + line for line in lines[1:])]
 
 

@@ -1,6 +1,5 @@
 """Text as wide as a terminal draws it: two columns for 漢, and none for an accent."""
 
-import textwrap
 import unicodedata
 from typing import Any
 
@@ -24,6 +23,8 @@ def fitted(text: str, width: int) -> str:
 
 def wrap(text: str, width: int, **options: Any) -> list[str]:
     """textwrap counts characters, so it is given ever fewer until its lines fit."""
+    import textwrap  # Slow to load, and `status` seldom needs it.
+
     for letters in range(width, max(0, width // 2 - 1), -1):
         lines = textwrap.wrap(text, letters, break_on_hyphens=False, **options)
         if all(columns(line) <= max(width, len(line)) for line in lines):

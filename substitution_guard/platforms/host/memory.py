@@ -11,11 +11,9 @@ from typing import Any
 _UNWANTED = ("ssl", "rich", "bz2", "lzma")
 # Libraries import these for features that the guard does not use. hashlib brings OpenSSL.
 _DEFERRED = (
-    "hashlib",
-    "structlog.stdlib",
-    "structlog.threadlocal",
-    "structlog.twisted",
-    "gzip",
+    *("gzip", "hashlib", "locale", "platform", "sysconfig", "tokenize", "asyncio.sslproto"),
+    *("numpy._core._add_newdocs", "numpy._core._add_newdocs_scalars"),
+    *("structlog.stdlib", "structlog.threadlocal", "structlog.twisted"),
 )
 
 _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD, _M_ARENA_MAX = -1, -3, -8

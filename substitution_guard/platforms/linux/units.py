@@ -30,9 +30,11 @@ def guardctl_command() -> list[str]:
     """Return what runs this very guardctl, whatever the PATH."""
     if runs_from_package():
         return [str(PACKAGED_GUARDCTL)]
-    for script in (Path(sys.argv[0]), Path(sysconfig.get_path("scripts"), "guardctl")):
-        if script.name == "guardctl" and script.is_file():
-            return [str(script.absolute())]
+    script = Path(sys.argv[0])
+    if not (script.name == "guardctl" and script.is_file()):
+        script = Path(sysconfig.get_path("scripts"), "guardctl")
+    if script.is_file():
+        return [str(script.absolute())]
     return [sys.executable, "-P", "-m", "substitution_guard"]
 
 

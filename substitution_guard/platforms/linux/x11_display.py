@@ -1,4 +1,4 @@
-"""Two things that python-xlib does more strictly than real programs need. It imports little."""
+"""Where python-xlib is stricter or heavier than real programs need. It imports little."""
 
 import os
 import socket
@@ -19,8 +19,17 @@ _EXTENSIONS = ("Generic Event Extension", "XInputExtension", "SHAPE", "X-Resourc
 
 
 class _Display(Display):  # type: ignore[misc]
+    """Without the visuals, the keymap and the extensions that the guard never uses: 1 MB."""
+
+    def __init__(self, name: str) -> None:
+        super().__init__(name)
+        for screen in self.display.info.roots:
+            screen.allowed_depths.clear()
+
+    def _update_keymap(self, first_keycode: int, count: int) -> None:
+        pass
+
     def list_extensions(self) -> list[str]:
-        """python-xlib loads its code for each one that is listed here."""
         return [name for name in super().list_extensions() if name in _EXTENSIONS]
 
 
