@@ -11,8 +11,8 @@ from typing import Any
 _UNWANTED = ("ssl", "rich", "bz2", "lzma")
 # Libraries import these for features that the guard does not use. hashlib brings OpenSSL.
 _DEFERRED = (
-    *("gzip", "hashlib", "locale", "platform", "sysconfig", "tokenize", "asyncio.sslproto"),
-    *("numpy._core._add_newdocs", "numpy._core._add_newdocs_scalars"),
+    *("gzip", "hashlib", "locale", "platform", "shutil", "sysconfig", "tokenize"),
+    *("asyncio.sslproto", "numpy._core._add_newdocs", "numpy._core._add_newdocs_scalars"),
     *("structlog.stdlib", "structlog.threadlocal", "structlog.twisted"),
 )
 
