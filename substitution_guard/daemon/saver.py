@@ -15,6 +15,7 @@ from ..storage.store import Store
 log = structlog.get_logger()
 
 SAVE_AFTER = 120.0
+TIDIES_A_SAVE = 12
 NEWS_GATHERS_FOR = 1.0
 
 
@@ -51,7 +52,9 @@ class Saver:
         self._tell_of_damage()
         while True:
             await self._due.wait()
-            await asyncio.sleep(SAVE_AFTER)
+            for _ in range(TIDIES_A_SAVE):  # A refit leaves 2 MB behind.
+                await asyncio.sleep(SAVE_AFTER / TIDIES_A_SAVE)
+                return_freed_memory()
             self._due.clear()
             await self.save()
 

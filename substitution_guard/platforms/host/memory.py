@@ -8,7 +8,7 @@ from types import ModuleType
 from typing import Any
 
 # Libraries load these if they can, at 7 MB. There is no network, and logs are plain.
-_UNWANTED = ("ssl", "rich", "bz2", "lzma")
+_UNWANTED = ("ssl", "rich", "bz2", "lzma", "compression.zstd")
 # Libraries import these for features that the guard does not use. hashlib brings OpenSSL.
 _DEFERRED = (
     *("gzip", "hashlib", "locale", "platform", "shutil", "sysconfig", "tokenize"),
