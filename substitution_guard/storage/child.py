@@ -69,5 +69,5 @@ def _answer(call: bytes) -> dict[str, Any]:
 
 
 def serve() -> None:
-    with socket.socket(fileno=1) as parent, parent.makefile("rb") as calls:
+    with socket.socket(socket.AF_UNIX, fileno=1) as parent, parent.makefile("rb") as calls:
         parent.sendall(json.dumps(_answer(calls.readline())).encode() + b"\n")
