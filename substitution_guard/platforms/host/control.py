@@ -1,16 +1,19 @@
 """The control socket's plumbing, and its client. It imports nothing heavy, to start quickly."""
 
+import _socket  # `socket` would add a tenth to the time that `status` takes.
 import json
 import os
-import socket
 import struct
 from collections.abc import Iterable, Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from ...errors import BadInput, GuardError, NeedsPin, NotRunning
 from ...storage.paths import APPLICATION, Home
+
+if TYPE_CHECKING:
+    from socket import socket
 
 PATIENCE = 30.0
 ERRORS = {"bad_input": BadInput, "needs_pin": NeedsPin}
@@ -33,9 +36,9 @@ def spare_address(home: Home) -> str:
     return f"\0{APPLICATION}/{os.geteuid()}/{folder.st_dev}/{folder.st_ino}"
 
 
-def peer_uid(connection: socket.socket) -> int:
+def peer_uid(connection: _socket.socket) -> int:
     credentials = struct.Struct("iII")
-    raw = connection.getsockopt(socket.SOL_SOCKET, socket.SO_PEERCRED, credentials.size)
+    raw = connection.getsockopt(_socket.SOL_SOCKET, _socket.SO_PEERCRED, credentials.size)
     _, uid, _ = credentials.unpack(raw)
     return int(uid)
 
@@ -44,12 +47,20 @@ def as_line(message: object) -> bytes:
     return json.dumps(message).encode() + b"\n"
 
 
-def connect(home: Home) -> socket.socket:
+def connect(home: Home) -> "socket":
+    from socket import AF_UNIX, socket
+
+    connection = socket(AF_UNIX, fileno=_connect(home).detach())
+    connection.settimeout(PATIENCE)
+    return connection
+
+
+def _connect(home: Home) -> _socket.socket:
     with ExitStack() as on_failure:
-        connection = on_failure.enter_context(socket.socket(socket.AF_UNIX))
+        connection = on_failure.enter_context(closing(_socket.socket(_socket.AF_UNIX)))
         # With Python's own timeout, connecting fails at once while the daemon's queue is full.
         timeval = struct.pack("ll", int(PATIENCE), 0)
-        connection.setsockopt(socket.SOL_SOCKET, socket.SO_SNDTIMEO, timeval)
+        connection.setsockopt(_socket.SOL_SOCKET, _socket.SO_SNDTIMEO, timeval)
         try:
             with short_address(home.socket) as address:
                 connection.connect(address)
@@ -66,7 +77,7 @@ def connect(home: Home) -> socket.socket:
         return connection
 
 
-def _reaches_spare(connection: socket.socket, home: Home) -> bool:
+def _reaches_spare(connection: _socket.socket, home: Home) -> bool:
     with suppress(OSError):
         connection.connect(spare_address(home))
         return peer_uid(connection) == os.geteuid()  # Any user can take such a name.
@@ -80,6 +91,15 @@ def _not_running(home: Home) -> NotRunning:
     return NotRunning(f"the guard is not running; `{start}` starts it")
 
 
+def _read_line(connection: _socket.socket) -> bytes:
+    parts = []
+    while part := connection.recv(1 << 16):
+        parts.append(part)
+        if b"\n" in part:
+            break
+    return b"".join(parts).partition(b"\n")[0]
+
+
 def request(
     home: Home,
     command: str,
@@ -88,16 +108,15 @@ def request(
     **arguments: object,
 ) -> dict[str, Any]:
     """Send a command and any bytes that follow it, and return the daemon's reply."""
-    with connect(home) as connection:
+    with closing(_connect(home)) as connection:
         connection.settimeout(patience)
         try:
             with suppress(BrokenPipeError):  # It refused early, and its reply says why.
                 connection.sendall(as_line({"command": command, **arguments}))
                 for part in body:
                     connection.sendall(part)
-                connection.shutdown(socket.SHUT_WR)
-            with connection.makefile("rb") as replies:
-                line = replies.readline()
+                connection.shutdown(_socket.SHUT_WR)
+            line = _read_line(connection)
         except ConnectionError:
             line = b""
         except TimeoutError:
