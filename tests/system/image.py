@@ -28,6 +28,7 @@ def root(layer="base"):
         base = root()
         return _cached(layer, [base.name, packages], lambda built: _add(built, base, packages))
     libraries = tomllib.loads((PROJECT / "pyproject.toml").read_text())["project"]["dependencies"]
+    libraries.append("platformdirs")  # The released version needs it.
     # A floor that moves need not cost a new Debian: pip takes the newest anyway.
     names = sorted({library.split(">")[0] for library in libraries})
     recipe = [path.read_text() for path in sorted(RECIPE.iterdir())]
