@@ -7,6 +7,7 @@ import click
 import pytest
 from click.testing import CliRunner
 
+from substitution_guard.cli import main
 from substitution_guard.cli.commands import guardctl
 
 from ..rigs.terminal import Terminal
@@ -101,3 +102,8 @@ def test_a_usage_error_fits(line):
     assert (result.exit_code, result.stdout) == (2, "")
     assert "\nError: " in result.stderr
     assert max(map(len, result.stderr.splitlines())) <= 80
+
+
+def test_main_can_still_be_used_as_the_click_group(tmp_path):
+    assert CliRunner().invoke(main, ["--home", str(tmp_path), "status"]).exit_code == 3
+    assert main(["--home", str(tmp_path), "profile", "check"], standalone_mode=False) is None

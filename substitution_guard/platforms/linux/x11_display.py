@@ -15,7 +15,7 @@ from Xlib.support import connect
 
 _THIS_HOST, _ANY_HOST = 256, 65535
 _SCHEME = b"MIT-MAGIC-COOKIE-1"
-_EXTENSIONS = ("Generic Event Extension", "XInputExtension", "SHAPE", "X-Resource")
+_EXTENSIONS = ("Generic Event Extension", "XInputExtension", "SHAPE", "X-Resource", "XWAYLAND")
 
 
 class _Display(Display):  # type: ignore[misc]
