@@ -285,7 +285,10 @@ class Responder:
 
     async def _lock(self, again: bool = False) -> bool:
         with self.unseen.attempt():
-            return await self._attempt(self._platform.lock(again))
+            has_locked = await self._attempt(self._platform.lock(again))
+        if not self._platform.may_be_locked_unseen:
+            self.unseen.rule_out()
+        return has_locked
 
     async def _attempt(self, locking: Awaitable[bool]) -> bool:
         try:

@@ -66,7 +66,7 @@ class Policy:
     def take_up(self, owner: Owner, profile: Profile) -> None:
         self.engine.take_up(owner, profile)
         self.alarms.may_back_off = profile.policy.back_off
-        if not profile.policy.respond:
+        if not (profile.policy.respond and self.engine.is_mature):  # That took the PIN, if any.
             self.alarms.waive_lock()
         if not profile.policy.back_off:
             self.alarms.backs_off_until = -math.inf

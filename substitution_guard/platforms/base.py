@@ -120,6 +120,11 @@ class Platform(ABC):
         return True
 
     @property
+    def may_be_locked_unseen(self) -> bool:
+        """Whether the last attempt may have brought up a lock screen whose keys are read."""
+        return False
+
+    @property
     def has_other_input(self) -> bool:
         """Whether input comes by some way that is no collector."""
         return False

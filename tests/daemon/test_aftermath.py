@@ -11,6 +11,7 @@ import pytest
 from substitution_guard.daemon import aftermath, sight
 from substitution_guard.errors import GuardError
 from substitution_guard.events import App, Companion
+from substitution_guard.storage.checkpoint import Checkpoint
 from substitution_guard.storage.pin import hash_pin
 from substitution_guard.storage.store import Store
 
@@ -164,7 +165,8 @@ def test_a_guest_ends_at_their_time_or_the_next_lock_with_a_notice(scene):
 
     guard.ctl("guest", "1h", stdin=PIN)
     assert guard.feed(STRANGER.events(200))["read"] == 0
-    guard.stop()
+    wait_for(lambda: Checkpoint.read(Store(guard.paths.store)).is_lent, "the checkpoint")
+    guard.kill()
     guard.start()
     assert guard.status()["pause"]["why"] == "guest"
     guard.feed([App(time.time(), "KeePassXC")])

@@ -3,11 +3,13 @@
 import os
 import socket
 import subprocess
+import time
 from dataclasses import replace
 
 import pytest
 
 from substitution_guard.platforms.host.control import peer_uid
+from substitution_guard.platforms.screen import SHORTEST_LOCK
 from substitution_guard.storage.pin import hash_pin
 from substitution_guard.storage.store import Store
 
@@ -128,6 +130,7 @@ def test_it_says_when_it_backs_off(bus, forked):
         wait_for(lambda done=sitting: bus.lock_requests > done, "the lock request")
         bus.set_locked_hint(True)
         forked.await_state("locked")
+        time.sleep(SHORTEST_LOCK)
         bus.set_locked_hint(False)
         forked.await_state("guarding")
         forked.ask("answer", id=forked.status()["last_alarm"]["id"], answer="me")

@@ -23,14 +23,12 @@ def adopt_environment(processes, monkeypatch):
         monkeypatch.setenv(name, value)
 
 
-def start_xvfb(processes, *options):
-    return start_x_server(processes, "Xvfb", "-screen", "0", "1024x768x24", *options)
-
-
-def start_x_server(processes, *command):
+def start_xvfb(processes, *more):
     reader, writer = os.pipe()
-    options = ("-nolisten", "tcp", "-noreset", "-displayfd", str(writer))
-    server = processes.start(*command, *options, pass_fds=[writer], stderr=subprocess.DEVNULL)
+    options = ("-screen", "0", "1024x768x24", "-nolisten", "tcp", "-noreset", *more)
+    server = processes.start(
+        "Xvfb", "-displayfd", str(writer), *options, pass_fds=[writer], stderr=subprocess.DEVNULL
+    )
     os.close(writer)
     with os.fdopen(reader) as told:
         processes.env["DISPLAY"] = f":{int(told.readline())}"

@@ -6,7 +6,8 @@ import signal
 import subprocess
 import sys
 import time
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from pathlib import Path
 
 from substitution_guard.errors import NotRunning
 from substitution_guard.events import Move
@@ -82,10 +83,17 @@ class Guard:
 
     def kill(self):
         """With its deputy, as when the machine loses power."""
-        if deputy := self.child("sh"):
+        if deputy := self.deputy():
             os.kill(deputy, signal.SIGKILL)
         self.daemon.kill()
         self.daemon.wait()
+
+    def deputy(self):
+        for pid in children(self.daemon.pid):
+            with suppress(OSError):
+                if b"deputy" in Path(f"/proc/{pid}/cmdline").read_bytes():
+                    return pid
+        return None
 
     def feed(self, events):
         return self.ask("feed", [as_lines(events).encode()])

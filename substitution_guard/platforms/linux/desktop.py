@@ -88,6 +88,10 @@ class Desktop(Platform):
     async def ask_whose(self, alarm_id: str, summary: str, body: str) -> str | None:
         return await notify(summary, body, is_urgent=True, buttons=ANSWERS)
 
+    @property
+    def may_be_locked_unseen(self) -> bool:
+        return self._locker.may_have_locked_unseen
+
     def started(self, is_unit: bool) -> None:
         if session.has_display() or self.profile.response.lock_command:
             self._deputy, self._is_unit = Deputy(self.wiring.home, is_unit), is_unit

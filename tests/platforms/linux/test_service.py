@@ -107,9 +107,8 @@ def test_a_killed_guard_locks_once_then_notifies_and_a_stop_locks_always(guard, 
     wait_for(lambda: Checkpoint.read(store).is_guarding, "the guard to note that it guards")
     guard.kill()
     assert stops.locks(SERVICE_RESULT="signal")
-    assert bus.notifications == []
     assert not stops.locks(SERVICE_RESULT="signal")
-    assert bus.notifications == ["The guard keeps failing"]
+    assert bus.notifications == ["The guard has stopped", "The guard keeps failing"]
     assert stops.locks()
 
 

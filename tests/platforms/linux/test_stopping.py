@@ -16,7 +16,7 @@ from ...support import wait_for
 @pytest.mark.parametrize("how", [signal.SIGTERM, signal.SIGKILL])
 def test_a_signal_locks_and_says_so(bus, desktop, trained, how):
     trained.start()
-    wait_for(lambda: trained.child("sh"), "the deputy")
+    wait_for(trained.deputy, "the deputy")
     wait_for(lambda: Checkpoint.read(Store(trained.paths.store)).is_guarding, "the checkpoint")
     trained.daemon.send_signal(how)
     wait_for(desktop.keyboard_is_grabbed, "the lock")
@@ -32,7 +32,7 @@ def test_a_guard_that_is_not_guarding_stops_quietly(request, why, tmp_path):
     guard = request.getfixturevalue("guard" if why == "learning" else "trained")
     guard.set_profile(response={"lock_command": ["touch", str(tmp_path / "locked")]})
     guard.start()
-    deputy = wait_for(lambda: guard.child("sh"), "the deputy")
+    deputy = wait_for(guard.deputy, "the deputy")
     if why == "paused":
         guard.ctl("pause", "5m")
     elif why == "approved":
@@ -44,7 +44,7 @@ def test_a_guard_that_is_not_guarding_stops_quietly(request, why, tmp_path):
 
 def test_a_stop_under_a_menus_grab_locks_once_the_menu_has_closed(desktop, trained):
     trained.start()
-    wait_for(lambda: trained.child("sh"), "the deputy")
+    wait_for(trained.deputy, "the deputy")
     desktop.root.grab_keyboard(False, X.GrabModeAsync, X.GrabModeAsync, X.CurrentTime)
     trained.stop()
     assert "the guard was stopped" not in trained.log.read_text()

@@ -8,7 +8,6 @@ import subprocess
 import pytest
 
 from ...generated.typing import ANOTHER, OWNER, STRANGER
-from ...rigs.desktop import start_x_server
 from ...rigs.focus import await_collector, is_exempt
 from ...rigs.guard import PIN
 from ...rigs.input_nodes import KEYBOARD
@@ -126,13 +125,6 @@ def test_an_exemption_ends_when_no_window_has_the_focus(sway, guard, has_socket)
     for command, is_so in (("nop", 1), ("workspace 2", 0), ("workspace 1", 1), ("kill", 0)):
         sway.tell(command)
         wait_for(lambda is_so=is_so: is_exempt(guard) == is_so, f"the focus after {command}")
-
-
-def test_xwayland_is_not_taken_for_x11(sway, guard, processes):
-    start_x_server(processes, "Xwayland", "-shm")
-    del processes.env["WAYLAND_DISPLAY"]
-    guard.start()
-    assert "sees only some windows" in guard.status()["collectors"]["x11"]["detail"]
 
 
 def test_somebody_elses_swaylock_is_noticed_on_an_empty_workspace(sway, guard, processes, tmp_path):

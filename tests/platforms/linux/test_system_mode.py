@@ -151,7 +151,7 @@ def test_sustained_input_under_a_claimed_lock_locks_again_and_no_key_leaves(syst
     agent.await_order("lock")
     wait_for(lambda: bus.lock_requests, "logind's Lock")
 
-    _, *keys, lock = agent.heard
+    _, *keys, lock = (order for order in agent.heard if order["do"] != "show")
     assert lock == {"do": "lock", "again": True}
     assert keys == [{"do": "key"}] * len(keys)
     assert 1 <= len(keys) <= 1 + time.monotonic() - began

@@ -225,7 +225,7 @@ def test_ways_that_lock_nothing_fall_through_to_a_known_locker(bus, desktop, tra
     provoke(trained)
     await_i3lock(trained, desktop)
     assert bus.lock_requests == 1
-    assert trained.log.read_text().count("reported success, but nothing locked") == 2
+    assert trained.log.read_text().count("reported success, but no lock was seen") == 2
 
 
 def test_losing_the_display_is_reported_and_is_no_alarm(desktop, trained):

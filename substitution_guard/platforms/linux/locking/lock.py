@@ -84,6 +84,10 @@ class Locker:
         return self._screen.is_locked
 
     @property
+    def may_have_locked_unseen(self) -> bool:
+        return bool(self._unseen)
+
+    @property
     def _has_locker(self) -> bool:
         return bool(self._running.keys() - self._hung)
 

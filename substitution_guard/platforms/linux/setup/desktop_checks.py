@@ -9,6 +9,7 @@ from typing import Any
 
 from dbus_fast import BusType
 
+from ....engine.conditions import AppInFront
 from ....engine.profile import PolicySettings, ResponseSettings
 from ....storage.paths import Home
 from ....storage.profile_files.files import profile_from_dump
@@ -150,7 +151,7 @@ def _rule_checks(policy: PolicySettings, health: Health, is_system: bool) -> Ite
     if policy.exempt_apps and is_system:
         detail = "exempt_apps does nothing: system mode takes no such word from the session"
         yield Check("rules", False, detail, "Remove it, and use: guardctl pause", needed=False)
-    names_apps = any("apps" in dict(rule.asks()) for rule in policy.rules)
+    names_apps = any(AppInFront.key in dict(rule.asks()) for rule in policy.rules)
     has_focus = any(name.endswith("focus") and one["available"] for name, one in health.items())
     if (names_apps or (policy.exempt_apps and not is_system)) and not has_focus:
         detail = "those for applications do nothing, since nothing tells which has the focus"

@@ -151,6 +151,10 @@ class System(Platform):
     def has_session(self) -> bool:
         return self._logind.has_login
 
+    @property
+    def may_be_locked_unseen(self) -> bool:
+        return True
+
     def notices(self) -> list[str]:
         return [NO_AGENT] if self._link is None and self._logind.has_graphical_session else []
 
