@@ -16,6 +16,7 @@ policy:
   # Devices whose short bursts are ignored, such as a YubiKey. * matches anything.
   exempt_devices: []
   # While one of these has the focus, keys and pointer are neither judged nor learnt.
+  # System mode ignores it.
   exempt_apps: []
   # After this long with no input, nobody is verified.
   absence: 3m
@@ -39,13 +40,13 @@ policy:
       require_proof: true
 
 response:
-  # An argument list. Empty: ask logind, then try a known locker.
+  # An argument list, tried first. Then come logind, the desktop's lock screen and a known locker.
   lock_command:
   # An argument list. Empty: the first pinentry that works.
   pinentry:
   # false: a fingerprint does not answer a challenge, only the PIN.
   fingerprint: true
-  # A challenge that is not passed in this time locks.
+  # A challenge that is not passed in this time locks. On Wayland it is at most 10s.
   pin_deadline: 20s
   # An argument list, run at every alarm with GUARD_ACTION and GUARD_REASON set.
   alarm_command:
