@@ -46,6 +46,7 @@ AS_THEY_ARE = {
     "/usr/share/fish/vendor_completions.d/guardctl.fish": "packaging/completions/guardctl.fish",
     f"{DOCS}/copyright": "packaging/debian/copyright",
     f"{DOCS}/README.md": "README.md",
+    f"{DOCS}/CONTRIBUTING.md": "CONTRIBUTING.md",
 }
 UNITS = {system_unit(""): "system", AGENT_UNIT: "user", USER_UNIT: "user"}
 SCRIPTS = ("postinst", "prerm", "postrm")
