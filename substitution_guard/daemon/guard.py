@@ -85,6 +85,7 @@ class Guard:
             self.gate,
             choose=self.menu.choose,
             is_mature=self._is_mature,
+            is_at_ease=self.is_at_ease,
         )
         self.platform = make_platform(wiring, self.profile)
         self.policy = Policy(
@@ -188,6 +189,16 @@ class Guard:
             spawn(self.look_at_profile())
         return True
 
+    def is_at_ease(self) -> bool:
+        """Whether input may be read a moment late.
+
+        Not under a lock or a prompt, or the end of a password could be taken for typing.
+        """
+        screen = self.screen
+        is_secret = self.responder.prompt is not None or screen.is_covered or screen.is_locked
+        is_judging = self.alarms.reads(steady_time()) and not (is_secret or screen.is_away)
+        return is_judging and self.policy.engine.is_at_ease
+
     def interrupt(self) -> None:
         self.policy.engine.interrupt()
 
@@ -259,11 +270,9 @@ class Guard:
         spawn(self.platform.notify(summary, body, is_urgent))
 
     def _progress(self) -> tuple[object, ...]:
-        return (
-            self.policy.engine.samples,
-            self._verification.spent_roughly,
-            self._verification.lapse,
-        )
+        verification = self._verification
+        spent = verification.budget and verification.spent_roughly
+        return self.policy.engine.samples, spent, verification.lapse
 
     async def _save_history(self) -> None:
         await self.recorder.save(self.profile.history.keep)

@@ -1,7 +1,6 @@
 """What the control socket can be asked, and which requests need the PIN."""
 
 import asyncio
-import time
 from base64 import b64encode
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
@@ -13,19 +12,19 @@ from ..durations import spoken
 from ..engine.alarm import Outcome
 from ..engine.causes import ANSWERS, Cause, Kind
 from ..errors import BadInput, GuardError
-from ..events import Ambient, Companion, Event, Hands, Motion
+from ..events import Motion
 from ..platforms.linux.units import system_guardctl
 from ..storage.bundle import LARGEST, from_bundle, to_bundle
 from ..storage.model_changes import change_models, undo_learning
 from ..storage.model_check import check_models
 from ..storage.pin import hash_pin
-from ..storage.traces.reader import LONGEST_LINE, parse_line
+from ..storage.traces.reader import LONGEST_LINE
 from .guard import LONGEST_PAUSE, Guard
+from .sensor import Sensor
 from .status import describe
 
 log = structlog.get_logger()
 
-LINES_A_TURN = 50
 LONGEST_DRILL = 1800.0
 BODY_WITHIN = 30.0
 
@@ -43,6 +42,7 @@ class Request:
     guard: Guard
     fields: dict[str, Any]
     reader: asyncio.StreamReader
+    transport: asyncio.Transport
     # In system mode root needs no PIN: it can stop the service anyway.
     from_root: bool
 
@@ -84,44 +84,7 @@ async def _status(request: Request) -> Reply:
 
 
 async def _feed(request: Request) -> Reply:
-    guard = request.guard
-    number = read = ignored = 0
-    has_input = False
-    try:
-        while line := await read_line(request.reader):
-            number += 1
-            if number % LINES_A_TURN == 0:
-                await asyncio.sleep(
-                    0
-                )  # A full buffer never yields, and would starve the collectors.
-            if (event := parse_line(line, "feed", number)) is None:
-                continue
-            if not guard.platform.trusts_session:
-                if isinstance(event, Hands):
-                    raise BadInput(f"feed, line {number}: system mode takes no key, tap or pointer")
-                event.t = time.time()
-                if _is_sensed(event, guard):
-                    ignored += 1
-                    continue
-            if isinstance(event, Hands) and not has_input:
-                has_input = True
-                guard.sight.count_sensor(1)
-            was_read = guard.take(event)
-            read, ignored = read + was_read, ignored + (not was_read)
-    finally:
-        guard.sight.count_sensor(-has_input)
-    return {"read": read, "ignored": ignored}
-
-
-def _is_sensed(event: Event, guard: Guard) -> bool:
-    """Whether the service has its own word on this, which the owner's account must not outweigh."""
-    sensed = {kind for kind in guard.supervisor.emitted() if issubclass(kind, Ambient)}
-    if isinstance(event, Companion):  # That something has gone can only tighten the guard.
-        policy = guard.profile.policy
-        # So can the arrival of one that is named in full. Others could crowd out the real ones.
-        is_named = event.id in (*policy.companions, *policy.tethers)
-        return event.near and Companion in sensed and not is_named
-    return isinstance(event, Ambient) and bool(sensed - {Companion})
+    return await Sensor(request.guard, request.reader, request.transport).serve()
 
 
 async def _authorise(request: Request) -> Reply:

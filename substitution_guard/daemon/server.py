@@ -9,6 +9,7 @@ from collections.abc import AsyncIterator
 from contextlib import ExitStack, asynccontextmanager, suppress
 from operator import countOf
 from pathlib import Path
+from typing import cast
 
 import structlog
 
@@ -131,9 +132,11 @@ class _Clients:
         self._serving[writer] = command
         if command in own:
             return await own[command](fields, reader, writer)
-        return await HANDLERS[command](
-            Request(self._guard, fields, reader, from_root=self._is_system and uid == 0)
+        transport, from_root = (
+            cast(asyncio.Transport, writer.transport),
+            self._is_system and uid == 0,
         )
+        return await HANDLERS[command](Request(self._guard, fields, reader, transport, from_root))
 
     async def _first_line(
         self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter

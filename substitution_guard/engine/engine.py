@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import replace
 from typing import NamedTuple
 
-from ..events import Activity, Companion, Event, Hands, Key, by_kind, is_keystroke
+from ..events import Ambient, Companion, Event, Hands, Key, by_kind, is_keystroke
 from ..groups.base import Opinion
 from .alarm import Action
 from .causes import Cause, Kind
@@ -19,12 +19,15 @@ from .presence import BUDGET_KEYS
 from .profile import Profile
 from .sitting import Sitting
 from .situation import Thresholds, strictest
+from .tripwires.base import Tripwire
 from .verification import Lapse
 
 # After this long with nobody at the controls, judging resumes from some doubt.
 LONG_GAP = 300.0
 DOUBT_AFTER_GAP = 1.0
 LONG_SILENCE = 1800.0
+# From this much doubt, no one sample reaches a challenge at the usual thresholds.
+EASY_DOUBT = 1.5
 
 
 class Update(NamedTuple):
@@ -91,6 +94,8 @@ class Engine:
         if owner.secret != self.owner.secret:  # Everything was forgotten, or came from elsewhere.
             self.forget_unlearnt()
         self.owner, self.settings = owner, profile.policy
+        self._absence, self._exempt_devices = self.settings.absence, self.settings.exempt_devices
+        self._exempts_apps = bool(self.settings.exempt_apps)
         # Enough for a challenge, and too little for a lock.
         self._challenge_doubt = doubt_at(
             (self.settings.challenge_below + self.settings.lock_below) / 2 - 1e-9
@@ -114,6 +119,14 @@ class Engine:
     def is_mature(self) -> bool:
         return self.judge.has_mature()
 
+    @property
+    def is_at_ease(self) -> bool:
+        """Whether the next few events are unlikely to decide anything, and hold no secret."""
+        sitting, settings = self.sitting, self.settings
+        is_proof_due = sitting.verification.budget is not None and self.door.is_binding
+        is_alarm_near = settings.respond and (is_proof_due or self.doubt.total > EASY_DOUBT)
+        return not (is_alarm_near or sitting.situation.is_exempt(settings))
+
     def lapse(self, t: float) -> Lapse | None:
         """Return why the owner would not be verified at `t`, with no more events; or None."""
         verification = self.sitting.verification
@@ -121,21 +134,22 @@ class Engine:
 
     def observe(self, event: Event) -> Update | None:
         self.now = t = event.t
-        sitting, settings = self.sitting, self.settings
-        if not sitting.situation.follow(event):
+        sitting, settings, kind = self.sitting, self.settings, type(event)
+        if kind in sitting.situation.kinds and not sitting.situation.follow(event):
             return None
-        if lapse := sitting.verification.overdue(t, settings.absence):
+        if lapse := sitting.verification.overdue(t, self._absence):
             self.leave(lapse)
         if type(event) is Companion and not event.near and is_listed(event.id, settings.companions):
             self.leave(Lapse.COMPANION)
-        is_excused = type(event) is Key and sitting.exemptions.covers(
-            event, settings.exempt_devices
-        )
-        if not is_excused and (cause := self._tripped(event)):
-            return self._alarm(cause)
-        if isinstance(event, (Hands, Activity)):
-            return self._use(event, is_excused)
-        return self._hear(event)
+        if self._exempt_devices and self._is_excused(event):
+            return self._use(event, is_excused=True)
+        for tripwire in self._tripwires.get(kind, ()):
+            cause = tripwire.observe(event, settings, sitting.verification.presence)
+            if cause and self._heeds(tripwire):
+                return self._alarm(cause)
+        if isinstance(event, Ambient):
+            return self._hear(event)
+        return self._use(event, is_excused=False)
 
     def leave(self, lapse: Lapse) -> None:
         if lapse is not Lapse.STRETCH:  # Whoever proves themselves next cannot speak for this.
@@ -147,30 +161,32 @@ class Engine:
         if lapse := self.sitting.verification.overdue(t, self.settings.absence):
             self.leave(lapse)
 
-    def _tripped(self, event: Event) -> Cause | None:
-        for tripwire in self._tripwires.get(type(event), ()):
-            idle_for = self.sitting.verification.presence.idle_for(event.t)
-            cause = tripwire.observe(event, self.settings, idle_for)
-            is_armed = not tripwire.is_fallible or self.has_pin
-            if cause and self.settings.respond and (is_armed or self.is_mature):
-                return cause
-        return None
+    def _is_excused(self, event: Event) -> bool:
+        return type(event) is Key and self.sitting.exemptions.covers(event, self._exempt_devices)
+
+    def _heeds(self, tripwire: Tripwire) -> bool:
+        is_armed = not tripwire.is_fallible or self.has_pin or self.is_mature
+        return self.settings.respond and is_armed
 
     def _use(self, event: Event, is_excused: bool) -> Update | None:
         sitting, update, cause = self.sitting, None, None
-        is_exempt = isinstance(event, Hands) and sitting.situation.is_exempt(self.settings)
+        verification = sitting.verification
+        is_exempt = self._exempts_apps and self._is_exempt(event)
         is_judged = not (is_excused or is_exempt)
-        is_deliberate = sitting.verification.use(event, is_judged, spends_time=not is_exempt)
+        is_deliberate = verification.use(event, is_judged, not is_exempt)
         if is_judged:
-            sitting.used_at = event.t
-            budget = sitting.verification.budget
+            sitting.used_at, budget = event.t, verification.budget
             # A budget's last key is judged now, not when its sample happens to be full.
             is_last = budget is not None and budget.keys == BUDGET_KEYS and is_keystroke(event)
-            update = self._hear(event, hurries=is_last)
+            update = self._hear(event, is_last)
             cause, sitting.postponed = sitting.postponed, None
-        if is_deliberate and not (cause or (update and update.action)):
+        may_ask = verification.lapse or sitting.situation.has_turned or verification.budget
+        if may_ask and is_deliberate and not (cause or (update and update.action)):
             cause = self.door.demand(event, self.has_pin, self.on_miss)
         return self._update(True, cause, update.score if update else None) if cause else update
+
+    def _is_exempt(self, event: Event) -> bool:
+        return isinstance(event, Hands) and self.sitting.situation.is_exempt(self.settings)
 
     def rehear(self, score: Score) -> Update | None:
         """Weigh a recorded score as if its group had just given it."""

@@ -24,7 +24,7 @@ class Guest:
         if not (engine.settings.respond and isinstance(event, Hands | Activity)):
             return None
         self._is_inside &= self._presence.idle_for(event.t) <= engine.settings.absence
-        if not self._presence.take(event)[0]:
+        if not self._presence.take(event):
             return None
         if any(rule.require_proof for rule in engine.door.rules(event.t, engine.has_pin)):
             return None if self._is_inside else NEEDS_PROOF

@@ -6,10 +6,11 @@ from functools import lru_cache
 
 
 def is_listed(name: str | None, patterns: Sequence[str]) -> bool:
-    return name is not None and any(_matches(name, pattern) for pattern in patterns)
+    return name is not None and _matches_any(name, tuple(patterns))
 
 
 @lru_cache(maxsize=256)
-def _matches(name: str, pattern: str) -> bool:
+def _matches_any(name: str, patterns: tuple[str, ...]) -> bool:
     """Case is ignored, and only * is special: real device names have brackets in them."""
-    return fnmatchcase(name.lower(), pattern.lower().replace("[", "[[]").replace("?", "[?]"))
+    escaped = (pattern.lower().replace("[", "[[]").replace("?", "[?]") for pattern in patterns)
+    return any(fnmatchcase(name.lower(), pattern) for pattern in escaped)

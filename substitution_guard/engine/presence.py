@@ -33,25 +33,30 @@ class Presence:
             0.0 if self.input_at is None else min(abs(t - self.input_at), abs(t - self.proved_at))
         )
 
-    def take(self, event: Event) -> tuple[bool, int, float]:
-        """Return whether this use is deliberate, and the keys and the seconds that it adds."""
-        if isinstance(event, Activity):  # Programs do these too, with nobody there.
-            return True, 0, ACTIVITY_COSTS
-        t, keys = event.t, 0
-        if type(event) is Move:
+    def cost(self, event: Event) -> tuple[int, float]:
+        """Return the keys and the seconds that this use would add. Ask before it is taken."""
+        if isinstance(event, Activity):
+            return 0, ACTIVITY_COSTS
+        # Auto-repeat is one press.
+        is_press = type(event) is Key and event.down and event.code != self._held
+        seconds = 0.0 if self.has_left else min(self.idle_for(event.t), LONGEST_LOOK)
+        return is_press or type(event) is Tap, seconds
+
+    def take(self, event: Event) -> bool:
+        """Return whether this use is deliberate."""
+        t = event.t
+        if type(event) is Key:
+            self._held = event.code if event.down else None
+        elif type(event) is Move:
             if abs(t - self._moved_at) > MOTION_ENDS_AFTER:
                 self._moving_since = t
             self._moved_at = t
             if t - self._moving_since < BUMP_LASTS:
-                return False, 0, 0.0
-        elif type(event) is Key:
-            keys = event.down and event.code != self._held  # Auto-repeat is one press.
-            self._held = event.code if event.down else None
-        else:
-            keys = type(event) is Tap
-        seconds = 0.0 if self.has_left else min(self.idle_for(t), LONGEST_LOOK)
+                return False
+        elif isinstance(event, Activity):  # Programs do these too, with nobody there.
+            return True
         self.input_at, self.has_left = t, False
-        return True, keys, seconds
+        return True
 
 
 class Budget:

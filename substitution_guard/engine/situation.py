@@ -20,6 +20,8 @@ class Situation:
     def __init__(self) -> None:
         self._conditions = {condition.key: condition() for condition in CONDITIONS}
         self._wanting = by_kind((one.kinds, one) for one in self._conditions.values())
+        # The kinds of event that it follows.
+        self.kinds = {Companion, *self._wanting}
         # A rule may have come to apply, so the next use is held to it.
         self.has_turned = False
         self._near: set[str] = set()
@@ -48,14 +50,18 @@ class Situation:
         return bool(apps) and self._conditions[AppInFront.key].holds(apps, Facts())
 
     def rules(self, settings: PolicySettings, facts: Facts) -> list[Rule]:
-        return [
-            rule
-            for rule in settings.rules
-            if all(self._conditions[key].holds(wanted, facts) for key, wanted in rule.asks())
-        ]
+        return [rule for rule in settings.rules if self._applies(rule, facts)]
+
+    def _applies(self, rule: Rule, facts: Facts) -> bool:
+        for key, condition in self._conditions.items():
+            if (wanted := getattr(rule, key)) and not condition.holds(wanted, facts):
+                return False
+        return True
 
 
 def strictest(settings: PolicySettings, rules: Sequence[Rule]) -> Thresholds:
+    if not rules:
+        return Thresholds(max(settings.challenge_below, settings.lock_below), settings.lock_below)
     lock = max([settings.lock_below, *(rule.lock_below for rule in rules)])
     challenge = max([settings.challenge_below, *(rule.challenge_below for rule in rules)])
     return Thresholds(max(challenge, lock), lock)

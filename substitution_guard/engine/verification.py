@@ -58,8 +58,10 @@ class Verification:
         presence = self.presence
         if presence.input_at is None:
             presence.input_at = self._recognised_at = t
-        if presence.idle_for(t) > absence:
+        if abs(t - presence.input_at) > absence and presence.idle_for(t) > absence:
             return None if presence.has_left else Lapse.ABSENCE
+        if abs(t - self._recognised_at) <= LONGEST_STRETCH:
+            return None
         unrecognised_for = min(abs(t - self._recognised_at), abs(t - presence.proved_at))
         return Lapse.STRETCH if unrecognised_for > max(LONGEST_STRETCH, absence) else None
 
@@ -85,10 +87,13 @@ class Verification:
 
     def use(self, event: Event, spends_keys: bool, spends_time: bool) -> bool:
         """Return whether it was deliberate, and so may be answered with a prompt."""
-        if self.presence.has_left:
+        presence, budget = self.presence, self.budget
+        if presence.has_left:
             self._recognised_at = event.t
-        is_deliberate, keys, seconds = self.presence.take(event)
-        if (budget := self.budget) is not None:
+        if budget is None:
+            return presence.take(event)
+        keys, seconds = presence.cost(event)
+        if is_deliberate := presence.take(event):
             budget.keys += keys * spends_keys
             budget.seconds += seconds * spends_time
         return is_deliberate

@@ -37,3 +37,5 @@ class Wiring:
     choose: Callable[[Choice], None] = lambda _: None
     # Whether the group of this name is switched on, and has learnt enough to judge.
     is_mature: Callable[[str], bool] = lambda _: False
+    # Whether input may be read a moment late: no alarm is near, and nothing secret is being typed.
+    is_at_ease: Callable[[], bool] = lambda: False

@@ -12,8 +12,9 @@ from substitution_guard.platforms.collector import Kit
 from substitution_guard.platforms.screen import Screen
 
 
-def kit(emit=None, screen=None, interrupt=None, wants=True):
-    return Kit(SimpleNamespace(emit=emit, screen=screen, interrupt=interrupt), lambda _: wants)
+def kit(emit=None, screen=None, interrupt=None, wants=True, is_at_ease=lambda: False):
+    wiring = SimpleNamespace(emit=emit, screen=screen, interrupt=interrupt, is_at_ease=is_at_ease)
+    return Kit(wiring, lambda _: wants)
 
 
 def phone_kit(emit, phone, shells, api=None, routes=None, mature=()):

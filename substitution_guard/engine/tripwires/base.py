@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any, ClassVar
 
 from ...events import Event
 from ..causes import Cause
+from ..presence import Presence
 
 if TYPE_CHECKING:
     from ..profile import PolicySettings
@@ -20,5 +21,7 @@ class Tripwire(ABC):
     def is_set(settings: "PolicySettings") -> bool: ...
 
     @abstractmethod
-    def observe(self, event: Any, settings: "PolicySettings", idle_for: float, /) -> Cause | None:
+    def observe(
+        self, event: Any, settings: "PolicySettings", presence: Presence, /
+    ) -> Cause | None:
         """Take an event of one of its kinds, and return the alarm that it raises, if any."""

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 from ...events import LOST_AFTER, Key
 from ..causes import Cause, Kind
+from ..presence import Presence
 from .base import Tripwire
 
 if TYPE_CHECKING:
@@ -31,7 +32,7 @@ class Injection(Tripwire):
     def is_set(settings: "PolicySettings") -> bool:
         return settings.challenge_injection
 
-    def observe(self, key: Key, settings: "PolicySettings", idle_for: float) -> Cause | None:
+    def observe(self, key: Key, settings: "PolicySettings", presence: Presence) -> Cause | None:
         if not key.down:
             if key.code in self._down:
                 self._down.remove(key.code)

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 from ...events import Companion
 from ..causes import Cause, Kind
 from ..patterns import is_listed
+from ..presence import Presence
 from .base import Tripwire
 
 if TYPE_CHECKING:
@@ -22,8 +23,9 @@ class LeftBehind(Tripwire):
         return bool(settings.companions) and settings.lock_when_companion_leaves
 
     def observe(
-        self, event: Companion, settings: "PolicySettings", idle_for: float
+        self, event: Companion, settings: "PolicySettings", presence: Presence
     ) -> Cause | None:
+        idle_for = presence.idle_for(event.t)
         if not event.near and idle_for >= NOBODY_AFTER and is_listed(event.id, settings.companions):
             return Cause(Kind.TRIPWIRE, "a companion left", locks=True)
         return None

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from ...classifiers.mean import fmean
 from ...events import Motion
 from ..causes import Cause, Kind
+from ..presence import Presence
 from .base import Tripwire
 
 if TYPE_CHECKING:
@@ -49,7 +50,9 @@ class Snatch(Tripwire):
     def is_set(settings: "PolicySettings") -> bool:
         return settings.challenge_snatch
 
-    def observe(self, event: Motion, settings: "PolicySettings", idle_for: float) -> Cause | None:
+    def observe(
+        self, event: Motion, settings: "PolicySettings", presence: Presence
+    ) -> Cause | None:
         t, vector, recent = event.t, (event.x, event.y, event.z), self._recent
         if recent and abs(t - recent[-1].t) > LONGEST_GAP:
             recent.clear()

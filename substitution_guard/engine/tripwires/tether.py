@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 from ...events import Companion
 from ..causes import Cause, Kind
 from ..patterns import is_listed
+from ..presence import Presence
 from .base import Tripwire
 
 if TYPE_CHECKING:
@@ -19,7 +20,7 @@ class Tether(Tripwire):
         return bool(settings.tethers)
 
     def observe(
-        self, event: Companion, settings: "PolicySettings", idle_for: float
+        self, event: Companion, settings: "PolicySettings", presence: Presence
     ) -> Cause | None:
         if not event.near and is_listed(event.id, settings.tethers):
             return Cause(Kind.TRIPWIRE, "a tether was pulled", locks=True)

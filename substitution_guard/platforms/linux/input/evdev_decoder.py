@@ -6,8 +6,8 @@ from evdev import ecodes as e
 
 from ....events import Event, Key, Tap
 from .evdev_device import Device
-from .evdev_pointer import Pointer
 from .evdev_touch import Touch
+from .pointer import Pointer
 
 # The kernel's input_event: seconds, microseconds, type, code and value.
 RECORD = struct.Struct("LLHHi")

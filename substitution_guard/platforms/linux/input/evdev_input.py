@@ -18,6 +18,7 @@ from ..units import setup_system_advice
 from .evdev_decoder import Decoder, key_presses
 from .evdev_device import Device, stable_name
 from .evdev_node import open_node
+from .evdev_pace import KeyPace, PointerPace
 from .reader import Reader
 
 FOLDER_VARIABLE = "SUBSTITUTION_GUARD_INPUT_DIR"
@@ -143,8 +144,8 @@ class EvdevInput(Collector):
             return True
         if self._is_wanted(device):
             decoder = Decoder(device, self._wants_pointer)
-            take, gone = partial(self._take, decoder), partial(self._gone, path)
-            reader = Reader(fd, device.is_pointer, take, gone)
+            pace = PointerPace() if device.is_pointer else KeyPace(self.kit.wiring.is_at_ease)
+            reader = Reader(fd, partial(self._take, decoder, pace), partial(self._gone, path))
             self._nodes[path] = _Node(stamp[0], device, decoder, reader)
         else:
             os.close(fd)
@@ -152,7 +153,7 @@ class EvdevInput(Collector):
                 self._passed_over[path] = stamp
         return True
 
-    def _take(self, decoder: Decoder, data: bytes) -> None:
+    def _take(self, decoder: Decoder, pace: KeyPace | PointerPace, data: bytes) -> float:
         offset = time.time() - time.monotonic()
         if abs(offset - self._offset) > CLOCK_STEP:
             self._offset = offset
@@ -162,12 +163,13 @@ class EvdevInput(Collector):
         if self.screen.is_locked:
             for tap in key_presses(data, self._offset):
                 self.emit(tap)
-            return
+            return 0.0
         has_lost, events = decoder.decode(data, self._offset)
         if has_lost:
             self.kit.wiring.interrupt()
         for event in events:
             self.emit(event)
+        return pace.rest(len(data), has_lost, time.monotonic())
 
     def _gone(self, path: Path) -> None:
         if (stamp := _stamp(path)) and stamp[0] == self._nodes[path].inode:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from evdev import ecodes as e
 
 from .evdev_device import Axis, Device
-from .evdev_pointer import Pointer
+from .pointer import Pointer
 
 # Millimetres.
 TAP_SLOP = 2.0

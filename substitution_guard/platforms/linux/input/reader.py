@@ -6,26 +6,25 @@ from collections.abc import Callable
 from contextlib import suppress
 
 _READ_SIZE = 24 << 10
-# Waking for each report of a 1,000 Hz mouse would cost more than all the rest, so reports, which
-# their source has stamped, are left to gather. The kernel has room for 3,072 bytes of a mouse's.
-LONGEST_REST = 0.016
-SHORTEST_REST = 0.001
-BYTES_PER_READ = 1152
 
 
 class Reader:
-    """Owns a non-blocking descriptor, and passes on its bytes until either end closes."""
+    """Owns a non-blocking descriptor, and passes on its bytes until either end closes.
+
+    `on_data` returns for how many seconds to let the next bytes gather, or 0.
+    """
 
     def __init__(
-        self, fd: int, rests: bool, on_data: Callable[[bytes], None], on_gone: Callable[[], None]
+        self, fd: int, on_data: Callable[[bytes], float], on_gone: Callable[[], None]
     ) -> None:
-        self._fd, self._rests, self._on_data, self._on_gone = fd, rests, on_data, on_gone
+        self._fd, self._on_data, self._on_gone = fd, on_data, on_gone
         self._loop = asyncio.get_running_loop()
         self._resting: asyncio.TimerHandle | None = None
-        self._rest = SHORTEST_REST
+        self._is_closed = False
         self._loop.add_reader(fd, self._read)
 
     def close(self) -> None:
+        self._is_closed = True
         if self._resting is not None:
             self._resting.cancel()
         self._loop.remove_reader(self._fd)
@@ -40,19 +39,25 @@ class Reader:
         try:
             data = os.read(self._fd, _READ_SIZE)
         except BlockingIOError:
-            self._resting = None
-            self._loop.add_reader(self._fd, self._read)
+            self._rest(0)
             return
         except OSError:  # ENODEV, which can come long before the node is removed.
             data = b""
         if not data:
             self._on_gone()
             return
-        if self._rests:
+        seconds = 0.0
+        try:
+            seconds = self._on_data(data)
+        finally:
+            if not self._is_closed:
+                self._rest(seconds if len(data) < _READ_SIZE else 0)
+
+    def _rest(self, seconds: float) -> None:
+        if seconds:
             if self._resting is None:
                 self._loop.remove_reader(self._fd)
-            else:
-                fitting = self._rest * BYTES_PER_READ / len(data)
-                self._rest = max(SHORTEST_REST, min(fitting, 2 * self._rest, LONGEST_REST))
-            self._resting = self._loop.call_later(self._rest, self._read)
-        self._on_data(data)
+            self._resting = self._loop.call_later(seconds, self._read)
+        elif self._resting is not None:
+            self._resting = None
+            self._loop.add_reader(self._fd, self._read)

@@ -14,6 +14,7 @@ from ....errors import Absent, Unavailable
 from ....events import Button, Key, Move, Scroll
 from ...collector import Collector, Kit
 from ...host.threads import in_background
+from ...patience import Patience
 from ..session import IN_THE_DESKTOP
 from ..x11_collector import CLOSED, opened_display
 from . import x11_raw as raw
@@ -25,7 +26,7 @@ _POINTER = (raw.BUTTON_PRESS, raw.BUTTON_RELEASE, raw.MOTION)
 
 
 class X11Input(Collector):
-    """Keys have a connection to themselves, which is read at once. The pointer's can wait."""
+    """Keys have a connection to themselves, since they can wait less than the pointer."""
 
     name = "x11"
     emits = (Key, Move, Button, Scroll)
@@ -50,8 +51,9 @@ class X11Input(Collector):
             with ExitStack() as readers:
                 for kinds in self._streams:
                     fd, decoder = await in_background(partial(self._subscribe, kinds))
-                    take = partial(self._take, decoder)
-                    reader = Reader(fd, kinds is _POINTER, take, self._ended.set)
+                    patience = Patience(self.kit.wiring.is_at_ease)
+                    take = partial(self._take, decoder, patience, kinds is _POINTER)
+                    reader = Reader(fd, take, self._ended.set)
                     readers.enter_context(closing(reader))
                     decoders.append(decoder)
                 self.report(True, f"{what} from XInput 2.2")
@@ -59,11 +61,14 @@ class X11Input(Collector):
             if not any(decoder.devices_changed for decoder in decoders):
                 raise Unavailable(CLOSED)
 
-    def _take(self, decoder: raw.RawDecoder, data: bytes) -> None:
+    def _take(
+        self, decoder: raw.RawDecoder, patience: Patience, is_pointer: bool, data: bytes
+    ) -> float:
         for event in decoder.decode(data, time.time()):
             self.emit(event)
         if decoder.devices_changed:
             self._ended.set()
+        return patience.rest(time.monotonic(), is_pointer)
 
     def _subscribe(self, kinds: tuple[int, ...]) -> tuple[int, raw.RawDecoder]:
         """Select the events, and take the connection over from python-xlib."""

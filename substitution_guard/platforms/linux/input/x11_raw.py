@@ -4,7 +4,8 @@ import struct
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from ....events import Button, Event, Key, Move, Scroll
+from ....events import Event, Key
+from .pointer import Pointer
 
 HIERARCHY_CHANGED = 11
 KEY_PRESS, KEY_RELEASE, BUTTON_PRESS, BUTTON_RELEASE, MOTION = range(13, 18)
@@ -46,10 +47,12 @@ class RawDecoder:
         self._devices, self._clock, self._unread = devices, clock, unread
         # Ids are reused, so after a change no name can be trusted.
         self.devices_changed = False
+        self._out: list[Event] = []
+        self._pointer = Pointer("", self._out)
 
     def decode(self, data: bytes, now: float) -> list[Event]:
         data = self._unread + data
-        events = []
+        pointer = self._pointer
         start = 0
         while start + _HEADER.size <= len(data) and not self.devices_changed:
             code, words, kind, stamp, detail, source, mask_words = _HEADER.unpack_from(data, start)
@@ -64,36 +67,41 @@ class RawDecoder:
                 self.devices_changed = True
                 break
             t = self._clock.unix_time(stamp, now)
+            if device.name != pointer.name:
+                pointer.flush()
+                pointer.name = device.name
             if kind == MOTION:
-                event = _motion(t, device, data[body:end], mask_words)
+                dx, dy = _step(device, data, body, mask_words)
+                if dx or dy:
+                    pointer.move(t, dx, dy)
             else:
-                event = _key_or_button(t, device, kind, detail)
-            if event is not None:
-                events.append(event)
+                self._key_or_button(t, kind, detail)
         self._unread = data[start:]
+        pointer.flush()
+        events = self._out.copy()
+        self._out.clear()
         return events
 
+    def _key_or_button(self, t: float, kind: int, detail: int) -> None:
+        pointer = self._pointer
+        if kind in (KEY_PRESS, KEY_RELEASE):
+            self._out.append(Key(t, detail - _KEYCODE_OFFSET, kind == KEY_PRESS, pointer.name))
+        elif detail in _BUTTONS:
+            pointer.button(t, _BUTTONS[detail], kind == BUTTON_PRESS)
+        elif kind == BUTTON_PRESS and detail in _WHEEL:
+            pointer.scroll(t, _WHEEL[detail])
 
-def _key_or_button(t: float, device: Device, kind: int, detail: int) -> Event | None:
-    if kind in (KEY_PRESS, KEY_RELEASE):
-        return Key(t, detail - _KEYCODE_OFFSET, kind == KEY_PRESS, device.name)
-    down = kind == BUTTON_PRESS
-    if detail in _BUTTONS:
-        return Button(t, _BUTTONS[detail], down, device.name)
-    return Scroll(t, _WHEEL[detail], device.name) if down and detail in _WHEEL else None
 
-
-def _motion(t: float, device: Device, body: bytes, mask_words: int) -> Event | None:
+def _step(device: Device, data: bytes, body: int, mask_words: int) -> list[float]:
     """Take x and y as accelerated. A value is present for each bit that is set in the mask."""
-    mask = body[0] if mask_words else 0
-    offset = 4 * mask_words
+    mask = data[body] if mask_words else 0
+    offset = body + 4 * mask_words
     steps = [0.0, 0.0]
     for axis in (0, 1):
         if mask >> axis & 1:
-            whole, fraction = _FIXED_POINT.unpack_from(body, offset)
+            whole, fraction = _FIXED_POINT.unpack_from(data, offset)
             offset += _FIXED_POINT.size
             steps[axis] = value = whole + fraction / 2**32
             if device.is_absolute:
                 steps[axis], device.last[axis] = value - device.last.get(axis, value), value
-    dx, dy = steps
-    return Move(t, dx, dy, device.name) if dx or dy else None
+    return steps

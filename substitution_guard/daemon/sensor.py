@@ -1,0 +1,94 @@
+"""An external sensor's connection: the events that it feeds, and how soon they are read."""
+
+import asyncio
+import time
+from collections.abc import AsyncIterator
+
+from ..errors import BadInput
+from ..events import Ambient, Companion, Event, Hands, Move
+from ..platforms.patience import Patience
+from ..storage.traces.reader import LONGEST_LINE, parse_line
+from .guard import Guard
+
+_READ_SIZE = 1 << 16
+LINES_A_TURN = 50
+# A socket holds about 280 small writes, and then makes its sender wait.
+LINES_A_REST = 150
+
+
+class Sensor:
+    def __init__(
+        self, guard: Guard, reader: asyncio.StreamReader, transport: asyncio.Transport
+    ) -> None:
+        self._guard, self._reader, self._transport = guard, reader, transport
+        self._patience = Patience(guard.is_at_ease)
+        self._number = self._read = self._ignored = 0
+        self._has_input = self._is_pointing = False
+        # One that sends anything but input may have news of a snatch, which cannot wait.
+        self._may_wait = True
+
+    async def serve(self) -> dict[str, int]:
+        try:
+            async for lines in self._arrivals():
+                for line in lines:
+                    self._number += 1
+                    if self._number % LINES_A_TURN == 0:
+                        # A full buffer never yields, and would starve the collectors.
+                        await asyncio.sleep(0)
+                    if (event := parse_line(line, "feed", self._number)) is not None:
+                        self._take(event)
+        finally:
+            self._guard.sight.count_sensor(-self._has_input)
+        return {"read": self._read, "ignored": self._ignored}
+
+    async def _arrivals(self) -> AsyncIterator[list[bytes]]:
+        unended, read_at = bytearray(), 0.0
+        while arrived := await self._reader.read(_READ_SIZE):
+            unended += arrived
+            if b"\n" in arrived:
+                *lines, last = bytes(unended).split(b"\n")
+                unended = bytearray(last)
+                yield lines
+                now = time.monotonic()
+                fitting, read_at = (now - read_at) * LINES_A_REST / len(lines), now
+                if len(arrived) < _READ_SIZE // 2:  # Else it is a recording.
+                    await self._rest(min(fitting, self._patience.rest(now, self._is_pointing)))
+            if len(unended) > LONGEST_LINE:
+                raise BadInput(f"a line is longer than {LONGEST_LINE:,} bytes")
+        yield [bytes(unended)]
+
+    async def _rest(self, seconds: float) -> None:
+        if seconds and self._may_wait:
+            self._transport.pause_reading()
+            await asyncio.sleep(seconds)
+            self._transport.resume_reading()
+
+    def _take(self, event: Event) -> None:
+        guard, is_input = self._guard, isinstance(event, Hands)
+        self._may_wait &= is_input
+        self._is_pointing = type(event) is Move
+        if not guard.platform.trusts_session:
+            if is_input:
+                why = "system mode takes no key, tap or pointer"
+                raise BadInput(f"feed, line {self._number}: {why}")
+            event.t = time.time()
+            if self._is_sensed(event):
+                self._ignored += 1
+                return
+        if is_input and not self._has_input:
+            self._has_input = True
+            guard.sight.count_sensor(1)
+        if guard.take(event):
+            self._read += 1
+        else:
+            self._ignored += 1
+
+    def _is_sensed(self, event: Event) -> bool:
+        """Whether the service has its own word on this, which the owner's must not outweigh."""
+        sensed = {kind for kind in self._guard.supervisor.emitted() if issubclass(kind, Ambient)}
+        if isinstance(event, Companion):  # That something has gone can only tighten the guard.
+            policy = self._guard.profile.policy
+            # So can the arrival of one that is named in full. Others could crowd out the real ones.
+            is_named = event.id in (*policy.companions, *policy.tethers)
+            return event.near and Companion in sensed and not is_named
+        return isinstance(event, Ambient) and bool(sensed - {Companion})

@@ -1,0 +1,40 @@
+"""How long an input node may go unread. The kernel drops all that is queued once it is full."""
+
+from collections.abc import Callable
+
+from ...patience import Patience
+
+# A mouse's queue holds 3,072 bytes, or 42 ms of the reports of one at 1,000 Hz.
+BYTES_PER_READ = 2016
+SHORTEST_REST, LONGEST_REST = 0.001, 0.028
+# A quicker mouse, or a busy machine, shows itself by a loss. Its rests are then this long at most.
+CAREFUL_REST = 0.016
+
+
+class PointerPace:
+    """Finds the rest in which the queue fills by two thirds, whatever the device's rate."""
+
+    def __init__(self) -> None:
+        self._rest, self._longest = SHORTEST_REST, LONGEST_REST
+        self._due_at = 0.0
+
+    def rest(self, size: int, has_lost: bool, now: float) -> float:
+        if has_lost:
+            self._rest, self._longest = SHORTEST_REST, CAREFUL_REST
+        elif now - self._due_at < self._rest:  # Else a new motion has begun, with one report.
+            fitting = self._rest * BYTES_PER_READ / size
+            self._rest = max(SHORTEST_REST, min(fitting, 2 * self._rest, self._longest))
+        self._due_at = now + self._rest
+        return self._rest
+
+
+class KeyPace:
+    """A keyboard's queue holds ten keystrokes, so only a machine can fill it in a rest."""
+
+    def __init__(self, is_at_ease: Callable[[], bool]) -> None:
+        self._patience = Patience(is_at_ease)
+
+    def rest(self, size: int, has_lost: bool, now: float) -> float:
+        if has_lost:
+            self._patience.start_over()
+        return self._patience.rest(now)

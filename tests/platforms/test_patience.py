@@ -1,0 +1,132 @@
+"""When input is left to gather, and when it is not."""
+
+import asyncio
+import os
+from types import SimpleNamespace
+
+import pytest
+
+from substitution_guard.daemon.guard import Guard
+from substitution_guard.engine.engine import Engine
+from substitution_guard.engine.policy import Policy, decide
+from substitution_guard.engine.verification import Lapse
+from substitution_guard.events import App
+from substitution_guard.platforms.host.clock import steady_time
+from substitution_guard.platforms.linux.input import evdev_pace
+from substitution_guard.platforms.linux.input.reader import Reader
+from substitution_guard.platforms.patience import AT_EASE, FOR_POINTER, Patience
+from substitution_guard.platforms.screen import Screen
+
+from ..generated.typing import OWNER, STRANGER
+from ..support import enrolled, profile_from
+
+MOUSE_QUEUE = 3072
+REPORT = 72
+
+
+@pytest.fixture(scope="module")
+def owner():
+    return enrolled(OWNER.events(6000))
+
+
+def test_only_input_that_has_flowed_for_a_second_waits():
+    patience = Patience(lambda: True)
+    assert [patience.rest(t) for t in (10, 10.5, 11.1, 13)] == [0, 0, AT_EASE, AT_EASE]
+    assert [patience.rest(t) for t in (17, 17.9, 18.1)] == [0, 0, AT_EASE]
+
+
+def test_near_an_alarm_keys_never_wait_and_the_pointer_hardly():
+    patience = Patience(lambda: False)
+    assert {patience.rest(t) for t in range(5)} == {0}
+    assert patience.rest(5, is_pointer=True) == FOR_POINTER
+
+
+def test_a_keyboard_that_overflows_is_read_at_once():
+    pace = evdev_pace.KeyPace(lambda: True)
+    assert [pace.rest(72, False, t) for t in (0, 2)] == [0, AT_EASE]
+    assert [pace.rest(72, True, 2.2), pace.rest(72, False, 3)] == [0, 0]
+
+
+@pytest.mark.parametrize("rate", [125, 1000, 2000, 8000])
+def test_a_mouse_never_fills_the_kernels_queue(rate):
+    pace, now, size = evdev_pace.PointerPace(), 100.0, REPORT
+    for number in range(200):
+        now += (rest := pace.rest(size, False, now))
+        size = REPORT * max(1, round(rest * rate))
+        assert size < 0.7 * MOUSE_QUEUE
+        if number % 50 == 49:
+            assert rest >= min(evdev_pace.LONGEST_REST, 25 / rate)
+            now, size = now + 5, REPORT
+
+
+def test_a_mouse_that_has_overflowed_rests_less_from_then_on():
+    pace, now = evdev_pace.PointerPace(), 100.0
+    for number in range(40):
+        now += (rest := pace.rest(REPORT, number == 20, now))
+    assert rest == evdev_pace.CAREFUL_REST
+
+
+def test_a_reader_gathers_during_a_rest_and_then_waits_with_no_timer():
+    async def reads():
+        source, sink = os.pipe2(os.O_NONBLOCK)
+        arrived = asyncio.Queue()
+        reader = Reader(source, lambda data: arrived.put_nowait(data) or 0.05, lambda: None)
+        os.write(sink, b"a")
+        assert await arrived.get() == b"a"
+        assert not loop.remove_reader(source)
+        os.write(sink, b"b")
+        os.write(sink, b"c")
+        assert await arrived.get() == b"bc"
+        await asyncio.sleep(0.1)
+        assert loop.remove_reader(source)
+        reader.close()
+        os.close(sink)
+
+    with asyncio.Runner() as runner:
+        loop = runner.get_loop()
+        runner.run(reads())
+
+
+def test_the_engine_is_at_ease_with_the_owner_and_not_before_a_strangers_alarm(owner):
+    engine = Engine(owner, profile_from("{}"), learns=False)
+    for event in OWNER.events(200, sitting=1):
+        engine.observe(event)
+        assert engine.is_at_ease
+    for event in STRANGER.events(500, start=engine.now + 1):
+        was_at_ease = engine.is_at_ease
+        if (update := engine.observe(event)) and decide(update, engine.settings):
+            break
+    assert update.action and not was_at_ease
+
+
+def test_nor_while_proof_is_due_or_in_an_exempt_application(owner):
+    profile = profile_from("{extends: strict, policy: {exempt_apps: [Vault]}}")
+    engine = Engine(owner, profile, learns=False)
+    engine.leave(Lapse.ABSENCE)
+    assert not engine.is_at_ease
+    engine.challenge_passed()
+    assert engine.is_at_ease
+    engine.observe(App(0, "Vault"))
+    assert not engine.is_at_ease
+
+
+@pytest.mark.parametrize(
+    "hide",
+    [
+        lambda guard: guard.screen.report("locker", True),
+        lambda guard: guard.screen.cover("window", True),
+        lambda guard: guard.screen.away("seat", True),
+        lambda guard: setattr(guard.responder, "prompt", object()),
+        lambda guard: guard.policy.pause(steady_time() + 60),
+    ],
+    ids=["lock", "cover", "away", "prompt", "pause"],
+)
+def test_keys_that_must_not_be_judged_never_wait_until_they_would_be(owner, hide):
+    policy = Policy(Engine(owner, profile_from("{}"), learns=False))
+    responder = SimpleNamespace(prompt=None)
+    guard = SimpleNamespace(
+        policy=policy, alarms=policy.alarms, screen=Screen(), responder=responder
+    )
+    assert Guard.is_at_ease(guard)
+    hide(guard)
+    assert not Guard.is_at_ease(guard)
