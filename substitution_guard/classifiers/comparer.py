@@ -30,15 +30,15 @@ class Comparer(NamedTuple):
 
     def summarise(self, described: Singles) -> Singles:
         """Return the sum over a bag's observations. Summaries add up, and hold no order."""
-        noticed = np.maximum(described @ self.each + self.each_bias, 0)
+        noticed = np.maximum(described.dot(self.each) + self.each_bias, 0)
         summary: Singles = np.add.reduce(np.concatenate((described, noticed), axis=1))
         return summary
 
     def log_ratios(self, summaries: Singles, sizes: tuple[int, ...], changed: bool) -> Singles:
         """Return a row for each bag, of each member's `log(p / q)`."""
         shares, inputs, gains = circumstances_of(sizes, changed)
-        hidden = np.maximum((summaries * shares) @ self.bag + inputs @ self.circumstances, 0)
-        ratios: Singles = hidden @ self.members * gains
+        hidden = np.maximum((summaries * shares).dot(self.bag) + inputs.dot(self.circumstances), 0)
+        ratios: Singles = hidden.dot(self.members) * gains
         return ratios
 
 

@@ -12,7 +12,7 @@ import click
 from ..errors import BadInput
 from ..platforms.host.control import request
 from ..storage.paths import Home
-from ..storage.traces.reader import LONGEST_LINE, lines_of, parse_lines
+from ..storage.traces.reader import LONGEST_LINE, blocks_of, parse_lines
 from .streams import STDIN, was_closed
 
 # Input that arrives together is checked together, so a file with a bad line teaches nothing.
@@ -44,7 +44,7 @@ def _checked_batches(source: int) -> Iterator[bytes]:
             whole = len(batch)
         batch, rest = batch[:whole], batch[whole:]
         # A sensor may stay for months, so the limits of a trace hold for each batch alone.
-        for _ in parse_lines(lines_of(io.BytesIO(batch)), "stdin", number):
+        for _ in parse_lines(blocks_of(io.BytesIO(batch)), "stdin", number):
             pass
         number += batch.count(b"\n")
         yield from (batch[at : at + LARGEST_PART] for at in range(0, len(batch), LARGEST_PART))

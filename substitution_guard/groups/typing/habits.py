@@ -21,13 +21,13 @@ class Habits:
         self.summary_width = len(prior.comparer.bag)
         self.counts = np.zeros(prior.vocabulary.shape, dtype=np.float32)
         self._portrait: Portrait | None = None
-        self._gaps: Singles | None = None
+        self._usual_gap: float | None = None
         self.keys = self._portrayed_keys = 0
 
     def learn(self, slots: Indices) -> None:
         np.add.at(self.counts.reshape(-1), slots.ravel(), np.float32(1))
         self.keys += len(slots)
-        self._gaps = None
+        self._usual_gap = None
         if self.keys > MEMORY and self.counts[HOLD].sum() > MEMORY:
             self.counts *= 0.95
 
@@ -36,11 +36,11 @@ class Habits:
         usage: Table = self.counts[HOLD].sum(axis=1, dtype=float)
         return usage
 
-    def gaps(self) -> Singles:
-        """Return how many gaps have fallen in each bin."""
-        if self._gaps is None:
-            self._gaps = self.counts[GAP, :, :BINS].sum(0)
-        return self._gaps
+    def usual_gap(self) -> float | None:
+        """Return the mean bin of the gaps, if any has been measured."""
+        if self._usual_gap is None and (gaps := self.counts[GAP, :, :BINS].sum(0)).any():
+            self._usual_gap = float(np.arange(BINS) @ (gaps / gaps.sum()))
+        return self._usual_gap
 
     def summarise(self, slots: Indices, roughly: bool = False) -> Singles:
         """Return how these keystrokes sit against the habits, for the comparer to read.

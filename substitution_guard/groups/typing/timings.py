@@ -99,7 +99,8 @@ class Vocabulary:
 
         A keystroke's `times` are its hold, the hold of the key before it, and the gap between them.
         """
-        features = times @ _SUMS + _SPOILT[flaws]
-        features[np.abs(features) > _LONGEST] = _LONGEST
-        slots: Indices = _ALL_EDGES.searchsorted(features + _ORIGINS, "right") + self._starts[cells]
+        features = times.dot(_SUMS) + _SPOILT.take(flaws, axis=0)
+        features[abs(features) > _LONGEST] = _LONGEST
+        bins = _ALL_EDGES.searchsorted(features + _ORIGINS, "right")
+        slots: Indices = bins + self._starts.take(cells, axis=0)
         return slots

@@ -8,7 +8,7 @@ from ...classifiers.arrays import Indices
 from ...classifiers.comparer import LARGEST_BAG, Singles
 from .habits import Habits
 from .sampler import KEYS_PER_SAMPLE
-from .timings import BINS, GAP
+from .timings import BINS, GAP, UNMEASURED
 
 # In samples. The short window notices a change of hands soon; the long one, a close likeness.
 SHORT, MIDDLE, LONG = 3, LARGEST_BAG // KEYS_PER_SAMPLE, 24
@@ -21,7 +21,8 @@ class Windows:
         self.habits, self._roughly = habits, roughly
         # Newest first.
         self._summaries = np.zeros((LONG, habits.summary_width), np.float32)
-        self._gaps = np.zeros((MIDDLE, BINS + 1))
+        # The sum of each sample's measured gaps, in bins, and their number.
+        self._gaps: list[tuple[int, int]] = []
         self.sizes: list[int] = []
         # How many samples the middle window holds.
         self.middle = 0
@@ -33,23 +34,25 @@ class Windows:
     def add(self, slots: Indices) -> None:
         self._summaries[1:] = self._summaries[:-1]
         self._summaries[0] = self.habits.summarise(slots, self._roughly)
-        self._gaps[1:] = self._gaps[:-1]
-        self._gaps[0] = np.bincount(slots[:, GAP] % (BINS + 1), minlength=BINS + 1)
+        bins = [slot % (BINS + 1) for slot in slots[:, GAP].tolist()]
+        unmeasured = bins.count(UNMEASURED)
+        gaps = sum(bins) - unmeasured * UNMEASURED, len(bins) - unmeasured
+        self._gaps = [gaps, *self._gaps[: MIDDLE - 1]]
         self.sizes = [len(slots), *self.sizes[: LONG - 1]]
         self.middle = 1 if self._has_rested else min(self.middle + 1, MIDDLE)
         self._has_rested = False
 
     def bags(self) -> tuple[Singles, tuple[int, ...]]:
         """Return the summaries and sizes of the short, the middle and the long window."""
-        lengths = (min(SHORT, self.middle), self.middle, LONG)
-        return _marks(lengths) @ self._summaries, tuple([sum(self.sizes[:n]) for n in lengths])
+        short, middle, sizes = min(SHORT, self.middle), self.middle, self.sizes
+        summaries = _marks((short, middle, LONG)).dot(self._summaries)
+        return summaries, (sum(sizes[:short]), sum(sizes[:middle]), sum(sizes))
 
     def slowness(self) -> float:
         """Return how many bins longer than usual the middle window's gaps are, on average."""
-        now, usual = self._gaps[: self.middle, :BINS].sum(0), self.habits.gaps()
-        if not (now.any() and usual.any()):
-            return 0.0
-        return float(np.arange(BINS) @ (now / now.sum() - usual / usual.sum()))
+        total, count = map(sum, zip(*self._gaps[: self.middle], strict=True))
+        usual = self.habits.usual_gap()
+        return total / count - usual if count and usual is not None else 0.0
 
 
 @cache

@@ -5,7 +5,6 @@ import io
 import json
 import zlib
 from collections.abc import Iterable, Iterator
-from functools import partial
 from pathlib import Path
 from typing import IO
 
@@ -19,8 +18,7 @@ DEEPEST = 100
 # Real traces shrink to about a tenth. The first few megabytes may do as they like.
 MOST_INFLATION = 200
 FREE_TO_INFLATE = 1 << 23
-# Events are counted against the limits this many at a time, which is quicker than singly.
-COUNTED_TOGETHER = 256
+BLOCK = 1 << 14
 
 _TOO_DEEP = f"the JSON is nested too deeply (over {DEEPEST} levels)"
 # Files that were joined have a byte order mark in the middle.
@@ -34,30 +32,53 @@ def read_trace(path: str | Path) -> Iterator[Event]:
     try:
         with open(path, "rb") as file:  # noqa: PTH123
             is_gzip = name.lower().endswith(".gz")
-            yield from parse_lines(_inflated_lines(file, name) if is_gzip else lines_of(file), name)
+            yield from parse_lines(_inflated(file, name) if is_gzip else blocks_of(file), name)
     except OSError as error:
         raise BadInput(f"{name}: {error.strerror}") from None
 
 
-def lines_of(file: IO[bytes]) -> Iterator[bytes]:
-    """Yield lines, but of one that is too long only enough to tell."""
-    return iter(partial(file.readline, LONGEST_LINE + 1), b"")
+def blocks_of(file: io.BufferedIOBase) -> Iterator[bytes]:
+    """Yield whole lines, many at a time, but of one that is too long only enough to tell."""
+    while block := file.read1(BLOCK):
+        yield block if block.endswith(b"\n") else block + file.readline(LONGEST_LINE + 1)
 
 
-def parse_lines(lines: Iterable[bytes], source: str, first: int = 1) -> Iterator[Event]:
-    """Yield the events of lines that are held to the limits of one trace."""
-    census, uncounted, blanks = Census(), [], 0
-    number = first
-    for number, line in enumerate(lines, first):
-        if (event := parse_line(line, source, number)) is not None:
-            uncounted.append(event)
-            if len(uncounted) == COUNTED_TOGETHER:
-                census.count(uncounted, f"{source}, by line {number}")
-                uncounted, blanks = [], 0
-            yield event
-        elif b"{" not in line and (blanks := blanks + 1) > MOST_BLANK_LINES:
-            raise BadInput(f"{source}, line {number}: more than {MOST_BLANK_LINES:,} blank lines")
-    census.count(uncounted, f"{source}, by line {number}")
+def parse_lines(blocks: Iterable[bytes], source: str, first: int = 1) -> Iterator[Event]:
+    """Yield the events of blocks of whole lines, which are held to the limits of one trace."""
+    census, number, blanks = Census(), first - 1, 0
+    for block in blocks:
+        if (events := _plain_events(block)) is not None:
+            number += len(events)
+            yield from events
+        else:
+            events, lines = [], enumerate(io.BytesIO(block), number + 1)
+            for number, line in lines:
+                if (event := parse_line(line, source, number)) is not None:
+                    events.append(event)
+                    yield event
+                elif b"{" not in line and (blanks := blanks + 1) > MOST_BLANK_LINES:
+                    why = f"more than {MOST_BLANK_LINES:,} blank lines"
+                    raise BadInput(f"{source}, line {number}: {why}")
+        census.count(events, f"{source}, by line {number}")
+        if events:
+            blanks = 0
+
+
+def _plain_events(block: bytes) -> list[Event] | None:
+    """Parse lines that are each one flat object as one array, which is three times as quick.
+
+    Return None if any line is otherwise, or is not a good event, and so needs a closer look.
+    """
+    lines = block.count(b"\n")
+    opened = block.startswith(b"{") + block.count(b"\n{")
+    if not lines == opened == block.count(b"{") or b"[" in block or len(block) > LONGEST_LINE:
+        return None
+    try:
+        records = json.loads("[" + block.decode().replace("\n{", ",\n{") + "]")
+        events = list(filter(None, map(to_event, records)))
+    except (BadInput, ValueError):
+        return None
+    return events if len(events) == len(records) == lines else None
 
 
 def parse_line(line: bytes, source: str, number: int) -> Event | None:
@@ -96,17 +117,15 @@ def _is_too_deep(record: object) -> bool:
     return True
 
 
-def _inflated_lines(file: IO[bytes], name: str) -> Iterator[bytes]:
+def _inflated(file: IO[bytes], name: str) -> Iterator[bytes]:
     number = inflated = 0
     try:
         with gzip.open(file) as unpacked:
-            # Whole blocks, since a line at a time from a gzip file is slow.
-            while block := unpacked.read(1 << 16):
-                block += unpacked.readline(LONGEST_LINE + 1)
+            for block in blocks_of(unpacked):
                 inflated += len(block)
                 if file.seekable() and inflated > FREE_TO_INFLATE + MOST_INFLATION * file.tell():
                     raise BadInput(f"{name}: it unpacks to over {MOST_INFLATION} times its size")
-                yield from io.BytesIO(block)
+                yield block
                 number += block.count(b"\n")
     except (EOFError, zlib.error, gzip.BadGzipFile) as error:
         raise BadInput(f"{name}, line {number + 1} or later: damaged gzip data ({error})") from None

@@ -66,10 +66,6 @@ def _number(record: Record, field: str, low: float, high: float) -> float:
     raise _wrong(record, field, f"a number from {low:,} to {high:,}")
 
 
-def _distance(record: Record, field: str) -> float:
-    return _number(record, field, -LONGEST_MOVE, LONGEST_MOVE)
-
-
 def _code(record: Record) -> int:
     code = record.get("code")
     if type(code) is int and 0 <= code <= HIGHEST_CODE:
@@ -128,9 +124,14 @@ def _zone(record: Record, t: float) -> int:
 def _key(record: Record, t: float) -> Key:
     """Keys are most of any trace, so the usual form is checked in one step."""
     code, down, device = record.get("code"), record.get("down"), record.get("device", "")
-    if type(code) is int and 0 <= code <= HIGHEST_CODE and type(down) is bool and device == "":
-        return Key(t, code, down)
+    if type(code) is int and 0 <= code <= HIGHEST_CODE and type(down) is bool:
+        return Key(t, code, down, "" if device == "" else _device(record))
     return Key(t, _code(record), _flag(record, "down"), _device(record))
+
+
+def _move(record: Record, t: float) -> Move:
+    dx = _number(record, "dx", -LONGEST_MOVE, LONGEST_MOVE)
+    return Move(t, dx, _number(record, "dy", -LONGEST_MOVE, LONGEST_MOVE), _device(record))
 
 
 def _touch(record: Record, t: float) -> Touch:
@@ -151,9 +152,9 @@ def _motion(record: Record, t: float) -> Motion:
 _BUILDERS: dict[str, Callable[[Record, float], Event]] = {
     "key": _key,
     "tap": lambda r, t: Tap(t, _device(r)),
-    "move": lambda r, t: Move(t, _distance(r, "dx"), _distance(r, "dy"), _device(r)),
+    "move": _move,
     "button": lambda r, t: Button(t, _code(r), _flag(r, "down"), _device(r)),
-    "scroll": lambda r, t: Scroll(t, _distance(r, "dy"), _device(r)),
+    "scroll": lambda r, t: Scroll(t, _number(r, "dy", -LONGEST_MOVE, LONGEST_MOVE), _device(r)),
     "touch": _touch,
     "motion": _motion,
     "app": lambda r, t: App(t, _name(r, "id"), _zone(r, t)),

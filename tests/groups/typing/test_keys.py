@@ -210,7 +210,8 @@ def test_new_typing_takes_effect_at_once_or_in_a_full_model_by_batches(size, is_
 
 def test_the_usual_gaps_follow_what_is_learnt():
     habits = Habits(priors.shipped_prior())
-    slots = np.arange(habits.counts.size).reshape(habits.counts.shape)[:, 0, 3][None]
-    for times in (1, 2):
-        habits.learn(slots)
-        assert habits.gaps()[3] == habits.gaps().sum() == times
+    slots = np.arange(habits.counts.size).reshape(habits.counts.shape)[:, 0]
+    assert habits.usual_gap() is None
+    for gap, usual in ((3, 3), (7, 5)):
+        habits.learn(slots[:, gap][None])
+        assert habits.usual_gap() == usual
