@@ -1,1 +1,1 @@
-"""What the guard costs. `make bench` runs them all; `make bench ARGS=NAME` runs one."""
+"""What the guard costs. `make bench` runs all but `year`; `make bench ARGS=NAME` runs one."""

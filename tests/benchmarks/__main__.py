@@ -2,28 +2,29 @@ import sys
 import tempfile
 from pathlib import Path
 
-from ..rigs.processes import Processes
-from .commands import replay, status
+from .bench import Bench
+from .commands import replay, scale, start
 from .latency import latency
-from .resident import resident
+from .measures import HEADING
+from .resident import idle, phone, pointer, typing
 from .year import year
 
-BENCHMARKS = {one.__name__: one for one in (resident, latency, status, replay, year)}
+USUAL = (typing, pointer, idle, phone, latency, start, replay, scale)
+BENCHMARKS = {one.__name__: one for one in (*USUAL, year)}
 
 
 def main(names: list[str]) -> int:
     if unknown := set(names) - set(BENCHMARKS):
         sys.exit(f"no benchmark is called {min(unknown)}; choose from {', '.join(BENCHMARKS)}")
     missed = 0
-    for name in names or BENCHMARKS:
-        with tempfile.TemporaryDirectory() as folder:
-            processes = Processes(Path(folder))
-            try:
-                for figure in BENCHMARKS[name](processes):
+    print(HEADING)
+    with tempfile.TemporaryDirectory() as folder:
+        bench = Bench(Path(folder))
+        for benchmark in [BENCHMARKS[name] for name in names] or USUAL:
+            with bench.cleanup:
+                for figure in benchmark(bench):
                     print(figure, flush=True)
                     missed += figure.is_missed
-            finally:
-                processes.end_all()
     return 1 if missed else 0
 
 

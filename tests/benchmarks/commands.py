@@ -1,56 +1,94 @@
-"""Whole commands, against the least that Python could do. Each time is the best of several."""
+"""Whole commands, against the least that Python could do, and against a tenth of the input."""
 
 import subprocess
 import sys
-import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from operator import attrgetter
+from statistics import median
+from typing import NamedTuple
 
-from ..generated.typing import OWNER
+from substitution_guard.events import Companion, Event
+
+from ..generated.person import HAND, WORKER
+from ..generated.phone import START, THUMB, WALKER
+from ..rigs.companions import PHONE
 from ..rigs.processes import Processes
-from ..support import write_trace
-from .measures import Figure, mature_guard
+from ..support import wait_for, write_trace
+from .bench import TYPIST, Bench, keys
+from .measures import Figure
+from .sources import Feed
 
 KEYS = 300_000
 BARE_LOOP = "import json, sys\nfor line in open(sys.argv[1]): json.loads(line)"
 # A child's peak memory starts from its parent's, so a small parent starts it.
-PEAK = (
-    "import resource, subprocess, sys\n"
-    "subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL)\n"
-    "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
-)
+METER = """import resource, subprocess, sys
+subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL)
+used = resource.getrusage(resource.RUSAGE_CHILDREN)
+print(used.ru_utime + used.ru_stime, used.ru_maxrss * 1024 / 1e6)
+"""
 
 
-def status(processes: Processes) -> Iterator[Figure]:
-    guard = mature_guard(processes)
-    guard.start()
-    bare = _seconds(processes, 30, sys.executable, "-c", "pass")
-    asked = _seconds(processes, 30, "guardctl", "--home", guard.home, "status")
-    yield Figure("guardctl status", 1000 * asked, "ms")
-    yield Figure("  against a bare Python start", asked / bare, "times", 12)
+class Cost(NamedTuple):
+    seconds: float
+    megabytes: float
 
 
-def replay(processes: Processes) -> Iterator[Figure]:
-    command = ("guardctl", "--home", mature_guard(processes).home, "replay")
-    events = OWNER.events(KEYS, sitting=1)
-    long = write_trace(processes.folder / "long.jsonl", events)
-    short = write_trace(processes.folder / "short.jsonl", events[: len(events) // 10])
-    bare = _seconds(processes, 3, sys.executable, "-c", BARE_LOOP, long)
-    for options in ((), ("--json",)):
-        ratio = _seconds(processes, 3, *command, *options, long) / bare
-        yield Figure(f"{' '.join(['replay', *options])} against json.loads", ratio, "times", 8)
-    more = _peak_megabytes(processes, *command, long) - _peak_megabytes(processes, *command, short)
-    yield Figure("  more memory for ten times the trace", more, "MB", 2)
+def start(bench: Bench) -> Iterator[Figure]:
+    guard, _ = Feed(bench).serve(bench.guard())
+    guard.feed(keys(100, sitting=1))
+    wait_for(lambda: guard.status()["verified"], "the owner to be recognised")
+    names = ("status", "require")
+    commands = [("guardctl", "--home", guard.home, name) for name in names]
+    bare, *costs = _costs(guard.processes, 15, (sys.executable, "-c", "pass"), *commands)
+    for name, cost in zip(names, costs, strict=True):
+        taken, floor = 1000 * cost.seconds, 1000 * bare.seconds
+        yield Figure(f"`guardctl {name}`", taken, "ms", floor, "a bare Python start", 3.5)
 
 
-def _seconds(processes: Processes, runs: int, *command: object) -> float:
-    times = []
-    for _ in range(runs):
-        began = time.perf_counter()
-        subprocess.run(command, env=processes.env, check=True, stdout=subprocess.DEVNULL)
-        times.append(time.perf_counter() - began)
-    return min(times)
+def replay(bench: Bench) -> Iterator[Figure]:
+    guard = bench.guard()
+    trace = write_trace(guard.processes.folder / "keys.jsonl", TYPIST.events(KEYS, sitting=1))
+    ways = ("replay", "replay --json")
+    commands = [("guardctl", "--home", guard.home, *way.split(), trace) for way in ways]
+    bare, *costs = _costs(guard.processes, 1, (sys.executable, "-c", BARE_LOOP, trace), *commands)
+    for way, cost in zip(ways, costs, strict=True):
+        what = f"`{way}` of {KEYS:,} keys"
+        yield Figure(what, cost.seconds, "s", bare.seconds, "a `json.loads` loop", 5)
 
 
-def _peak_megabytes(processes: Processes, *command: object) -> float:
-    kibibytes = subprocess.check_output([sys.executable, "-c", PEAK, *command], env=processes.env)
-    return int(kibibytes) * 1024 / 1e6
+def scale(bench: Bench) -> Iterator[Figure]:
+    guard = bench.guard()
+    processes = guard.processes
+    usual, large = (write_trace(processes.folder / f"{n}.jsonl", _hours(n)) for n in (1, 10))
+    # The first needs the same memory for any trace. The others hold all of its samples.
+    for way, growth in (("replay --learn", 1.1), ("score", 10), ("enroll", 10)):
+        command = ("guardctl", "--home", guard.home, *way.split())
+        small, big = _costs(processes, 1, (*command, usual), (*command, large))
+        what = f"`{way}` of ten times the input"
+        yield Figure(f"{what}: time", big.seconds, "s", small.seconds, "of one time", 10)
+        yield Figure(f"{what}: memory", big.megabytes, "MB", small.megabytes, "of one time", growth)
+
+
+def _hours(count: int) -> list[Event]:
+    """Return hours of use, each with keys, strokes, swipes, a walk, programs and a companion."""
+    events: list[Event] = []
+    for hour in range(count):
+        t = START + 3600 * hour
+        events += TYPIST.events(2000, hour, start=t)
+        events += HAND.events(100, hour, start=t + 600)
+        events += THUMB.swipes(200, t + 1200, hour)
+        events += WALKER.walk(300, t + 1800, seed=hour)
+        events += WORKER.focus(30, t, seed=hour)
+        events += [Companion(t + 3000 + n, PHONE, near=n % 2 == 0) for n in range(21)]
+    return sorted(events, key=attrgetter("t"))
+
+
+def _costs(processes: Processes, runs: int, *commands: Sequence[object]) -> list[Cost]:
+    """Run the commands by turns, so that other work weighs on all alike, and return medians."""
+    rounds = [[_cost(processes, command) for command in commands] for _ in range(runs)]
+    return [Cost(*map(median, zip(*own, strict=True))) for own in zip(*rounds, strict=True)]
+
+
+def _cost(processes: Processes, command: Sequence[object]) -> Cost:
+    told = subprocess.check_output([sys.executable, "-S", "-c", METER, *command], env=processes.env)
+    return Cost(*map(float, told.split()))

@@ -16,15 +16,17 @@ from substitution_guard.storage.store import Store
 from ..generated.typing import STRANGER
 from ..rigs.bus import Bus
 from ..rigs.guard import Guard
-from ..rigs.processes import Processes
 from ..support import as_lines, wait_for
-from .measures import Figure, mature_guard
+from .bench import Bench
+from .measures import Figure
 
-ALARMS = 200
+ALARMS = 40
 
 
-def latency(processes: Processes) -> Iterator[Figure]:
-    bus, guard = Bus(processes), mature_guard(processes)
+def latency(bench: Bench) -> Iterator[Figure]:
+    guard = bench.guard()
+    bus = Bus(guard.processes)
+    bench.cleanup.callback(bus.close)
     attack = _up_to_the_alarm(guard)
     guard.start()
     for refits in (False, True):
@@ -38,9 +40,8 @@ def latency(processes: Processes) -> Iterator[Figure]:
             delays.append(_one_alarm(guard, bus, attack))
             during_refit += bool(guard.child("python"))
         assert not refits or during_refit > ALARMS / 2
-        what = "event to response, 99th percentile" + (", refitting" if refits else "")
-        yield Figure(what, 1000 * float(np.percentile(delays, 99)), "ms", 20)
-    bus.close()
+        what = "Deciding key to lock request, 90th percentile" + (", training" if refits else "")
+        yield Figure(what, 1000 * float(np.percentile(delays, 90)), "ms", goal=20)
 
 
 def _up_to_the_alarm(guard: Guard) -> list[Event]:

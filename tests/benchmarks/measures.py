@@ -1,34 +1,39 @@
-"""A figure, the kernel's accounts of a process, and the guard that is measured."""
+"""A figure and its floor, and the kernel's accounts of a process."""
 
 import re
+import time
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
-from ..generated.apps import Worker
-from ..generated.mobility import Resident
-from ..generated.pointer import Hand
-from ..generated.typing import OWNER
-from ..rigs.guard import Guard
-from ..rigs.processes import Processes
-from ..support import write_trace
+HEADING = "| Figure | Measured | Floor | Ratio | Goal |\n|---|---|---|---|---|"
 
 
 @dataclass(frozen=True)
 class Figure:
+    """Its goal is the most that its ratio to the floor may be, or with no floor, its value."""
+
     what: str
     value: float
     unit: str
-    limit: float | None = None
+    floor: float | None = None
+    floor_is: str = ""
+    goal: float | None = None
 
     @property
     def is_missed(self) -> bool:
-        return self.limit is not None and self.value > self.limit
+        return self.goal is not None and self.value / (self.floor or 1) > self.goal
 
     def __str__(self) -> str:
-        limit = (
-            "" if self.limit is None else f"{'OVER' if self.is_missed else 'max'} {self.limit:g}"
-        )
-        return f"{self.what:<52}{self.value:>8.2f} {self.unit:<6}{limit}".rstrip()
+        measured, floor, ratio = self._amount(self.value), "", ""
+        if self.floor is not None:
+            floor = f"{self._amount(self.floor)}, {self.floor_is}"
+            ratio = f"{self.value / self.floor:.2f}"
+        goal = "" if self.goal is None else f"{self.goal:g}{', **missed**' * self.is_missed}"
+        return f"| {self.what} | {measured} | {floor} | {ratio} | {goal} |"
+
+    def _amount(self, value: float) -> str:
+        return f"{value:.3g} {self.unit}".replace(" %", "%").strip()
 
 
 def resident_megabytes(pid: int | str) -> float:
@@ -41,24 +46,17 @@ def wake_ups(pid: int) -> int:
 
 
 def cpu_seconds(pid: int) -> float:
-    threads = Path(f"/proc/{pid}/task").glob("*/schedstat")
-    return sum(int(thread.read_text().split()[0]) for thread in threads) / 1e9
+    """Threads that have ended count too."""
+    return time.clock_gettime(~pid << 3 | 2)  # The clock that clock_getcpuclockid(3) names.
+
+
+def shares_of_a_core(pids: Iterable[int], work: Callable[[], object]) -> dict[int, float]:
+    """Return the percentage that each process takes while the work is done."""
+    began, used = time.monotonic(), {pid: cpu_seconds(pid) for pid in pids}
+    work()
+    lasted = time.monotonic() - began
+    return {pid: 100 * (cpu_seconds(pid) - before) / lasted for pid, before in used.items()}
 
 
 def _sum_of(field: str, file: Path) -> int:
     return sum(map(int, re.findall(rf"^{field}:\s*(\d+)", file.read_text(), re.MULTILINE)))
-
-
-def mature_guard(processes: Processes) -> Guard:
-    """Return a guard, not yet started, that knows a generated owner in all four groups."""
-    worker = Worker.generate(1)
-    traces = {
-        "typing": OWNER.events(30_000),
-        "pointer": Hand().events(3000),
-        "focus": worker.focus(5000),
-        "commands": worker.commands(5000),
-        "places": Resident.generate(1).days(30),
-    }
-    guard = Guard(processes, processes.folder / "home")
-    guard.ctl("enroll", *(write_trace(processes.folder / n, e) for n, e in traces.items()))
-    return guard

@@ -1,67 +1,134 @@
-"""The real daemon on Xvfb and a private bus: its memory, and its share of a core."""
+"""The real daemon, with a private bus: its share of a core, its wake-ups and its memory."""
 
+import subprocess
+import sys
 import time
-from collections.abc import Callable, Iterator
-
-from Xlib import X
-from Xlib.ext import xtest
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from typing import NamedTuple
 
 from substitution_guard.daemon.saver import SAVE_AFTER
-from substitution_guard.events import Button, Move
 from substitution_guard.groups.typing.habits import REFIT_FULL_AFTER
+from substitution_guard.platforms.android.readings import PRINT_EVERY
 
-from ..generated.pointer import Hand
-from ..generated.typing import OWNER, Typist
-from ..rigs.bus import Bus
-from ..rigs.desktop import Desktop
+from ..generated.phone import WALKER
+from ..rigs.guard import Guard
+from ..rigs.phone import Phone
 from ..rigs.processes import Processes
-from .measures import Figure, cpu_seconds, mature_guard, resident_megabytes, wake_ups
+from ..support import wait_for
+from .bench import RELEASED, Bench, keys, pointing
+from .measures import Figure, resident_megabytes, shares_of_a_core, wake_ups
+from .sources import X11, Evdev, Feed, Source, SystemMode, X11WithTray, start_floor
 
-# Long enough to take in a save and a refit.
-TYPING_SECONDS = max(SAVE_AFTER, REFIT_FULL_AFTER / 10) + 10
-SECONDS = 30
+# Long enough to take in a save.
+TYPING_SECONDS = int(SAVE_AFTER) + 2
+SECONDS = 10
+ONLY_READS = "a loop that only reads"
+BARE = "import asyncio, sqlite3, numpy; print(flush=True); input()"
 
 
-def resident(processes: Processes) -> Iterator[Figure]:
-    bus, desktop, guard = Bus(processes), Desktop(processes), mature_guard(processes)
-    guard.set_profile(extends="observe")
+class Scene(NamedTuple):
+    source: Source
+    guard: Guard
+    pids: list[int]
+
+
+def typing(bench: Bench) -> Iterator[Figure]:
+    sources = [kind(bench) for kind in (X11, X11WithTray, Evdev, SystemMode, Feed)]
+    scenes = [Scene(source, *source.serve(bench.guard())) for source in sources]
+    floors = [source.floor() for source in sources]
+    for scene in scenes:
+        if type(scene.source) is not SystemMode:  # So that a refit falls due meanwhile.
+            scene.guard.feed(keys(REFIT_FULL_AFTER, sitting=9, start=time.time() - 160))
+
+    def type_at(number: int) -> None:
+        scenes[number].source.play(keys(10 * TYPING_SECONDS, sitting=number + 1))
+
+    with ThreadPoolExecutor(len(scenes)) as typists:
+        pids = [*floors, *(pid for scene in scenes for pid in scene.pids)]
+        shares = shares_of_a_core(pids, lambda: list(typists.map(type_at, range(len(scenes)))))
+    for (source, guard, own), floor in zip(scenes, floors, strict=True):
+        _check_judged(guard, "typing")
+        goal = 1.5 if type(source) in (X11, X11WithTray, Evdev) else None
+        share = sum(shares[pid] for pid in own)
+        yield Figure(
+            f"10 keys a second, {source.name}", share, "%", shares[floor], ONLY_READS, goal
+        )
+    bare = _bare_megabytes(bench.processes())
+    for source, _, own in scenes:
+        goal = None if type(source) is SystemMode else 1.5
+        size = sum(map(resident_megabytes, own))
+        yield Figure(f"Memory, {source.name}", size, "MB", bare, "a bare Python", goal)
+
+
+def pointer(bench: Bench) -> Iterator[Figure]:
+    if bench.released is None:
+        print(f"pointer: skipped, since git has no commit {RELEASED} here", file=sys.stderr)
+        return
+    events = pointing(5 * SECONDS, seed=1)[: 1000 * (2 + SECONDS)]
+    for kind, goal in ((X11, 0.5), (Evdev, None), (Feed, 0.5)):
+        source = kind(bench)
+        guard, (now,) = source.serve(bench.guard())
+        old_guard, (then,) = source.serve(bench.guard(bench.released))
+        source.play(events[:2000])
+        shares = shares_of_a_core((now, then), partial(source.play, events[2000:]))
+        _check_judged(guard, "pointer")
+        assert old_guard.status()["groups"]["pointer"]["age"] < 10
+        what = f"A 1,000 Hz mouse, {source.name}"
+        yield Figure(what, shares[now], "%", shares[then], "version 0.1.0", goal)
+        bench.cleanup.close()
+
+
+def idle(bench: Bench) -> Iterator[Figure]:
+    scenes = []
+    for kind in (X11WithTray, SystemMode):
+        source = kind(bench)
+        scenes.append(Scene(source, *source.serve(bench.guard())))
+        source.play(keys(15, sitting=1))
+        source.play(pointing(5, seed=1)[:1500])
+    time.sleep(2)  # The readers find that the input has ended.
+    before = [sum(map(wake_ups, scene.pids)) for scene in scenes]
+    time.sleep(SECONDS)
+    for scene, earlier in zip(scenes, before, strict=True):
+        woken = sum(map(wake_ups, scene.pids)) - earlier
+        yield Figure(f"Wake-ups in {SECONDS} idle seconds, {scene.source.name}", woken, "", goal=0)
+
+
+def phone(bench: Bench) -> Iterator[Figure]:
+    guard = bench.guard()
+    walk = [(one.t, one.x, one.y, one.z) for one in WALKER.walk(120, start=0, seed=1)]
+    # The app serves one reader, so the floor has a phone of its own.
+    other = bench.processes()
+    for processes in (guard.processes, other):
+        device = Phone(processes)
+        device.set(tells_screen="")
+        device.move(walk)
     guard.start()
-    pid = guard.daemon.pid
-    desktop.open_window("Editor")
+    name = "lsm6dso Accelerometer Non-wakeup"
+    options = ("-s", name, "-d", str(round(1000 * PRINT_EVERY)), "-n", "2000")
+    with other.start("termux-sensor", *options, stdout=subprocess.PIPE).stdout as readings:
+        floor, pid = start_floor(bench, readings), guard.daemon.pid
+    wait_for(lambda: guard.status()["groups"]["gait"]["u"], "an opinion of the walk")
+    shares = shares_of_a_core((pid, floor), partial(time.sleep, SECONDS))
+    _check_judged(guard, "gait")
+    yield Figure("A phone's accelerometer, walking", shares[pid], "%", shares[floor], ONLY_READS)
+    bare = _bare_megabytes(bench.processes())
+    yield Figure("Memory, a phone", resident_megabytes(pid), "MB", bare, "a bare Python")
+
+
+def _check_judged(guard: Guard, group: str) -> None:
     status = guard.status()
-    assert all(g["mature"] or n in status["unused_groups"] for n, g in status["groups"].items())
-
-    def share_of_a_core(work: Callable[[], object]) -> float:
-        began, used = time.monotonic(), cpu_seconds(pid)
-        work()
-        return 100 * (cpu_seconds(pid) - used) / (time.monotonic() - began)
-
-    # Untimed: enough to be learnt, so that the models are saved and refitted as in use.
-    guard.feed(OWNER.events(2000, sitting=1, start=time.time() - 400))
-    keys = Typist(OWNER.seed, OWNER.hold, gap=0.1).events(int(10 * TYPING_SECONDS))
-    yield Figure("10 keys a second", share_of_a_core(lambda: desktop.play(keys)), "%", 0.5)
-    assert guard.status()["groups"]["typing"]["age"] < 10
-    yield Figure("memory, all groups mature, while typing", resident_megabytes(pid), "MB", 70)
-
-    strokes = [e for e in Hand().events(400, seed=1, rate=1000) if isinstance(e, Move | Button)]
-    yield Figure("a 1,000 Hz mouse", share_of_a_core(lambda: _point(desktop, strokes)), "%", 4)
-    assert guard.status()["groups"]["pointer"]["age"] < 10
-
-    time.sleep(SAVE_AFTER + 5)
-    woken = wake_ups(pid)
-    yield Figure("idle", share_of_a_core(lambda: time.sleep(SECONDS)), "%", 0.1)
-    yield Figure("idle wake-ups", (wake_ups(pid) - woken) * 60 / SECONDS, "/min", 0)
-    yield Figure("memory, all groups mature, at rest", resident_megabytes(pid), "MB", 70)
-    bus.close()
+    assert all(one["mature"] for one in status["groups"].values())
+    assert status["groups"][group]["age"] < 10 and status["last_alarm"] is None, status
 
 
-def _point(desktop: Desktop, events: list[Move | Button]) -> None:
-    """Send a report every millisecond, with none of the rests that a hand takes."""
-    began = time.monotonic()
-    for number, event in enumerate(events[: int(1000 * SECONDS)]):
-        time.sleep(max(0, began + number / 1000 - time.monotonic()))
-        if isinstance(event, Move):
-            xtest.fake_input(desktop.display, X.MotionNotify, True, x=event.dx, y=event.dy)
-        else:
-            xtest.fake_input(desktop.display, X.ButtonPress if event.down else X.ButtonRelease, 1)
-        desktop.display.flush()
+def _bare_megabytes(processes: Processes) -> float:
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    with processes.start(
+        sys.executable, "-c", BARE, env={"OPENBLAS_NUM_THREADS": "1"}, **pipes
+    ) as bare:
+        bare.stdout.readline()
+        size = resident_megabytes(bare.pid)
+        bare.communicate(b"\n")
+    return size

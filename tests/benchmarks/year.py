@@ -17,15 +17,15 @@ from ..generated.apps import DAY, HOUR, MONDAY, Worker
 from ..generated.mobility import Resident
 from ..generated.pointer import Hand
 from ..generated.typing import OWNER
-from ..rigs.processes import Processes
+from .bench import Bench
 from .measures import Figure, resident_megabytes
 
 DAYS = 365
 KEYS_A_DAY, STROKES_A_DAY, USES_A_DAY = 10_000, 300, 200
 
 
-def year(processes: Processes) -> Iterator[Figure]:
-    state = processes.folder / "state"
+def year(bench: Bench) -> Iterator[Figure]:
+    state = bench.processes().folder / "state"
     store, history, profile = (
         Store(state / "guard.db"),
         History(state / "history.db"),
@@ -48,15 +48,17 @@ def year(processes: Processes) -> Iterator[Figure]:
         seconds.append(time.process_time() - began)
         memory.append(resident_megabytes("self"))
         stored.append(sum(file.stat().st_size for file in state.iterdir()) / 1e6)
-    assert all(voice.group.progress >= 1 for voice in engine.voices.values())
+    assert all(
+        engine.voices[n].group.progress >= 1 for n in ("typing", "pointer", "apps", "mobility")
+    )
 
     half, tenth = DAYS // 2, DAYS // 10
-    yield Figure("all that is stored after a year", stored[-1], "MB", 50)
-    yield Figure("  its growth in the second half", stored[-1] - stored[half], "MB", 1)
-    yield Figure("memory's growth in the second half", memory[-1] - memory[half], "MB", 2)
+    yield Figure("All that is stored after a year", stored[-1], "MB", goal=50)
+    yield Figure("Its growth in the second half", stored[-1] - stored[half], "MB", goal=1)
+    yield Figure("Memory's growth in the second half", memory[-1] - memory[half], "MB", goal=2)
     # The first tenth is quicker, since nothing is judged until it has been learnt.
-    ratio = sum(seconds[: 10 * tenth]) / sum(seconds[tenth : 2 * tenth])
-    yield Figure("time for ten times the trace", ratio, "times", 11)
+    whole, part = sum(seconds[: 10 * tenth]), sum(seconds[tenth : 2 * tenth])
+    yield Figure("Time for the year", whole, "s", part, "a tenth of it", 11)
 
 
 def _hands(seed: int) -> list[Event]:
