@@ -23,7 +23,7 @@ test-system: $(VENV)/installed-dev test-packages
 	DESKTOP="$(DESKTOP)" $(BIN)/pytest --verbose --override-ini faulthandler_timeout=3600 \
 		$(if $(DESKTOP),tests/system/test_desktops.py,tests/system) $(ARGS)
 
-bench: $(VENV)/installed-dev
+bench: $(VENV)/installed-dev test-packages
 	$(BIN)/python -m tests.benchmarks $(ARGS)
 
 lint: $(VENV)/installed-dev

@@ -107,7 +107,10 @@ def phone(bench: Bench) -> Iterator[Figure]:
     guard.start()
     name = "lsm6dso Accelerometer Non-wakeup"
     options = ("-s", name, "-d", str(round(1000 * PRINT_EVERY)), "-n", "2000")
-    with other.start("termux-sensor", *options, stdout=subprocess.PIPE).stdout as readings:
+    sensor = other.start(
+        "termux-sensor", *options, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL
+    )
+    with sensor.stdout as readings:
         floor, pid = start_floor(bench, readings), guard.daemon.pid
     wait_for(lambda: guard.status()["groups"]["gait"]["u"], "an opinion of the walk")
     shares = shares_of_a_core((pid, floor), partial(time.sleep, SECONDS))

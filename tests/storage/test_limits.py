@@ -82,6 +82,14 @@ def many(count, kind, fields, apart=1.0):
         "over 100 levels": b'{"t":1,"kind":"tap","x":%s}' % (b"[" * 100 + b"]" * 100),
         "50,000 events in one second": many(51_000, "tap", lambda n: {}, apart=1e-5),
         "256 different devices": many(257, "tap", lambda n: {"device": str(n)}),
+        "256 different devices and companions": many(
+            257, "companion", lambda n: {"id": str(n), "near": True}
+        ),
+        '"near" must be true or false': many(1, "companion", lambda n: {"id": "a", "near": 1}),
+        '"id" must be Unicode text of at most 1,024': many(
+            1, "companion", lambda n: {"id": "x" * 1025, "near": True}
+        ),
+        "more than 50,000 events": many(51_000, "motion", lambda n: dict.fromkeys("xyz", 1), 1e-5),
         "10,000 different applications": many(10_001, "app", lambda n: {"id": str(n)}),
         "50,000 different places": many(50_001, "wifi", lambda n: {"ids": [str(n)]}),
         "100,000 blank lines": b"\n" * 100_001,

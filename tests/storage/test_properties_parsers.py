@@ -12,7 +12,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as some
 from hypothesis.extra.numpy import array_shapes, arrays
 
@@ -20,6 +20,7 @@ from substitution_guard import durations
 from substitution_guard.engine.patterns import is_listed
 from substitution_guard.errors import BadInput, Unavailable
 from substitution_guard.evaluation.papers.tables import read_table
+from substitution_guard.events import Move
 from substitution_guard.platforms.android import dumps, replies, touches
 from substitution_guard.platforms.android.shell import keys
 from substitution_guard.platforms.linux.input import x11_raw
@@ -30,7 +31,7 @@ from substitution_guard.storage.profile_files.files import resolve_profile
 from substitution_guard.storage.profile_files.yaml_edit import with_values
 from substitution_guard.storage.profile_files.yaml_file import parse_yaml
 from substitution_guard.storage.store import Contents
-from substitution_guard.storage.traces.reader import parse_lines, read_trace
+from substitution_guard.storage.traces.reader import parse_line, parse_lines, read_trace
 
 from ..generated.strategies import events, json_values, mangled
 from ..support import SECRET, as_lines
@@ -40,6 +41,16 @@ TRACE = b"""{"t":1.5,"kind":"key","code":23,"down":true,"device":"k"}
 {"t":3,"kind":"location","lat":1.5,"lon":-2,"accuracy":20,"tz":0}
 {"t":4,"kind":"wifi","ids":["a","b"]}
 """
+TAP = b'{"t":1,"kind":"tap"}'
+# Some are no JSON alone, but would be if lines were merely joined into an array.
+ODD_LINES = [
+    TAP,
+    TAP + b"," + TAP,
+    TAP + b",5",
+    TAP[:-1] + b',"x":[1',
+    TAP + b"]}",
+    b'{"kind":"new"}',
+]
 PROFILE = b"""extends: strict
 policy:
   challenge_below: 0.5
@@ -61,6 +72,20 @@ def folder(tmp_path_factory):
 
 def parsed(content):
     return list(parse_lines(content.splitlines(keepends=True), "trace"))
+
+
+@given(some.lists(some.sampled_from([*TRACE.split(b"\n"), *ODD_LINES]), max_size=6))
+@example([TAP + b"," + TAP, TAP[:-1] + b',"x":[1', TAP + b"]}"])
+def test_a_block_is_read_as_its_lines_are(lines):
+    def outcome(events):
+        try:
+            return [event for event in events if event is not None]
+        except BadInput as error:
+            return str(error)
+
+    ended = [line + b"\n" for line in lines]
+    singly = (parse_line(line, "trace", number) for number, line in enumerate(ended, 1))
+    assert outcome(parse_lines([b"".join(ended)], "trace")) == outcome(singly)
 
 
 def assert_valid(found):
@@ -188,9 +213,15 @@ def test_xinput_decodes_alike_however_its_bytes_arrive(packets, size):
         decoder = x11_raw.RawDecoder(devices, x11_raw.ServerClock(), b"")
         return [event for chunk in chunks for event in decoder.decode(chunk, now=1e9)]
 
+    def gist(events):
+        """Moves that arrive together may be merged."""
+        way = sum(complex(one.dx, one.dy) for one in events if type(one) is Move)
+        return [one for one in events if type(one) is not Move], way
+
     wire = b"".join(packets)
-    whole = decoded([wire])
-    assert decoded(wire[start : start + size] for start in range(0, len(wire), size)) == whole
+    others, way = gist(whole := decoded([wire]))
+    in_parts = decoded(wire[start : start + size] for start in range(0, len(wire), size))
+    assert gist(in_parts) == (others, pytest.approx(way, abs=1e-3))
     assert all(abs(event.t - 1e9) <= 2 for event in whole)
 
 

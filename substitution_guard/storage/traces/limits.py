@@ -9,7 +9,11 @@ from ...events import App, Cell, Command, Companion, Event, Location, Wifi
 # The quickest mice report 8,000 times a second.
 MOST_EVENTS_A_SECOND = 50_000
 MOST_BLANK_LINES = 100_000
-MOST_DISTINCT = {"devices": 256, "applications and commands": 10_000, "places": 50_000}
+MOST_DISTINCT = {
+    "devices and companions": 256,
+    "applications and commands": 10_000,
+    "places": 50_000,
+}
 
 
 class Census:

@@ -10,6 +10,7 @@ import pytest
 from evdev import ecodes as e
 
 from substitution_guard.events import Key, Move, Tap
+from substitution_guard.platforms import patience
 from substitution_guard.platforms.linux.input import evdev_input, evdev_node, reader
 from substitution_guard.platforms.linux.input.evdev_decoder import RECORD
 from substitution_guard.platforms.linux.input.evdev_input import NOT_READABLE, EvdevInput
@@ -143,6 +144,19 @@ def test_an_overflow_interrupts_the_measuring(rig, nodes):
     keyboard.send(RECORD.pack(0, 0, e.EV_SYN, e.SYN_DROPPED, 0), key(1, e.KEY_B, 0))
     assert [event.code for event in hear(rig, keyboard)] == [e.KEY_A] * 2
     assert rig.interruptions == 1
+
+
+def test_input_that_has_waited_comes_whole_with_its_own_times(rig, nodes, monkeypatch):
+    monkeypatch.setattr(patience, "PROMPT_FOR", 0)
+    keyboard, mouse = nodes.plug(0, KEYBOARD), nodes.plug(1, MOUSE)
+    rig.start(EvdevInput(kit(rig.events.append, rig.screen, is_at_ease=lambda: True)))
+    for t in range(1, 6):
+        mouse.send(report(t, (e.EV_REL, e.REL_X, t)))
+        keyboard.send(key(t, e.KEY_A, t % 2))
+        rig.until(lambda t=t: len(rig.events) == 2 * t, "the move and the key")
+    for kind in (Move, Key):
+        times = [event.t for event in rig.events if type(event) is kind]
+        assert [t - times[0] for t in times] == pytest.approx(range(5), abs=1e-3)
 
 
 def test_a_step_of_the_wall_clock_interrupts_and_a_drift_bends_no_interval(rig, nodes, monkeypatch):
