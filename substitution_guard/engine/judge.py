@@ -74,7 +74,8 @@ class Judge:
         return any(v.rank >= least_rank and v.group.progress >= 1 for v in self.voices.values())
 
     def standing(self, t: float) -> list[Opinion]:
-        return [opinion for voice in self.voices.values() if (opinion := voice.standing(t))]
+        voices = self.voices.values()
+        return [voice.opinion for voice in voices if voice.opinion and voice.standing(t)]
 
     def forget_opinions(self) -> None:
         self.fused = None

@@ -3,11 +3,11 @@
 import math
 from collections.abc import Callable
 
-# Seconds that input may wait: while no alarm is near, and the pointer's even when one is.
-AT_EASE = 0.2
-FOR_POINTER = 0.016
-# Input that follows a silence is read promptly for a while, since it may be injected.
-SILENCE, PROMPT_FOR = 3.0, 1.0
+# The most seconds that input waits while no alarm is near, and that the pointer's does when one is.
+FOR_KEYS, FOR_POINTER, NEAR_AN_ALARM = 0.4, 0.2, 0.016
+# Input that follows a silence may be injected. So it is read promptly for a while, and then waits
+# for only a share of the time that it has lasted.
+SILENCE, PROMPT_FOR, SHARE = 3.0, 1.0, 0.2
 
 
 class Patience:
@@ -22,9 +22,9 @@ class Patience:
         if now - self._read_at > SILENCE:
             self._flows_since = now
         self._read_at = now
-        if now - self._flows_since > PROMPT_FOR and self._is_at_ease():
-            return AT_EASE
-        return FOR_POINTER if is_pointer else 0.0
+        if (lasted := now - self._flows_since) > PROMPT_FOR and self._is_at_ease():
+            return min(SHARE * lasted, FOR_POINTER if is_pointer else FOR_KEYS)
+        return NEAR_AN_ALARM if is_pointer else 0.0
 
     def start_over(self) -> None:
         self._read_at = -math.inf

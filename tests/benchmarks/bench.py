@@ -10,6 +10,8 @@ from functools import cache, cached_property
 from pathlib import Path
 
 from substitution_guard.events import Event, Scroll
+from substitution_guard.storage.snapshots import Snapshots
+from substitution_guard.storage.store import Store
 
 from ..generated.person import HAND, RESIDENT, WORKER, taps
 from ..generated.phone import THUMB, WALKER
@@ -65,6 +67,8 @@ class Bench:
         if code not in self._homes:
             teacher = self._untaught(code)
             teacher.ctl("enroll", *self._traces)
+            if code is None:  # The day's one snapshot, which a first save would else take.
+                Snapshots(Store(teacher.paths.store)).take_if_due()
             self._homes[code] = teacher.home
         guard = self._untaught(code)
         shutil.copytree(self._homes[code], guard.home)

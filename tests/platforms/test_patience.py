@@ -14,7 +14,7 @@ from substitution_guard.events import App
 from substitution_guard.platforms.host.clock import steady_time
 from substitution_guard.platforms.linux.input import evdev_pace
 from substitution_guard.platforms.linux.input.reader import Reader
-from substitution_guard.platforms.patience import AT_EASE, FOR_POINTER, Patience
+from substitution_guard.platforms.patience import FOR_KEYS, NEAR_AN_ALARM, Patience
 from substitution_guard.platforms.screen import Screen
 
 from ..generated.typing import OWNER, STRANGER
@@ -31,19 +31,19 @@ def owner():
 
 def test_only_input_that_has_flowed_for_a_second_waits():
     patience = Patience(lambda: True)
-    assert [patience.rest(t) for t in (10, 10.5, 11.1, 13)] == [0, 0, AT_EASE, AT_EASE]
-    assert [patience.rest(t) for t in (17, 17.9, 18.1)] == [0, 0, AT_EASE]
+    assert [patience.rest(t) for t in (10, 10.5, 11.25, 13)] == [0, 0, 0.25, FOR_KEYS]
+    assert [patience.rest(t) for t in (17, 17.9, 18.25)] == [0, 0, 0.25]
 
 
 def test_near_an_alarm_keys_never_wait_and_the_pointer_hardly():
     patience = Patience(lambda: False)
     assert {patience.rest(t) for t in range(5)} == {0}
-    assert patience.rest(5, is_pointer=True) == FOR_POINTER
+    assert patience.rest(5, is_pointer=True) == NEAR_AN_ALARM
 
 
 def test_a_keyboard_that_overflows_is_read_at_once():
     pace = evdev_pace.KeyPace(lambda: True)
-    assert [pace.rest(72, False, t) for t in (0, 2)] == [0, AT_EASE]
+    assert [pace.rest(72, False, t) for t in (0, 2)] == [0, evdev_pace.KEYBOARD_REST]
     assert [pace.rest(72, True, 2.2), pace.rest(72, False, 3)] == [0, 0]
 
 

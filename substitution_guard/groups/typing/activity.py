@@ -46,12 +46,17 @@ class Activity:
         effective_keys = (total / math.hypot(*uses.values())) ** 2
 
         signs = _STILL_PLAYING if self._playing else _STARTS_PLAYING
-        near_wasd = sum([n for code, n in uses.items() if code in GAME_KEYS]) >= NEAR_WASD * total
-        is_narrow = effective_keys < signs.effective_keys - (0 if near_wasd else FEWER_ELSEWHERE)
+        is_narrow = effective_keys < signs.effective_keys - FEWER_ELSEWHERE or (
+            effective_keys < signs.effective_keys and _near_wasd(uses) >= NEAR_WASD * total
+        )
         self._playing = (
-            sum([n for code, n in codes.items() if code in GAME_KEYS]) >= signs.game_keys * keys
+            _near_wasd(codes) >= signs.game_keys * keys
             or long_holds >= 0.3 * keys
             or len(codes) <= 0.4 * keys
             or (is_narrow and self._common_pairs < signs.common_pairs * total)
         )
         return not self._playing
+
+
+def _near_wasd(uses: Mapping[int, float]) -> float:
+    return sum([n for code, n in uses.items() if code in GAME_KEYS])

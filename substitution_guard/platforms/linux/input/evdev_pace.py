@@ -9,6 +9,8 @@ BYTES_PER_READ = 2016
 SHORTEST_REST, LONGEST_REST = 0.001, 0.028
 # A quicker mouse, or a busy machine, shows itself by a loss. Its rests are then this long at most.
 CAREFUL_REST = 0.016
+# A keyboard's queue holds ten keystrokes, which only a machine can press in this time.
+KEYBOARD_REST = 0.3
 
 
 class PointerPace:
@@ -29,12 +31,10 @@ class PointerPace:
 
 
 class KeyPace:
-    """A keyboard's queue holds ten keystrokes, so only a machine can fill it in a rest."""
-
     def __init__(self, is_at_ease: Callable[[], bool]) -> None:
         self._patience = Patience(is_at_ease)
 
     def rest(self, size: int, has_lost: bool, now: float) -> float:
         if has_lost:
             self._patience.start_over()
-        return self._patience.rest(now)
+        return min(self._patience.rest(now), KEYBOARD_REST)
