@@ -6,10 +6,11 @@ import sys
 import tempfile
 from contextlib import ExitStack
 from dataclasses import replace
-from functools import cache, cached_property
+from functools import cached_property
 from pathlib import Path
 
-from substitution_guard.events import Event, Scroll
+from substitution_guard.events import Event, Move, Scroll
+from substitution_guard.platforms.linux.input.pointer import Pointer
 from substitution_guard.storage.snapshots import Snapshots
 from substitution_guard.storage.store import Store
 
@@ -34,11 +35,20 @@ def keys(count: int, **how) -> list[Event]:
     return [replace(event, t=start + (event.t - start) * stretch) for event in events]
 
 
-@cache
-def pointing(strokes: int, seed: int = 0, rate: int = 1000) -> list[Event]:
-    """Return a report at every poll, with none of the rests that a hand takes."""
-    events = (e for e in HAND.events(strokes, seed, rate=rate) if type(e) is not Scroll)
-    return [replace(event, t=1e9 + number / rate) for number, event in enumerate(events)]
+def pointing(strokes: int, seed: int = 0) -> list[Event]:
+    """Return a report every millisecond, with none of the rests that a hand takes."""
+    events = (e for e in HAND.events(strokes, seed, rate=1000) if type(e) is not Scroll)
+    return [replace(event, t=1e9 + number / 1000) for number, event in enumerate(events)]
+
+
+def _as_collected(events: list[Event]) -> list[Event]:
+    pointer = Pointer("", merged := [])
+    for event in events:
+        if type(event) is Move:
+            pointer.move(event.t, event.dx, event.dy)
+        else:
+            pointer.button(event.t, event.code, event.down)
+    return merged
 
 
 class Bench:
@@ -86,11 +96,13 @@ class Bench:
 
     @cached_property
     def _traces(self) -> list[str]:
-        typing = keys(30_000)
+        typing, strokes = keys(30_000), _as_collected(pointing(250))
         traces = {
             "typing": typing,
             "taps": taps(typing[:12_000]),
-            "pointer": pointing(1300, rate=125),
+            "pointer": [
+                replace(event, t=event.t + 3600 * hour) for hour in range(6) for event in strokes
+            ],
             "touch": THUMB.swipes(300),
             "gait": WALKER.walk(300),
             "focus": WORKER.focus(5000),

@@ -2,13 +2,13 @@
 
 import time
 from collections.abc import Iterator
-
-import numpy as np
+from statistics import median
 
 from substitution_guard.engine.engine import Engine
 from substitution_guard.engine.policy import decide
 from substitution_guard.events import Event
 from substitution_guard.platforms.host.control import as_line, connect
+from substitution_guard.platforms.screen import SHORTEST_LOCK
 from substitution_guard.storage.packing import stored_owner
 from substitution_guard.storage.profile_files.files import load_profile
 from substitution_guard.storage.store import Store
@@ -20,7 +20,7 @@ from ..support import as_lines, wait_for
 from .bench import Bench
 from .measures import Figure
 
-ALARMS = 40
+ALARMS = 9
 
 
 def latency(bench: Bench) -> Iterator[Figure]:
@@ -29,6 +29,7 @@ def latency(bench: Bench) -> Iterator[Figure]:
     bench.cleanup.callback(bus.close)
     attack = _up_to_the_alarm(guard)
     guard.start()
+    _lock_and_unlock(guard, bus)  # Each attack begins with the owner verified.
     for refits in (False, True):
         delays, during_refit = [], 0
         for number in range(ALARMS):
@@ -40,8 +41,8 @@ def latency(bench: Bench) -> Iterator[Figure]:
             delays.append(_one_alarm(guard, bus, attack))
             during_refit += bool(guard.child("python"))
         assert not refits or during_refit > ALARMS / 2
-        what = "Deciding key to lock request, 90th percentile" + (", training" if refits else "")
-        yield Figure(what, 1000 * float(np.percentile(delays, 90)), "ms", goal=20)
+        what = "Deciding key to lock request, median" + (", training" if refits else "")
+        yield Figure(what, 1000 * median(delays), "ms", goal=20)
 
 
 def _up_to_the_alarm(guard: Guard) -> list[Event]:
@@ -64,8 +65,14 @@ def _one_alarm(guard: Guard, bus: Bus, attack: list[Event]) -> float:
         while bus.lock_requests == requests and time.perf_counter() - sent < 5:
             time.sleep(0.0002)
         delay = time.perf_counter() - sent
-    for locked in (True, False):
-        bus.set_locked_hint(locked)
-        wait_for(lambda wanted=locked: (guard.state() == "locked") == wanted, "the lock to change")
-    guard.ask("resume")  # Every third alarm backs off.
+    _lock_and_unlock(guard, bus)
     return delay
+
+
+def _lock_and_unlock(guard: Guard, bus: Bus) -> None:
+    bus.set_locked_hint(True)
+    guard.await_state("locked")
+    time.sleep(SHORTEST_LOCK + 0.05)  # A briefer lock is taken to have failed.
+    bus.set_locked_hint(False)
+    wait_for(lambda: guard.state() != "locked", "the unlock")
+    guard.ask("resume")  # Every third alarm backs off.

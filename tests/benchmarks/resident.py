@@ -123,7 +123,9 @@ def phone(bench: Bench) -> Iterator[Figure]:
 def _check_judged(guard: Guard, group: str) -> None:
     status = guard.status()
     assert all(one["mature"] for one in status["groups"].values())
-    assert status["groups"][group]["age"] < 10 and status["last_alarm"] is None, status
+    assert status["groups"][group]["age"] < 10 and status["last_alarm"] is None, status[
+        "last_alarm"
+    ]
 
 
 def _bare_megabytes(processes: Processes) -> float:
