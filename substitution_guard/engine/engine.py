@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import replace
 from typing import NamedTuple
 
-from ..events import Ambient, Companion, Event, Hands, Key, by_kind, is_keystroke
+from ..events import Activity, Companion, Event, Hands, Key, by_kind, is_keystroke
 from ..groups.base import Opinion
 from .alarm import Action
 from .causes import Cause, Kind
@@ -147,9 +147,9 @@ class Engine:
             cause = tripwire.observe(event, settings, sitting.verification.presence)
             if cause and self._heeds(tripwire):
                 return self._alarm(cause)
-        if isinstance(event, Ambient):
-            return self._hear(event)
-        return self._use(event, is_excused=False)
+        if isinstance(event, (Hands, Activity)):
+            return self._use(event, is_excused=False)
+        return self._hear(event)
 
     def leave(self, lapse: Lapse) -> None:
         if lapse is not Lapse.STRETCH:  # Whoever proves themselves next cannot speak for this.

@@ -40,6 +40,7 @@ def latency(bench: Bench) -> Iterator[Figure]:
                 guard.ask("use_profile", settings=settings, source="benchmark")
             delays.append(_one_alarm(guard, bus, attack))
             during_refit += bool(guard.child("python"))
+            _lock_and_unlock(guard, bus)
         assert not refits or during_refit > ALARMS / 2
         what = "Deciding key to lock request, median" + (", training" if refits else "")
         yield Figure(what, 1000 * median(delays), "ms", goal=20)
@@ -65,7 +66,6 @@ def _one_alarm(guard: Guard, bus: Bus, attack: list[Event]) -> float:
         while bus.lock_requests == requests and time.perf_counter() - sent < 5:
             time.sleep(0.0002)
         delay = time.perf_counter() - sent
-    _lock_and_unlock(guard, bus)
     return delay
 
 
