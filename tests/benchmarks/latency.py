@@ -65,8 +65,7 @@ def _one_alarm(guard: Guard, bus: Bus, attack: list[Event]) -> float:
         sensor.sendall(deciding)
         while bus.lock_requests == requests and time.perf_counter() - sent < 5:
             time.sleep(0.0002)
-        delay = time.perf_counter() - sent
-    return delay
+        return time.perf_counter() - sent
 
 
 def _lock_and_unlock(guard: Guard, bus: Bus) -> None:
