@@ -56,10 +56,10 @@ def typing(bench: Bench) -> Iterator[Figure]:
             f"10 keys a second, {source.name}", share, "%", shares[floor], ONLY_READS, goal
         )
     bare = _bare_megabytes(bench.processes())
-    for source, _, own in scenes:
-        goal = None if type(source) is SystemMode else 1.5
-        size = sum(map(resident_megabytes, own))
-        yield Figure(f"Memory, {source.name}", size, "MB", bare, "a bare Python", goal)
+    for source, guard, _ in scenes:
+        if not isinstance(source, Evdev):  # The stand-in for its ioctls loads much into the guard.
+            size = resident_megabytes(guard.daemon.pid)
+            yield Figure(f"Memory, {source.name}", size, "MB", bare, "a bare Python", 1.5)
 
 
 def pointer(bench: Bench) -> Iterator[Figure]:
