@@ -18,6 +18,7 @@ from ..engine.verification import Lapse
 from ..events import App, Companion, Event, Key, Tap, is_keystroke
 from ..platforms.base import Platform
 from ..platforms.host.clock import follow_time_zone, steady_time
+from ..platforms.host.memory import return_freed_memory
 from ..platforms.host.tasks import spawn
 from ..platforms.screen import Screen
 from ..platforms.wiring import Wiring
@@ -186,6 +187,7 @@ class Guard:
         if now - self._looked_at > LOOK_AT_PROFILE_EVERY:
             self._looked_at = now
             follow_time_zone()
+            return_freed_memory()  # A refit leaves 2 MB behind.
             spawn(self.look_at_profile())
         return True
 

@@ -15,7 +15,6 @@ from ..storage.store import Store
 log = structlog.get_logger()
 
 SAVE_AFTER = 120.0
-TIDIES_A_SAVE = 12
 NEWS_GATHERS_FOR = 1.0
 
 
@@ -52,11 +51,10 @@ class Saver:
         self._tell_of_damage()
         while True:
             await self._due.wait()
-            for _ in range(TIDIES_A_SAVE):  # A refit leaves 2 MB behind.
-                await asyncio.sleep(SAVE_AFTER / TIDIES_A_SAVE)
-                return_freed_memory()
+            await asyncio.sleep(SAVE_AFTER)
             self._due.clear()
             await self.save()
+            return_freed_memory()
 
     async def keep_news(self, has_news: asyncio.Event, save: Callable[[], Awaitable[None]]) -> None:
         while True:
