@@ -20,6 +20,9 @@ from ..storage.store import Contents, Store
 
 Result = TypeVar("Result")
 
+# The daemon may start a Python to check the PIN, and another for a profile.
+PATIENCE = 120.0
+
 
 class StoreClient:
     def __init__(
@@ -35,6 +38,7 @@ class StoreClient:
 
     def ask(self, command: str, body: Iterable[bytes] = (), **arguments: Any) -> dict[str, Any]:
         """Make a request that only the daemon serves, asking for the PIN if it wants it."""
+        arguments.setdefault("patience", PATIENCE)
         return self._with_pin(
             lambda: request(self._home, command, body, pin=self._pin, **arguments)
         )
