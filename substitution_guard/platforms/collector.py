@@ -50,6 +50,9 @@ class Collector(ABC):
     def forget(self) -> None:  # noqa: B027
         """Take back what only a running `collect` can vouch for. Called whenever that ends."""
 
+    def catch_up(self) -> None:  # noqa: B027
+        """Emit now whatever has been left to gather."""
+
     def is_wanted(self, profile: Profile) -> bool:
         """Whether to run, if it is optional."""
         return not profile.wanted_kinds().isdisjoint(self.emits)

@@ -72,7 +72,11 @@ class PinGate:
             self.promised = max(0, self.promised - 1)
             # Counted first, so that killing the process in mid-check wins no try.
             self._count(self._wrong + 1)
-            matches = pin_matches(entry, self._hash)
+            try:
+                matches = pin_matches(entry, self._hash)
+            except GuardError:  # It could not be checked, so it was no try.
+                self._count(self._wrong - 1)
+                raise
             if matches:
                 self._count(0)
             else:

@@ -59,14 +59,20 @@ def replay(bench: Bench) -> Iterator[Figure]:
 def scale(bench: Bench) -> Iterator[Figure]:
     guard = bench.guard()
     processes = guard.processes
-    usual, large = (write_trace(processes.folder / f"{n}.jsonl", _hours(n)) for n in (1, 10))
-    # The first needs the same memory for any trace. The others hold all of its samples.
-    for way, growth in (("replay --learn", 1.1), ("score", 10), ("enroll", 10)):
+    least, usual, large = (
+        write_trace(processes.folder / f"{number}.jsonl", events)
+        for number, events in enumerate((TYPIST.events(100), _hours(1), _hours(10)))
+    )
+    for way in ("replay --learn", "score", "enroll"):
         command = ("guardctl", "--home", guard.home, *way.split())
-        small, big = _costs(processes, 1, (*command, usual), (*command, large))
+        start, small, big = _costs(
+            processes, 3, *((*command, one) for one in (least, usual, large))
+        )
         what = f"`{way}` of ten times the input"
-        yield Figure(f"{what}: time", big.seconds, "s", small.seconds, "of one time", 10)
-        yield Figure(f"{what}: memory", big.megabytes, "MB", small.megabytes, "of one time", growth)
+        # Starting costs the same for any input, and would hide growth.
+        taken, floor = big.seconds - start.seconds, small.seconds - start.seconds
+        yield Figure(f"{what}: time", taken, "s", floor, "of one time", 12)
+        yield Figure(f"{what}: memory", big.megabytes, "MB", small.megabytes, "of one time", 1.2)
 
 
 def _hours(count: int) -> list[Event]:

@@ -2,7 +2,6 @@
 
 import time
 from collections.abc import Iterator
-from statistics import median
 
 from substitution_guard.engine.engine import Engine
 from substitution_guard.engine.policy import decide
@@ -42,8 +41,8 @@ def latency(bench: Bench) -> Iterator[Figure]:
             during_refit += bool(guard.child("python"))
             _lock_and_unlock(guard, bus)
         assert not refits or during_refit > ALARMS / 2
-        what = "Deciding key to lock request, median" + (", training" if refits else "")
-        yield Figure(what, 1000 * median(delays), "ms", goal=20)
+        what = "Deciding key to lock request, worst" + (", training" if refits else "")
+        yield Figure(what, 1000 * max(delays), "ms", goal=20)
 
 
 def _up_to_the_alarm(guard: Guard) -> list[Event]:
@@ -65,6 +64,7 @@ def _one_alarm(guard: Guard, bus: Bus, attack: list[Event]) -> float:
         sensor.sendall(deciding)
         while bus.lock_requests == requests and time.perf_counter() - sent < 5:
             time.sleep(0.0002)
+        assert bus.lock_requests > requests, "no lock was asked for"
         return time.perf_counter() - sent
 
 

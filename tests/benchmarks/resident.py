@@ -50,11 +50,8 @@ def typing(bench: Bench) -> Iterator[Figure]:
         shares = shares_of_a_core(pids, lambda: list(typists.map(type_at, range(len(scenes)))))
     for (source, guard, own), floor in zip(scenes, floors, strict=True):
         _check_judged(guard, "typing")
-        goal = 1.5 if type(source) in (X11, X11WithTray, Evdev) else None
         share = sum(shares[pid] for pid in own)
-        yield Figure(
-            f"10 keys a second, {source.name}", share, "%", shares[floor], ONLY_READS, goal
-        )
+        yield Figure(f"10 keys a second, {source.name}", share, "%", shares[floor], ONLY_READS, 1.5)
     bare = _bare_megabytes(bench.processes())
     for source, guard, _ in scenes:
         if not isinstance(source, Evdev):  # The stand-in for its ioctls loads much into the guard.
@@ -67,7 +64,7 @@ def pointer(bench: Bench) -> Iterator[Figure]:
         print(f"pointer: skipped, since git has no commit {RELEASED} here", file=sys.stderr)
         return
     events = pointing(5 * SECONDS, seed=1)[: 1000 * (2 + SECONDS)]
-    for kind, goal in ((X11, 0.5), (Evdev, None), (Feed, 0.5)):
+    for kind in (X11, Evdev, Feed):
         source = kind(bench)
         guard, (now,) = source.serve(bench.guard())
         old_guard, (then,) = source.serve(bench.guard(bench.released))
@@ -76,7 +73,7 @@ def pointer(bench: Bench) -> Iterator[Figure]:
         _check_judged(guard, "pointer")
         assert old_guard.status()["groups"]["pointer"]["age"] < 10
         what = f"A 1,000 Hz mouse, {source.name}"
-        yield Figure(what, shares[now], "%", shares[then], "version 0.1.0", goal)
+        yield Figure(what, shares[now], "%", shares[then], "version 0.1.0", 0.5)
         bench.cleanup.close()
 
 

@@ -41,12 +41,6 @@ def test_near_an_alarm_keys_never_wait_and_the_pointer_hardly():
     assert patience.rest(5, is_pointer=True) == NEAR_AN_ALARM
 
 
-def test_a_keyboard_that_overflows_is_read_at_once():
-    pace = evdev_pace.KeyPace(lambda: True)
-    assert [pace.rest(72, False, t) for t in (0, 2)] == [0, evdev_pace.KEYBOARD_REST]
-    assert [pace.rest(72, True, 2.2), pace.rest(72, False, 3)] == [0, 0]
-
-
 @pytest.mark.parametrize("rate", [125, 1000, 2000, 8000])
 def test_a_mouse_never_fills_the_kernels_queue(rate):
     pace, now, size = evdev_pace.PointerPace(), 100.0, REPORT

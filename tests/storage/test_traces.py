@@ -109,3 +109,9 @@ def test_printing_an_event_shows_nothing_private():
 def test_a_devices_name_loses_the_padding_that_the_store_cannot_keep(tmp_path):
     lines = '{"t":1,"kind":"tap","device":"a\\u0000"}\n{"t":2,"kind":"tap","device":"é\\u0000"}'
     assert read(tmp_path, lines.encode()) == [Tap(1, "a"), Tap(2, "é")]
+
+
+def test_one_object_over_two_last_lines_is_refused(tmp_path):
+    (path := tmp_path / "t.jsonl").write_text('{"t": 1,\n"kind": "tap"}')
+    with pytest.raises(BadInput, match="line 1"):
+        list(read_trace(path))

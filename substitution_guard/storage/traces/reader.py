@@ -69,7 +69,7 @@ def _plain_events(block: bytes) -> list[Event] | None:
 
     Return None if any line is otherwise, or is not a good event, and so needs a closer look.
     """
-    lines = block.count(b"\n")
+    lines = block.count(b"\n") if block.endswith(b"\n") else 0
     opened = block.startswith(b"{") + block.count(b"\n{")
     if not lines == opened == block.count(b"{") or b"[" in block or len(block) > LONGEST_LINE:
         return None

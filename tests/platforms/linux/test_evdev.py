@@ -10,7 +10,6 @@ import pytest
 from evdev import ecodes as e
 
 from substitution_guard.events import Key, Move, Tap
-from substitution_guard.platforms import patience
 from substitution_guard.platforms.linux.input import evdev_input, evdev_node, reader
 from substitution_guard.platforms.linux.input.evdev_decoder import RECORD
 from substitution_guard.platforms.linux.input.evdev_input import NOT_READABLE, EvdevInput
@@ -146,10 +145,9 @@ def test_an_overflow_interrupts_the_measuring(rig, nodes):
     assert rig.interruptions == 1
 
 
-def test_input_that_has_waited_comes_whole_with_its_own_times(rig, nodes, monkeypatch):
-    monkeypatch.setattr(patience, "PROMPT_FOR", 0)
+def test_input_that_has_waited_comes_whole_with_its_own_times(rig, nodes):
     keyboard, mouse = nodes.plug(0, KEYBOARD), nodes.plug(1, MOUSE)
-    rig.start(EvdevInput(kit(rig.events.append, rig.screen, is_at_ease=lambda: True)))
+    rig.start(EvdevInput(kit(rig.events.append, rig.screen)))
     for t in range(1, 6):
         mouse.send(report(t, (e.EV_REL, e.REL_X, t)))
         keyboard.send(key(t, e.KEY_A, t % 2))

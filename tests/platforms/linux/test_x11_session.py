@@ -6,9 +6,11 @@ import signal
 import subprocess
 import time
 
+import pytest
 from Xlib import X
 
 from substitution_guard.engine.alarm import Outcome
+from substitution_guard.errors import GuardError
 from substitution_guard.platforms.linux.locking.challenge import Challenge
 from substitution_guard.storage.profile_files.files import load_profile
 
@@ -234,3 +236,21 @@ def test_losing_the_display_is_reported_and_is_no_alarm(desktop, trained):
     desktop.server.terminate()
     wait_for(lambda: not trained.status()["collectors"]["x11"]["available"], "the report")
     assert trained.state() == "guarding"
+
+
+@pytest.mark.parametrize("then", ["a device changes", "a script asks"])
+def test_keys_injected_while_input_gathers_are_not_outrun(desktop, trained, processes, then):
+    trained.set_pin()
+    trained.start()
+    trained.feed(OWNER.events(150, sitting=1, start=time.time() - 40))
+    assert trained.status()["verified"]
+    for code, pause in [(42, 1.1), (42, 1.1), (42, 0.02), *[(16 + n % 10, 0) for n in range(30)]]:
+        for kind in (X.KeyPress, X.KeyRelease):
+            desktop.send(kind, code + 8)
+        time.sleep(pause)
+    if then == "a device changes":
+        processes.start("xinput", "create-master", "Second").wait(30)
+    else:
+        with pytest.raises(GuardError, match="does not answer"):
+            trained.ask("require", patience=1)
+    assert "inhuman" in wait_for(lambda: trained.status()["last_alarm"], "the alarm")["reason"]

@@ -18,7 +18,7 @@ from ..units import setup_system_advice
 from .evdev_decoder import Decoder, key_presses
 from .evdev_device import Device, stable_name
 from .evdev_node import open_node
-from .evdev_pace import KeyPace, PointerPace
+from .evdev_pace import PointerPace
 from .reader import Reader
 
 FOLDER_VARIABLE = "SUBSTITUTION_GUARD_INPUT_DIR"
@@ -144,7 +144,7 @@ class EvdevInput(Collector):
             return True
         if self._is_wanted(device):
             decoder = Decoder(device, self._wants_pointer)
-            pace = PointerPace() if device.is_pointer else KeyPace(self.kit.wiring.is_at_ease)
+            pace = PointerPace() if device.is_pointer else None
             reader = Reader(fd, partial(self._take, decoder, pace), partial(self._gone, path))
             self._nodes[path] = _Node(stamp[0], device, decoder, reader)
         else:
@@ -153,7 +153,7 @@ class EvdevInput(Collector):
                 self._passed_over[path] = stamp
         return True
 
-    def _take(self, decoder: Decoder, pace: KeyPace | PointerPace, data: bytes) -> float:
+    def _take(self, decoder: Decoder, pace: PointerPace | None, data: bytes) -> float:
         offset = time.time() - time.monotonic()
         if abs(offset - self._offset) > CLOCK_STEP:
             self._offset = offset
@@ -169,7 +169,7 @@ class EvdevInput(Collector):
             self.kit.wiring.interrupt()
         for event in events:
             self.emit(event)
-        return pace.rest(len(data), has_lost, time.monotonic())
+        return pace.rest(len(data), has_lost, time.monotonic()) if pace else 0.0
 
     def _gone(self, path: Path) -> None:
         if (stamp := _stamp(path)) and stamp[0] == self._nodes[path].inode:

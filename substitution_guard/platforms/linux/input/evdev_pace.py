@@ -1,16 +1,13 @@
-"""How long an input node may go unread. The kernel drops all that is queued once it is full."""
+"""How long a pointer's node may go unread. The kernel drops all that is queued once it is full.
 
-from collections.abc import Callable
-
-from ...patience import Patience
+A keyboard's never does: its queue holds ten keystrokes, and an injected burst would be lost.
+"""
 
 # A mouse's queue holds 3,072 bytes, or 42 ms of the reports of one at 1,000 Hz.
 BYTES_PER_READ = 2016
 SHORTEST_REST, LONGEST_REST = 0.001, 0.028
 # A quicker mouse, or a busy machine, shows itself by a loss. Its rests are then this long at most.
 CAREFUL_REST = 0.016
-# A keyboard's queue holds ten keystrokes, which only a machine can press in this time.
-KEYBOARD_REST = 0.3
 
 
 class PointerPace:
@@ -28,13 +25,3 @@ class PointerPace:
             self._rest = max(SHORTEST_REST, min(fitting, 2 * self._rest, self._longest))
         self._due_at = now + self._rest
         return self._rest
-
-
-class KeyPace:
-    def __init__(self, is_at_ease: Callable[[], bool]) -> None:
-        self._patience = Patience(is_at_ease)
-
-    def rest(self, size: int, has_lost: bool, now: float) -> float:
-        if has_lost:
-            self._patience.start_over()
-        return min(self._patience.rest(now), KEYBOARD_REST)

@@ -30,6 +30,12 @@ class Reader:
         self._loop.remove_reader(self._fd)
         os.close(self._fd)
 
+    def catch_up(self) -> None:
+        """Pass on at once what has gathered."""
+        if self._resting is not None and not self._is_closed:
+            self._resting.cancel()
+            self._read()
+
     def discard_queued(self) -> None:
         with suppress(OSError):
             while os.read(self._fd, _READ_SIZE):

@@ -39,25 +39,31 @@ class X11Input(Collector):
         self._clock = raw.ServerClock()
         self._ended = asyncio.Event()
         self._names: list[str] = []
+        self._readers: list[Reader] = []
 
     def health(self) -> dict[str, Any]:
         return super().health() | {"devices": self._names if self.available else []}
+
+    def catch_up(self) -> None:
+        for reader in self._readers:
+            reader.catch_up()
 
     async def collect(self) -> None:
         what = "keys and pointer" if _POINTER in self._streams else "keys"
         while True:
             self._ended.clear()
-            decoders = []
+            decoders, self._readers = [], []
             with ExitStack() as readers:
                 for kinds in self._streams:
                     fd, decoder = await in_background(partial(self._subscribe, kinds))
                     patience = Patience(self.kit.wiring.is_at_ease)
                     take = partial(self._take, decoder, patience, kinds is _POINTER)
                     reader = Reader(fd, take, self._ended.set)
-                    readers.enter_context(closing(reader))
+                    self._readers.append(readers.enter_context(closing(reader)))
                     decoders.append(decoder)
                 self.report(True, f"{what} from XInput 2.2")
                 await self._ended.wait()
+                self.catch_up()
             if not any(decoder.devices_changed for decoder in decoders):
                 raise Unavailable(CLOSED)
 

@@ -45,7 +45,7 @@ class RawDecoder:
 
     def __init__(self, devices: Mapping[int, Device], clock: ServerClock, unread: bytes) -> None:
         self._devices, self._clock, self._unread = devices, clock, unread
-        # Ids are reused, so after a change no name can be trusted.
+        # Ids are reused, so after a change the names must be asked for again.
         self.devices_changed = False
         self._out: list[Event] = []
         self._pointer = Pointer("", self._out)
@@ -54,7 +54,7 @@ class RawDecoder:
         data = self._unread + data
         pointer = self._pointer
         start = 0
-        while start + _HEADER.size <= len(data) and not self.devices_changed:
+        while start + _HEADER.size <= len(data):
             code, words, kind, stamp, detail, source, mask_words = _HEADER.unpack_from(data, start)
             body = start + _HEADER.size
             end = body + 4 * words if code == _GENERIC_EVENT else body
@@ -63,9 +63,10 @@ class RawDecoder:
             start = end
             if code != _GENERIC_EVENT:
                 continue
-            if kind == HIERARCHY_CHANGED or (device := self._devices.get(source)) is None:
-                self.devices_changed = True
-                break
+            self.devices_changed |= kind == HIERARCHY_CHANGED or source not in self._devices
+            if kind == HIERARCHY_CHANGED:
+                continue
+            device = self._devices.get(source) or Device("", is_absolute=False)
             t = self._clock.unix_time(stamp, now)
             if device.name != pointer.name:
                 pointer.flush()
