@@ -173,7 +173,7 @@ def test_a_login_shell_stays_one(phone, processes, installed, shell, late_file):
 
 def test_a_guard_that_cannot_start_rests_and_is_reported(phone, services, installed):
     home = Home.of_user()
-    (phone.folder / "blocked/click.py").write_text("raise SystemExit('lost in an upgrade')")
+    (phone.folder / "blocked/numpy.py").write_text("raise SystemExit('lost in an upgrade')")
     services.start()
     wait_for(install.has_failed, "the failure")
     wait_for(lambda: "sleep" in children(services.pid()).values(), "the rest")
