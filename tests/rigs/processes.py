@@ -43,14 +43,14 @@ class Processes:
                 except subprocess.TimeoutExpired:
                     _signal_group(process.pid, signal.SIGKILL)
                     process.wait()
-        self._end_deputies()
+        self._end_orphans()
 
-    def _end_deputies(self):
-        """A killed guard's would lock the next test's display, which may get the same number."""
+    def _end_orphans(self):
+        """A deputy or a locker would lock the next test's display, which may get the same number."""
         ours = os.fsencode(f"HOME={self.folder}")
         for environ in Path("/proc").glob("[0-9]*/environ") if self._started else ():
             with suppress(OSError):
-                if {ours, b"GUARD_DEPUTY=alone"} <= set(environ.read_bytes().split(b"\0")):
+                if ours in environ.read_bytes().split(b"\0"):
                     os.kill(int(environ.parent.name), signal.SIGKILL)
 
 

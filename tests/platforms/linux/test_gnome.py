@@ -3,8 +3,6 @@
 import json
 from pathlib import Path
 
-import pytest
-
 from substitution_guard.platforms.linux.desktops.gnome_extension import UUID
 
 from ...generated.typing import ANOTHER, STRANGER
@@ -12,7 +10,6 @@ from ...rigs.focus import await_collector, is_exempt
 from ...rigs.guard import PIN
 from ...rigs.input_nodes import KEYBOARD
 from ...rigs.lockers import put_on_path
-from ...rigs.shells import Gnome
 from ...support import wait_for
 
 EXTENSIONS = ("org.gnome.shell", "enabled-extensions")
@@ -25,13 +22,6 @@ globalThis.global = {display};
 new Extension({path: 'given by the shell'}).enable();
 new GLib.MainLoop(null, false).run();
 """
-
-
-@pytest.fixture
-def gnome(processes):
-    rig = Gnome(processes)
-    yield rig
-    rig.close()
 
 
 def test_focus_the_shells_own_prompt_and_the_lock(gnome, nodes, trained):

@@ -4,14 +4,11 @@ import re
 import subprocess
 import sys
 
-import pytest
-
 from substitution_guard.platforms.linux.desktops.gnome_extension import UUID
 
 from ...rigs.gnome_panel import Panel
 from ...rigs.guard import PIN
 from ...rigs.input_nodes import KEYBOARD
-from ...rigs.shells import Gnome
 from ...support import wait_for
 
 APPINDICATOR = "ubuntu-appindicators@ubuntu.com"
@@ -30,13 +27,6 @@ while True:
         shown = pointer(gtk.gtk_widget_get_window(window))
         gtk.gdk_wayland_window_set_application_id(shown, input().encode())
 """
-
-
-@pytest.fixture
-def gnome(processes):
-    rig = Gnome(processes)
-    yield rig
-    rig.close()
 
 
 def test_one_icon_its_menu_and_the_focus(gnome, nodes, trained):

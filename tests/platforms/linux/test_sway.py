@@ -12,17 +12,9 @@ from ...rigs.focus import await_collector, is_exempt
 from ...rigs.guard import PIN
 from ...rigs.input_nodes import KEYBOARD
 from ...rigs.processes import children
-from ...rigs.sway import Sway
 from ...support import wait_for
 
 CANARY = "canary-7f3a"
-
-
-@pytest.fixture
-def sway(processes):
-    rig = Sway(processes)
-    yield rig
-    rig.close()
 
 
 def test_the_prompt_is_passed_and_then_leaving_it_locks(sway, trained):

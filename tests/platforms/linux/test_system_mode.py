@@ -14,23 +14,13 @@ from substitution_guard.storage.pin import hash_pin
 from substitution_guard.storage.pin_gate import PinGate
 from substitution_guard.storage.store import Store
 
-from ...generated.person import store_whole_owner
 from ...generated.typing import ANOTHER, CODES, OWNER, STRANGER
 from ...rigs.fingerprint import FOR_OTHERS, VERIFY, FingerprintReader
 from ...rigs.guard import PIN, held_until
 from ...rigs.sway import Sway
 from ...rigs.system_mode import OWNER as OWNER_ACCOUNT
-from ...rigs.system_mode import ScriptedAgent, SystemGuard
+from ...rigs.system_mode import ScriptedAgent
 from ...support import wait_for
-
-
-@pytest.fixture
-def system(guard, bus, nodes):
-    """Not yet started, and mature."""
-    store_whole_owner(guard.paths.store)
-    rig = SystemGuard(guard, bus, nodes)
-    yield rig
-    rig.close()
 
 
 def give_a_pin(system):

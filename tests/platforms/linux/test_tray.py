@@ -16,26 +16,17 @@ from substitution_guard.storage.pin import hash_pin
 from substitution_guard.storage.pin_gate import PinGate
 from substitution_guard.storage.store import Store
 
-from ...generated.person import store_whole_owner
 from ...generated.typing import OWNER, STRANGER
 from ...rigs import prompts
 from ...rigs.desktop import adopt_environment
 from ...rigs.guard import PIN, held_until
 from ...rigs.input_nodes import KEYBOARD
 from ...rigs.pinentry import ScriptedPinentry
-from ...rigs.sway import Sway
-from ...rigs.system_mode import ScriptedAgent, SystemGuard
+from ...rigs.system_mode import ScriptedAgent
 from ...rigs.tray import Watcher, Waybar
 from ...support import wait_for
 
 NOT_PAUSED = "The guard is not paused"
-
-
-@pytest.fixture
-def sway(processes):
-    rig = Sway(processes)
-    yield rig
-    rig.close()
 
 
 @pytest.fixture
@@ -48,14 +39,6 @@ def waybar(sway):
 @pytest.fixture
 def tray(bus):
     return bus.serve(Watcher).start()
-
-
-@pytest.fixture
-def system(guard, bus, nodes):
-    store_whole_owner(guard.paths.store)
-    rig = SystemGuard(guard, bus, nodes)
-    yield rig
-    rig.close()
 
 
 def give_a_pin(guard):
