@@ -130,6 +130,11 @@ class Screen:
         if not covered or by_known_locker or self.expects_lock:
             self.report(source, covered, probation=probation)
 
+    def end_lock(self) -> None:
+        """The compositor itself says so, though a locker's process may hang on."""
+        for source in list(self._sources):
+            self.report(source, False)
+
     def lose(self, source: str) -> None:
         """The source has gone, and nothing will say how its lock ended."""
         self._set_cover(source, False)

@@ -169,3 +169,29 @@ def test_leaving_a_windowed_prompt_fails_it(processes, runtime, monkeypatch, mov
             return await asking
 
     assert asyncio.run(scene()) is outcome
+
+
+def test_a_prompt_that_is_replaced_before_it_was_shown_is_not_left(processes, runtime, monkeypatch):
+    asked = processes.folder / "asked"
+    script = (
+        f'echo OK; while read -r it _; do [ "$it" = GETPIN ] && echo >>{asked} || echo OK; done'
+    )
+    chosen = [str(put_on_path(processes, "prompt", script))]
+    settings = load_profile().response.model_copy(update={"pinentry": chosen})
+    monkeypatch.setattr(challenge, "ENTRY_ARRIVES_WITHIN", 0.05)
+
+    async def scene():
+        prompt = challenge.WindowedChallenge(TYPING, None, settings)
+        asking = asyncio.create_task(prompt.run())
+        prompt.key_pressed()
+        while not (asked.exists() and asked.read_text() == "\n\n") and not asking.done():
+            await asyncio.sleep(0.01)
+        for app in ("pinentry-qt", "foot"):  # The first prompt, late, and its closing.
+            prompt.focus_moved(app)
+        await asyncio.sleep(0.3)
+        assert not asking.done()
+        for app in ("pinentry-qt", "foot"):
+            prompt.focus_moved(app)
+        return await asking
+
+    assert asyncio.run(scene()) is Outcome.LEFT

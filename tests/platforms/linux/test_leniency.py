@@ -126,3 +126,12 @@ def test_cosmics_lock_is_seen_by_this_sessions_file(collecting, tmp_path, monkey
     collecting.until(lambda: collecting.screen.is_locked, "the lock")
     mark.unlink()
     assert collecting.until(lambda: collecting.unlocks, "the unlock") == [True]
+
+
+def test_the_compositors_unlock_outranks_a_locker_that_hangs_on():
+    unlocks, screen = [], Screen()
+    screen.on_unlock = unlocks.append
+    for source in ("locker", "compositor"):
+        screen.report(source, True)
+    screen.end_lock()
+    assert unlocks == [True] and not screen.is_locked

@@ -206,12 +206,15 @@ class WindowedChallenge(Challenge):
         self._left = asyncio.Event()
         self._leaving: asyncio.TimerHandle | None = None
         self._free_moves = MOVES_OF_A_REOPENING
+        self._has_shown = self._was_replaced_unshown = False
 
     def focus_moved(self, app: str) -> None:
         if app == NO_WINDOW:  # As under a modal prompt, and between any two windows.
             return
         if is_prompt(app):
-            self._stay(free_moves=0)
+            # On a slow desktop this may be the one that was replaced, which is about to close.
+            self._stay(free_moves=int(self._was_replaced_unshown))
+            self._has_shown, self._was_replaced_unshown = True, False
         elif self._free_moves:
             self._free_moves -= 1
         elif self._leaving is None:
@@ -225,6 +228,10 @@ class WindowedChallenge(Challenge):
     async def _until_left(self) -> Outcome:
         await self._left.wait()
         return Outcome.LEFT
+
+    async def _replace(self, asking: Asking, spare: Pinentry | None) -> None:
+        self._was_replaced_unshown = not self._has_shown
+        await super()._replace(asking, spare)
 
     def _window_changes(self) -> None:
         self._stay(MOVES_OF_A_REOPENING)

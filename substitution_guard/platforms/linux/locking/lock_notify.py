@@ -18,8 +18,10 @@ class LockNotify(Collector):
             state_told = compositor.sync()
             while True:
                 sender, event, _ = await compositor.receive()
-                if sender == notification:
-                    self.screen.report(self.name, event == _LOCKED)
+                if (sender, event) == (notification, _LOCKED):
+                    self.screen.report(self.name, True)
+                elif sender == notification:
+                    self.screen.end_lock()
                 elif sender == state_told:
                     self.report(True, "every lock, from the compositor")
 
