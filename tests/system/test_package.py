@@ -132,7 +132,10 @@ def test_it_takes_over_from_a_private_copy_and_uninstall_spares_it(debian):
     setup = "setup --system --owner owner --yes --no-pin --no-lock-test"
     refusal = debian.root(f"/home/owner/venv/bin/python -m substitution_guard {setup}", status=1)
     assert "sudo /usr/bin/guardctl setup --system" in refusal
+    own = "/home/owner/.config/substitution-guard"
+    debian.root(f"runuser -u owner -- install -D /dev/null {own}/profile.yaml")
     assert "apt purge" in debian.root("guardctl uninstall --owner owner --purge")
+    debian.root(f"test ! -e {own}")
     assert debian.root("dpkg --verify substitution-guard; id -un substitution-guard").split() == [
         "substitution-guard"
     ]

@@ -102,6 +102,11 @@ def delete_user_data() -> None:
     remove_if_empty(home.state)
 
 
+def delete_own_profile() -> None:
+    (profile := Home.of_user().profile).unlink(missing_ok=True)
+    remove_if_empty(profile.parent)
+
+
 def restart_agent() -> None:
     user.start(AGENT_UNIT)
 

@@ -79,6 +79,7 @@ class SystemInstallation:
     def uninstall(self, store: PinStore, purge: bool) -> list[str]:
         self._stop()
         said = self._in_session(steps.leave)
+        said += self._in_session(steps.delete_own_profile) if purge else []
         state = self.home.state
         if purge or not state.exists():
             remove(self.home.profile, state)
