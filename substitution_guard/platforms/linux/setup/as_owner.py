@@ -167,7 +167,8 @@ def _ancestors() -> Iterator[Path]:
 
 if __name__ == "__main__":
     setting_up = (hand_over, take_over, delete_user_data, hook_offer, add_hook)
-    steps = (*setting_up, restart_agent, leave, follow_package, leave_with_package)
+    leaving = (leave, delete_own_profile, leave_with_package)
+    steps = (*setting_up, restart_agent, follow_package, *leaving)
     os.environ.update(session_environment() | dict(os.environ))
     try:
         print(json.dumps(next(step for step in steps if step.__name__ == sys.argv[1])()))
