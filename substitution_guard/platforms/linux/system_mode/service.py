@@ -41,6 +41,8 @@ DEADLINE_MARGIN = 2.0
 # Losses of the agent that are closer together than this are one run of failures.
 RUN_OF_FAILURES = 600.0
 LOGOUT_TAKES, LOOK_FOR_LOGOUT_EVERY = 10.0, 0.25
+# A slow one is waited for, but only while nobody uses the machine.
+SLOW_LOGOUT_TAKES = 90.0
 # Too seldom to show a password's rhythm.
 TELL_KEYS_EVERY = 1.0
 
@@ -64,6 +66,7 @@ class System(Platform):
         self._is_linked = asyncio.Event()
         self._glance: Glance | None = None
         self._lost_at = self._key_told_at = -math.inf
+        self._inputs = 0
         # A cover is only the agent's word, so it hides a password's worth of keys and no more.
         wiring.screen.on_blinded = lambda: wiring.screen.lose(AGENT_COVER)
         wiring.screen.probation = SHORTEST_LOCK
@@ -165,6 +168,7 @@ class System(Platform):
 
     def _take(self, event: Event) -> None:
         screen = self.wiring.screen
+        self._inputs += 1
         if is_keystroke(event):
             screen.key_pressed()
             # The agent tells an unlock from a locker that gave up by whether anyone typed.
@@ -246,14 +250,21 @@ class System(Platform):
                 spawn(self._agent_lost(link.said_goodbye))
         return {}
 
+    async def _await_logout(self) -> None:
+        began, inputs = time.monotonic(), self._inputs
+        while not self._logind.is_ending:
+            is_in_use = self._inputs != inputs
+            if time.monotonic() - began > (LOGOUT_TAKES if is_in_use else SLOW_LOGOUT_TAKES):
+                return
+            await asyncio.sleep(LOOK_FOR_LOGOUT_EVERY)
+
     async def _agent_lost(self, said_goodbye: bool) -> None:
         """An agent may say that this is a logout, but where logind can tell, it is believed."""
-        deadline = time.monotonic() + LOGOUT_TAKES * said_goodbye
         await self._logind.refresh()
-        while not self._logind.is_ending and time.monotonic() < deadline:
-            await asyncio.sleep(LOOK_FOR_LOGOUT_EVERY)
+        if said_goodbye:
+            await self._await_logout()
         is_expected = self._desktop_is_ending(said_goodbye)
-        log.info("the agent has gone", with_the_session=is_expected)
+        log.info("the agent has gone", with_the_session=is_expected, said_goodbye=said_goodbye)
         if is_expected:
             return
         before, self._lost_at = self._lost_at, time.monotonic()
