@@ -22,6 +22,8 @@ WATCHER = "org.kde.StatusNotifierWatcher"
 EXTENSION = "org.substitution_guard.GnomeIndicator"
 # After these it waits for something new to show, so that a guard with no bus never wakes.
 RETRIES = (1.0, 4.0, 15.0)
+# Waybar can lose an icon that comes in the instant after it has taken the watcher's name.
+TRAY_STARTS_IN = 0.5
 
 
 class Tray:
@@ -74,6 +76,7 @@ class Tray:
                 if in_panel:
                     await bus.request_name(NAME)
                 else:
+                    await asyncio.sleep(TRAY_STARTS_IN)
                     register = f"{WATCHER}.RegisterStatusNotifierItem"
                     with suppress(NoAnswer):  # A tray that is busy starting will come to it.
                         await call(
