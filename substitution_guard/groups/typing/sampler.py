@@ -3,6 +3,7 @@
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from itertools import chain
 
 import numpy as np
 
@@ -137,17 +138,17 @@ class TypingSampler:
         return sample
 
     def _measure(self, presses: list[_Press], kind: Kind) -> Indices:
-        rows = []
+        rows, is_paced = [], kind is not Kind.WRITING
         for press in presses:
             # A key that comes hard behind a late one was waiting for it.
             is_late = press.hold < SHORTEST_HOLD or (self._was_late and press.gap < SHORTEST_HOLD)
             cell, flaws = press.cell, LATE * is_late + LEAD_LATE * self._was_late
             self._was_late = is_late
-            if kind is not Kind.WRITING:
+            if is_paced:
                 cell, flaws = self._vocabulary.key_cells[press.code], flaws + PACED
             rows.append((cell, flaws, press.hold, press.lead_hold, press.gap))
-        table = np.array(sorted(rows))
-        cells, all_flaws = table[:, :2].T.astype(np.intp)
+        table = np.fromiter(chain(*sorted(rows)), float).reshape(len(rows), -1)
+        cells, all_flaws = table[:, 0].astype(np.intp), table[:, 1].astype(np.intp)
         return self._vocabulary.slots(cells, table[:, 2:], all_flaws)
 
     def _start_sample(self) -> None:

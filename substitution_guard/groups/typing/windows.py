@@ -22,7 +22,8 @@ class Windows:
         # Newest first.
         self._summaries = np.zeros((LONG, habits.summary_width), np.float32)
         # The sum of each sample's measured gaps, in bins, and their number.
-        self._gaps: list[tuple[int, int]] = []
+        self._gap_sums: list[int] = []
+        self._gap_counts: list[int] = []
         self.sizes: list[int] = []
         # How many samples the middle window holds.
         self.middle = 0
@@ -36,8 +37,8 @@ class Windows:
         self._summaries[0] = self.habits.summarise(slots, self._roughly)
         bins = [slot % (BINS + 1) for slot in slots[:, GAP].tolist()]
         unmeasured = bins.count(UNMEASURED)
-        gaps = sum(bins) - unmeasured * UNMEASURED, len(bins) - unmeasured
-        self._gaps = [gaps, *self._gaps[: MIDDLE - 1]]
+        self._gap_sums = [sum(bins) - unmeasured * UNMEASURED, *self._gap_sums[: MIDDLE - 1]]
+        self._gap_counts = [len(bins) - unmeasured, *self._gap_counts[: MIDDLE - 1]]
         self.sizes = [len(slots), *self.sizes[: LONG - 1]]
         self.middle = 1 if self._has_rested else min(self.middle + 1, MIDDLE)
         self._has_rested = False
@@ -50,7 +51,7 @@ class Windows:
 
     def slowness(self) -> float:
         """Return how many bins longer than usual the middle window's gaps are, on average."""
-        total, count = map(sum, zip(*self._gaps[: self.middle], strict=True))
+        total, count = sum(self._gap_sums[: self.middle]), sum(self._gap_counts[: self.middle])
         usual = self.habits.usual_gap()
         return total / count - usual if count and usual is not None else 0.0
 

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import pairwise
+from itertools import chain, pairwise
 
 from ...errors import BadInput
 from ...events import Event, Key, Tap
@@ -16,8 +16,13 @@ FEWEST_TIES, FEWEST_ON_GRID = 0.05, 0.9
 
 def finely_timed(events: Iterable[Event], source: str) -> Iterator[Event]:
     """Yield the events, but raise `BadInput` if the first keystrokes show a coarse clock."""
-    rest, times = iter(events), []
-    for event in rest:
+    rest = iter(events)
+    return chain(_first_checked(rest, source), rest)
+
+
+def _first_checked(events: Iterator[Event], source: str) -> Iterator[Event]:
+    times = []
+    for event in events:
         yield event
         if type(event) is Key or type(event) is Tap:
             times.append(event.t)
@@ -29,7 +34,6 @@ def finely_timed(events: Iterable[Event], source: str) -> Iterator[Event]:
             f"{source}: its key times are {steps}, which is too coarse to be typing; "
             "record `t` to the millisecond"
         )
-    yield from rest
 
 
 def _coarse_grain(times: Sequence[float]) -> int | None:
