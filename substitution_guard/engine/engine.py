@@ -125,7 +125,8 @@ class Engine:
         sitting, settings = self.sitting, self.settings
         is_proof_due = sitting.verification.budget is not None and self.door.is_binding
         is_alarm_near = settings.respond and (is_proof_due or self.doubt.total > EASY_DOUBT)
-        return not (is_alarm_near or sitting.situation.is_exempt(settings))
+        # An exempt device's bursts are counted key by key, so none may be lost.
+        return not (is_alarm_near or self._exempt_devices or sitting.situation.is_exempt(settings))
 
     def lapse(self, t: float) -> Lapse | None:
         """Return why the owner would not be verified at `t`, with no more events; or None."""

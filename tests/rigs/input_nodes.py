@@ -134,6 +134,9 @@ def ioctl(fd, request, buffer):
         with suppress(BlockingIOError):
             os.read(fd, 1 << 16)
         return buffer
+    if request == 0x40104593:
+        assert buffer == struct.pack("IIQ", e.EV_MSC, 0, 0)
+        return buffer
     assert request & 0xC000FF00 == 0x80004500 and request >> 16 & 0x3FFF == len(buffer)
     try:
         facts = json.loads(_facts(Path(f"/proc/self/fd/{fd}").readlink()).read_text())

@@ -39,8 +39,8 @@ def files(host):
         released = (sys.executable, "-m", "substitution_guard", "--home", home, *command)
         subprocess.run(released, cwd=source, env=host.env, input=PIN, text=True, check=True)
     packages = [package(host.folder, "--version", version) for version in ("1.0", "1.1")]
-    listen = Path(__file__).with_name("listen.py")
-    return wheel(source, host.folder), home / "state/guard.db", *packages, listen
+    scripts = [Path(__file__).with_name(name) for name in ("listen.py", "bursts.py")]
+    return wheel(source, host.folder), home / "state/guard.db", *packages, *scripts
 
 
 def upgrade(laptop, version):
@@ -128,6 +128,11 @@ def test_palms_do_not_click_and_keys_behind_keyd_come_once(laptop):
         ("Button", 272, "pad"),
         *keys,
     ]
+
+
+def test_keys_that_gather_come_whole_until_they_are_as_many_as_a_burst(laptop):
+    said = laptop.root("python3 /srv/bursts.py 15 16 200")
+    assert said.splitlines() == ["30 Key", "1 Burst", "1 Burst"]
 
 
 def test_root_sets_up_and_removes_another_owners_guard(laptop):

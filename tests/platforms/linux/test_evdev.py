@@ -9,7 +9,8 @@ from types import SimpleNamespace
 import pytest
 from evdev import ecodes as e
 
-from substitution_guard.events import Key, Move, Tap
+from substitution_guard.events import Burst, Key, Move, Tap
+from substitution_guard.platforms import patience
 from substitution_guard.platforms.linux.input import evdev_input, evdev_node, reader
 from substitution_guard.platforms.linux.input.evdev_decoder import RECORD
 from substitution_guard.platforms.linux.input.evdev_input import NOT_READABLE, EvdevInput
@@ -145,9 +146,28 @@ def test_an_overflow_interrupts_the_measuring(rig, nodes):
     assert rig.interruptions == 1
 
 
-def test_input_that_has_waited_comes_whole_with_its_own_times(rig, nodes):
+def start_at_ease(rig, monkeypatch):
+    monkeypatch.setattr(patience.Patience, "rest", lambda *_: 0.1)
+    return rig.start(EvdevInput(kit(rig.events.append, rig.screen, rig.interrupt)))
+
+
+@pytest.mark.parametrize(("held_up_for", "is_burst"), [(0.4, True), (0.6, False)])
+def test_an_overflow_while_keys_gather_is_a_burst_unless_the_guard_was_held_up(
+    rig, nodes, monkeypatch, held_up_for, is_burst
+):
+    keyboard, clocks = nodes.plug(0, KEYBOARD), SimpleNamespace(time=lambda: 0, monotonic=lambda: 0)
+    monkeypatch.setattr(evdev_input, "time", clocks)
+    start_at_ease(rig, monkeypatch)
+    hear(rig, keyboard)
+    clocks.monotonic = clocks.time = lambda: held_up_for
+    keyboard.send(RECORD.pack(0, 0, e.EV_SYN, e.SYN_DROPPED, 0) + key(1, e.KEY_B, 0))
+    rig.until(lambda: rig.interruptions, "the loss")
+    assert rig.events == [Burst(held_up_for, KEYBOARD.name)] * is_burst
+
+
+def test_input_that_has_waited_comes_whole_with_its_own_times(rig, nodes, monkeypatch):
     keyboard, mouse = nodes.plug(0, KEYBOARD), nodes.plug(1, MOUSE)
-    rig.start(EvdevInput(kit(rig.events.append, rig.screen)))
+    start_at_ease(rig, monkeypatch)
     for t in range(1, 6):
         mouse.send(report(t, (e.EV_REL, e.REL_X, t)))
         keyboard.send(key(t, e.KEY_A, t % 2))

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from ....errors import Unavailable
-from ....events import Button, Key, Move, Scroll, Tap
+from ....events import Burst, Button, Key, Move, Scroll, Tap
 from ...collector import Collector, Kit
 from ..inotify import watching
 from ..locking.logind import Logind
@@ -18,7 +18,7 @@ from ..units import setup_system_advice
 from .evdev_decoder import Decoder, key_presses
 from .evdev_device import Device, stable_name
 from .evdev_node import open_node
-from .evdev_pace import PointerPace
+from .evdev_pace import KeyPace, PointerPace
 from .reader import Reader
 
 FOLDER_VARIABLE = "SUBSTITUTION_GUARD_INPUT_DIR"
@@ -46,7 +46,7 @@ class EvdevInput(Collector):
     """
 
     name = "evdev"
-    emits = (Key, Tap, Move, Button, Scroll)
+    emits = (Key, Tap, Burst, Move, Button, Scroll)
     remedy = "Plug in a keyboard."
     is_needed = True
 
@@ -65,6 +65,10 @@ class EvdevInput(Collector):
     def health(self) -> dict[str, Any]:
         names = {node.decoder.name for node in self._nodes.values()}
         return super().health() | {"devices": sorted(names)}
+
+    def catch_up(self) -> None:
+        for node in list(self._nodes.values()):
+            node.reader.catch_up()
 
     async def collect(self) -> None:
         with ExitStack() as stack:
@@ -144,7 +148,7 @@ class EvdevInput(Collector):
             return True
         if self._is_wanted(device):
             decoder = Decoder(device, self._wants_pointer)
-            pace = PointerPace() if device.is_pointer else None
+            pace = PointerPace() if device.is_pointer else KeyPace(self.kit.wiring.is_at_ease)
             reader = Reader(fd, partial(self._take, decoder, pace), partial(self._gone, path))
             self._nodes[path] = _Node(stamp[0], device, decoder, reader)
         else:
@@ -153,8 +157,9 @@ class EvdevInput(Collector):
                 self._passed_over[path] = stamp
         return True
 
-    def _take(self, decoder: Decoder, pace: PointerPace | None, data: bytes) -> float:
-        offset = time.time() - time.monotonic()
+    def _take(self, decoder: Decoder, pace: KeyPace | PointerPace, data: bytes) -> float:
+        now = time.monotonic()
+        offset = time.time() - now
         if abs(offset - self._offset) > CLOCK_STEP:
             self._offset = offset
             for node in self._nodes.values():
@@ -167,9 +172,11 @@ class EvdevInput(Collector):
         has_lost, events = decoder.decode(data, self._offset)
         if has_lost:
             self.kit.wiring.interrupt()
+            if isinstance(pace, KeyPace) and pace.is_burst(now):
+                events = [Burst(now + self._offset, decoder.name)]
         for event in events:
             self.emit(event)
-        return pace.rest(len(data), has_lost, time.monotonic()) if pace else 0.0
+        return pace.rest(len(data), has_lost, now)
 
     def _gone(self, path: Path) -> None:
         if (stamp := _stamp(path)) and stamp[0] == self._nodes[path].inode:

@@ -1,13 +1,18 @@
-"""How long a pointer's node may go unread. The kernel drops all that is queued once it is full.
+"""How long an input node may go unread. The kernel drops all that is queued once it is full."""
 
-A keyboard's never does: its queue holds ten keystrokes, and an injected burst would be lost.
-"""
+import math
+from collections.abc import Callable
+
+from ....engine.tripwires.injection import BURST_SECONDS
+from ...patience import Patience
 
 # A mouse's queue holds 3,072 bytes, or 42 ms of the reports of one at 1,000 Hz.
 BYTES_PER_READ = 2016
 SHORTEST_REST, LONGEST_REST = 0.001, 0.028
 # A quicker mouse, or a busy machine, shows itself by a loss. Its rests are then this long at most.
 CAREFUL_REST = 0.016
+# A keyboard's queue is full at 16 keystrokes, or this many bytes.
+KEYBOARD_QUEUE = 1536
 
 
 class PointerPace:
@@ -25,3 +30,22 @@ class PointerPace:
             self._rest = max(SHORTEST_REST, min(fitting, 2 * self._rest, self._longest))
         self._due_at = now + self._rest
         return self._rest
+
+
+class KeyPace:
+    """A queue that overflows in one rest has had as many keys as the injection tripwire needs."""
+
+    def __init__(self, is_at_ease: Callable[[], bool]) -> None:
+        self._patience = Patience(is_at_ease)
+        self._resting_since = -math.inf
+
+    def is_burst(self, now: float) -> bool:
+        """Whether a loss that is found now shows one. It doesn't if the guard has been held up."""
+        return now - self._resting_since < BURST_SECONDS
+
+    def rest(self, size: int, has_lost: bool, now: float) -> float:
+        if has_lost or size > 0.75 * KEYBOARD_QUEUE:
+            self._patience.start_over()
+        rest = self._patience.rest(now)
+        self._resting_since = now if rest else -math.inf
+        return rest
