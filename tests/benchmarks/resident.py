@@ -4,8 +4,9 @@ import subprocess
 import sys
 import time
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
 from functools import partial
+from statistics import median
 from typing import NamedTuple
 
 from substitution_guard.daemon.saver import SAVE_AFTER
@@ -45,18 +46,30 @@ def typing(bench: Bench) -> Iterator[Figure]:
     def type_at(number: int) -> None:
         scenes[number].source.play(keys(10 * TYPING_SECONDS, sitting=number + 1))
 
-    with ThreadPoolExecutor(len(scenes)) as typists:
-        pids = [*floors, *(pid for scene in scenes for pid in scene.pids)]
-        shares = shares_of_a_core(pids, lambda: list(typists.map(type_at, range(len(scenes)))))
+    # The stand-in for evdev's ioctls loads much into the guard.
+    sizes = {one.guard: [] for one in scenes if not isinstance(one.source, Evdev)}
+
+    def type_and_weigh() -> None:
+        with ThreadPoolExecutor(len(scenes)) as typists:
+            under_way = [typists.submit(type_at, number) for number in range(len(scenes))]
+            while wait(under_way, timeout=1).not_done:
+                for guard, read in sizes.items():
+                    read.append(resident_megabytes(guard.daemon.pid))
+        for typist in under_way:
+            typist.result()
+
+    pids = [*floors, *(pid for scene in scenes for pid in scene.pids)]
+    shares = shares_of_a_core(pids, type_and_weigh)
     for (source, guard, own), floor in zip(scenes, floors, strict=True):
         _check_judged(guard, "typing")
         share = sum(shares[pid] for pid in own)
         yield Figure(f"10 keys a second, {source.name}", share, "%", shares[floor], ONLY_READS, 1.5)
     bare = _bare_megabytes(bench.processes())
     for source, guard, _ in scenes:
-        if not isinstance(source, Evdev):  # The stand-in for its ioctls loads much into the guard.
-            size = resident_megabytes(guard.daemon.pid)
-            yield Figure(f"Memory, {source.name}", size, "MB", bare, "a bare Python", 1.5)
+        if read := sizes.get(guard):
+            yield Figure(f"Memory, {source.name}", median(read), "MB", bare, "a bare Python", 1.5)
+    highest = max(map(max, sizes.values()))
+    yield Figure("Memory, the highest reading of those", highest, "MB", bare, "a bare Python")
 
 
 def pointer(bench: Bench) -> Iterator[Figure]:
