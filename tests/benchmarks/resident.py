@@ -43,23 +43,10 @@ def typing(bench: Bench) -> Iterator[Figure]:
         if type(scene.source) is not SystemMode:  # So that a refit falls due meanwhile.
             scene.guard.feed(keys(REFIT_FULL_AFTER, sitting=9, start=time.time() - 160))
 
-    def type_at(number: int) -> None:
-        scenes[number].source.play(keys(10 * TYPING_SECONDS, sitting=number + 1))
-
     # The stand-in for evdev's ioctls loads much into the guard.
     sizes = {one.guard: [] for one in scenes if not isinstance(one.source, Evdev)}
-
-    def type_and_weigh() -> None:
-        with ThreadPoolExecutor(len(scenes)) as typists:
-            under_way = [typists.submit(type_at, number) for number in range(len(scenes))]
-            while wait(under_way, timeout=1).not_done:
-                for guard, read in sizes.items():
-                    read.append(resident_megabytes(guard.daemon.pid))
-        for typist in under_way:
-            typist.result()
-
     pids = [*floors, *(pid for scene in scenes for pid in scene.pids)]
-    shares = shares_of_a_core(pids, type_and_weigh)
+    shares = shares_of_a_core(pids, partial(_type_and_weigh, sources, sizes))
     for (source, guard, own), floor in zip(scenes, floors, strict=True):
         _check_judged(guard, "typing")
         share = sum(shares[pid] for pid in own)
@@ -70,6 +57,19 @@ def typing(bench: Bench) -> Iterator[Figure]:
             yield Figure(f"Memory, {source.name}", median(read), "MB", bare, "a bare Python", 1.5)
     highest = max(map(max, sizes.values()))
     yield Figure("Memory, the highest reading of those", highest, "MB", bare, "a bare Python")
+
+
+def _type_and_weigh(sources: list[Source], sizes: dict[Guard, list[float]]) -> None:
+    with ThreadPoolExecutor(len(sources)) as typists:
+        under_way = [
+            typists.submit(source.play, keys(10 * TYPING_SECONDS, sitting=sitting))
+            for sitting, source in enumerate(sources, 1)
+        ]
+        while wait(under_way, timeout=1).not_done:
+            for guard, read in sizes.items():
+                read.append(resident_megabytes(guard.daemon.pid))
+    for typist in under_way:
+        typist.result()
 
 
 def pointer(bench: Bench) -> Iterator[Figure]:

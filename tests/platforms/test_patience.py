@@ -5,6 +5,7 @@ import os
 from types import SimpleNamespace
 
 import pytest
+from evdev.ecodes import EV_SYN, SYN_DROPPED
 
 from substitution_guard.daemon.guard import Guard
 from substitution_guard.engine.engine import Engine
@@ -13,6 +14,7 @@ from substitution_guard.engine.verification import Lapse
 from substitution_guard.events import App
 from substitution_guard.platforms.host.clock import steady_time
 from substitution_guard.platforms.linux.input import evdev_pace
+from substitution_guard.platforms.linux.input.evdev_decoder import RECORD
 from substitution_guard.platforms.linux.input.reader import Reader
 from substitution_guard.platforms.patience import FOR_KEYS, NEAR_AN_ALARM, Patience
 from substitution_guard.platforms.screen import Screen
@@ -22,6 +24,7 @@ from ..support import enrolled, profile_from
 
 MOUSE_QUEUE = 3072
 REPORT = 72
+LOSS = RECORD.pack(0, 0, EV_SYN, SYN_DROPPED, 0)
 
 
 @pytest.fixture(scope="module")
@@ -43,9 +46,9 @@ def test_near_an_alarm_keys_never_wait_and_the_pointer_hardly():
 
 @pytest.mark.parametrize("rate", [125, 1000, 2000, 8000])
 def test_a_mouse_never_fills_the_kernels_queue(rate):
-    pace, now, size = evdev_pace.PointerPace(), 100.0, REPORT
+    pace, now, size = evdev_pace.PointerPace(bool), 100.0, REPORT
     for number in range(200):
-        now += (rest := pace.rest(size, False, now))
+        now += (rest := pace.holds_for(bytes(size), now))
         size = REPORT * max(1, round(rest * rate))
         assert size < 0.7 * MOUSE_QUEUE
         if number % 50 == 49:
@@ -54,9 +57,9 @@ def test_a_mouse_never_fills_the_kernels_queue(rate):
 
 
 def test_a_mouse_that_has_overflowed_rests_less_from_then_on():
-    pace, now = evdev_pace.PointerPace(), 100.0
+    pace, now = evdev_pace.PointerPace(bool), 100.0
     for number in range(40):
-        now += (rest := pace.rest(REPORT, number == 20, now))
+        now += (rest := pace.holds_for(LOSS if number == 20 else bytes(REPORT), now))
     assert rest == evdev_pace.CAREFUL_REST
 
 
@@ -79,6 +82,36 @@ def test_a_reader_gathers_during_a_rest_and_then_waits_with_no_timer():
     with asyncio.Runner() as runner:
         loop = runner.get_loop()
         runner.run(reads())
+
+
+@pytest.mark.parametrize("ending", ["silence", "catch_up", "gone", "discard_queued"])
+def test_what_a_source_cannot_hold_gathers_in_its_reader(ending):
+    async def reads():
+        source, sink = os.pipe2(os.O_NONBLOCK)
+        told, emptied = [], asyncio.Queue()
+        reader = Reader(
+            source,
+            lambda data: told.append(data) or 60,
+            lambda: told.append("gone") or reader.close(),
+            lambda data, now: emptied.put_nowait(data) or 0.1,
+        )
+        for part in (b"a", b"b", b"c"):
+            os.write(sink, part)
+            assert await emptied.get() == part
+        assert told == [b"a"]
+        if ending == "gone":
+            os.close(sink)
+        elif ending != "silence":
+            getattr(reader, ending)()
+        if ending != "catch_up":
+            await asyncio.sleep(0.2)
+        if ending != "gone":
+            reader.close()
+            os.close(sink)
+        return told[1:]
+
+    expected = {"gone": [b"bc", "gone"], "discard_queued": []}.get(ending, [b"bc"])
+    assert asyncio.run(reads()) == expected
 
 
 def test_the_engine_is_at_ease_with_the_owner_and_not_before_a_strangers_alarm(owner):

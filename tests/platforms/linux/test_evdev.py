@@ -147,7 +147,7 @@ def test_an_overflow_interrupts_the_measuring(rig, nodes):
 
 
 def start_at_ease(rig, monkeypatch):
-    monkeypatch.setattr(patience.Patience, "rest", lambda *_: 0.1)
+    monkeypatch.setattr(patience.Patience, "rest", lambda *_, **__: 0.1)
     return rig.start(EvdevInput(kit(rig.events.append, rig.screen, rig.interrupt)))
 
 

@@ -148,8 +148,10 @@ class EvdevInput(Collector):
             return True
         if self._is_wanted(device):
             decoder = Decoder(device, self._wants_pointer)
-            pace = PointerPace() if device.is_pointer else KeyPace(self.kit.wiring.is_at_ease)
-            reader = Reader(fd, partial(self._take, decoder, pace), partial(self._gone, path))
+            is_at_ease = self.kit.wiring.is_at_ease
+            pace = PointerPace(is_at_ease) if device.is_pointer else KeyPace(is_at_ease)
+            take, gone = partial(self._take, decoder, pace), partial(self._gone, path)
+            reader = Reader(fd, take, gone, pace.holds_for)
             self._nodes[path] = _Node(stamp[0], device, decoder, reader)
         else:
             os.close(fd)
@@ -172,11 +174,11 @@ class EvdevInput(Collector):
         has_lost, events = decoder.decode(data, self._offset)
         if has_lost:
             self.kit.wiring.interrupt()
-            if isinstance(pace, KeyPace) and pace.is_burst(now):
+            if pace.is_burst(now):
                 events = [Burst(now + self._offset, decoder.name)]
         for event in events:
             self.emit(event)
-        return pace.rest(len(data), has_lost, now)
+        return pace.rest(data, now)
 
     def _gone(self, path: Path) -> None:
         if (stamp := _stamp(path)) and stamp[0] == self._nodes[path].inode:

@@ -5,6 +5,7 @@ from collections.abc import Callable
 
 from ....engine.tripwires.injection import BURST_SECONDS
 from ...patience import Patience
+from .evdev_decoder import begins_with_a_loss
 
 # A mouse's queue holds 3,072 bytes, or 42 ms of the reports of one at 1,000 Hz.
 BYTES_PER_READ = 2016
@@ -16,24 +17,32 @@ KEYBOARD_QUEUE = 1536
 
 
 class PointerPace:
-    """Finds the rest in which the queue fills by two thirds, whatever the device's rate."""
-
-    def __init__(self) -> None:
+    def __init__(self, is_at_ease: Callable[[], bool]) -> None:
+        self._patience = Patience(is_at_ease)
         self._rest, self._longest = SHORTEST_REST, LONGEST_REST
         self._due_at = 0.0
 
-    def rest(self, size: int, has_lost: bool, now: float) -> float:
-        if has_lost:
+    def holds_for(self, data: bytes, now: float) -> float:
+        """Find the rest in which the queue fills by two thirds, whatever the device's rate."""
+        if begins_with_a_loss(data):
             self._rest, self._longest = SHORTEST_REST, CAREFUL_REST
         elif now - self._due_at < self._rest:  # Else a new motion has begun, with one report.
-            fitting = self._rest * BYTES_PER_READ / size
+            fitting = self._rest * BYTES_PER_READ / len(data)
             self._rest = max(SHORTEST_REST, min(fitting, 2 * self._rest, self._longest))
         self._due_at = now + self._rest
         return self._rest
 
+    def is_burst(self, now: float) -> bool:
+        return False
+
+    def rest(self, data: bytes, now: float) -> float:
+        return self._patience.rest(now, is_pointer=True)
+
 
 class KeyPace:
     """A queue that overflows in one rest has had as many keys as the injection tripwire needs."""
+
+    holds_for = None
 
     def __init__(self, is_at_ease: Callable[[], bool]) -> None:
         self._patience = Patience(is_at_ease)
@@ -43,8 +52,8 @@ class KeyPace:
         """Whether a loss that is found now shows one. It doesn't if the guard has been held up."""
         return now - self._resting_since < BURST_SECONDS
 
-    def rest(self, size: int, has_lost: bool, now: float) -> float:
-        if has_lost or size > 0.75 * KEYBOARD_QUEUE:
+    def rest(self, data: bytes, now: float) -> float:
+        if begins_with_a_loss(data) or len(data) > 0.75 * KEYBOARD_QUEUE:
             self._patience.start_over()
         rest = self._patience.rest(now)
         self._resting_since = now if rest else -math.inf
