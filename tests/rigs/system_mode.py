@@ -83,7 +83,7 @@ class ScriptedAgent:
         self._connection.settimeout(None)
         threading.Thread(target=self._listen, daemon=True).start()
         self.say(command="agent")
-        self.await_order("profile")
+        self.await_order("settings")
 
     def _listen(self):
         with suppress(OSError), self._connection, self._connection.makefile() as lines:

@@ -47,6 +47,7 @@ def upgrade(laptop, version):
     laptop.root(f"dpkg --install /srv/substitution-guard_{version}_all.deb")
     laptop.await_status(lambda now: now["version"] == version, "the new code")
     laptop.await_agent()
+    assert "a task failed" not in laptop.log()
     laptop.assert_undisturbed()
 
 

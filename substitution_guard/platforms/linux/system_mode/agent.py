@@ -120,7 +120,7 @@ class Agent:
 
     def _obey(self, order: dict[str, Any]) -> None:
         match order.get("do"):
-            case "profile":
+            case "settings" | "profile":  # The second is from 0.1.0's service.
                 settings = order["settings"]
                 settings["response"]["fingerprint"] = False  # The service holds the reader.
                 self._desktop.use(self._desktop.profile.with_valid(settings))

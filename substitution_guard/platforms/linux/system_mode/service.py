@@ -84,7 +84,8 @@ class System(Platform):
     def use(self, profile: Profile) -> None:
         super().use(profile)
         if self._link is not None:
-            self._link.tell("profile", settings=profile.model_dump())
+            # 0.1.0's agent outlives an upgrade, and would hang up on a "profile" with newer keys.
+            self._link.tell("settings", settings=profile.model_dump())
 
     def make_collectors(self) -> list[Collector]:
         own_input = EvdevInput(Kit(replace(self.wiring, emit=self._take), self.wants))
