@@ -196,10 +196,11 @@ class Guard:
 
         Not under a lock or a prompt, or the end of a password could be taken for typing.
         """
-        screen = self.screen
-        is_secret = self.responder.prompt is not None or screen.is_covered or screen.is_locked
+        screen, engine = self.screen, self.policy.engine
+        may_be_locked = screen.is_covered or screen.is_locked or engine.learner.is_shut
+        is_secret = self.responder.prompt is not None or may_be_locked
         is_judging = self.alarms.reads(steady_time()) and not (is_secret or screen.is_away)
-        return is_judging and self.policy.engine.is_at_ease
+        return is_judging and engine.is_at_ease
 
     def interrupt(self) -> None:
         self.policy.engine.interrupt()

@@ -56,6 +56,12 @@ def test_a_mouse_never_fills_the_kernels_queue(rate):
             now, size = now + 5, REPORT
 
 
+def test_an_ordinary_mouse_comes_to_rest_as_long_as_a_quick_one():
+    pace = evdev_pace.PointerPace(bool)
+    rests = [pace.holds_for(bytes(REPORT), 100 + number / 125) for number in range(8)]
+    assert rests[-1] == evdev_pace.LONGEST_REST
+
+
 def test_a_mouse_that_has_overflowed_rests_less_from_then_on():
     pace, now = evdev_pace.PointerPace(bool), 100.0
     for number in range(40):
@@ -145,8 +151,9 @@ def test_nor_while_proof_is_due_or_in_an_exempt_application(owner):
         lambda guard: guard.screen.away("seat", True),
         lambda guard: setattr(guard.responder, "prompt", object()),
         lambda guard: guard.policy.pause(steady_time() + 60),
+        lambda guard: setattr(guard.policy.engine.learner, "is_shut", True),
     ],
-    ids=["lock", "cover", "away", "prompt", "pause"],
+    ids=["lock", "cover", "away", "prompt", "pause", "unseen lock"],
 )
 def test_keys_that_must_not_be_judged_never_wait_until_they_would_be(owner, hide):
     policy = Policy(Engine(owner, profile_from("{}"), learns=False))

@@ -1,5 +1,6 @@
 """The evdev collector, over named pipes that stand in for the kernel's nodes."""
 
+import asyncio
 import errno
 import os
 import time
@@ -147,22 +148,46 @@ def test_an_overflow_interrupts_the_measuring(rig, nodes):
 
 
 def start_at_ease(rig, monkeypatch):
-    monkeypatch.setattr(patience.Patience, "rest", lambda *_, **__: 0.1)
-    return rig.start(EvdevInput(kit(rig.events.append, rig.screen, rig.interrupt)))
+    monkeypatch.setattr(patience, "PROMPT_FOR", -1)
+    monkeypatch.setattr(patience, "SHARE", 1000)
+    return rig.start(
+        EvdevInput(kit(rig.events.append, rig.screen, rig.interrupt, True, lambda: True))
+    )
 
 
-@pytest.mark.parametrize(("held_up_for", "is_burst"), [(0.4, True), (0.6, False)])
-def test_an_overflow_while_keys_gather_is_a_burst_unless_the_guard_was_held_up(
-    rig, nodes, monkeypatch, held_up_for, is_burst
+@pytest.mark.parametrize(
+    ("found_after", "last_key", "is_burst"),
+    [(0.4, e.KEY_C, True), (0.6, e.KEY_C, False), (0.4, e.KEY_B, False)],
+    ids=["injected", "the guard was held up", "one key again and again"],
+)
+def test_an_overflow_while_keys_gather_is_a_burst_unless_it_has_another_cause(
+    rig, nodes, monkeypatch, found_after, last_key, is_burst
 ):
-    keyboard, clocks = nodes.plug(0, KEYBOARD), SimpleNamespace(time=lambda: 0, monotonic=lambda: 0)
-    monkeypatch.setattr(evdev_input, "time", clocks)
+    keyboard, now = nodes.plug(0, KEYBOARD), 0
+    monkeypatch.setattr(
+        evdev_input, "time", SimpleNamespace(time=lambda: now, monotonic=lambda: now)
+    )
     start_at_ease(rig, monkeypatch)
     hear(rig, keyboard)
-    clocks.monotonic = clocks.time = lambda: held_up_for
-    keyboard.send(RECORD.pack(0, 0, e.EV_SYN, e.SYN_DROPPED, 0) + key(1, e.KEY_B, 0))
-    rig.until(lambda: rig.interruptions, "the loss")
-    assert rig.events == [Burst(held_up_for, KEYBOARD.name)] * is_burst
+    now = 1
+    hear(rig, keyboard)
+    now += found_after
+    left = (key(now, code, value) for code in (e.KEY_B, e.KEY_B, last_key) for value in (1, 0))
+    keyboard.send(RECORD.pack(0, 0, e.EV_SYN, e.SYN_DROPPED, 0) + b"".join(left))
+    rig.until(lambda: rig.events, "what is left")
+    assert (rig.events == [Burst(now, KEYBOARD.name)]) == is_burst
+
+
+def test_two_keyboards_in_use_keep_their_keys_in_order(rig, nodes, monkeypatch):
+    left, right = nodes.plug(0, KEYBOARD), nodes.plug(1, KEYBOARD)
+    start_at_ease(rig, monkeypatch)
+    for keyboard in (left, right, right, left, left):
+        hear(rig, keyboard)
+    left.press(e.KEY_LEFTCTRL)
+    rig.run(asyncio.sleep(0.02))
+    right.press(e.KEY_C)
+    rig.until(lambda: len(rig.events) == 4, "both keys")
+    assert [event.code for event in rig.events] == [e.KEY_LEFTCTRL] * 2 + [e.KEY_C] * 2
 
 
 def test_input_that_has_waited_comes_whole_with_its_own_times(rig, nodes, monkeypatch):

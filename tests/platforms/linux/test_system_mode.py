@@ -256,7 +256,7 @@ def test_an_agents_goodbye_counts_only_if_logind_agrees(system, bus):
     agent = ScriptedAgent(system)
     agent.say(leaving=True)
     agent.leave()
-    time.sleep(0.5)
+    time.sleep(1.5)
     system.keyboard.press(CODES["a"])
     wait_for(lambda: bus.lock_requests, "logind's Lock")
 

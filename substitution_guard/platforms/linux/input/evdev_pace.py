@@ -1,9 +1,10 @@
 """How long an input node may go unread. The kernel drops all that is queued once it is full."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from ....engine.tripwires.injection import BURST_SECONDS
+from ....events import Event, Key
 from ...patience import Patience
 from .evdev_decoder import begins_with_a_loss
 
@@ -14,26 +15,25 @@ SHORTEST_REST, LONGEST_REST = 0.001, 0.028
 CAREFUL_REST = 0.016
 # A keyboard's queue is full at 16 keystrokes, or this many bytes.
 KEYBOARD_QUEUE = 1536
+# So that a read which is a little late is still within a burst's time.
+KEYBOARD_REST = 0.35
 
 
 class PointerPace:
     def __init__(self, is_at_ease: Callable[[], bool]) -> None:
         self._patience = Patience(is_at_ease)
         self._rest, self._longest = SHORTEST_REST, LONGEST_REST
-        self._due_at = 0.0
+        self._read_at = 0.0
 
     def holds_for(self, data: bytes, now: float) -> float:
         """Find the rest in which the queue fills by two thirds, whatever the device's rate."""
         if begins_with_a_loss(data):
             self._rest, self._longest = SHORTEST_REST, CAREFUL_REST
-        elif now - self._due_at < self._rest:  # Else a new motion has begun, with one report.
-            fitting = self._rest * BYTES_PER_READ / len(data)
+        elif (since := now - self._read_at) < self._rest + CAREFUL_REST:  # Else it is a new motion.
+            fitting = since * BYTES_PER_READ / len(data)
             self._rest = max(SHORTEST_REST, min(fitting, 2 * self._rest, self._longest))
-        self._due_at = now + self._rest
+        self._read_at = now
         return self._rest
-
-    def is_burst(self, now: float) -> bool:
-        return False
 
     def rest(self, data: bytes, now: float) -> float:
         return self._patience.rest(now, is_pointer=True)
@@ -48,13 +48,17 @@ class KeyPace:
         self._patience = Patience(is_at_ease)
         self._resting_since = -math.inf
 
-    def is_burst(self, now: float) -> bool:
-        """Whether a loss that is found now shows one. It doesn't if the guard has been held up."""
-        return now - self._resting_since < BURST_SECONDS
+    def is_burst(self, left: Sequence[Event], now: float) -> bool:
+        """Whether a loss that is found now shows one, given the events that are left.
+
+        It doesn't if the guard has been held up, or if it may be one key, as from a volume wheel.
+        """
+        codes = {event.code for event in left if type(event) is Key}
+        return now - self._resting_since < BURST_SECONDS and len(codes) > 1
 
     def rest(self, data: bytes, now: float) -> float:
         if begins_with_a_loss(data) or len(data) > 0.75 * KEYBOARD_QUEUE:
             self._patience.start_over()
-        rest = self._patience.rest(now)
+        rest = min(self._patience.rest(now), KEYBOARD_REST)
         self._resting_since = now if rest else -math.inf
         return rest

@@ -89,7 +89,7 @@ class Agent:
     async def _stay_connected(self) -> None:
         wait, waited = FIRST_RETRY, 0.0
         while True:
-            with suppress(NotRunning, OSError):
+            with suppress(NotRunning, OSError, KeyError):  # An older service's orders lack keys.
                 if await self._serve():
                     wait, waited = FIRST_RETRY, 0.0
             self._desktop.show(Glance(Look.OFF))

@@ -65,8 +65,7 @@ class System(Platform):
         self._link: AgentLink | None = None
         self._is_linked = asyncio.Event()
         self._glance: Glance | None = None
-        self._lost_at = self._key_told_at = -math.inf
-        self._inputs = 0
+        self._lost_at = self._key_told_at = self._input_at = -math.inf
         # A cover is only the agent's word, so it hides a password's worth of keys and no more.
         wiring.screen.on_blinded = lambda: wiring.screen.lose(AGENT_COVER)
         wiring.screen.probation = SHORTEST_LOCK
@@ -169,7 +168,7 @@ class System(Platform):
 
     def _take(self, event: Event) -> None:
         screen = self.wiring.screen
-        self._inputs += 1
+        self._input_at = event.t
         if is_keystroke(event):
             screen.key_pressed()
             # The agent tells an unlock from a locker that gave up by whether anyone typed.
@@ -252,9 +251,10 @@ class System(Platform):
         return {}
 
     async def _await_logout(self) -> None:
-        began, inputs = time.monotonic(), self._inputs
+        # The key or the click that asked for it may yet be let go.
+        began, still_from = time.monotonic(), time.time() + 1
         while not self._logind.is_ending:
-            is_in_use = self._inputs != inputs
+            is_in_use = self._input_at > still_from
             if time.monotonic() - began > (LOGOUT_TAKES if is_in_use else SLOW_LOGOUT_TAKES):
                 return
             await asyncio.sleep(LOOK_FOR_LOGOUT_EVERY)
