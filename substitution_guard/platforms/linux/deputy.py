@@ -11,7 +11,7 @@ from subprocess import DEVNULL, PIPE, Popen
 import structlog
 
 from ...storage.paths import Home
-from .units import guardctl_command
+from .units import DEPUTY_SCOPE, guardctl_command
 
 log = structlog.get_logger()
 
@@ -26,11 +26,12 @@ class Deputy:
         is_usual = home.system_owner or home == Home.of_user()
         options = [] if is_usual else ["--home", str(home.profile.parent.absolute())]
         then = shlex.join([*guardctl_command(), *options, "stopped"])
+        scope = [*_OUT_OF_THE_UNIT, f"--unit={DEPUTY_SCOPE.format(os.getpid())}"]
         self._shell: Popen[bytes] | None = None
         try:
             # Its own session keeps a terminal's signals from it.
             self._shell = Popen(
-                [*_OUT_OF_THE_UNIT * is_unit, "/bin/sh", "-s", "substitution-guard-deputy"],
+                [*scope * is_unit, "/bin/sh", "-s", "substitution-guard-deputy"],
                 stdin=PIPE,
                 stdout=DEVNULL,
                 bufsize=0,

@@ -14,6 +14,7 @@ USER_UNIT = f"{APPLICATION}.service"
 AGENT_UNIT = f"{APPLICATION}-agent.service"
 # Stands in for a masked one.
 SPARE_AGENT_UNIT = f"{APPLICATION}-spare-agent.service"
+DEPUTY_SCOPE = f"{APPLICATION}-deputy-{{}}.scope"
 # In the runtime folder: its time is that of the user unit's last failure.
 FAILED_MARK = "failed"
 # System mode's program: its private copy, or the distribution's package.

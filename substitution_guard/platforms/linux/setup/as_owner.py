@@ -25,6 +25,7 @@ from ..desktops.catalogue import SESSION_VARIABLES
 from ..session import has_display
 from ..units import (
     AGENT_UNIT,
+    DEPUTY_SCOPE,
     PACKAGED_GUARDCTL,
     SPARE_AGENT_UNIT,
     USER_UNIT,
@@ -112,9 +113,7 @@ def restart_agent() -> None:
 
 
 def leave() -> list[str]:
-    ask("systemctl", "--user", "stop", SPARE_AGENT_UNIT)
-    for step in ("stop", "reset-failed"):
-        ask("systemctl", "--user", step, AGENT_UNIT)
+    _stop_for_good([SPARE_AGENT_UNIT, AGENT_UNIT])
     return user.remove_extras()
 
 
@@ -126,7 +125,13 @@ def follow_package() -> None:
 
 
 def leave_with_package() -> None:
-    for unit in _units_of_package():
+    if units := _units_of_package():
+        _stop_for_good(units)
+
+
+def _stop_for_good(units: list[str]) -> None:
+    """With their deputies, which would start a program that is being deleted."""
+    for unit in (*units, DEPUTY_SCOPE.format("*")):
         for step in ("stop", "reset-failed"):
             ask("systemctl", "--user", step, unit)
 
