@@ -14,7 +14,7 @@ run: $(VENV)/installed
 	$(BIN)/guardctl run $(ARGS)
 
 test: $(VENV)/installed-dev test-packages
-	$(BIN)/pytest --numprocesses $(TEST_PROCESSES) $(ARGS)
+	$(BIN)/pytest --numprocesses $(TEST_PROCESSES) --dist worksteal $(ARGS)
 
 # Slow, so not part of `test`: QEMU guests, whose disks are built once and cached.
 # `make test-system DESKTOP=gnome` tells one desktop's story alone: gnome, plasma, hyprland or sway.

@@ -1,17 +1,18 @@
 """An external sensor's connection: the events that it feeds, and how soon they are read."""
 
 import asyncio
+import io
 import time
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Iterator
 
 from ..errors import BadInput
 from ..events import Ambient, Companion, Event, Hands, Move
 from ..platforms.patience import Patience
-from ..storage.traces.reader import LONGEST_LINE, parse_line
+from ..storage.traces.reader import LONGEST_LINE, parse_line, plain_events
 from .guard import Guard
 
 _READ_SIZE = 1 << 16
-LINES_A_TURN = 50
+LINES_A_TURN = 200
 # A socket holds about 280 small writes, and then makes its sender wait.
 LINES_A_REST = 150
 
@@ -29,33 +30,38 @@ class Sensor:
 
     async def serve(self) -> dict[str, int]:
         try:
-            async for lines in self._arrivals():
-                for line in lines:
+            async for block in self._arrivals():
+                for event in plain_events(block) or self._singly(block):
                     self._number += 1
                     if self._number % LINES_A_TURN == 0:
                         # A full buffer never yields, and would starve the collectors.
                         await asyncio.sleep(0)
-                    if (event := parse_line(line, "feed", self._number)) is not None:
+                    if event is not None:
                         self._take(event)
         finally:
             self._guard.sight.count_sensor(-self._has_input)
         return {"read": self._read, "ignored": self._ignored}
 
-    async def _arrivals(self) -> AsyncIterator[list[bytes]]:
+    def _singly(self, block: bytes) -> Iterator[Event | None]:
+        for number, line in enumerate(io.BytesIO(block), self._number + 1):
+            yield parse_line(line, "feed", number)
+
+    async def _arrivals(self) -> AsyncIterator[bytes]:
+        """Yield whole lines."""
         unended, read_at = bytearray(), 0.0
         while arrived := await self._reader.read(_READ_SIZE):
             unended += arrived
-            if b"\n" in arrived:
-                *lines, last = bytes(unended).split(b"\n")
-                unended = bytearray(last)
-                yield lines
+            if lines := arrived.count(b"\n"):
+                end = unended.rindex(b"\n") + 1
+                block, unended = bytes(unended[:end]), unended[end:]
+                yield block
                 now = time.monotonic()
-                fitting, read_at = (now - read_at) * LINES_A_REST / len(lines), now
+                fitting, read_at = (now - read_at) * LINES_A_REST / lines, now
                 if len(arrived) < _READ_SIZE // 2:  # Else it is a recording.
                     await self._rest(min(fitting, self._patience.rest(now, self._is_pointing)))
             if len(unended) > LONGEST_LINE:
                 raise BadInput(f"a line is longer than {LONGEST_LINE:,} bytes")
-        yield [bytes(unended)]
+        yield bytes(unended)
 
     async def _rest(self, seconds: float) -> None:
         if seconds and self._may_wait:

@@ -50,7 +50,7 @@ def replay(bench: Bench) -> Iterator[Figure]:
     trace = write_trace(guard.processes.folder / "keys.jsonl", TYPIST.events(KEYS, sitting=1))
     ways = ("replay", "replay --json")
     commands = [("guardctl", "--home", guard.home, *way.split(), trace) for way in ways]
-    bare, *costs = _costs(guard.processes, 1, (sys.executable, "-c", BARE_LOOP, trace), *commands)
+    bare, *costs = _costs(guard.processes, 3, (sys.executable, "-c", BARE_LOOP, trace), *commands)
     for way, cost in zip(ways, costs, strict=True):
         what = f"`{way}` of {KEYS:,} keys"
         yield Figure(what, cost.seconds, "s", bare.seconds, "a `json.loads` loop", 5)

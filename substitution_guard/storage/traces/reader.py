@@ -56,7 +56,7 @@ def parse_lines(blocks: Iterable[bytes], source: str, first: int = 1) -> Iterato
 def _batches(blocks: Iterable[bytes], source: str, first: int = 1) -> Iterator[list[Event]]:
     census, number, blanks = Census(), first - 1, 0
     for block in blocks:
-        if (events := _plain_events(block)) is not None:
+        if (events := plain_events(block)) is not None:
             number += len(events)
             yield events
         else:
@@ -73,7 +73,7 @@ def _batches(blocks: Iterable[bytes], source: str, first: int = 1) -> Iterator[l
             blanks = 0
 
 
-def _plain_events(block: bytes) -> list[Event] | None:
+def plain_events(block: bytes) -> list[Event] | None:
     """Parse lines that are each one flat object as one array, which is three times as quick.
 
     Return None if any line is otherwise, or is not a good event, and so needs a closer look.
