@@ -81,7 +81,7 @@ def _fitting_usage_errors() -> Iterator[None]:
     except click.UsageError as error:
         if type(error).show is not click.UsageError.show:  # It is a page of help.
             raise
-        lines = (f"Error: {error.format_message()}").split("\n")
+        lines = f"Error: {error.format_message()}".replace("\n\t", " ").split("\n")
         message = "\n".join(map(wrapped_error, lines)).removeprefix("Error:").lstrip(" ")
         raise click.UsageError(message, error.ctx) from None
 

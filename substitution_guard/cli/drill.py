@@ -12,13 +12,14 @@ from typing import Any
 
 import click
 
-from ..durations import seconds, spoken
+from ..durations import spoken
 from ..engine.explanations import summary
 from ..errors import BadInput
 from ..platforms.host.control import request
 from ..storage.paths import Home
 from .history import reason_lines
 from .pin import open_store
+from .values import duration_type
 from .views.layout import is_live_terminal, labelled, sparkline, wrapped
 from .views.output import echo_json, echo_lines, json_option, live_screen
 from .views.status import Status, confidence_against_thresholds, group_table
@@ -41,7 +42,7 @@ PASSAGE = (
 
 
 @click.command(epilog="Example: guardctl drill 5m")
-@click.argument("duration", type=seconds, default="2m", metavar="[DURATION]")
+@click.argument("duration", type=duration_type, default="2m", metavar="[DURATION]")
 @json_option
 @click.pass_obj
 def drill(home: Home, duration: float, as_json: bool) -> None:

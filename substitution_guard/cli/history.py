@@ -8,7 +8,7 @@ from dataclasses import asdict
 
 import click
 
-from ..durations import seconds, spoken
+from ..durations import spoken
 from ..engine.causes import AlarmRecord, Kind, is_from_scores
 from ..engine.explanations import reasons, summary
 from ..engine.headline import cause_of, ending
@@ -17,6 +17,7 @@ from ..groups.catalogue import GROUPS
 from ..storage.history import lead_up
 from ..storage.paths import Home
 from .pin import open_store
+from .values import duration_type
 from .views.journal import told
 from .views.layout import labelled, sparkline, table, wrapped
 from .views.output import echo_json, echo_lines, json_option
@@ -26,7 +27,7 @@ LONGEST_TRAIL = 40
 
 
 @click.command(epilog="Example: guardctl history --since 7d")
-@click.option("--since", type=seconds, metavar="DURATION", help="Only those this recent.")
+@click.option("--since", type=duration_type, metavar="DURATION", help="Only those this recent.")
 @json_option
 @click.pass_obj
 def history(home: Home, since: float | None, as_json: bool) -> None:

@@ -4,13 +4,13 @@ import time
 
 import click
 
-from ..durations import seconds
 from ..storage.paths import Home
 from .pin import open_store
+from .values import duration_type
 
 
 @click.command(epilog="Example: guardctl pause 30m")
-@click.argument("duration", type=seconds, default="15m", metavar="[DURATION]")
+@click.argument("duration", type=duration_type, default="15m", metavar="[DURATION]")
 @click.pass_obj
 def pause(home: Home, duration: float) -> None:
     """Stop reading input for a while.
@@ -23,7 +23,7 @@ def pause(home: Home, duration: float) -> None:
 
 
 @click.command(epilog="Example: guardctl guest 30m")
-@click.argument("duration", type=seconds, metavar="DURATION")
+@click.argument("duration", type=duration_type, metavar="DURATION")
 @click.pass_obj
 def guest(home: Home, duration: float) -> None:
     """Lend the machine, until DURATION is up or it is locked.

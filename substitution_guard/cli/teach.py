@@ -6,7 +6,6 @@ from dataclasses import replace
 
 import click
 
-from ..durations import seconds
 from ..errors import BadInput, GuardError, suggest
 from ..groups.catalogue import GROUPS
 from ..storage.paths import Home
@@ -14,6 +13,7 @@ from ..storage.store import Contents
 from .judge import read_behaviour, traces_argument
 from .pin import open_store
 from .store_client import StoreClient
+from .values import duration_type
 from .views.output import echo_json, json_option
 from .views.wording import local_time, printable
 
@@ -105,7 +105,7 @@ def forget(home: Home, groups: tuple[str, ...], device: str | None, everything: 
 
 
 @click.command(epilog="Example: guardctl undo 3d")
-@click.argument("ago", type=seconds, required=False, metavar="[DURATION]")
+@click.argument("ago", type=duration_type, required=False, metavar="[DURATION]")
 @click.pass_obj
 def undo(home: Home, ago: float | None) -> None:
     """Take the models back to how they were some days ago.

@@ -15,6 +15,7 @@ from ..storage.paths import Home
 from .pin import open_store
 from .profile import complete_profile
 from .store_client import StoreClient
+from .values import parsed_by
 from .views.layout import table, wrapped
 from .views.output import echo_json, echo_lines, json_option
 from .views.wording import counted
@@ -35,6 +36,7 @@ class Rate(NamedTuple):
         return f"{self.alarms:g} in {exact(self.period)}"
 
 
+@parsed_by
 def _rate(text: str) -> Rate:
     if match := re.fullmatch(r"(\d{1,6}(?:\.\d{1,6})?) ?/ ?(\w+)", text):
         rate = Rate(float(match[1]), seconds(PERIODS.get(match[2], match[2])))
@@ -43,6 +45,7 @@ def _rate(text: str) -> Rate:
     raise ValueError("expected a rate above 0, such as 1/week, 2/day or 1/14d")
 
 
+@parsed_by
 def _confidence(text: str) -> float:
     if not re.fullmatch(r"0?\.\d+|0|1(\.0+)?", text):
         raise ValueError("expected a number from 0 to 1, such as 0.4")

@@ -86,22 +86,23 @@ def test_a_real_shell_completes_commands_profiles_groups_and_files(processes, sh
 
 
 @pytest.mark.parametrize(
-    "line",
+    ("line", "cause"),
     [
-        "relearn tiping",
-        "setup --profile strictest",
-        "tune --rate often",
-        "pause soon",
-        "status --wa",
-        "completion",
-        "status " + "extra " * 20,
+        ("relearn tiping", "is not one of"),
+        ("setup --profile strictest", "is not one of"),
+        ("tune --rate often", "expected a rate"),
+        ("pause soon", "expected a duration"),
+        ("status --wa", "--watch"),
+        ("completion", "bash, zsh, fish"),
+        ("status " + "extra " * 20, "unexpected extra"),
     ],
 )
-def test_a_usage_error_fits(line):
-    result = CliRunner().invoke(guardctl, line.split(), terminal_width=78)
-    assert (result.exit_code, result.stdout) == (2, "")
-    assert "\nError: " in result.stderr
-    assert max(map(len, result.stderr.splitlines())) <= 80
+def test_a_usage_error_fits_and_names_its_cause(line, cause, capsys):
+    with pytest.raises(SystemExit, match="2"):
+        guardctl.main(line.split(), terminal_width=78)
+    out, err = capsys.readouterr()
+    assert out == "" and cause in err.partition("\nError: ")[2]
+    assert max(map(len, err.splitlines())) <= 80
 
 
 def test_main_can_still_be_used_as_the_click_group(tmp_path):
