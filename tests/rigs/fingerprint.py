@@ -55,9 +55,15 @@ class FingerprintReader:
         with socket.socket(socket.AF_UNIX) as probe:
             return probe.connect_ex(str(self._socket)) == 0
 
+    def _wants_a_finger(self):
+        _, _, latest = self._log.read_text().rpartition("finger status change: ")
+        return latest.startswith("FP_FINGER_STATUS_NEEDED\n")
+
     def send(self, command):
+        # Sent while a scan is ending, it would be spent on that scan, and hang the virtual reader.
+        wait_for(self._wants_a_finger, "the reader to ask for a finger")
         with socket.socket(socket.AF_UNIX) as reader:
-            wait_for(lambda: reader.connect_ex(str(self._socket)) == 0, "the reader to be open")
+            reader.connect(str(self._socket))
             reader.sendall(command.encode())
             reader.recv(1)  # It hangs up once it has read the command.
 
