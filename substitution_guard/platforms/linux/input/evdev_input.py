@@ -1,7 +1,6 @@
 """Keys and pointer from the kernel's input nodes, which serve Wayland, X11 and the console."""
 
 import asyncio
-import math
 import os
 import time
 from contextlib import ExitStack
@@ -19,14 +18,13 @@ from ..units import setup_system_advice
 from .evdev_decoder import Decoder, key_presses
 from .evdev_device import Device, stable_name
 from .evdev_node import open_node
-from .evdev_pace import KeyPace, PointerPace
+from .evdev_pace import Keyboards, KeyPace, PointerPace
 from .reader import Reader
 
 FOLDER_VARIABLE = "SUBSTITUTION_GUARD_INPUT_DIR"
 NOT_READABLE = "no keyboard is readable by this account; run: guardctl setup --system"
 # The clocks drift apart only when the wall clock is set, or in a suspend.
 CLOCK_STEP = 1.0
-TAKING_TURNS_LASTS = 300.0
 
 
 def input_folder() -> Path:
@@ -63,8 +61,7 @@ class EvdevInput(Collector):
         self._passed_over: dict[Path, tuple[int, int]] = {}
         self._changed = asyncio.Event()
         self._offset = time.time() - time.monotonic()
-        self._typed_on: KeyPace | None = None
-        self._took_turns_at = -math.inf
+        self._keyboards = Keyboards()
 
     def health(self) -> dict[str, Any]:
         names = {node.decoder.name for node in self._nodes.values()}
@@ -152,8 +149,8 @@ class EvdevInput(Collector):
             return True
         if self._is_wanted(device):
             decoder = Decoder(device, self._wants_pointer)
-            is_at_ease = self.kit.wiring.is_at_ease
-            pace = PointerPace(is_at_ease) if device.is_pointer else KeyPace(self._may_keys_wait)
+            at_ease = self.kit.wiring.is_at_ease
+            pace = PointerPace(at_ease) if device.is_pointer else KeyPace(at_ease, self._keyboards)
             take, gone = partial(self._take, decoder, pace), partial(self._gone, path)
             reader = Reader(fd, take, gone, pace.holds_for)
             self._nodes[path] = _Node(stamp[0], device, decoder, reader)
@@ -162,11 +159,6 @@ class EvdevInput(Collector):
             if not (self._wants_pointer and device.is_pointer):
                 self._passed_over[path] = stamp
         return True
-
-    def _may_keys_wait(self) -> bool:
-        """Not while two keyboards are in use, or their keys would come out of order."""
-        is_alone = time.monotonic() - self._took_turns_at > TAKING_TURNS_LASTS
-        return is_alone and self.kit.wiring.is_at_ease()
 
     def _take(self, decoder: Decoder, pace: KeyPace | PointerPace, data: bytes) -> float:
         now = time.monotonic()
@@ -180,18 +172,14 @@ class EvdevInput(Collector):
             for tap in key_presses(data, self._offset):
                 self.emit(tap)
             return 0.0
-        if isinstance(pace, KeyPace):
-            if self._typed_on not in (None, pace):
-                self._took_turns_at = now
-            self._typed_on = pace
         has_lost, events = decoder.decode(data, self._offset)
         if has_lost:
             self.kit.wiring.interrupt()
-            if isinstance(pace, KeyPace) and pace.is_burst(events, now):
+            if pace.is_burst(events, now):
                 events = [Burst(now + self._offset, decoder.name)]
         for event in events:
             self.emit(event)
-        return pace.rest(data, now)
+        return pace.rest(len(data), has_lost, now)
 
     def _gone(self, path: Path) -> None:
         if (stamp := _stamp(path)) and stamp[0] == self._nodes[path].inode:

@@ -17,6 +17,7 @@ CAREFUL_REST = 0.016
 KEYBOARD_QUEUE = 1536
 # So that a read which is a little late is still within a burst's time.
 KEYBOARD_REST = 0.35
+TAKING_TURNS_LASTS = 300.0
 
 
 class PointerPace:
@@ -35,8 +36,27 @@ class PointerPace:
         self._read_at = now
         return self._rest
 
-    def rest(self, data: bytes, now: float) -> float:
+    def is_burst(self, left: Sequence[Event], now: float) -> bool:
+        return False
+
+    def rest(self, size: int, has_lost: bool, now: float) -> float:
         return self._patience.rest(now, is_pointer=True)
+
+
+class Keyboards:
+    """While two are in use neither may rest, or their keys would come out of order."""
+
+    def __init__(self) -> None:
+        self._latest: KeyPace | None = None
+        self._took_turns_at = -math.inf
+
+    def typed_on(self, keyboard: "KeyPace", now: float) -> None:
+        if self._latest not in (None, keyboard):
+            self._took_turns_at = now
+        self._latest = keyboard
+
+    def are_taking_turns(self, now: float) -> bool:
+        return now - self._took_turns_at <= TAKING_TURNS_LASTS
 
 
 class KeyPace:
@@ -44,8 +64,8 @@ class KeyPace:
 
     holds_for = None
 
-    def __init__(self, is_at_ease: Callable[[], bool]) -> None:
-        self._patience = Patience(is_at_ease)
+    def __init__(self, is_at_ease: Callable[[], bool], keyboards: Keyboards) -> None:
+        self._patience, self._keyboards = Patience(is_at_ease), keyboards
         self._resting_since = -math.inf
 
     def is_burst(self, left: Sequence[Event], now: float) -> bool:
@@ -56,9 +76,11 @@ class KeyPace:
         codes = {event.code for event in left if type(event) is Key}
         return now - self._resting_since < BURST_SECONDS and len(codes) > 1
 
-    def rest(self, data: bytes, now: float) -> float:
-        if begins_with_a_loss(data) or len(data) > 0.75 * KEYBOARD_QUEUE:
+    def rest(self, size: int, has_lost: bool, now: float) -> float:
+        if has_lost or size > 0.75 * KEYBOARD_QUEUE:
             self._patience.start_over()
-        rest = min(self._patience.rest(now), KEYBOARD_REST)
+        self._keyboards.typed_on(self, now)
+        longest = 0.0 if self._keyboards.are_taking_turns(now) else KEYBOARD_REST
+        rest = min(self._patience.rest(now), longest)
         self._resting_since = now if rest else -math.inf
         return rest
