@@ -193,7 +193,10 @@ def _reckoning(db: sqlite3.Connection, now: Moment) -> Reckoning:
     for (text,) in db.execute("SELECT json FROM reckoning"):
         at, skew, leap_lasts = json.loads(text)
         return Reckoning(Moment(*at), skew, leap_lasts)
-    # It is new, or an earlier version wrote it.
+    # It is new, or an earlier version wrote it. Whichever clock was wrong, no row is yet to come.
+    for table in _TABLES:
+        redate = f"UPDATE {table} SET skew = :now - CAST(t AS INTEGER) WHERE t > :now"
+        db.execute(redate, {"now": int(now.t)})
     times = (db.execute(f"SELECT max(t) FROM {table}").fetchone()[0] for table in _TABLES)
     return Reckoning(Moment(min(now.t, max(filter(None, times), default=now.t))))
 

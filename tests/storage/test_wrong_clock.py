@@ -1,5 +1,6 @@
 """A clock that is ahead or behind, within a boot or after one, loses nothing and ends no wait."""
 
+import shutil
 import time
 
 import pytest
@@ -14,6 +15,7 @@ from substitution_guard.storage.snapshots import DAY, MOST, Snapshots
 from substitution_guard.storage.store import Contents, Store
 
 from ..rigs.guard import PIN
+from ..support import ROOT
 
 YEAR, KEEP = 365 * DAY, 10.5 * DAY
 
@@ -74,6 +76,24 @@ def test_the_history_keeps_its_order_and_ages_by_the_true_time(machine, by, rebo
     machine.live(1)
     assert machine.kept() == machine.written
     assert Record(Past(read_snapshot(machine.history.snapshot()).entries, [])).span < 16 * DAY
+    machine.live(13)
+    assert machine.kept() == machine.written[-11:]
+
+
+@pytest.mark.parametrize("sample", ["format-1", "format-2"])
+@pytest.mark.parametrize("by", [YEAR, -YEAR])
+def test_an_earlier_format_that_is_first_written_by_a_wrong_clock_ages_truly(machine, sample, by):
+    def alarms():
+        return [one["id"] for one in read_snapshot(machine.history.snapshot()).alarms]
+
+    shutil.copy(ROOT / "tests/stored" / sample / "history.db", machine.history.path)
+    stored = alarms()
+    machine.now = Moment(machine.history.last_alarm()["t"], "0")
+    machine.set_clock(by, reboots=True)
+    machine.record()
+    machine.set_clock(-by, reboots=False)
+    machine.live(1)
+    assert alarms() == stored + machine.written
     machine.live(13)
     assert machine.kept() == machine.written[-11:]
 
