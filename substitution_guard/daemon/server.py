@@ -42,6 +42,7 @@ async def serving(home: Home, guard: Guard) -> AsyncIterator[None]:
             guard.notify("guardctl cannot reach the guard", f"{home.socket}: {error.strerror}")
         else:
             held.callback(_remove, home.socket)
+            held.callback(_remove, home.signpost)
             serve = _Clients(home, guard).serve
             server = await asyncio.start_server(serve, sock=listener, limit=LONGEST_LINE)
             held.callback(server.close)
@@ -66,6 +67,10 @@ def _bind_file(listener: socket.socket, home: Home) -> None:
     with short_address(home.socket) as address:
         listener.bind(address)
     home.socket.chmod(0o666 if home.system_owner else 0o600)
+    if home.signpost != home.socket and not home.system_owner:
+        _remove(home.signpost)
+        with suppress(OSError):  # A full disk. The owner's desktop needs no link.
+            home.signpost.symlink_to(home.socket.absolute())
 
 
 def _remove(path: Path) -> None:

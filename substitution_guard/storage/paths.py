@@ -57,6 +57,11 @@ class Home(NamedTuple):
     def socket(self) -> Path:
         return self.runtime / "guard.sock"
 
+    @property
+    def signpost(self) -> Path:
+        """The socket, or a link to it, for those with another XDG_RUNTIME_DIR, as under cron."""
+        return self.state / self.socket.name
+
 
 def user_config_path(name: str = "") -> Path:
     return _xdg("CONFIG", ".config") / name

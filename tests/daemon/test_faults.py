@@ -1,8 +1,10 @@
 """The real daemon through kills, bad disks, damaged files and failing classifiers."""
 
 import json
+import os
 import random
 import re
+import subprocess
 import time
 from dataclasses import asdict, replace
 
@@ -13,7 +15,9 @@ from substitution_guard.daemon import saver
 from substitution_guard.errors import GuardError
 from substitution_guard.groups.typing.keys import KeyModel
 from substitution_guard.groups.typing.watch import KeyWatch
+from substitution_guard.platforms.host.checks import daemon_status
 from substitution_guard.storage.checkpoint import Checkpoint, boot_id
+from substitution_guard.storage.paths import Home
 from substitution_guard.storage.pin import hash_pin
 from substitution_guard.storage.store import FORMAT, Store
 
@@ -162,6 +166,25 @@ def test_commands_reach_it_where_not_even_its_socket_can_be_made(bus, disk, has_
     guard.ctl("pause", stdin=PIN)
     guard.stop()
     guard.ctl("status", status=3)
+
+
+@pytest.mark.parametrize(("guards", "commands"), [("run", ""), ("", "run"), ("run", "other")])
+def test_commands_reach_it_from_another_runtime_folder(processes, monkeypatch, guards, commands):
+    def home_with(runtime):
+        monkeypatch.setenv("XDG_RUNTIME_DIR", runtime and str(processes.folder / runtime))
+        return Home.of_user()
+
+    processes.env["XDG_STATE_HOME"] = str(processes.folder / "state")
+    monkeypatch.setenv("XDG_STATE_HOME", processes.env["XDG_STATE_HOME"])
+    served = home_with(guards)
+    env = {"XDG_RUNTIME_DIR": os.environ["XDG_RUNTIME_DIR"]}
+    daemon = processes.start("guardctl", "run", env=env, stdin=subprocess.DEVNULL)
+    wait_for(lambda: daemon_status(served), "the daemon")
+    assert daemon_status(home_with(commands))["state"] == "learning"
+    daemon.terminate()
+    assert daemon.wait(20) == 0
+    assert daemon_status(home_with(commands)) is None
+    assert not os.path.lexists(served.signpost)
 
 
 @pytest.mark.parametrize("fault", [Disk.fill, Disk.make_read_only])

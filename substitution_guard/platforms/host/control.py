@@ -65,7 +65,7 @@ def _connect(home: Home) -> _socket.socket:
             with short_address(home.socket) as address:
                 connection.connect(address)
         except (FileNotFoundError, ConnectionRefusedError):
-            if home.system_owner or not _reaches_spare(connection, home):
+            if home.system_owner or not _reaches_otherwise(connection, home):
                 raise _not_running(home) from None
         except BlockingIOError:
             raise GuardError(_NO_ANSWER) from None
@@ -77,7 +77,10 @@ def _connect(home: Home) -> _socket.socket:
         return connection
 
 
-def _reaches_spare(connection: _socket.socket, home: Home) -> bool:
+def _reaches_otherwise(connection: _socket.socket, home: Home) -> bool:
+    with suppress(OSError), short_address(home.signpost) as address:
+        connection.connect(address)
+        return True
     with suppress(OSError):
         connection.connect(spare_address(home))
         return peer_uid(connection) == os.geteuid()  # Any user can take such a name.

@@ -55,6 +55,7 @@ def delete_data(home: Home) -> None:
     """With their copies, and whatever was set aside as damaged."""
     for path in (home.store, home.history):
         remove(*home.state.glob(f"{path.stem}.*"))
+    remove(home.signpost)  # A crash leaves it.
 
 
 def keep_or_purge(home: Home, store: PinStore, purge: bool) -> Iterator[str]:
