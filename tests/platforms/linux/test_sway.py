@@ -114,7 +114,12 @@ def test_an_exemption_ends_when_no_window_has_the_focus(sway, guard, has_socket)
     guard.set_profile(policy={"exempt_apps": ["game"]})
     guard.start()
     sway.open_window("game")
-    for command, is_so in (("nop", 1), ("workspace 2", 0), ("workspace 1", 1), ("kill", 0)):
+    for command, is_so in (
+        *(("nop", 1), ("workspace 2", 0), ("workspace 1", 1)),
+        *(("move container to workspace 3", 0), ("workspace 3", 1)),
+        *(("move scratchpad", 0), ("scratchpad show", 1)),
+        *(("scratchpad show", 0), ("scratchpad show", 1), ("kill", 0)),
+    ):
         sway.tell(command)
         wait_for(lambda is_so=is_so: is_exempt(guard) == is_so, f"the focus after {command}")
 

@@ -43,7 +43,7 @@ class SwayFocus(SocketFocus):
 
     def _hear(self, change: str, window: Node) -> None:
         """No event is for a new id, but one comes with any other news of the window."""
-        if change == "close":
+        if change in ("close", "move"):  # Neither tells of the empty workspace that it may leave.
             self._send(_GET_TREE)
         elif change == "focus" or window["focused"]:
             self.moved(_app(window))
