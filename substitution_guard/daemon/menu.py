@@ -61,11 +61,7 @@ class Menu:
         guard = self._guard
         match choice:
             case Choice.LOCK:
-                if not await guard.responder.lock_now():
-                    platform = guard.platform
-                    await platform.notify(
-                        platform.cannot_lock_title, platform.cannot_lock_advice, is_urgent=True
-                    )
+                await guard.responder.lock_now()
             case Choice.GUEST | Choice.PAUSE:
                 if await self._is_approved(choice):
                     guard.pause(60 * MINUTES[choice], is_lent=choice is Choice.GUEST)

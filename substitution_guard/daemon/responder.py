@@ -116,6 +116,12 @@ class Responder:
 
     async def lock_now(self) -> bool:
         """Lock with no alarm. Return as soon as it is known whether that worked."""
+        if not (has_locked := await self._locks_now()):  # A menu or a key binding shows no output.
+            title, advice = self._platform.cannot_lock_title, self._platform.cannot_lock_advice
+            spawn(self._platform.notify(title, advice, is_urgent=True))
+        return has_locked
+
+    async def _locks_now(self) -> bool:
         if self._alarms.is_open:
             self._close_prompt()
             return await self._screen.locks_and_holds(LOCKS_BEFORE_EXIT_WITHIN)

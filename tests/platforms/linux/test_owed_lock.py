@@ -8,6 +8,7 @@ import time
 from Xlib import X
 
 from substitution_guard.events import Move
+from substitution_guard.platforms.screen import GIVES_UP_WITHIN
 from substitution_guard.storage.checkpoint import Checkpoint
 from substitution_guard.storage.store import Store
 
@@ -67,6 +68,16 @@ def test_the_pin_ends_the_retries_of_a_lock_that_never_ends_well(desktop, traine
     assert trained.status()["confidence"] > 0.95
 
 
+def test_a_command_that_hangs_and_then_fails_makes_way_for_a_locker(desktop, trained, tmp_path):
+    script = f"echo >>{(tries := tmp_path / 'tries')}; sleep {GIVES_UP_WITHIN + 1}; exit 1"
+    trained.set_profile(response={"lock_command": ["sh", "-c", script]})
+    trained.start()
+    trained.feed(STRANGER.events(100))
+    wait_for(lambda: "without an unlock" in trained.log.read_text(), "the command's end")
+    wait_for(lambda: nudge(desktop) or desktop.keyboard_is_grabbed(), "i3lock")
+    assert tries.read_text() == "\n"
+
+
 def test_under_a_command_that_hangs_input_is_judged_and_not_learnt(bus, nodes, trained, tmp_path):
     keyboard = nodes.plug(0, KEYBOARD)
     trained.set_profile(response={"lock_command": held_until(tmp_path / "never")})
@@ -93,6 +104,13 @@ def test_what_follows_a_lock_that_was_not_seen_is_not_learnt(guard):
     guard.ctl("feed", stdin=f'{{"t": {time.time()}, "kind": "app", "id": "editor"}}')
     guard.feed(OWNER.events(300, sitting=1))
     assert learnt() > 0 and not notices(guard)
+
+
+def test_a_lock_on_request_that_fails_is_notified(bus, guard):
+    guard.set_profile(response={"lock_command": ["false"]})
+    guard.start()
+    guard.ctl("lock", status=1)
+    wait_for(lambda: "The screen is not locked" in bus.notifications, "the notification")
 
 
 def test_a_command_that_locks_nothing_is_belied_by_the_mouse_alone(desktop, trained, processes):

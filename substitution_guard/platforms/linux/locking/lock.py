@@ -54,6 +54,8 @@ class Locker:
         self._hung: set[Command] = set()
         # The ways that may have locked unseen. To retry them would lock the owner out in a loop.
         self._unseen: set[Way] = set()
+        # The commands that passed for a lock, and then failed. A retry takes them last.
+        self._failed_late: set[Way] = set()
 
     async def lock(self, command: Sequence[str] | None, is_retry: bool = False) -> bool:
         """Try each way in turn, and return whether one locked, which may be after the unlock."""
@@ -64,6 +66,7 @@ class Locker:
             return await asyncio.shield(self._attempt)
         if not is_retry:
             self._unseen.clear()
+            self._failed_late.clear()
         self._attempt = asyncio.create_task(self._try_each_way(command))
         return await self._attempt
 
@@ -96,7 +99,7 @@ class Locker:
         ways += [*self._services, *map(tuple, installed_lockers())]
         self._screen.expects_lock = True
         try:
-            for way in ways:
+            for way in sorted(ways, key=self._failed_late.__contains__):
                 # What is left of a failed locker may still count as a lock, for a moment.
                 if self._screen.is_locked and await self._screen.holds():
                     return True
@@ -127,6 +130,8 @@ class Locker:
         if status is None:
             return _failed(command[0], "it keeps running, but so does the input")
         if time.monotonic() - started >= GIVES_UP_WITHIN:
+            if status > 0:  # Not one that was killed.
+                self._failed_late.add(command)
             return True
         if status:
             return _failed(command[0], f"exit status {status}")
