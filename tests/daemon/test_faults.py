@@ -168,6 +168,18 @@ def test_commands_reach_it_where_not_even_its_socket_can_be_made(bus, disk, has_
     guard.ctl("status", status=3)
 
 
+@pytest.mark.parametrize("fault", [Disk.fill, Disk.make_read_only])
+def test_a_kill_locks_though_the_disk_took_no_checkpoint(bus, disk, tmp_path, fault):
+    guard, locked = disk.guard, tmp_path / "locked"
+    profile = {"response": {"lock_command": ["touch", str(locked)]}}
+    guard.paths.profile.write_text(json.dumps(profile))
+    fault(disk)
+    guard.start()
+    wait_for(guard.deputy, "the deputy")
+    guard.daemon.kill()
+    wait_for(locked.exists, "the lock command")
+
+
 @pytest.mark.parametrize(("guards", "commands"), [("run", ""), ("", "run"), ("run", "other")])
 def test_commands_reach_it_from_another_runtime_folder(processes, monkeypatch, guards, commands):
     def home_with(runtime):

@@ -23,8 +23,8 @@ def told(noted: Note) -> str:
     match event:
         case "start":
             return f"started, with the profile {noted['profile']}"
-        case "stop":
-            return "stopped, while guarding" if noted["was_guarding"] else "stopped"
+        case "stop" | "lock_after_stop":
+            return _stop(noted)
         case "wrong_pin":
             what = "a try while PINs were barred" if noted.get("was_barred") else "a wrong PIN"
             return f"{what} ({noted['where'].replace('_', ' ')})"
@@ -37,6 +37,13 @@ def told(noted: Note) -> str:
         case "answer":
             return f"alarm {noted['alarm']}: that was {noted['answer']}"
     return "an alarm was claimed, with no PIN given" if event == "unproven_claim" else event
+
+
+def _stop(noted: Note) -> str:
+    if noted["event"] == "stop":
+        return "stopped, while guarding" if noted["was_guarding"] else "stopped"
+    did = "was locked" if noted["has_locked"] else "could not be locked"
+    return f"the guard had ended while guarding, and the screen {did}"
 
 
 def _spell(noted: Note) -> str:

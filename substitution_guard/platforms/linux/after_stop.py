@@ -5,11 +5,15 @@ import os
 import sys
 import time
 from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+from tempfile import TemporaryFile
 
 import structlog
 
 from ...errors import GuardError
 from ...storage.checkpoint import Checkpoint
+from ...storage.history import History
 from ...storage.paths import APPLICATION, Home, make_private
 from ...storage.store import Store
 from ..host.control import request
@@ -35,6 +39,7 @@ LOGOUT_TAKES = 15
 SPARES_REST = 5.0
 # Names the session that seemed to be logging out, when this is a second look.
 SECOND_LOOK = "GUARD_STOPPED_IN"
+_ROOM_FOR_A_WRITE = 1 << 16
 _SPARE_AGENT = (
     *(
         "--collect",
@@ -72,9 +77,23 @@ def lock_after_stop(home: Home) -> None:
 
 def _was_guarding(home: Home) -> bool:
     try:
-        return Checkpoint.read(Store(home.store)).stop_must_lock
+        checkpoint = Checkpoint.read(Store(home.store))
     except GuardError:  # Spoiling the store must not be a way round either.
         return True
+    if not checkpoint.is_guarding and _refuses_writes(home.state):  # Then it may be out of date.
+        from .standalone import last_profile
+
+        checkpoint = replace(checkpoint, is_guarding=last_profile(home).policy.respond)
+    return checkpoint.stop_must_lock
+
+
+def _refuses_writes(folder: Path) -> bool:
+    try:
+        with TemporaryFile(dir=folder) as probe:
+            probe.write(bytes(_ROOM_FOR_A_WRITE))
+    except OSError:
+        return folder.exists()
+    return False
 
 
 def _unit_sees_to_it(home: Home) -> bool:
@@ -125,10 +144,13 @@ def _bring_agent_back(home: Home) -> None:
 
 
 async def _lock(home: Home) -> None:
-    from .standalone import Standalone
+    from .standalone import Standalone, last_profile
 
-    async with Standalone.of(home) as desktop:
-        await tell_of_stop(await desktop.lock_doggedly())
+    async with Standalone.of(home, last_profile(home)) as desktop:
+        has_locked = await desktop.lock_doggedly()
+        # A guard that is killed cannot note its own stop.
+        History(home.history).note("lock_after_stop", has_locked=has_locked)
+        await tell_of_stop(has_locked)
 
 
 async def tell_of_stop(has_locked: bool) -> None:

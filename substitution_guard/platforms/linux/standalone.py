@@ -24,16 +24,16 @@ TRIES_FOR = 45.0
 
 
 class Standalone:
-    def __init__(self, home: Home) -> None:
+    def __init__(self, home: Home, profile: Profile) -> None:
         self._screen = Screen()
-        self._desktop = Desktop(Wiring(home, self._screen), stored_profile(home))
+        self._desktop = Desktop(Wiring(home, self._screen), profile)
         self.supervisor = Supervisor()
 
     @classmethod
     @asynccontextmanager
-    async def of(cls, home: Home) -> AsyncIterator[Self]:
+    async def of(cls, home: Home, profile: Profile | None = None) -> AsyncIterator[Self]:
         """Run the collectors, which alone can tell a lock. What they read is thrown away."""
-        desktop = cls(home)
+        desktop = cls(home, profile or stored_profile(home))
         await desktop.supervisor.replace(desktop._desktop.make_collectors(), START_WITHIN)
         try:
             yield desktop
@@ -67,3 +67,11 @@ def stored_profile(home: Home) -> Profile:
             return profile_from_dump(facts["profile"]["settings"])
         return load_profile(own_profile(home.profile))
     return load_profile()
+
+
+def last_profile(home: Home) -> Profile:
+    """Return the one that the last guard ran with, which `run --profile` may have named."""
+    with suppress(GuardError, OSError):
+        if last := Store(home.store).facts().get("profile"):
+            return profile_from_dump(last["settings"])
+    return stored_profile(home)

@@ -1,5 +1,6 @@
 """With no systemd, stopping a guard that is guarding still locks the screen."""
 
+import json
 import signal
 import time
 
@@ -25,6 +26,17 @@ def test_a_signal_locks_and_says_so(bus, desktop, trained, how):
     trained.daemon.wait(30)
     assert wait_for(lambda: bus.notifications, "the notice") == ["The guard has stopped"]
     assert "the guard was stopped" in trained.log.read_text()
+    assert "while guarding" in " ".join(trained.ctl("history").stdout.split())
+
+
+def test_a_kill_locks_by_the_profile_that_was_named(trained, tmp_path):
+    named, locked = tmp_path / "named.yaml", tmp_path / "locked"
+    named.write_text(json.dumps({"response": {"lock_command": ["touch", str(locked)]}}))
+    trained.start("--profile", named)
+    wait_for(trained.deputy, "the deputy")
+    wait_for(lambda: Checkpoint.read(Store(trained.paths.store)).is_guarding, "the checkpoint")
+    trained.daemon.kill()
+    wait_for(locked.exists, "the lock command")
 
 
 @pytest.mark.parametrize("why", ["learning", "paused", "approved"])
