@@ -5,8 +5,10 @@ import io
 import time
 from collections.abc import AsyncIterator, Iterator
 
+from ..engine.patterns import is_listed
 from ..errors import BadInput
-from ..events import Ambient, Companion, Event, Hands, Move
+from ..events import Ambient, App, Companion, Event, Hands, Move
+from ..platforms.focus import UNKNOWN
 from ..platforms.patience import Patience
 from ..storage.traces.reader import LONGEST_LINE, parse_line, plain_events
 from .guard import Guard
@@ -15,6 +17,8 @@ _READ_SIZE = 1 << 16
 LINES_A_TURN = 200
 # A socket holds about 280 small writes, and then makes its sender wait.
 LINES_A_REST = 150
+# One that leaves sooner was run to report one thing, and has not died.
+STAYS_FOR = 3.0
 
 
 class Sensor:
@@ -27,6 +31,8 @@ class Sensor:
         self._has_input = self._is_pointing = False
         # One that sends anything but input may have news of a snatch, which cannot wait.
         self._may_wait = True
+        self._came_at = time.monotonic()
+        self._app: str | None = None
 
     async def serve(self) -> dict[str, int]:
         try:
@@ -40,7 +46,16 @@ class Sensor:
                         self._take(event)
         finally:
             self._guard.sight.count_sensor(-self._has_input)
+            if time.monotonic() - self._came_at > STAYS_FOR:
+                self._end_exemption()
         return {"read": self._read, "ignored": self._ignored}
+
+    def _end_exemption(self) -> None:
+        """Nothing is left to say when the application that it named loses the focus."""
+        engine = self._guard.policy.engine
+        situation, settings = engine.sitting.situation, engine.settings
+        if is_listed(self._app, settings.exempt_apps) and situation.is_exempt(settings):
+            situation.follow(App(engine.now, UNKNOWN))
 
     def _singly(self, block: bytes) -> Iterator[Event | None]:
         for number, line in enumerate(io.BytesIO(block), self._number + 1):
@@ -73,6 +88,8 @@ class Sensor:
         guard, is_input = self._guard, isinstance(event, Hands)
         self._may_wait &= is_input
         self._is_pointing = type(event) is Move
+        if type(event) is App:
+            self._app = event.id
         if not guard.platform.trusts_session:
             if is_input:
                 why = "system mode takes no key, tap or pointer"

@@ -2,17 +2,21 @@
 
 import json
 import threading
+import time
 from contextlib import ExitStack
 
 import pytest
 
 from substitution_guard.daemon import requests, server
+from substitution_guard.daemon.sensor import STAYS_FOR
 from substitution_guard.errors import BadInput, GuardError
+from substitution_guard.events import App
 from substitution_guard.platforms.host.control import as_line, connect
 from substitution_guard.storage.traces.reader import LONGEST_LINE
 
 from ..generated.typing import STRANGER
-from ..support import wait_for
+from ..rigs.focus import is_exempt
+from ..support import as_lines, wait_for
 
 FEED = as_line({"command": "feed"})
 RUBBISH = {
@@ -114,3 +118,15 @@ def test_a_flood_starves_nobody(forked):
     finally:
         stop.set()
         flooder.join()
+
+
+def test_an_exemption_ends_with_the_sensor_that_follows_the_focus(guard):
+    guard.set_profile(policy={"exempt_apps": ["game"]})
+    guard.start()
+    with connect(guard.paths) as sensor:
+        sensor.sendall(FEED + as_lines([App(time.time(), "game")]).encode())
+        wait_for(lambda: is_exempt(guard), "the exemption")
+        time.sleep(STAYS_FOR)
+    wait_for(lambda: not is_exempt(guard), "its end")
+    guard.feed([App(time.time(), "game")])
+    assert is_exempt(guard)
