@@ -1,7 +1,8 @@
 """A model for each input device, since timing belongs partly to the hardware."""
 
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from typing import Generic, Protocol, TypeVar
 
 import numpy as np
@@ -10,6 +11,16 @@ from ..classifiers.arrays import Arrays, nest, unnest
 
 UNNAMED = ""
 MOST_DEVICES = 16
+
+
+def migrated(names: Sequence[str]) -> list[str]:
+    """Return stored names as collectors give them. On X11, version 0.1.0 took UTF-8 for Latin-1."""
+    mended = {name: name for name in names}
+    for name in mended:
+        with suppress(UnicodeError):
+            if (right := name.encode("latin-1").decode()) not in mended:
+                mended[name] = right
+    return [mended[name] for name in names]
 
 
 class DeviceModel(Protocol):
@@ -38,7 +49,7 @@ class Devices(Generic[Model]):
         self._matched: Counter[str] = Counter()
         self.models: dict[str, Model] = {}
         if stored is not None:
-            for number, name in enumerate(stored["devices"].tolist()):
+            for number, name in enumerate(migrated(stored["devices"].tolist())):
                 self.models[name] = build(unnest(str(number), stored))
 
     def dump(self) -> Arrays:

@@ -17,7 +17,7 @@ from ..classifiers.calibration import logistic, logit
 from ..events import Event
 from ..fusion.rules import fuser
 from .base import Model, Opinion, Sample, VectorModel, Watch
-from .devices import UNNAMED
+from .devices import UNNAMED, migrated
 from .reservoir import Reservoir
 
 if TYPE_CHECKING:  # It is loaded only for a profile that chooses members.
@@ -58,7 +58,8 @@ class Configurable(Model[Windowed[Sample]]):
         self._trained: Arrays = {}
         self._ensemble: Ensemble | None = None
         if trained := unnest("ensemble", stored or {}):
-            self.install(trained)
+            (device,) = migrated([str(trained["device"])])
+            self.install({**trained, "device": np.array(device)})
 
     def dump(self) -> Arrays:
         own = nest("reservoir", self._reservoir.dump()) | nest("ensemble", self._trained)

@@ -6,7 +6,7 @@ from random import Random
 import numpy as np
 
 from ..classifiers.arrays import Arrays, Floats
-from .devices import UNNAMED
+from .devices import UNNAMED, migrated
 
 CAPACITY = 600
 
@@ -16,7 +16,8 @@ class Reservoir:
         self._rows: list[tuple[str, Floats]] = []
         self.seen = 0
         if stored:
-            self._rows = list(zip(stored["devices"].tolist(), stored["vectors"], strict=True))
+            devices = migrated(stored["devices"].tolist())
+            self._rows = list(zip(devices, stored["vectors"], strict=True))
             self.seen = int(stored["seen"])
 
     def dump(self) -> Arrays:

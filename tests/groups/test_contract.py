@@ -51,6 +51,22 @@ def test_untaught_it_has_no_opinion(name):
         assert not any(map(Engine(owner, profile, learns=False).observe, trace))
 
 
+@pytest.mark.parametrize("name", ["typing", "pointer"])
+@pytest.mark.parametrize(
+    ("stored", "opened"),
+    [
+        ({"Zoë®".encode().decode("latin-1")}, {"Zoë®"}),
+        ({"Zoë", "鍵盤"}, {"Zoë", "鍵盤"}),
+        ({"ZoÃ«", "Zoë"}, {"ZoÃ«", "Zoë"}),
+    ],
+)
+def test_a_model_under_a_name_that_x11_garbled_goes_to_its_device(name, stored, opened):
+    owner = enrolled(*(examples(name, device)[0] for device in stored))
+    restored = Owner(SECRET, {name: unpack(pack(owner.groups[name].dump()))})
+    assert restored.groups[name].devices() - {""} == opened
+    assert restored.groups[name].progress == owner.groups[name].progress
+
+
 @every_group
 def test_what_it_learns_is_stored_whole_and_judging_changes_none_of_it(name):
     owner, profile = enrolled(*examples(name, "mine")), profile_from("")

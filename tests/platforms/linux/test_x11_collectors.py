@@ -103,3 +103,10 @@ def test_the_server_clock_keeps_differences_and_survives_its_wrap():
     first = clock.unix_time(2**32 - 100, now=1000.0)
     assert clock.unix_time(2**32 - 20, now=1000.5) - first == pytest.approx(0.08)
     assert clock.unix_time(50, now=1000.6) == pytest.approx(1000.6)
+
+
+def test_a_devices_name_is_the_one_that_xinput_shows(desktop, guard, processes):
+    assert processes.start("xinput", "create-master", "Zoë®s 鍵盤").wait(30) == 0
+    guard.start()
+    names = wait_for(lambda: guard.status()["devices"], "the devices")
+    assert "Zoë®s 鍵盤 XTEST keyboard" in [one["name"] for one in names]

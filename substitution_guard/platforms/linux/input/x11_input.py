@@ -87,8 +87,10 @@ class X11Input(Collector):
                 ]
             )
             listed = display.xinput_query_device(xinput.AllDevices).devices
-            devices = {info.deviceid: raw.Device(info.name, _is_absolute(info)) for info in listed}
-            self._names = sorted({info.name for info in listed if info.use in _SLAVES})
+            devices = {
+                info.deviceid: raw.Device(_name(info), _is_absolute(info)) for info in listed
+            }
+            self._names = sorted({_name(info) for info in listed if info.use in _SLAVES})
             fd = os.dup(display.fileno())
             unread = bytes(display.display.data_recv)
         os.set_blocking(fd, False)
@@ -105,6 +107,11 @@ def _require_xinput(display: Display) -> None:
     )
     if (version.major_version, version.minor_version) < (2, 2):
         raise Absent("the X server's XInput is older than 2.2")
+
+
+def _name(info: Any) -> str:
+    """The server passes on the kernel's UTF-8, which python-xlib takes for Latin-1."""
+    return str(info.name).encode("latin-1").decode(errors="replace")
 
 
 def _is_absolute(info: Any) -> bool:
