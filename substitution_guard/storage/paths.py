@@ -22,6 +22,7 @@ class Home(NamedTuple):
     def at(cls, folder: Path | None) -> Self:
         """Keep everything in `folder`, or else where system mode or XDG has it."""
         if folder is not None:
+            folder = Path(os.path.expanduser(folder))  # noqa: PTH111  No shell does for --home=~/x.
             return cls(folder / "profile.yaml", folder / "state", folder / "state")
         if SYSTEM_PROFILES.is_dir():
             user = os.environ.get("SUDO_USER") if os.geteuid() == 0 else None

@@ -13,7 +13,7 @@ _COST = (2**14, 8, 5)
 _RUNS = (
     *("01234567890123456789", "13579", "024680", "147258369", "2580", "159753", "789456123"),
     *("abcdefghijklmnopqrstuvwxyz", "qwertyuiop", "qwertz", "azerty", "asdfghjkl", "zxcvbnm"),
-    *("password", "letmein", "abc123"),
+    *("password", "letmein", "abc123", "1q2w3e4r5t", "1qaz2wsx"),
 )
 
 
@@ -25,7 +25,7 @@ def check_pin_form(pin: str) -> None:
 def why_guessable(pin: str) -> str | None:
     """Say why a stranger would try this one early, if they would."""
     text = pin.lower()
-    if re.fullmatch(r"(.{1,3})\1+|((.)\3+){2,3}", text):
+    if re.fullmatch(r"(.{1,4})\1+|((.)\3+){2,3}", text) or text == text[::-1]:
         return "it repeats itself"
     if any(text in run or text[::-1] in run for run in _RUNS):
         return "it is a well-known run of keys"

@@ -164,6 +164,12 @@ def test_without_a_home_the_xdg_places_are_used(processes, tmp_path, traces):
     assert (tmp_path / "xdg" / "substitution-guard" / "guard.db").exists()
 
 
+def test_a_home_may_begin_with_a_tilde_that_no_shell_has_expanded(processes, tmp_path, traces):
+    command = ["guardctl", "--home=~/mine", "enroll", traces[0]]
+    subprocess.run(command, env=processes.env, cwd=tmp_path, check=True)
+    assert (processes.folder / "mine/state/guard.db").exists()
+
+
 def test_a_device_is_forgotten_by_the_name_that_is_shown(guard):
     guard.enroll(OWNER.events(100, device="odd\n  name"))
     (told,) = guard.ctl("forget", "--device", "x", status=2).stderr.splitlines()

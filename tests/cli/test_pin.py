@@ -8,7 +8,11 @@ from ..rigs.guard import PIN
 
 
 @pytest.mark.parametrize(
-    "pin", ["1111", "1234", "654321", "1212", "112233", "123123", "2580", "1987", "Qwerty"]
+    "pin",
+    [
+        *("1111", "1212", "112233", "123123", "12341234", "1221", "123321"),
+        *("1234", "654321", "2580", "Qwerty", "1q2w3e4r", "1987"),
+    ],
 )
 def test_these_are_among_the_first_guesses(pin):
     assert why_guessable(pin)

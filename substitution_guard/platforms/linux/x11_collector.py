@@ -86,4 +86,6 @@ def _connect(name: str) -> Display:
     try:
         return open_local_display(number)
     except error.DisplayError as why:
-        raise Unavailable(f"cannot open X display {name}: {getattr(why, 'msg', why)}") from None
+        said = getattr(why, "msg", why)  # Bytes, if it is the server's own reason.
+        reason = said.decode(errors="replace").strip() if isinstance(said, bytes) else said
+        raise Unavailable(f"cannot open X display {name}: {reason}") from None

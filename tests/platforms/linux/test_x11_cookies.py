@@ -28,6 +28,7 @@ def test_entries_for_any_host_and_any_display_count(processes, guard, tmp_path):
         cookies.write_bytes(content)
         xinput = subprocess.run("xinput", env=processes.env, capture_output=True)
         guard.start()
-        assert guard.status()["collectors"]["x11"]["available"] == is_let_in
+        health = guard.status()["collectors"]["x11"]
+        assert health["available"] == is_let_in and "b'" not in health["detail"]
         assert (xinput.returncode == 0) == is_let_in
         guard.stop()
