@@ -19,6 +19,7 @@ from ..support import wait_for
 NEVER_RESIDENT = {
     *("pydantic", "yaml", "click", "rich", "scipy", "_ssl", "_hashlib", "decimal", "uuid"),
     *("numpy.random", "numpy.ma", "Xlib.ext.randr", "substitution_guard.fusion.ensemble"),
+    "tempfile",
 }
 # It notes each module that a process imports, in a file named for the process.
 WITNESS = """import os, sys

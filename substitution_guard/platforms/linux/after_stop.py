@@ -7,7 +7,6 @@ import time
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
-from tempfile import TemporaryFile
 
 import structlog
 
@@ -88,6 +87,8 @@ def _was_guarding(home: Home) -> bool:
 
 
 def _refuses_writes(folder: Path) -> bool:
+    from tempfile import TemporaryFile  # The resident guard imports this module too.
+
     try:
         with TemporaryFile(dir=folder) as probe:
             probe.write(bytes(_ROOM_FOR_A_WRITE))
