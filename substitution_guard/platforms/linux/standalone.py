@@ -31,9 +31,9 @@ class Standalone:
 
     @classmethod
     @asynccontextmanager
-    async def of(cls, home: Home, profile: Profile | None = None) -> AsyncIterator[Self]:
+    async def of(cls, home: Home, profile: Profile) -> AsyncIterator[Self]:
         """Run the collectors, which alone can tell a lock. What they read is thrown away."""
-        desktop = cls(home, profile or stored_profile(home))
+        desktop = cls(home, profile)
         await desktop.supervisor.replace(desktop._desktop.make_collectors(), START_WITHIN)
         try:
             yield desktop

@@ -56,7 +56,7 @@ async def _examine(
         health = status["collectors"]
         profile = profile_from_dump(request(home, "profile")["settings"])
     elif not home.system_owner:
-        async with Standalone.of(home) as desktop:
+        async with Standalone.of(home, profile) as desktop:
             health = desktop.supervisor.health()
     found = [_collector(name, one) for name, one in health.items()]
     if home.system_owner and os.geteuid() == 0:
@@ -177,7 +177,7 @@ async def _real_lock(home: Home, status: Status | None) -> Check:
     if status is not None:
         has_locked = request(home, "lock", patience=None)["locked"]
     else:
-        async with Standalone.of(home) as desktop:
+        async with Standalone.of(home, stored_profile(home)) as desktop:
             has_locked = await desktop.lock()
     if has_locked:
         return Check("lock", True, "the screen was seen to lock")
