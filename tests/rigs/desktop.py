@@ -39,6 +39,8 @@ class Desktop:
     def __init__(self, processes):
         self.processes, self.server = processes, start_xvfb(processes)
         self.display = Display(f"unix/{processes.env['DISPLAY']}")
+        # Else a new window gets a destroyed one's id, while openbox is still tidying that away.
+        self.display.display.free_resource_id = lambda _: None
         self.root = self.display.screen().root
         self.manager = processes.start("openbox", stderr=subprocess.DEVNULL)
         self._await_window_manager()
