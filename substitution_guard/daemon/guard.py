@@ -239,10 +239,12 @@ class Guard:
 
     async def sync(self) -> None:
         """Save what has been learnt and scored, and take up what commands have stored."""
-        if await self.models.sync(self.policy.engine.learner.changed):
-            self._renew_engine()
-        self._models_changed.set()
-        await self._save_history()
+        try:
+            if await self.models.sync(self.policy.engine.learner.changed):
+                self._renew_engine()
+            self._models_changed.set()
+        finally:  # The history is another file, and at a stop this is an alarm's last chance.
+            await self._save_history()
 
     def settle(self) -> None:
         """Announce a new state, and see that whatever has changed gets saved."""

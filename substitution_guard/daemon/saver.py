@@ -54,7 +54,6 @@ class Saver:
             await asyncio.sleep(SAVE_AFTER)
             self._due.clear()
             await self.save()
-            return_freed_memory()
 
     async def keep_news(self, has_news: asyncio.Event, save: Callable[[], Awaitable[None]]) -> None:
         while True:

@@ -17,6 +17,7 @@ from substitution_guard.groups.typing.keys import KeyModel
 from substitution_guard.groups.typing.watch import KeyWatch
 from substitution_guard.platforms.host.checks import daemon_status
 from substitution_guard.storage.checkpoint import Checkpoint, boot_id
+from substitution_guard.storage.database import DiskFault
 from substitution_guard.storage.paths import Home
 from substitution_guard.storage.pin import hash_pin
 from substitution_guard.storage.store import FORMAT, Store
@@ -278,6 +279,19 @@ def test_a_failed_save_is_tried_again_with_no_more_input(forked, monkeypatch, tm
     (tmp_path / "mended").touch()
     wait_for(lambda: not notices(forked), "the save")
     assert Store(forked.paths.store).read().models["typing"] != whole_contents().models["typing"]
+
+
+def test_an_alarm_is_saved_at_a_stop_though_the_models_cannot_be(forked, monkeypatch):
+    def refuse(_):
+        raise DiskFault("in use by another process")
+
+    monkeypatch.setattr(saver, "NEWS_GATHERS_FOR", 3600)
+    with monkeypatch.context() as in_the_daemon:
+        in_the_daemon.setattr(Store, "generation", refuse)
+        forked.start()
+    forked.feed(STRANGER.events(300))
+    forked.stop()
+    assert StoreClient(forked.paths, input).past().alarms
 
 
 @pytest.mark.parametrize("when", ["before it starts", "while it runs"])
