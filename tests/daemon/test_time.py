@@ -85,6 +85,12 @@ def test_a_new_time_zone_is_taken_up_without_a_restart(monkeypatch):
     follow_time_zone()
 
 
+# libfaketime 0.9.10 spoils the absolute deadline that `time.sleep` gives the kernel: EINVAL.
+SLEEP_BY_SELECT = """import select, time
+time.sleep = lambda seconds: select.select([], [], [], seconds) and None
+"""
+
+
 @pytest.fixture
 def set_clock(processes, tmp_path):
     """Ask for this after whatever is to keep the true time."""
@@ -94,7 +100,10 @@ def set_clock(processes, tmp_path):
         (tmp_path / "draft").rename(tmp_path / "clock")
 
     set_clock("+0")
+    (site := tmp_path / "site").mkdir()
+    (site / "sitecustomize.py").write_text(SLEEP_BY_SELECT)
     processes.env |= {
+        "PYTHONPATH": str(site),
         "LD_PRELOAD": str(next(Path("/usr/lib").glob("*/faketime/libfaketimeMT.so.1"))),
         "FAKETIME_TIMESTAMP_FILE": str(tmp_path / "clock"),
         "FAKETIME_NO_CACHE": "1",
