@@ -1,5 +1,6 @@
 """`guardctl`. Its commonest command lines are run without click, which is slow to load."""
 
+import atexit
 import gc
 import os
 import sys
@@ -17,13 +18,13 @@ class _Main:
     ) -> Any:
         # The arrays are small: a pool of BLAS threads would only cost memory and wake-ups.
         os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+        atexit.register(gc.freeze)  # Else Python takes a tenth as long again to tidy up.
         mend_streams()
         shortcut = None if options else shortcut_for(sys.argv[1:] if args is None else list(args))
         if shortcut is None:
             return self.main(args, prog_name, **options)
         try:
             shortcut()
-            gc.freeze()  # Else Python takes a tenth as long again to tidy up.
         except (Exception, KeyboardInterrupt) as error:
             from .commands import end_with
 
