@@ -1,6 +1,8 @@
 """ROC and keys-to-lock curves. Needs the `plot` extra."""
 
 from collections.abc import Sequence
+from itertools import cycle, product
+from math import ceil
 from pathlib import Path
 
 import numpy as np
@@ -12,6 +14,9 @@ from .papers.roc import detection
 from .protocols import PROTOCOLS, Result
 from .replaying import ATTACK_KEYS
 from .tallies import pooled, share_caught
+
+_STYLES = list(product(("-", "--", ":", "-."), (f"C{n}" for n in range(10))))
+_NAMES_IN_A_COLUMN = 18
 
 
 def draw_roc(results: Sequence[Result], path: Path) -> None:
@@ -38,12 +43,13 @@ def draw_keys_to_lock(results: Sequence[Result], path: Path) -> None:
 
 
 def _draw(xs: Sequence[float], curves: dict[str, list[float]], label: str, path: Path) -> None:
-    figure = Figure(figsize=(7, 4.4), layout="constrained")
+    figure = Figure(figsize=(7, 4.4))
     axes = figure.subplots()
-    for name, ys in curves.items():
-        axes.semilogx(xs, ys, label=name.replace("$", r"\$"))
+    for (name, ys), (dashes, colour) in zip(curves.items(), cycle(_STYLES)):
+        axes.semilogx(xs, ys, dashes, color=colour, label=name.replace("$", r"\$"))
     axes.set(xlabel=label, ylabel="share of impostors caught", ylim=(0, 1.01))
     axes.grid(alpha=0.3)
-    if curves:
-        axes.legend(loc="lower right", fontsize="small")
-    figure.savefig(path, dpi=DPI)
+    if curves:  # There may be dozens, so the picture grows to hold their names beside the axes.
+        columns = ceil(len(curves) / _NAMES_IN_A_COLUMN)
+        axes.legend(loc="upper left", bbox_to_anchor=(1, 1), fontsize="small", ncols=columns)
+    figure.savefig(path, dpi=DPI, bbox_inches="tight")

@@ -70,8 +70,9 @@ def corpus(tmp_path_factory):
 
 def test_every_protocol_runs_and_tells_very_different_people_apart(guard, corpus, tmp_path):
     options = ("--jobs", "1", "--figures", tmp_path / "figures")
-    (report,) = guard.json_lines("evaluate", corpus, *options)
-    results = {result["protocol"]: result for result in report["results"]}
+    done = guard.ctl("evaluate", corpus, *options, "--json")
+    assert "Warning" not in done.stderr  # As matplotlib gives when the legend crowds the axes out.
+    results = {result["protocol"]: result for result in json.loads(done.stdout)["results"]}
     phones = (Touch, Tap, Motion)  # test_phone.py has theirs.
     assert list(results) == [name for name in PROTOCOLS if PROTOCOLS[name].kind not in phones]
     assert "too few other people" in results.pop("other-study")["skipped"]
