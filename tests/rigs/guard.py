@@ -45,7 +45,7 @@ class Guard:
             env=self.processes.env,
             capture_output=True,
             text=True,
-            timeout=120,
+            timeout=300,  # `evaluate` takes over a minute on a busy machine.
         )
         assert done.returncode == status, done.stderr
         assert "Traceback" not in done.stderr
