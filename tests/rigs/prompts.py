@@ -16,18 +16,19 @@ def settings(**changes):
     return load_profile().response.model_copy(update={"pin_deadline": 60} | changes)
 
 
-class ScriptedPinentry:
+class WaitingPinentry:
     def __init__(self, processes):
         self._told, self._entries = processes.folder / "told", processes.folder / "entries"
         self._told.touch()
         os.mkfifo(self._entries)
+        # Opened to write as well, or the last entry's writer could close it on the next prompt.
         script = f"""echo OK
         while read -r line; do
             echo "$line" >>{self._told}
-            [ "$line" = GETPIN ] && read -r entry <{self._entries} && echo "D $entry"
+            [ "$line" = GETPIN ] && read -r entry <>{self._entries} && echo "D $entry"
             echo OK
         done"""
-        self.command = [str(put_on_path(processes, "scripted-pinentry", script))]
+        self.command = [str(put_on_path(processes, "waiting-pinentry", script))]
 
     @property
     def shown(self):

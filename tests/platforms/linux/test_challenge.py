@@ -11,7 +11,7 @@ from substitution_guard.platforms.linux.locking import challenge
 
 from ...rigs.desktop import adopt_environment
 from ...rigs.guard import PIN
-from ...rigs.prompts import TYPING, ScriptedPinentry, settings
+from ...rigs.prompts import TYPING, WaitingPinentry, settings
 from ...support import wait_for
 
 WRONG, CHECKING = "Wrong PIN. Tries left: 2", "Checking the PIN. If this stays open, it was wrong"
@@ -29,7 +29,7 @@ WRONG, CHECKING = "Wrong PIN. Tries left: 2", "Checking the PIN. If this stays o
 def test_a_wrong_pin_is_called_wrong_where_no_retyped_one_can_go_astray(
     processes, bus, monkeypatch, display, check, remarks
 ):
-    pinentry = ScriptedPinentry(processes)
+    pinentry = WaitingPinentry(processes)
     adopt_environment(processes, monkeypatch)
     monkeypatch.setattr(challenge, "PAUSE", 0)
 

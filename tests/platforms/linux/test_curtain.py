@@ -14,7 +14,7 @@ from substitution_guard.platforms.screen import Screen
 from ...generated.typing import ANOTHER, STRANGER
 from ...rigs.desktop import ESCAPE, adopt_environment
 from ...rigs.fingerprint import FingerprintReader
-from ...rigs.prompts import TYPING, ScriptedPinentry, settings
+from ...rigs.prompts import TYPING, WaitingPinentry, settings
 from ...support import wait_for
 
 SECRET, SLATE, LOCKER = 0xFF0001, 0x20242C, 0x0000FE
@@ -106,7 +106,7 @@ def test_it_comes_down_when_the_guard_hangs_or_dies(desktop, trained):
 
 
 def test_it_does_not_go_on_hiding_a_prompt_that_it_cannot_find(desktop, processes, monkeypatch):
-    pinentry = ScriptedPinentry(processes)
+    pinentry = WaitingPinentry(processes)
     adopt_environment(processes, monkeypatch)
     open_secret(desktop)
 

@@ -16,7 +16,7 @@ from substitution_guard.storage.paths import Home
 from ...rigs.desktop import adopt_environment
 from ...rigs.fingerprint import ENROL, FOR_OTHERS, VERIFY, FingerprintReader
 from ...rigs.guard import PIN
-from ...rigs.prompts import TYPING, ScriptedPinentry, settings
+from ...rigs.prompts import TYPING, WaitingPinentry, settings
 from ...support import ROOT, wait_for
 
 
@@ -30,7 +30,7 @@ def reader(processes, bus, monkeypatch):
 
 @pytest.fixture
 def pinentry(processes):
-    return ScriptedPinentry(processes)
+    return WaitingPinentry(processes)
 
 
 def challenge(reader, pinentry, person, **changes):

@@ -112,7 +112,7 @@ def test_a_pause_takes_the_pin_and_resuming_does_not(bus, tray, forked, tmp_path
 
 
 def test_doubt_does_not_show_until_it_is_an_alarm(bus, tray, trained, processes):
-    guard, pinentry = trained, prompts.ScriptedPinentry(processes)
+    guard, pinentry = trained, prompts.WaitingPinentry(processes)
     guard.set_profile(policy={"lock_below": 0}, response={"pinentry": pinentry.command})
     give_a_pin(guard)
     guard.start()
