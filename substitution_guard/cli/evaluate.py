@@ -3,8 +3,9 @@
 import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import ProcessPoolExecutor
-from multiprocessing import get_context
+from multiprocessing import get_context, parent_process
 from pathlib import Path
+from threading import Thread
 from typing import Any
 
 import click
@@ -69,7 +70,8 @@ def evaluate(
 
     results: list[protocols.Result] = []
     # Spawned, because the progress bar's thread makes forking unsafe.
-    workers = ProcessPoolExecutor(jobs or len(os.sched_getaffinity(0)), get_context("spawn"))
+    jobs = jobs or len(os.sched_getaffinity(0))
+    workers = ProcessPoolExecutor(jobs, get_context("spawn"), initializer=_end_with_parent)
     with workers, progress_bar() as progress:
         bar = progress.add_task("")
 
@@ -107,6 +109,17 @@ def _check(kind: str, given: Sequence[str], known: Sequence[str]) -> None:
     for name in given:
         if name not in known:
             raise BadInput(f"no {kind} is called {name}; {suggest(name, known)}")
+
+
+def _end_with_parent() -> None:
+    """A worker would otherwise wait for ever once the command is killed, holding its traces."""
+
+    def watch() -> None:
+        if (parent := parent_process()) is not None:
+            parent.join()
+            os._exit(1)
+
+    Thread(target=watch, daemon=True).start()
 
 
 def _print_reports(reports: Sequence[Report]) -> None:

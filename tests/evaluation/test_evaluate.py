@@ -2,6 +2,7 @@
 
 import json
 import math
+import subprocess
 
 import pytest
 
@@ -25,7 +26,8 @@ from ..generated.apps import DAY, MONDAY, Worker
 from ..generated.mobility import Resident
 from ..generated.pointer import Hand
 from ..generated.typing import OWNER, STRANGER, Typist
-from ..support import write_trace
+from ..rigs.processes import children, is_running
+from ..support import wait_for, write_trace
 
 
 def write_person(folder, **parts):
@@ -99,6 +101,16 @@ def test_the_profile_is_the_one_measured_and_the_table_fits_a_terminal(guard, co
     assert "100.0%" in shown
     assert "Skipped desk (x): it needs sets of commands" in shown
     assert max(map(len, shown.splitlines())) <= 80
+
+
+def test_no_worker_outlives_a_kill(processes, corpus):
+    command = ("guardctl", "evaluate", corpus / "typing-x", "--jobs", "1")
+    evaluating = processes.start(*command, stderr=subprocess.PIPE)
+    assert evaluating.stderr.readline().startswith(b"1/")
+    workers = children(evaluating.pid)
+    assert workers
+    evaluating.kill()
+    wait_for(lambda: not any(map(is_running, workers)), "the workers to end")
 
 
 def test_bad_input_is_named(guard, corpus, tmp_path):
