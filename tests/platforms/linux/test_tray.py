@@ -106,7 +106,8 @@ def test_a_pause_takes_the_pin_and_resuming_does_not(bus, tray, forked, tmp_path
     pinentry.will_enter("0001", "0002", "0003", PIN)
     tray.choose("Lend")
     assert "three wrong PINs" in await_notice(bus, NOT_PAUSED, 2)
-    tray.choose("Lend")
+    # A click is ignored until the guard has heard that the last one's notice is shown.
+    wait_for(lambda: tray.choose("Lend") or "too many wrong" in str(bus.notifier.shown), "the bar")
     assert "too many wrong PINs" in await_notice(bus, NOT_PAUSED, 3)
     assert forked.state() == "guarding" and not forked.status()["last_alarm"]
 
