@@ -3,6 +3,7 @@
 import os
 import subprocess
 import time
+from random import SystemRandom
 
 from Xlib import X, error
 from Xlib.display import Display
@@ -24,15 +25,16 @@ def adopt_environment(processes, monkeypatch):
 
 
 def start_xvfb(processes, *more):
-    reader, writer = os.pipe()
+    """Its own choice, the lowest free number, may be one that another test's guard still tries."""
     options = ("-screen", "0", "1024x768x24", "-nolisten", "tcp", "-noreset", *more)
-    server = processes.start(
-        "Xvfb", "-displayfd", str(writer), *options, pass_fds=[writer], stderr=subprocess.DEVNULL
-    )
-    os.close(writer)
-    with os.fdopen(reader) as told:
-        processes.env["DISPLAY"] = f":{int(told.readline())}"
-    return server
+    for number in SystemRandom().sample(range(100, 2000), 5):
+        command = ("Xvfb", f":{number}", "-displayfd", "1", *options)
+        server = processes.start(*command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL)
+        with server.stdout:
+            if server.stdout.readline():  # Else the number is taken.
+                processes.env["DISPLAY"] = f":{number}"
+                return server
+    raise AssertionError("Xvfb does not start")
 
 
 class Desktop:

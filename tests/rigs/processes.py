@@ -46,7 +46,7 @@ class Processes:
         self._end_orphans()
 
     def _end_orphans(self):
-        """A deputy or a locker would lock the next display to get the same number."""
+        """A deputy or a locker outlives the guard that started it."""
         ours = os.fsencode(f"HOME={self.folder}")
         for environ in Path("/proc").glob("[0-9]*/environ") if self._started else ():
             with suppress(OSError):
