@@ -60,7 +60,7 @@ async def _run(home: Home, profile_name: str | None) -> int:
     await guard.responder.finish()
     was_guarding = guard.saver.checkpoint.stop_must_lock
     guard.recorder.note("stop", was_guarding=was_guarding)
-    await guard.platform.stopping(was_guarding)
+    await guard.platform.stopping(was_guarding and not ending.is_with_display)
     await guard.saver.save()
     log.info("stopped")
     return ending.status

@@ -24,10 +24,10 @@ def adopt_environment(processes, monkeypatch):
         monkeypatch.setenv(name, value)
 
 
-def start_xvfb(processes, *more):
+def start_xvfb(processes, *more, numbers=None):
     """Its own choice, the lowest free number, may be one that another test's guard still tries."""
     options = ("-screen", "0", "1024x768x24", "-nolisten", "tcp", "-noreset", *more)
-    for number in SystemRandom().sample(range(100, 2000), 5):
+    for number in numbers or SystemRandom().sample(range(100, 2000), 5):
         command = ("Xvfb", f":{number}", "-displayfd", "1", *options)
         server = processes.start(*command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL)
         with server.stdout:

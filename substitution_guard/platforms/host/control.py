@@ -37,10 +37,17 @@ def spare_address(home: Home) -> str:
 
 
 def peer_uid(connection: _socket.socket) -> int:
+    return _peer(connection)[1]
+
+
+def peer_pid(connection: _socket.socket) -> int:
+    return _peer(connection)[0]
+
+
+def _peer(connection: _socket.socket) -> tuple[int, ...]:
     credentials = struct.Struct("iII")
     raw = connection.getsockopt(_socket.SOL_SOCKET, _socket.SO_PEERCRED, credentials.size)
-    _, uid, _ = credentials.unpack(raw)
-    return int(uid)
+    return credentials.unpack(raw)
 
 
 def as_line(message: object) -> bytes:

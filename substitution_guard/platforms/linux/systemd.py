@@ -8,6 +8,7 @@ from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+from ..host.control import peer_pid
 from ..host.programs import ask
 from ..host.tasks import spawn
 from .session import is_wayland
@@ -22,6 +23,10 @@ ENDS_WITH_DISPLAY = "GUARD_ENDS_WITH_DISPLAY"
 class Ending:
     is_unit: bool
     status: int = 0
+
+    @property
+    def is_with_display(self) -> bool:
+        return self.status == DISPLAY_GONE
 
 
 @asynccontextmanager
@@ -39,8 +44,8 @@ async def supervised(stop: asyncio.Event) -> AsyncIterator[Ending]:
     _notify(address, "READY=1")
     # From the loop, so that a loop that hangs is noticed.
     tasks = [spawn(_keep_alive(address, watchdog / 3))] if watchdog else []
-    if ends_with_display and _display_addresses() and not display_is_gone():
-        tasks.append(spawn(_end_with_display(stop, ending)))
+    if ends_with_display and (display := _reach_display()) is not None:
+        tasks.append(spawn(_end_with_display(display, stop, ending)))
     try:
         yield ending
     finally:
@@ -110,14 +115,29 @@ def _reach_display() -> socket.socket | None:
     return None
 
 
-async def _end_with_display(stop: asyncio.Event, ending: Ending) -> None:
-    while (connection := _reach_display()) is not None:
-        # Neither protocol speaks first. X11 drops a silent client after a minute.
+async def _end_with_display(first: socket.socket, stop: asyncio.Event, ending: Ending) -> None:
+    server = peer_pid(first)
+    connection: socket.socket | None = first
+    while connection is not None:
         with connection, suppress(OSError):
+            if _is_successor(peer_pid(connection), server):
+                break
+            # Neither protocol speaks first. X11 drops a silent client after a minute.
             await asyncio.get_running_loop().sock_recv(connection, 1)
         await asyncio.sleep(0.5)
+        connection = _reach_display()
     ending.status = DISPLAY_GONE
     stop.set()
+
+
+def _is_successor(peer: int, server: int) -> bool:
+    """The next login's display may take the name at once. A busy one has no id: 0."""
+    if server and peer not in (0, server):
+        try:
+            os.kill(server, 0)
+        except OSError as error:
+            return isinstance(error, ProcessLookupError)
+    return False  # While the old one lives, another's socket must be no way to end the guard.
 
 
 async def _keep_alive(address: str, every: float) -> None:

@@ -2,25 +2,36 @@
 
 import os
 import re
+import signal
 import socket
 import struct
 import subprocess
+import sys
 import time
 from dataclasses import asdict
 
 import pytest
 
 from substitution_guard.platforms.host.logs import journal_entry
-from substitution_guard.platforms.linux.systemd import display_is_gone
+from substitution_guard.platforms.linux.systemd import (
+    DISPLAY_GONE,
+    ENDS_WITH_DISPLAY,
+    display_is_gone,
+)
 from substitution_guard.platforms.linux.units import AGENT_UNIT, USER_UNIT, system_unit
 from substitution_guard.storage.checkpoint import Checkpoint
 from substitution_guard.storage.paths import shipped
 from substitution_guard.storage.store import Store
 
 from ...generated.person import store_whole_owner
-from ...rigs.desktop import adopt_environment
+from ...rigs.desktop import adopt_environment, start_xvfb
 from ...rigs.user_manager import UserManager
 from ...support import wait_for
+
+USURPER = """import signal, socket, sys
+listener = socket.create_server(sys.argv[1], family=socket.AF_UNIX)
+print(flush=True)
+signal.pause()"""
 
 
 def analyse(processes, *arguments):
@@ -44,6 +55,32 @@ def test_systemd_accepts_the_unit_and_it_has_no_network(processes, scope, unit):
 def test_the_system_unit_scores_two_or_better(processes):
     report = analyse(processes, "security", "--offline=true", shipped("systemd") / system_unit(""))
     assert float(re.search(r"Overall exposure level for \S+ ([\d.]+)", report)[1]) <= 2.0
+
+
+def test_the_next_logins_server_is_not_taken_for_the_last_ones(trained, processes, tmp_path):
+    server = start_xvfb(processes)
+    processes.env[ENDS_WITH_DISPLAY] = "yes"
+    trained.set_profile(response={"lock_command": ["touch", str(tmp_path / "locked")]})
+    trained.start()
+    trained.daemon.send_signal(signal.SIGSTOP)  # So that it never finds the display missing.
+    server.terminate()
+    server.wait()
+    start_xvfb(processes, numbers=[processes.env["DISPLAY"][1:]])
+    trained.daemon.send_signal(signal.SIGCONT)
+    assert trained.daemon.wait(30) == DISPLAY_GONE
+    assert not (tmp_path / "locked").exists()
+
+
+def test_another_socket_in_the_place_of_a_live_displays_ends_nothing(guard, processes, tmp_path):
+    path = tmp_path / "wayland-9"
+    processes.env |= {"WAYLAND_DISPLAY": str(path), ENDS_WITH_DISPLAY: "yes"}
+    with socket.create_server(str(path), family=socket.AF_UNIX):
+        guard.start()
+        path.unlink()
+        usurper = processes.start(sys.executable, "-c", USURPER, path, stdout=subprocess.PIPE)
+        usurper.stdout.readline()
+    time.sleep(2)
+    assert guard.state() == "learning" and guard.daemon.poll() is None
 
 
 def test_it_says_ready_feeds_the_watchdog_and_ends_for_good_with_the_display(guard, desktop):

@@ -50,7 +50,7 @@ async def _run(home: Home) -> int:
     async with supervised(stop) as ending:
         agent.started(ending.is_unit)
         await stop.wait()
-    if session_is_ending():
+    if ending.is_with_display or session_is_ending():
         agent.send(leaving=True)
     return ending.status
 
