@@ -69,8 +69,8 @@ def evaluate(
     prepare_figures(figures)
 
     results: list[protocols.Result] = []
-    # Spawned, because the progress bar's thread makes forking unsafe.
     jobs = jobs or len(os.sched_getaffinity(0))
+    # Spawned, because the progress bar's thread makes forking unsafe.
     workers = ProcessPoolExecutor(jobs, get_context("spawn"), initializer=_end_with_parent)
     with workers, progress_bar() as progress:
         bar = progress.add_task("")

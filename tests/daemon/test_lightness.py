@@ -34,9 +34,7 @@ sys.meta_path.insert(0, Witness)
 @pytest.fixture
 def imported(processes):
     """Return what tells the modules that a process has imported, from its id."""
-    (folder := processes.folder / "imports").mkdir()
-    (folder / "sitecustomize.py").write_text(WITNESS)
-    processes.env["PYTHONPATH"] = str(folder)
+    folder = processes.begin_every_python_with(WITNESS)
     return lambda pid: set((folder / str(pid)).read_text().split())
 
 

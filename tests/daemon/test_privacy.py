@@ -83,10 +83,8 @@ def arrays_with_leaks(models):
 
 @pytest.fixture
 def network_calls(processes, tmp_path):
-    (tmp_path / "site").mkdir()
     (report := tmp_path / "network-calls").touch()
-    (tmp_path / "site" / "sitecustomize.py").write_text(WATCHER.format(report=str(report)))
-    processes.env["PYTHONPATH"] = str(tmp_path / "site")
+    processes.begin_every_python_with(WATCHER.format(report=str(report)))
     return report
 
 

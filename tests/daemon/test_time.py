@@ -100,10 +100,8 @@ def set_clock(processes, tmp_path):
         (tmp_path / "draft").rename(tmp_path / "clock")
 
     set_clock("+0")
-    (site := tmp_path / "site").mkdir()
-    (site / "sitecustomize.py").write_text(SLEEP_BY_SELECT)
+    processes.begin_every_python_with(SLEEP_BY_SELECT)
     processes.env |= {
-        "PYTHONPATH": str(site),
         "LD_PRELOAD": str(next(Path("/usr/lib").glob("*/faketime/libfaketimeMT.so.1"))),
         "FAKETIME_TIMESTAMP_FILE": str(tmp_path / "clock"),
         "FAKETIME_NO_CACHE": "1",

@@ -29,6 +29,13 @@ class Processes:
         self._started.append(process)
         return process
 
+    def begin_every_python_with(self, code):
+        """Return the folder that holds it."""
+        (site := self.folder / "site").mkdir()
+        (site / "sitecustomize.py").write_text(code)
+        self.env["PYTHONPATH"] = str(site)
+        return site
+
     def end_all(self):
         for process in reversed(self._started):
             if process.poll() is None:
