@@ -17,8 +17,7 @@ import click
 from man_page import man_page
 
 from substitution_guard import __version__
-from substitution_guard.platforms.linux.setup.interpreter import SITE
-from substitution_guard.platforms.linux.units import (
+from substitution_guard.platforms.linux.lifecycle.units import (
     AGENT_UNIT,
     COPY,
     PACKAGED_CODE,
@@ -26,6 +25,7 @@ from substitution_guard.platforms.linux.units import (
     USER_UNIT,
     system_unit,
 )
+from substitution_guard.platforms.linux.setup.interpreter import SITE
 from substitution_guard.storage.paths import APPLICATION
 
 PROJECT = Path(__file__).resolve().parents[1]

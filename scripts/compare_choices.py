@@ -11,12 +11,12 @@ from typing import Any
 import click
 
 from substitution_guard.classifiers.members import BUILT_IN, MEMBERS
-from substitution_guard.engine.profile import Profile
 from substitution_guard.evaluation.corpus import find_sets
 from substitution_guard.evaluation.panels import Panels
 from substitution_guard.evaluation.protocols import TAKEOVER_SET, evaluate, plan
 from substitution_guard.fusion.rules import RULES
-from substitution_guard.storage.profile_files.files import load_profile, profile_from_dump
+from substitution_guard.profile.files import load_profile, profile_from_dump
+from substitution_guard.profile.models import Profile
 
 USABLE_RULES = [rule for rule in RULES if rule != "exclusive_vote"]
 # The set, the protocol that scores, and the slower one that replays.

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 import click
 
-from substitution_guard.cli.commands import guardctl
+from substitution_guard.cli.group import guardctl
 
 _ENDING = r""".SH "EXIT STATUS"
 0 done, 1 failed, 2 bad usage or bad input, 3 the guard is not running.

@@ -7,7 +7,7 @@ from dataclasses import asdict
 from pathlib import Path
 
 from substitution_guard.engine.models import Owner
-from substitution_guard.storage.profile_files.files import load_profile
+from substitution_guard.profile.files import load_profile
 
 ROOT = Path(__file__).parent.parent
 SECRET = bytes(range(32))

@@ -26,13 +26,13 @@ class _Main:
         try:
             shortcut()
         except (Exception, KeyboardInterrupt) as error:
-            from .commands import end_with
+            from .group import end_with
 
             end_with(error)
         sys.exit(0)
 
     def __getattr__(self, name: str) -> Any:
-        from .commands import guardctl
+        from .group import guardctl
 
         return getattr(guardctl, name)
 

@@ -6,10 +6,10 @@ from contextlib import redirect_stdout
 
 from ..errors import GuardError
 from ..platforms.host.checks import Check, Status, daemon_status
+from ..profile.files import load_profile
+from ..profile.names import own_profile
 from ..storage.paths import Home, is_termux
 from ..storage.pin_gate import PinGate
-from ..storage.profile_files.files import load_profile
-from ..storage.profile_files.names import own_profile
 from ..storage.store import Store
 
 NO_PIN = "none is set, so no alarm can be answered with it, and anybody can weaken the guard"
@@ -30,7 +30,7 @@ def _examine(home: Home, tries_lock: bool, tries_prompt: bool) -> list[Check]:
     found += _stored(home, status)
     # Each imports libraries that the other's machines lack.
     if is_termux():
-        from ..platforms.android.checks import checks, try_lock
+        from ..platforms.android.setup.checks import checks, try_lock
 
         has_command = has_lock_command(home)
         found += checks(home, status, has_command)

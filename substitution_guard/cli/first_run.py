@@ -6,7 +6,7 @@ from pathlib import Path
 import click
 
 from ..errors import BadInput
-from ..platforms.android import bug_report, trials
+from ..platforms.android.setup import bug_report, walkthrough
 from ..platforms.host.checks import Check
 from ..storage.paths import Home, is_termux
 from .checks import examine, has_lock_command
@@ -36,7 +36,7 @@ def walk_through(home: Home, report: Path) -> list[Check]:
 
     note()
     note(*examine(home))
-    for check in trials.walk(home, owner, has_lock_command(home)):
+    for check in walkthrough.walk(home, owner, has_lock_command(home)):
         note(check)
     owner.tell(f"The report is in {report}. Read it, and attach it to a bug.")
     return found

@@ -7,22 +7,16 @@ from pathlib import Path
 from typing import Any
 
 from ..durations import exact
-from ..engine.profile import Profile
-from ..engine.settings import Section
 from ..errors import BadInput
+from ..profile.files import Resolved, check_change, load_profile, profile_from_dump, resolve_profile
+from ..profile.models import Profile
+from ..profile.names import DEFAULT, own_profile, shipped_profiles
+from ..profile.settings import Section
+from ..profile.yaml_edit import with_values
+from ..profile.yaml_file import KeyPath, dotted, read_yaml
 from ..storage.paths import SYSTEM_PROFILES, Home, make_private
-from ..storage.profile_files.files import (
-    Resolved,
-    check_change,
-    load_profile,
-    profile_from_dump,
-    resolve_profile,
-)
-from ..storage.profile_files.names import DEFAULT, own_profile, shipped_profiles
-from ..storage.profile_files.yaml_edit import with_values
-from ..storage.profile_files.yaml_file import KeyPath, dotted, read_yaml
 from ..storage.store import Store
-from .profile import warn_of_missing_programs
+from .commands.profile import warn_of_missing_programs
 from .store_client import StoreClient
 from .views.layout import wrapped
 from .views.output import echo_lines, echo_wrapped, write_privately

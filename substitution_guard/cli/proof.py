@@ -3,8 +3,8 @@
 import os
 from collections.abc import Sequence
 
+from ..control.client import request
 from ..errors import GuardError
-from ..platforms.host.control import request
 from ..storage.paths import Home
 
 

@@ -30,8 +30,8 @@ def be_agent(home: Home, verbose: bool = False) -> None:
 
 
 def _approve(home: Home, profile_name: str) -> None:
-    from ..storage.profile_files.resident import read_profile
-    from .pin import open_store
+    from ..profile.resident import read_profile
+    from .commands.pin import open_store
 
     client = open_store(home)
     if client.profile_in_force() is None:  # Else it would change the guard that already runs.

@@ -7,8 +7,8 @@ from base64 import b64decode
 from collections.abc import Callable, Iterable
 from typing import Any, TypeVar
 
+from ..control.client import request
 from ..errors import NeedsPin, NotRunning
-from ..platforms.host.control import request
 from ..storage.bundle import from_bundle, to_bundle
 from ..storage.history import Entry, History, Past, read_snapshot
 from ..storage.model_changes import change_models, undo_learning

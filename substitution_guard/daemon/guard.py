@@ -13,7 +13,6 @@ from ..engine.drill import Drill
 from ..engine.engine import Engine, Update
 from ..engine.learning import TRUSTED_DOUBT
 from ..engine.policy import Policy, State
-from ..engine.profile import Profile
 from ..engine.verification import Lapse
 from ..events import App, Companion, Event, Key, Tap, is_keystroke
 from ..platforms.base import Platform
@@ -22,6 +21,7 @@ from ..platforms.host.memory import return_freed_memory
 from ..platforms.host.tasks import spawn
 from ..platforms.screen import Screen
 from ..platforms.wiring import Wiring
+from ..profile.models import Profile
 from ..storage.checkpoint import Checkpoint, boot_id
 from ..storage.history import UNRECOGNISED, History
 from ..storage.paths import Home

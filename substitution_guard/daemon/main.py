@@ -8,13 +8,13 @@ import sys
 import structlog
 
 from .. import __version__
-from ..engine.profile import Profile
 from ..errors import GuardError
 from ..platforms.base import Platform
 from ..platforms.host.memory import return_freed_memory
 from ..platforms.host.process import prepare_process, stop_signal
-from ..platforms.linux.systemd import supervised
+from ..platforms.linux.lifecycle.systemd import supervised
 from ..platforms.wiring import Wiring
+from ..profile.models import Profile
 from ..storage.paths import Home, is_termux, make_private
 from .guard import Guard
 from .server import serving

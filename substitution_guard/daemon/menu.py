@@ -12,9 +12,9 @@ from ..engine.explanations import summary
 from ..engine.headline import ending
 from ..engine.policy import State
 from ..engine.verification import Lapse
-from ..platforms.glance import MINUTES, Choice, Glance, Look
 from ..platforms.host.clock import steady_time
 from ..platforms.host.tasks import spawn
+from ..platforms.icon import MINUTES, Choice, IconState, Look
 
 if TYPE_CHECKING:
     from .guard import Guard
@@ -27,35 +27,35 @@ _PURPOSES = {Choice.GUEST: "lend this machine", Choice.PAUSE: "pause it"}
 class Menu:
     def __init__(self, guard: "Guard") -> None:
         self._guard = guard
-        self._shown: Glance | None = None
+        self._shown: IconState | None = None
         self._under_way: set[Choice] = set()
 
     def refresh(self) -> None:
-        if (glance := self._glance()) != self._shown:
-            self._shown = glance
-            self._guard.platform.show(glance)
+        if (icon_state := self._icon_state()) != self._shown:
+            self._shown = icon_state
+            self._guard.platform.show(icon_state)
 
     def choose(self, choice: Choice) -> None:
         if choice not in self._under_way:
             self._under_way.add(choice)
             spawn(self._obey(choice)).add_done_callback(lambda _: self._under_way.remove(choice))
 
-    def _glance(self) -> Glance:
+    def _icon_state(self) -> IconState:
         guard = self._guard
         if (state := guard.state) in (State.CHALLENGING, State.LOCKED):
-            return Glance(Look(state))
+            return IconState(Look(state))
         if (spell := guard.spell) is not None:
-            return Glance(Look(spell.why), round(time.time() + spell.until - steady_time()))
+            return IconState(Look(spell.why), round(time.time() + spell.until - steady_time()))
         if guard.sight.stays_blind:
-            return Glance(Look.BLIND)
+            return IconState(Look.BLIND)
         if guard.responder.cannot_lock:
-            return Glance(Look.CANNOT_LOCK)
+            return IconState(Look.CANNOT_LOCK)
         if state is State.LEARNING:
-            return Glance(Look.LEARNING)
+            return IconState(Look.LEARNING)
         if not guard.profile.policy.respond:
-            return Glance(Look.OBSERVING)
+            return IconState(Look.OBSERVING)
         # To show doubt would warn an intruder to stop, just short of the alarm.
-        return Glance(Look.GUARDING if guard.lapse in (None, Lapse.DOUBT) else Look.UNVERIFIED)
+        return IconState(Look.GUARDING if guard.lapse in (None, Lapse.DOUBT) else Look.UNVERIFIED)
 
     async def _obey(self, choice: Choice) -> None:
         guard = self._guard

@@ -7,12 +7,12 @@ from typing import Any
 
 import structlog
 
-from ..engine.profile import Profile
 from ..errors import GuardError
+from ..profile.models import Profile
+from ..profile.names import DEFAULT, own_profile
+from ..profile.resident import check_dump, read_profile
 from ..storage.paths import Home
 from ..storage.pin_gate import PinGate
-from ..storage.profile_files.names import DEFAULT, own_profile
-from ..storage.profile_files.resident import check_dump, read_profile
 from ..storage.store import Store
 from .saver import Saver
 

@@ -13,7 +13,7 @@ from ..engine.alarm import Outcome
 from ..engine.causes import ANSWERS, Cause, Kind
 from ..errors import BadInput, GuardError
 from ..events import Motion
-from ..platforms.linux.units import system_guardctl
+from ..platforms.linux.lifecycle.units import system_guardctl
 from ..storage.bundle import LARGEST, from_bundle, to_bundle
 from ..storage.model_changes import change_models, undo_learning
 from ..storage.model_check import check_models

@@ -13,8 +13,8 @@ from typing import cast
 
 import structlog
 
+from ..control.client import ERRORS, as_line, peer_uid, short_address, spare_address
 from ..errors import BadInput, GuardError
-from ..platforms.host.control import ERRORS, as_line, peer_uid, short_address, spare_address
 from ..storage.paths import Home, make_private
 from ..storage.traces.reader import LONGEST_LINE
 from .guard import Guard

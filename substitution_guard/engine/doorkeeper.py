@@ -5,11 +5,11 @@ from collections.abc import Callable
 
 from ..events import Event
 from ..groups.base import Opinion
+from ..profile.models import PolicySettings, Rule
 from .causes import Cause, Kind
 from .conditions.base import Facts
 from .judge import Judge, Track
 from .learning import TRUSTED_DOUBT
-from .profile import PolicySettings, Rule
 from .sitting import Sitting
 from .verification import Lapse, recognition
 

@@ -3,10 +3,10 @@
 from typing import Any
 
 from ..events import Event, is_keystroke
+from ..profile.models import Profile
 from .engine import Engine
 from .models import Owner
 from .policy import decide
-from .profile import Profile
 from .reports import describe_causes
 from .verification import Lapse
 

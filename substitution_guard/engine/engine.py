@@ -7,6 +7,8 @@ from typing import NamedTuple
 
 from ..events import Activity, Companion, Event, Hands, Key, by_kind, is_keystroke
 from ..groups.base import Opinion
+from ..profile.models import Profile
+from ..timeline import Timeline
 from .alarm import Action
 from .causes import Cause, Kind
 from .doorkeeper import Doorkeeper
@@ -16,7 +18,6 @@ from .learning import Learner
 from .models import Owner
 from .patterns import is_listed
 from .presence import BUDGET_KEYS
-from .profile import Profile
 from .sitting import Sitting
 from .situation import Thresholds, strictest
 from .tripwires.base import Tripwire
@@ -78,6 +79,8 @@ class Engine:
     ) -> None:
         self._learns, self._on_fault = learns, on_fault
         self.sitting, self.learner = Sitting(), Learner(self._fail)
+        # Whoever feeds it puts each event through this first.
+        self.timeline = Timeline()
         self.now, self.samples = 0.0, 0
         self.has_pin = False
         # Called when a budget ends with nobody recognised, and the profile lets that pass.

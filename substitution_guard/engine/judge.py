@@ -9,8 +9,8 @@ from ..events import by_kind
 from ..fusion.rules import fuser
 from ..groups.base import Model, Opinion
 from ..groups.group import Group
+from ..profile.models import Profile
 from .models import Owner
-from .profile import Profile
 
 # Another group's standing doubt joins an update with this share of the update's evidence.
 ECHO = 0.1

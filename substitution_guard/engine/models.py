@@ -11,7 +11,8 @@ from ..groups.base import Opinion
 from ..groups.catalogue import GROUPS
 from ..groups.ensembles import train
 from ..groups.group import Group
-from .profile import Profile
+from ..profile.models import Profile
+from ..timeline import Timeline
 
 
 @dataclass(frozen=True)
@@ -71,7 +72,7 @@ class Owner:
         ]
         wanting = by_kind(cutters)
         start = None
-        for event in events:
+        for event in map(Timeline().place, events):
             start = event.t if start is None else start
             for sampler, own in wanting.get(type(event), ()):
                 if (sample := sampler.push(event)) is not None:

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from ..events import Companion, Event, by_kind
+from ..profile.models import PolicySettings, Rule
 from .conditions import CONDITIONS, AppInFront
 from .conditions.base import Facts
-from .profile import PolicySettings, Rule
 
 MOST_COMPANIONS = 256
 

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from ..engine.causes import AlarmRecord
 from ..engine.drill import Drill
 from ..engine.models import Owner
-from ..engine.profile import Profile
 from ..groups.typing.generated import Typist
+from ..profile.models import Profile
 
 OWNER = Typist(1, hold=0.085, gap=0.15)
 INTRUDER = Typist(2, hold=0.11, gap=0.18)

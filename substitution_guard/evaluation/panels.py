@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import Any
 
 from ..engine.models import Owner, Sampled
-from ..engine.profile import Profile
 from ..events import Event
 from ..groups.recipe import Recipe
+from ..profile.models import Profile
 from ..storage.traces.reader import read_trace
 from .corpus import THIRDS, DataSet, Person
 

@@ -4,9 +4,9 @@ from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
-from ..engine.profile import Profile
 from ..events import Command, Event, Key, Location, Motion, Move, Tap, Touch
 from ..groups.recipe import TooFewPeople
+from ..profile.models import Profile
 from . import daily, guests, learning, phone, remappers, replaying, returns, scoring
 from .corpus import DataSet, Person
 from .intervals import intervals

@@ -11,7 +11,7 @@ from ..engine.doorkeeper import NOT_RECOGNISED
 from ..engine.engine import Engine, Score
 from ..engine.models import Owner
 from ..engine.policy import decide
-from ..engine.profile import Profile
+from ..profile.models import Profile
 from ..storage.history import PASSED, UNLOCKED, UNRECOGNISED, Past, lead_up
 from ..storage.moments import LONGEST_BELIEVED
 

@@ -6,10 +6,10 @@ from collections.abc import Awaitable, Callable, Mapping
 from typing import Any, ClassVar
 
 from ..engine.causes import Cause, Kind
-from ..engine.profile import Profile, ResponseSettings
+from ..profile.models import Profile, ResponseSettings
 from .alarm_command import run_alarm_command, run_hook
 from .collector import Collector
-from .glance import Glance
+from .icon import IconState
 from .prompt import Prompt
 from .wiring import Wiring
 
@@ -83,7 +83,7 @@ class Platform(ABC):
     def question_ended(self) -> None:  # noqa: B027
         """No lock will follow the prompt that has just closed."""
 
-    def show(self, glance: Glance) -> None:  # noqa: B027
+    def show(self, icon_state: IconState) -> None:  # noqa: B027
         """Put the state in an icon, whose menu calls `wiring.choose`."""
 
     async def tell_outcome(self, variables: Mapping[str, str]) -> None:

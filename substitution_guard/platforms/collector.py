@@ -9,9 +9,9 @@ from typing import Any, ClassVar
 
 import structlog
 
-from ..engine.profile import Profile
 from ..errors import Absent, Unavailable
 from ..events import Event
+from ..profile.models import Profile
 from .wiring import Wiring
 
 log = structlog.get_logger()
@@ -21,7 +21,7 @@ LONGEST_RETRY = 300.0
 
 
 @dataclass(frozen=True)
-class Kit:
+class Context:
     """What every collector is built from."""
 
     wiring: Wiring
@@ -36,8 +36,8 @@ class Collector(ABC):
     remedy = "Log in again. If it stays, see: journalctl -t substitution-guard"
     is_needed = False
 
-    def __init__(self, kit: Kit) -> None:
-        self.kit, self.emit, self.screen = kit, kit.wiring.emit, kit.wiring.screen
+    def __init__(self, context: Context) -> None:
+        self.context, self.emit, self.screen = context, context.wiring.emit, context.wiring.screen
         self.available = False
         self.detail = "starting"
         self.has_tried = asyncio.Event()

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from ..events import Event
 from ..storage.paths import Home
 from ..storage.pin_gate import PinGate
-from .glance import Choice
+from .icon import Choice
 from .screen import Screen
 
 Emit = Callable[[Event], object]

@@ -21,7 +21,7 @@ def call_in_child(function: str, *arguments: object) -> Any:
 
     If no child answers, as when memory is short or Python has been replaced, it is called here.
     """
-    call = json.dumps([f"{__package__}.{function}", *arguments]).encode()
+    call = json.dumps([f"{PACKAGE.name}.{function}", *arguments]).encode()
     try:
         reply = _ask_child(call) or _answer(call)
     except ImportError as error:

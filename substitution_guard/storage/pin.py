@@ -35,11 +35,11 @@ def why_guessable(pin: str) -> str | None:
 def hash_pin(pin: str) -> str:
     check_pin_form(pin)
     salt = os.urandom(16).hex()
-    digest = call_in_child("scrypt:digest", pin, salt, *_COST)
+    digest = call_in_child("storage.scrypt:digest", pin, salt, *_COST)
     return "$".join(["scrypt", *map(str, _COST), salt, digest])
 
 
 def pin_matches(pin: str, stored: str) -> bool:
     _, n, r, p, salt, digest = stored.split("$")
     cost = int(n), int(r), int(p)
-    return call_in_child("scrypt:matches", digest, pin, salt, *cost) is True
+    return call_in_child("storage.scrypt:matches", digest, pin, salt, *cost) is True

@@ -3,13 +3,13 @@
 import time
 from collections.abc import Iterator
 
+from substitution_guard.control.client import as_line, connect
 from substitution_guard.engine.engine import Engine
 from substitution_guard.engine.policy import decide
 from substitution_guard.events import Event
-from substitution_guard.platforms.host.control import as_line, connect
 from substitution_guard.platforms.screen import SHORTEST_LOCK
+from substitution_guard.profile.files import load_profile
 from substitution_guard.storage.packing import stored_owner
-from substitution_guard.storage.profile_files.files import load_profile
 from substitution_guard.storage.store import Store
 
 from ..generated.typing import STRANGER

@@ -13,8 +13,8 @@ from Xlib import X
 from Xlib.display import Display
 from Xlib.ext import xinput, xtest
 
+from substitution_guard.control.client import as_line, connect
 from substitution_guard.events import Button, Event, Key
-from substitution_guard.platforms.host.control import as_line, connect
 from substitution_guard.platforms.linux.input import x11_raw
 
 from ..rigs.bus import Bus

@@ -8,9 +8,9 @@ from operator import attrgetter
 from substitution_guard.engine.engine import Engine
 from substitution_guard.engine.policy import replay
 from substitution_guard.events import Event
+from substitution_guard.profile.files import load_profile
 from substitution_guard.storage.history import Entry, History
 from substitution_guard.storage.packing import pack, stored_owner
-from substitution_guard.storage.profile_files.files import load_profile
 from substitution_guard.storage.store import Store
 
 from ..generated.apps import DAY, HOUR, MONDAY, Worker

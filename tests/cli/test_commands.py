@@ -7,7 +7,7 @@ from dataclasses import replace
 
 import pytest
 
-from substitution_guard.cli import feed
+from substitution_guard.cli.commands import feed
 from substitution_guard.events import Wifi, as_taps
 from substitution_guard.storage.bundle import to_bundle
 from substitution_guard.storage.store import Contents, Store

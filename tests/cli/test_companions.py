@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from substitution_guard.storage.profile_files.files import load_profile
+from substitution_guard.profile.files import load_profile
 
 from ..rigs.companions import KEY, PHONE, BlueZ, UPower
 from ..rigs.guard import PIN

@@ -11,7 +11,7 @@ from substitution_guard.engine.engine import Engine
 from substitution_guard.engine.explanations import reasons, summary
 from substitution_guard.engine.headline import ending
 from substitution_guard.engine.reports import describe_causes
-from substitution_guard.storage.profile_files.files import load_profile
+from substitution_guard.profile.files import load_profile
 
 from ..generated.apps import DAY, MONDAY, Worker
 from ..generated.mobility import Place, Resident

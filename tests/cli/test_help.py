@@ -8,7 +8,7 @@ import pytest
 from click.testing import CliRunner
 
 from substitution_guard.cli import main
-from substitution_guard.cli.commands import guardctl
+from substitution_guard.cli.group import guardctl
 
 from ..rigs.terminal import Terminal
 from ..support import ROOT
@@ -48,11 +48,11 @@ def test_the_manual_has_every_command_and_option():
 
 def test_help_loads_nothing_heavy():
     code = (
-        "import sys; from substitution_guard.cli.commands import guardctl\n"
+        "import sys; from substitution_guard.cli.group import guardctl\n"
         "guardctl(['--help'], standalone_mode=False); print(*sys.modules)"
     )
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
-    assert "substitution_guard.cli.tune" in loaded
+    assert "substitution_guard.cli.commands.tune" in loaded
     assert not {"numpy", "pydantic", "rich"}.intersection(loaded)
 
 

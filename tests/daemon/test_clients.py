@@ -7,11 +7,11 @@ from contextlib import ExitStack
 
 import pytest
 
+from substitution_guard.control.client import as_line, connect
 from substitution_guard.daemon import requests, server
 from substitution_guard.daemon.sensor import STAYS_FOR
 from substitution_guard.errors import BadInput, GuardError
 from substitution_guard.events import App
-from substitution_guard.platforms.host.control import as_line, connect
 from substitution_guard.storage.traces.reader import LONGEST_LINE
 
 from ..generated.typing import STRANGER

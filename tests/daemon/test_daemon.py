@@ -8,7 +8,7 @@ from dataclasses import replace
 
 import pytest
 
-from substitution_guard.platforms.host.control import peer_uid
+from substitution_guard.control.client import peer_uid
 from substitution_guard.platforms.screen import SHORTEST_LOCK
 from substitution_guard.storage.pin import hash_pin
 from substitution_guard.storage.store import Store

@@ -8,9 +8,9 @@ import time
 import pytest
 
 from substitution_guard.errors import BadInput
+from substitution_guard.profile.files import load_profile
+from substitution_guard.profile.resident import check_dump, read_profile
 from substitution_guard.storage.pin import hash_pin, pin_matches
-from substitution_guard.storage.profile_files.files import load_profile
-from substitution_guard.storage.profile_files.resident import check_dump, read_profile
 
 from ..generated.typing import OWNER
 from ..rigs.guard import PIN

@@ -7,8 +7,8 @@ import time
 import pytest
 
 from substitution_guard.events import Companion, Scroll
+from substitution_guard.profile.files import load_profile
 from substitution_guard.storage.pin import hash_pin
-from substitution_guard.storage.profile_files.files import load_profile
 from substitution_guard.storage.store import Store
 
 from ..generated.typing import OWNER

@@ -12,8 +12,8 @@ from substitution_guard.cli.store_client import StoreClient
 from substitution_guard.engine.engine import Engine
 from substitution_guard.engine.policy import replay
 from substitution_guard.platforms.host.clock import follow_time_zone
+from substitution_guard.profile.files import load_profile
 from substitution_guard.storage.packing import stored_owner
-from substitution_guard.storage.profile_files.files import load_profile
 from substitution_guard.storage.store import Store
 from substitution_guard.storage.traces.records import to_event
 

@@ -12,9 +12,9 @@ from substitution_guard.engine.models import Owner
 from substitution_guard.engine.policy import replay
 from substitution_guard.engine.reports import describe_causes, describe_groups
 from substitution_guard.errors import BadInput
+from substitution_guard.profile.files import load_profile
 from substitution_guard.storage.model_check import check_models
 from substitution_guard.storage.packing import pack, stored_owner, unpack
-from substitution_guard.storage.profile_files.files import load_profile
 from substitution_guard.storage.store import Contents, Store
 from substitution_guard.storage.traces.records import LATEST_TIME
 

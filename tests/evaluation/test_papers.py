@@ -8,7 +8,7 @@ from matplotlib.image import imread
 from sklearn.metrics import roc_auc_score
 
 from scripts import cut_kdd
-from substitution_guard.cli.reproduce import reproduce
+from substitution_guard.cli.commands.reproduce import reproduce
 from substitution_guard.errors import BadInput
 from substitution_guard.evaluation.papers.ranking import holm, rank_methods
 from substitution_guard.evaluation.papers.roc import auc

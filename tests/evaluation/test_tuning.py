@@ -5,8 +5,8 @@ import pytest
 from substitution_guard.engine import policy
 from substitution_guard.engine.engine import Engine
 from substitution_guard.evaluation.tuning import Record, with_challenge_below
+from substitution_guard.profile.files import load_profile
 from substitution_guard.storage.history import PASSED, UNLOCKED, Entry, History, Past
-from substitution_guard.storage.profile_files.files import load_profile
 
 from ..generated.typing import OWNER, STRANGER
 from ..rigs.guard import PIN

@@ -121,7 +121,7 @@ def test_only_its_own_folder_and_the_list_name_a_group():
         ("evaluation/phone.py", "gait"),
         ("evaluation/demo.py", "typing"),
         # An upgraded phone's pointer model hands over to touch.
-        *(("platforms/android/touchscreen.py", name) for name in ("pointer", "touch")),
+        *(("platforms/android/collectors/touchscreen.py", name) for name in ("pointer", "touch")),
         # The same words in another sense: a kind of event, a rule's key, and a kind of device.
         ("storage/traces/records.py", "touch"),
         ("engine/conditions/app.py", "apps"),

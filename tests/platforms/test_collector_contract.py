@@ -15,8 +15,8 @@ from substitution_guard.platforms.collector import Collector
 from substitution_guard.platforms.linux.desktop import Desktop
 from substitution_guard.platforms.linux.desktops.catalogue import DESKTOPS
 from substitution_guard.platforms.wiring import Wiring
+from substitution_guard.profile.files import load_profile
 from substitution_guard.storage.paths import Home
-from substitution_guard.storage.profile_files.files import load_profile
 
 # These watch /proc, which is always there.
 NEED_NOTHING = {"lockers"}

@@ -14,7 +14,7 @@ from substitution_guard.platforms import collector as base
 from substitution_guard.platforms.collector import Collector
 
 from ..generated.typing import STRANGER
-from ..rigs.collecting import kit
+from ..rigs.collecting import context
 from ..rigs.focus import await_collector
 from ..rigs.guard import held_until
 from ..rigs.lockers import put_on_path
@@ -28,7 +28,7 @@ class Failing(Collector):
     name = "failing"
 
     def __init__(self, script):
-        super().__init__(kit())
+        super().__init__(context())
         self.script, self.now, self.waits, self.details = iter(script), 0, [], []
 
     async def collect(self):

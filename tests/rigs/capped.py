@@ -7,7 +7,7 @@ import sys
 
 from click.testing import CliRunner
 
-from substitution_guard.cli.commands import guardctl
+from substitution_guard.cli.group import guardctl
 
 if __name__ == "__main__":
     resource.setrlimit(resource.RLIMIT_AS, (1 << 30, 1 << 30))

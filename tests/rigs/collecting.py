@@ -6,21 +6,21 @@ import threading
 import time
 from types import SimpleNamespace
 
-from substitution_guard.platforms.android.accelerometer import Accelerometer
-from substitution_guard.platforms.android.kit import PhoneKit
-from substitution_guard.platforms.collector import Kit
+from substitution_guard.platforms.android.collectors.accelerometer import Accelerometer
+from substitution_guard.platforms.android.collectors.context import PhoneContext
+from substitution_guard.platforms.collector import Context
 from substitution_guard.platforms.screen import Screen
 
 
-def kit(emit=None, screen=None, interrupt=None, wants=True, is_at_ease=lambda: False):
+def context(emit=None, screen=None, interrupt=None, wants=True, is_at_ease=lambda: False):
     wiring = SimpleNamespace(emit=emit, screen=screen, interrupt=interrupt, is_at_ease=is_at_ease)
-    return Kit(wiring, lambda _: wants)
+    return Context(wiring, lambda _: wants)
 
 
 def phone_kit(emit, phone, shells, api=None, routes=None, mature=()):
-    plain = kit(emit, phone.screen)
+    plain = context(emit, phone.screen)
     plain.wiring.is_mature = lambda group: group in mature
-    return PhoneKit(plain.wiring, plain.wants, phone, api, routes, shells, Accelerometer(api))
+    return PhoneContext(plain.wiring, plain.wants, phone, api, routes, shells, Accelerometer(api))
 
 
 class _Selector(selectors.DefaultSelector):
@@ -38,7 +38,7 @@ class Collecting:
         self.events, self.unlocks, self.interruptions = [], [], 0
         self.screen = Screen()
         self.screen.on_unlock = self.unlocks.append
-        self.kit = kit(self.events.append, self.screen, self.interrupt)
+        self.context = context(self.events.append, self.screen, self.interrupt)
         self._selector = _Selector()
         self._runner = asyncio.Runner(loop_factory=self._make_loop)
         self._errors, self._tasks = [], []

@@ -9,9 +9,9 @@ import time
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from substitution_guard.control.client import as_line, connect, request
 from substitution_guard.errors import NotRunning
 from substitution_guard.events import Move
-from substitution_guard.platforms.host.control import as_line, connect, request
 from substitution_guard.storage.paths import Home
 
 from ..generated.typing import STRANGER

@@ -4,7 +4,7 @@ import os
 from urllib.parse import unquote
 
 from substitution_guard.engine.causes import Cause, Kind
-from substitution_guard.storage.profile_files.files import load_profile
+from substitution_guard.profile.files import load_profile
 
 from ..support import wait_for
 from .lockers import put_on_path

@@ -6,7 +6,7 @@ import subprocess
 import sys
 import time
 
-from substitution_guard.platforms.linux.bus import BusError, call
+from substitution_guard.platforms.linux.connections.bus import BusError, call
 from substitution_guard.platforms.linux.setup import user
 from substitution_guard.platforms.screen import SHORTEST_LOCK
 

@@ -15,7 +15,7 @@ import threading
 from contextlib import suppress
 from pathlib import Path
 
-from substitution_guard.platforms.host.control import as_line, connect
+from substitution_guard.control.client import as_line, connect
 from substitution_guard.platforms.linux.input import evdev_node
 from substitution_guard.storage.paths import Home
 

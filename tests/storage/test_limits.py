@@ -13,11 +13,11 @@ import numpy as np
 import pytest
 
 from substitution_guard.daemon import server
+from substitution_guard.profile import yaml_file
 from substitution_guard.storage import archives, bundle, packing
 from substitution_guard.storage.bundle import to_bundle
 from substitution_guard.storage.packing import pack, unpack
 from substitution_guard.storage.paths import Home
-from substitution_guard.storage.profile_files import yaml_file
 from substitution_guard.storage.store import Contents
 from substitution_guard.storage.traces import limits as trace_limits
 from substitution_guard.storage.traces import reader as traces

@@ -3,9 +3,9 @@ from pathlib import Path
 import pytest
 
 from substitution_guard.errors import BadInput
-from substitution_guard.storage.profile_files.files import load_profile
-from substitution_guard.storage.profile_files.schema import profile_schema, settings, settings_table
-from substitution_guard.storage.profile_files.yaml_edit import with_values
+from substitution_guard.profile.files import load_profile
+from substitution_guard.profile.schema import profile_schema, settings, settings_table
+from substitution_guard.profile.yaml_edit import with_values
 
 from ..support import ROOT, profile_from
 

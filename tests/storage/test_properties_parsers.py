@@ -21,15 +21,16 @@ from substitution_guard.engine.patterns import is_listed
 from substitution_guard.errors import BadInput, Unavailable
 from substitution_guard.evaluation.papers.tables import read_table
 from substitution_guard.events import Move
-from substitution_guard.platforms.android import dumps, replies, touches
+from substitution_guard.platforms.android.access import dumps, replies
+from substitution_guard.platforms.android.collectors import touches
 from substitution_guard.platforms.android.shell import keys
 from substitution_guard.platforms.linux.input import x11_raw
+from substitution_guard.profile.files import resolve_profile
+from substitution_guard.profile.yaml_edit import with_values
+from substitution_guard.profile.yaml_file import parse_yaml
 from substitution_guard.storage.bundle import from_bundle, to_bundle
 from substitution_guard.storage.packing import pack, unpack
 from substitution_guard.storage.paths import shipped
-from substitution_guard.storage.profile_files.files import resolve_profile
-from substitution_guard.storage.profile_files.yaml_edit import with_values
-from substitution_guard.storage.profile_files.yaml_file import parse_yaml
 from substitution_guard.storage.store import Contents
 from substitution_guard.storage.traces.reader import parse_line, parse_lines, read_trace
 

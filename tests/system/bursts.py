@@ -11,7 +11,7 @@ from itertools import cycle, islice
 from evdev import UInput
 from evdev import ecodes as e
 
-from substitution_guard.platforms.collector import Kit
+from substitution_guard.platforms.collector import Context
 from substitution_guard.platforms.host.logs import silence_logging
 from substitution_guard.platforms.linux.input.evdev_input import EvdevInput
 from substitution_guard.platforms.screen import Screen
@@ -31,7 +31,7 @@ async def main():
     keyboard = UInput({e.EV_KEY: range(1, 128), e.EV_MSC: [e.MSC_SCAN]}, "ducky", vendor=3)
     heard = asyncio.Queue()
     wiring = Wiring(None, Screen(), heard.put_nowait, is_at_ease=lambda: True)
-    collector = EvdevInput(Kit(wiring, lambda _: True))
+    collector = EvdevInput(Context(wiring, lambda _: True))
     listening = asyncio.create_task(collector.attempt())
     while "ducky" not in collector.health()["devices"]:
         await asyncio.sleep(0.5)

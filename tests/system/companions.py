@@ -4,8 +4,8 @@ import json
 import re
 import time
 
-from substitution_guard.platforms.linux.sleep_watch import SETTLES_WITHIN
 from substitution_guard.platforms.linux.surroundings.bluez import Bluetooth
+from substitution_guard.platforms.linux.surroundings.sleep_watch import SETTLES_WITHIN
 
 from .laptop import OWN_GUARDCTL, PIN
 from .phone import ADDRESS

@@ -10,7 +10,7 @@ import sys
 from evdev import AbsInfo, UInput
 from evdev import ecodes as e
 
-from substitution_guard.platforms.collector import Kit
+from substitution_guard.platforms.collector import Context
 from substitution_guard.platforms.host.logs import silence_logging
 from substitution_guard.platforms.linux.input.evdev_input import EvdevInput
 from substitution_guard.platforms.screen import Screen
@@ -46,7 +46,7 @@ async def main():
     axes = [(axis, AbsInfo(0, 0, highest, 0, 0, 10)) for axis, highest in HIGHEST.items()]
     can = {e.EV_KEY: [*TOUCHES, e.BTN_LEFT], e.EV_ABS: axes}
     pad = UInput(can, "pad", vendor=2, input_props=[e.INPUT_PROP_POINTER])
-    collector = EvdevInput(Kit(Wiring(None, Screen(), tell), lambda _: True))
+    collector = EvdevInput(Context(Wiring(None, Screen(), tell), lambda _: True))
     listening = asyncio.create_task(collector.attempt())
     while "pad" not in collector.health()["devices"]:
         await asyncio.sleep(0.5)

@@ -4,10 +4,10 @@ import json
 from collections.abc import Iterator
 from typing import Any
 
+from ...control.client import request
 from ...durations import spoken
 from ...engine.headline import cause_of, ending
 from ...errors import GuardError, NotRunning
-from ...platforms.host.control import request
 from ...storage.paths import Home
 from .layout import gauge, labelled, sparkline, styled, table, unstyled, wrapped
 from .wording import local_time, maturity

@@ -8,7 +8,7 @@ from ..causes import Cause
 from ..presence import Presence
 
 if TYPE_CHECKING:
-    from ..profile import PolicySettings
+    from ...profile.models import PolicySettings
 
 
 class Tripwire(ABC):

@@ -9,7 +9,7 @@ from ..presence import Presence
 from .base import Tripwire
 
 if TYPE_CHECKING:
-    from ..profile import PolicySettings
+    from ...profile.models import PolicySettings
 
 # A link takes longer than this to drop as its owner walks off. Sooner, and it has only flapped.
 NOBODY_AFTER = 15.0

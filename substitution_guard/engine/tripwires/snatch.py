@@ -12,7 +12,7 @@ from ..presence import Presence
 from .base import Tripwire
 
 if TYPE_CHECKING:
-    from ..profile import PolicySettings
+    from ...profile.models import PolicySettings
 
 SNATCH = Cause(Kind.TRIPWIRE, "a hard pull at the phone, and then running")
 

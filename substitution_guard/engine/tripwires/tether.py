@@ -9,7 +9,7 @@ from ..presence import Presence
 from .base import Tripwire
 
 if TYPE_CHECKING:
-    from ..profile import PolicySettings
+    from ...profile.models import PolicySettings
 
 
 class Tether(Tripwire):

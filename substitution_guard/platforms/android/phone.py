@@ -6,10 +6,10 @@ from contextlib import suppress
 
 from ...errors import Unavailable
 from ..screen import Screen
-from . import dumps
-from .children import output_of
-from .levels import Level
-from .routes import Console
+from .access import dumps
+from .access.children import output_of
+from .access.levels import Level
+from .access.routes import Console
 
 GETPROP_WITHIN = 3.0
 
@@ -78,7 +78,7 @@ class Phone:
                 while not condition():
                     await self._changed.wait()
 
-    async def glance(self) -> None:
+    async def icon_state(self) -> None:
         """The first level's look, which cannot tell a lock screen from any other."""
         is_lit = await read_screen()
         self.is_awake, self.sees_screen = is_lit is not False, is_lit is not None

@@ -9,28 +9,28 @@ from typing import Any
 import structlog
 
 from ...engine.causes import ANSWERS, Cause
-from ...engine.profile import Profile
 from ...errors import Unavailable
+from ...profile.models import Profile
 from ...storage.paths import Home
 from ..base import Handler, Platform
 from ..collector import Collector
 from ..host.tasks import spawn
 from ..wiring import Wiring
-from . import levels
-from .accelerometer import Accelerometer
-from .api import Api
-from .challenge import PhoneChallenge, ask_finger
-from .kit import PhoneKit
-from .levels import Level, Means
-from .lock import Locking, lock_phone
-from .motion import AndroidMotion
+from .access import levels
+from .access.api import Api
+from .access.levels import Level, Means
+from .access.replies import Finger
+from .access.routes import Routes
+from .collectors.accelerometer import Accelerometer
+from .collectors.context import PhoneContext
+from .collectors.motion import AndroidMotion
+from .collectors.screen import AndroidScreen
+from .collectors.surroundings import Surroundings
+from .collectors.touchscreen import AndroidTouch
 from .phone import Phone
-from .replies import Finger
-from .routes import Routes
-from .screen import AndroidScreen
+from .responses.challenge import PhoneChallenge, ask_finger
+from .responses.lock import Locking, lock_phone
 from .shell.shells import LOCKING, Shells
-from .surroundings import Surroundings
-from .touchscreen import AndroidTouch
 
 log = structlog.get_logger()
 
@@ -66,12 +66,12 @@ class Termux(Platform):
         self._shells.on_key, self._phone.on_fall = self._phone.stir, self._tell_of_fall
         self._sensor = Accelerometer(self._api)
         self._last_lock: Locking | None = None
-        kit = PhoneKit(
+        context = PhoneContext(
             wiring, self.wants, self._phone, self._api, Routes(), self._shells, self._sensor
         )
-        self._watcher = AndroidScreen(kit)
+        self._watcher = AndroidScreen(context)
         # They outlive a new profile, so that it does not bring the next poll forward.
-        self._optional = [kind(kit) for kind in OPTIONAL]
+        self._optional = [kind(context) for kind in OPTIONAL]
         # A lock by any hand ends the challenge that was holding the shells.
         wiring.screen.listeners.append(self._shells.release)
 

@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 from typing import Any
 
+from ...control.client import request
 from ...errors import NotRunning
 from ...storage.paths import Home
-from .control import request
 
 Status = dict[str, Any]
 IF_UNSEEN = (

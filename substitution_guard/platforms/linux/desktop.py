@@ -5,26 +5,26 @@ from dataclasses import replace
 from typing import Any
 
 from ...engine.causes import ANSWERS, Cause, Kind
-from ...engine.profile import Profile
 from ...events import Event, Key, is_keystroke
+from ...profile.models import Profile
 from ..base import Platform
-from ..collector import Collector, Kit
-from ..glance import Glance
+from ..collector import Collector, Context
 from ..host.tasks import first_of, spawn
+from ..icon import IconState
 from ..screen import SHORTEST_LOCK
 from ..wiring import Wiring
 from . import session
-from .after_stop import tell_of_stop
-from .deputy import Deputy
 from .desktops.catalogue import current_desktop
+from .lifecycle.after_stop import tell_of_stop
+from .lifecycle.stop_watcher import StopWatcher
+from .lifecycle.systemd import session_is_over
 from .locking.challenge import Challenge, WindowedChallenge
 from .locking.curtain import Curtain
 from .locking.lock import Locker
 from .locking.logind import Logind
 from .locking.notify import notify
 from .locking.screensaver import ScreenSaver
-from .optional import optional_collectors, wanted_in_session
-from .systemd import session_is_over
+from .surroundings.catalogue import optional_collectors, wanted_in_session
 from .tray.tray import Tray
 
 LOCKS_WITHIN = 15.0
@@ -42,25 +42,29 @@ class Desktop(Platform):
     def __init__(self, wiring: Wiring, profile: Profile) -> None:
         super().__init__(wiring, profile)
         session.adopt_wayland_display()
-        self._spec, self._kit, screen = current_desktop(), Kit(wiring, self.wants), wiring.screen
-        self._logind = Logind(self._kit)
+        self._spec, self._context, screen = (
+            current_desktop(),
+            Context(wiring, self.wants),
+            wiring.screen,
+        )
+        self._logind = Logind(self._context)
         self._services: list[Logind | ScreenSaver] = [self._logind]
         if self._spec.screensaver:
-            self._services.append(ScreenSaver(self._kit, *self._spec.screensaver))
-        self._focus = self._spec.focus(self._kit)
-        self._watch = self._spec.lock_watch(self._kit) if self._spec.lock_watch else None
+            self._services.append(ScreenSaver(self._context, *self._spec.screensaver))
+        self._focus = self._spec.focus(self._context)
+        self._watch = self._spec.lock_watch(self._context) if self._spec.lock_watch else None
         screen.probation, screen.grace = SHORTEST_LOCK, self._grace
         requests = {one.name: one.request_lock for one in self._services}
         self._locker = Locker(screen, requests, self._sees_every_lock)
-        self._deputy: Deputy | None = None
+        self._stop_watcher: StopWatcher | None = None
         self._is_unit = False
         self.curtain = Curtain(screen)
         self._tray = Tray(wiring.choose)
         screen.on_blinded = self._tell_blinded
 
     def make_collectors(self) -> list[Collector]:
-        optional = optional_collectors(self._kit, self.profile)
-        optional += wanted_in_session(self._kit, self.profile)
+        optional = optional_collectors(self._context, self.profile)
+        optional += wanted_in_session(self._context, self.profile)
         return [self._input(), *self.session_collectors(), *optional]
 
     def session_collectors(self) -> list[Collector]:
@@ -94,11 +98,11 @@ class Desktop(Platform):
 
     def started(self, is_unit: bool) -> None:
         if session.has_display() or self.profile.response.lock_command:
-            self._deputy, self._is_unit = Deputy(self.wiring.home, is_unit), is_unit
+            self._stop_watcher, self._is_unit = StopWatcher(self.wiring.home, is_unit), is_unit
 
     async def stopping(self, was_guarding: bool) -> None:
         """A unit's stop is looked into afterwards, since it may be part of a logout."""
-        if self._deputy is None or self._is_unit:
+        if self._stop_watcher is None or self._is_unit:
             return
         screen = self.wiring.screen
         if was_guarding and not screen.is_locked and not session_is_over():
@@ -106,12 +110,12 @@ class Desktop(Platform):
             attempt = asyncio.shield(spawn(self.lock()))
             has_locked = await first_of(attempt, screen.locks_and_holds(LOCKS_WITHIN))
             if not has_locked and screen.was_spoilt:
-                return  # The deputy goes on trying.
+                return  # The stop watcher goes on trying.
             await tell_of_stop(has_locked)
-        self._deputy.dismiss()
+        self._stop_watcher.dismiss()
 
-    def show(self, glance: Glance) -> None:
-        self._tray.show(glance)
+    def show(self, icon_state: IconState) -> None:
+        self._tray.show(icon_state)
 
     def describe(self) -> dict[str, Any]:
         display = "wayland" if session.is_wayland() else "x11" if session.is_x11() else None
@@ -119,24 +123,24 @@ class Desktop(Platform):
 
     def _input(self) -> Collector:
         """Keys are read whatever the groups want: the prompt and the lock need their times."""
-        kit = Kit(replace(self.wiring, emit=self._take_input), self.wants)
+        context = Context(replace(self.wiring, emit=self._take_input), self.wants)
         if session.is_x11():
             from .input.x11_input import X11Input
 
-            return X11Input(kit)
+            return X11Input(context)
         from .input.evdev_input import EvdevInput
 
-        return EvdevInput(kit, self._logind)
+        return EvdevInput(context, self._logind)
 
     def _lockers(self) -> list[Collector]:
         if session.is_x11():
             from .locking.x11_cover import X11Cover
 
-            return [X11Cover(self._kit)]
+            return [X11Cover(self._context)]
         if session.is_wayland() and not self._spec.screensaver:
             from .locking.wayland_lockers import WaylandLockers
 
-            return [WaylandLockers(self._kit)]
+            return [WaylandLockers(self._context)]
         return []
 
     def _sees_every_lock(self) -> bool:

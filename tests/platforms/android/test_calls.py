@@ -7,13 +7,13 @@ import pytest
 
 from substitution_guard.errors import Unavailable
 from substitution_guard.events import Cell, Location, Wifi
-from substitution_guard.platforms.android import api, routes
-from substitution_guard.platforms.android import lock as termux_lock
-from substitution_guard.platforms.android import surroundings as termux_surroundings
-from substitution_guard.platforms.android.api import Api
+from substitution_guard.platforms.android.access import api, routes
+from substitution_guard.platforms.android.access.api import Api
+from substitution_guard.platforms.android.access.routes import Routes
+from substitution_guard.platforms.android.collectors import surroundings as termux_surroundings
+from substitution_guard.platforms.android.collectors.surroundings import Surroundings
 from substitution_guard.platforms.android.phone import Phone
-from substitution_guard.platforms.android.routes import Routes
-from substitution_guard.platforms.android.surroundings import Surroundings
+from substitution_guard.platforms.android.responses import lock as termux_lock
 from substitution_guard.platforms.host.tasks import abandon
 from substitution_guard.platforms.screen import Screen
 

@@ -7,8 +7,8 @@ import pytest
 
 from substitution_guard.engine.alarm import Outcome
 from substitution_guard.engine.causes import Cause, Kind
-from substitution_guard.platforms.android import challenge
-from substitution_guard.platforms.android.api import Api
+from substitution_guard.platforms.android.access.api import Api
+from substitution_guard.platforms.android.responses import challenge
 
 from ...rigs.guard import PIN
 from ...rigs.phone import MATCHED, inside_fixture, phone_fixture

@@ -10,9 +10,10 @@ from hypothesis import strategies as some
 from substitution_guard.errors import Unavailable
 from substitution_guard.events import Button, Tap
 from substitution_guard.groups.pointer.strokes import FEATURES, StrokeSampler
-from substitution_guard.platforms.android import dumps, replies, touches
-from substitution_guard.platforms.android.dumps import Surface
-from substitution_guard.platforms.android.replies import Finger, NothingNow
+from substitution_guard.platforms.android.access import dumps, replies
+from substitution_guard.platforms.android.access.dumps import Surface
+from substitution_guard.platforms.android.access.replies import Finger, NothingNow
+from substitution_guard.platforms.android.collectors import touches
 from substitution_guard.platforms.android.shell.keys import Keystrokes, PinEntry
 
 from ...rigs import phone

@@ -6,8 +6,8 @@ import time
 
 import pytest
 
+from substitution_guard.control.client import as_line, connect
 from substitution_guard.events import Companion, Tap, as_taps
-from substitution_guard.platforms.host.control import as_line, connect
 from substitution_guard.storage.packing import pack
 from substitution_guard.storage.store import Contents, Store
 

@@ -7,11 +7,12 @@ import pytest
 import yaml
 
 from substitution_guard.events import Move
-from substitution_guard.platforms.android import checks, lock
-from substitution_guard.platforms.android.lock import Locking
+from substitution_guard.platforms.android.access.routes import Routes
+from substitution_guard.platforms.android.collectors.screen import AndroidScreen
 from substitution_guard.platforms.android.phone import Phone
-from substitution_guard.platforms.android.routes import Routes
-from substitution_guard.platforms.android.screen import AndroidScreen
+from substitution_guard.platforms.android.responses import lock
+from substitution_guard.platforms.android.responses.lock import Locking
+from substitution_guard.platforms.android.setup import checks
 from substitution_guard.platforms.screen import Screen
 
 from ...generated.typing import STRANGER

@@ -9,10 +9,11 @@ from types import SimpleNamespace
 import pytest
 
 from substitution_guard.errors import Unavailable
-from substitution_guard.platforms.android import accelerometer, checks, motion, readings
-from substitution_guard.platforms.android.allowance import DAY, Allowance
-from substitution_guard.platforms.android.api import Api
+from substitution_guard.platforms.android.access.api import Api
+from substitution_guard.platforms.android.collectors import accelerometer, motion, readings
+from substitution_guard.platforms.android.collectors.allowance import DAY, Allowance
 from substitution_guard.platforms.android.phone import Phone
+from substitution_guard.platforms.android.setup import checks
 from substitution_guard.platforms.screen import Screen
 
 from ...rigs.collecting import phone_kit
@@ -29,9 +30,9 @@ def state(inside):
 
 
 def start(collecting, state, shells=None):
-    collecting.run(state.glance())
-    kit = phone_kit(collecting.events.append, state, shells, Api())
-    return collecting.start(motion.AndroidMotion(kit))
+    collecting.run(state.icon_state())
+    context = phone_kit(collecting.events.append, state, shells, Api())
+    return collecting.start(motion.AndroidMotion(context))
 
 
 def await_readings(collecting):
@@ -57,7 +58,7 @@ def test_it_reads_only_while_the_screen_is_on_and_unlocked(inside, state, collec
     state.screen.report("keyguard", False)
     await_readings(collecting)
     inside.set(wakefulness="Dozing")
-    collecting.run(state.glance())
+    collecting.run(state.icon_state())
     await_rest(collecting, inside)
 
 

@@ -15,8 +15,9 @@ import pytest
 
 from substitution_guard.cli.first_run import walk_through
 from substitution_guard.errors import GuardError
-from substitution_guard.platforms.android import accelerometer, advice, bug_report, checks, trials
-from substitution_guard.platforms.android import setup as install
+from substitution_guard.platforms.android.collectors import accelerometer
+from substitution_guard.platforms.android.setup import advice, bug_report, checks, walkthrough
+from substitution_guard.platforms.android.setup import installation as install
 from substitution_guard.platforms.host.checks import Check, daemon_status
 from substitution_guard.storage.paths import Home, shipped
 
@@ -242,7 +243,7 @@ def test_doctor_at_the_third_level_with_no_permission_and_no_secure_lock(inside,
 
 
 def test_the_first_run_tries_everything_and_reports_nothing_private(inside, guard, monkeypatch):
-    monkeypatch.setattr(trials, "AWAY_FOR", 1.0)
+    monkeypatch.setattr(walkthrough, "AWAY_FOR", 1.0)
     monkeypatch.setattr(accelerometer, "TRIAL_LASTS", 0.7)
     monkeypatch.setattr(sys, "stdin", io.StringIO("y\ny\nn\ny\n\n\ny\ny\n"))
     inside.open_route("adb")
@@ -270,11 +271,11 @@ def test_the_first_run_tries_everything_and_reports_nothing_private(inside, guar
 
 
 def test_the_first_run_goes_on_past_a_guard_that_is_frozen(guard, monkeypatch):
-    monkeypatch.setattr(trials, "daemon_status", Mock(side_effect=GuardError("no answer")))
+    monkeypatch.setattr(walkthrough, "daemon_status", Mock(side_effect=GuardError("no answer")))
     owner = Mock(ask=Mock(return_value=None))
-    found = {one.name: one.ok for one in trials.walk(guard.paths, owner, False)}
+    found = {one.name: one.ok for one in walkthrough.walk(guard.paths, owner, False)}
     assert found == {"python": True, "guard": False}
-    owner.ask.assert_called_with(trials.WILL_LOCK)
+    owner.ask.assert_called_with(walkthrough.WILL_LOCK)
 
 
 def test_a_report_leaves_out_paths_and_addresses_that_a_program_complains_of():

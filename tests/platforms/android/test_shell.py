@@ -7,7 +7,7 @@ import termios
 
 import pytest
 
-from substitution_guard.platforms.host.control import short_address
+from substitution_guard.control.client import short_address
 
 from ...rigs.phone import phone_fixture
 from ...rigs.phone_terminal import PROMPT, guarded_shell

@@ -7,12 +7,12 @@ import time
 import pytest
 
 from substitution_guard.events import App, Button, Move, Tap, Touch
-from substitution_guard.platforms.android import screen as termux_screen
-from substitution_guard.platforms.android import touchscreen as termux_touch
+from substitution_guard.platforms.android.access.routes import Routes
+from substitution_guard.platforms.android.collectors import screen as termux_screen
+from substitution_guard.platforms.android.collectors import touchscreen as termux_touch
+from substitution_guard.platforms.android.collectors.screen import AndroidScreen
+from substitution_guard.platforms.android.collectors.touchscreen import AndroidTouch
 from substitution_guard.platforms.android.phone import Phone
-from substitution_guard.platforms.android.routes import Routes
-from substitution_guard.platforms.android.screen import AndroidScreen
-from substitution_guard.platforms.android.touchscreen import AndroidTouch
 from substitution_guard.platforms.screen import Screen
 
 from ...rigs.collecting import phone_kit
@@ -32,10 +32,10 @@ class Watched:
     def __init__(self, phone):
         self.phone, self.events, self.shells = phone, [], OpenShells()
         self.state, self.mature = Phone(Screen()), set()
-        kit = phone_kit(
+        context = phone_kit(
             self.events.append, self.state, self.shells, routes=Routes(), mature=self.mature
         )
-        self.screen, self.touch = AndroidScreen(kit), AndroidTouch(kit)
+        self.screen, self.touch = AndroidScreen(context), AndroidTouch(context)
         self.batches = 0
         pass_on = self.touch._pass_on
 

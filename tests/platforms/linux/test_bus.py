@@ -10,7 +10,7 @@ from contextlib import AsyncExitStack, suppress
 import pytest
 from dbus_fast import BusType
 
-from substitution_guard.platforms.linux.bus import NoAnswer, call, connected
+from substitution_guard.platforms.linux.connections.bus import NoAnswer, call, connected
 
 from ...rigs.desktop import adopt_environment
 
@@ -80,7 +80,7 @@ def test_other_forgotten_errors_are_still_logged(lose_connection, caplog):
 
 def test_a_bus_that_is_slow_to_read_is_waited_for(bus, processes, monkeypatch):
     adopt_environment(processes, monkeypatch)
-    monkeypatch.setattr("substitution_guard.platforms.linux.bus.PATIENCE", 30.0)
+    monkeypatch.setattr("substitution_guard.platforms.linux.connections.bus.PATIENCE", 30.0)
 
     async def ask():
         async with connected(BusType.SESSION) as connection:

@@ -16,9 +16,9 @@ from substitution_guard.platforms.linux import session
 from substitution_guard.platforms.linux.desktops.catalogue import current_desktop
 from substitution_guard.platforms.linux.desktops.hyprland import HYPRLAND, HyprlandFocus
 from substitution_guard.platforms.linux.locking import challenge
-from substitution_guard.storage.profile_files.files import load_profile
+from substitution_guard.profile.files import load_profile
 
-from ...rigs.collecting import kit
+from ...rigs.collecting import context
 from ...rigs.desktop import adopt_environment
 from ...rigs.lockers import put_on_path
 from ...rigs.prompts import TYPING
@@ -112,7 +112,7 @@ def test_hyprlands_events_give_classes_and_no_titles(runtime):
         ):
             assert current_desktop().name == "Hyprland"
             with pytest.raises(Unavailable, match="Hyprland does not answer"):
-                await HyprlandFocus(kit(heard.append)).attempt()
+                await HyprlandFocus(context(heard.append)).attempt()
 
     asyncio.run(scene())
     assert asked == [b"j/activewindow"]

@@ -18,7 +18,7 @@ from substitution_guard.platforms.linux.input.evdev_input import NOT_READABLE, E
 from substitution_guard.platforms.linux.locking.logind import Logind
 
 from ...generated.typing import OWNER, STRANGER
-from ...rigs.collecting import kit
+from ...rigs.collecting import context
 from ...rigs.focus import await_collector
 from ...rigs.input_nodes import KEYBOARD, MOUSE, POWER_BUTTON, TOUCHPAD, ioctl, key, report
 from ...support import wait_for
@@ -31,7 +31,7 @@ def rig(collecting, nodes, monkeypatch):
 
 
 def start(rig, wants_pointer=True, logind=None):
-    made_from = kit(rig.events.append, rig.screen, rig.interrupt, wants_pointer)
+    made_from = context(rig.events.append, rig.screen, rig.interrupt, wants_pointer)
     return rig.start(EvdevInput(made_from, logind))
 
 
@@ -151,7 +151,7 @@ def start_at_ease(rig, monkeypatch):
     monkeypatch.setattr(patience, "PROMPT_FOR", -1)
     monkeypatch.setattr(patience, "SHARE", 1000)
     return rig.start(
-        EvdevInput(kit(rig.events.append, rig.screen, rig.interrupt, True, lambda: True))
+        EvdevInput(context(rig.events.append, rig.screen, rig.interrupt, True, lambda: True))
     )
 
 
@@ -254,7 +254,7 @@ def test_under_a_lock_no_key_is_known_and_the_end_of_the_password_is_dropped(rig
 def test_nothing_is_open_unless_the_owner_is_known_to_have_the_seat(bus, rig, nodes, owner):
     keyboard, logind = nodes.plug(0, KEYBOARD), bus.logind
     logind.stop()
-    follower = rig.start(Logind(rig.kit, owner))
+    follower = rig.start(Logind(rig.context, owner))
     start(rig, logind=None if owner is not None else follower)
     assert not keyboard.is_open
     logind.start()

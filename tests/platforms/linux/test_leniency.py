@@ -120,7 +120,7 @@ def test_cosmics_lock_is_seen_by_this_sessions_file(collecting, tmp_path, monkey
     monkeypatch.setenv("XDG_RUNTIME_DIR", str(tmp_path))
     monkeypatch.setenv("XDG_SESSION_ID", "3")
     (tmp_path / "cosmic-greeter-2.lock").touch()
-    assert collecting.start(CosmicLock(collecting.kit)).available
+    assert collecting.start(CosmicLock(collecting.context)).available
     assert not collecting.screen.is_locked
     (mark := tmp_path / "cosmic-greeter-3.lock").touch()
     collecting.until(lambda: collecting.screen.is_locked, "the lock")

@@ -11,16 +11,16 @@ import pytest
 
 from substitution_guard.platforms import collector as base
 from substitution_guard.platforms.host.clock import time_asleep
-from substitution_guard.platforms.linux import sleep_watch
 from substitution_guard.platforms.linux.locking.logind import Logind
-from substitution_guard.platforms.linux.optional import PRESENCES, optional_collectors
+from substitution_guard.platforms.linux.surroundings import sleep_watch
 from substitution_guard.platforms.linux.surroundings.attendance import Attendance
 from substitution_guard.platforms.linux.surroundings.bluez import Bluetooth
+from substitution_guard.platforms.linux.surroundings.catalogue import PRESENCES, optional_collectors
 from substitution_guard.platforms.linux.surroundings.upower import Cord
 from substitution_guard.platforms.linux.surroundings.usb import Usb
-from substitution_guard.storage.profile_files.files import load_profile
+from substitution_guard.profile.files import load_profile
 
-from ...rigs.collecting import kit
+from ...rigs.collecting import context
 from ...rigs.companions import DEVICE, KEY, PHONE, RADIO, SUPPLIES, BlueZ, UPower
 from ...rigs.guard import held_until
 
@@ -77,7 +77,7 @@ def test_a_thing_leaves_only_when_it_has_been_missing_for_the_whole_grace():
 )
 @pytest.mark.parametrize("key", ["companions", "tethers"])
 def test_only_those_run_that_could_report_something_listed(key, entries, names):
-    made = optional_collectors(kit(), load_profile().with_policy(**{key: entries}))
+    made = optional_collectors(context(), load_profile().with_policy(**{key: entries}))
     assert [one.name for one in made if type(one) in PRESENCES] == names.split()
 
 
@@ -86,7 +86,7 @@ def test_only_a_listed_paired_phone_is_reported_and_nothing_is_asked_of_it(bluez
     phone, other = bluez.add(), bluez.add("00:00:00:00:00:02")
     unpaired = bluez.add("CA:FE:00:00:00:03", paired=False)
     never_seen = bluez.add("CA:FE:00:00:00:04", connected=False)
-    rig.start(Bluetooth(rig.kit, ["bluetooth:ca:fe:*"]))
+    rig.start(Bluetooth(rig.context, ["bluetooth:ca:fe:*"]))
     for path in (other, unpaired, never_seen, phone):
         bluez.link(path, False)
     await_heard(rig, (PHONE, True), (PHONE, False))
@@ -112,7 +112,7 @@ def test_only_a_listed_paired_phone_is_reported_and_nothing_is_asked_of_it(bluez
 )
 def test_a_link_that_drops_is_no_evidence_if_a_moment_later(then, bluez, rig):
     phone = bluez.add()
-    rig.start(Bluetooth(rig.kit, [PHONE]))
+    rig.start(Bluetooth(rig.context, [PHONE]))
     bluez.link(phone, False)
     rig.until(lambda: len(bluez.calls) == 2, "the drop to be read")
     rig.run(asyncio.sleep(0.05))
@@ -122,7 +122,7 @@ def test_a_link_that_drops_is_no_evidence_if_a_moment_later(then, bluez, rig):
 
 
 def test_it_waits_for_bluez_and_the_radio_and_says_which_is_missing(bus, rig):
-    collector = rig.start(Bluetooth(rig.kit, [PHONE]))
+    collector = rig.start(Bluetooth(rig.context, [PHONE]))
     assert collector.detail == "BlueZ is not installed, or not running"
     rig.until_idle()
     bluez = bus.serve(BlueZ)
@@ -136,7 +136,7 @@ def test_it_waits_for_bluez_and_the_radio_and_says_which_is_missing(bus, rig):
 
 
 def test_the_cord_is_out_when_no_inlet_has_power(upower, rig):
-    rig.start(Cord(rig.kit, ["cord"]))
+    rig.start(Cord(rig.context, ["cord"]))
     upower.set("USBC", Online=True)
     upower.set("AC", Online=False)
     rig.until_idle()
@@ -151,7 +151,7 @@ def test_the_cord_is_out_when_no_inlet_has_power(upower, rig):
 
 
 def test_a_cord_pulled_while_upower_was_stopped_is_no_evidence(upower, rig):
-    collector = rig.start(Cord(rig.kit, ["cord"]))
+    collector = rig.start(Cord(rig.context, ["cord"]))
     upower.stop()
     rig.until(lambda: not collector.available, "UPower to be missed")
     upower.set("AC", Online=False)
@@ -162,7 +162,7 @@ def test_a_cord_pulled_while_upower_was_stopped_is_no_evidence(upower, rig):
 
 def test_a_usb_device_keeps_its_id_in_any_port_and_others_are_not_reported(usb, rig):
     key, other = usb.plug(), usb.plug("OTHER")
-    rig.start(Usb(rig.kit, [KEY]))
+    rig.start(Usb(rig.context, [KEY]))
     other.unlink()
     key.unlink()
     await_heard(rig, (KEY, True), (KEY, False))
@@ -175,7 +175,7 @@ def test_a_usb_device_keeps_its_id_in_any_port_and_others_are_not_reported(usb, 
 
 def test_a_twin_with_no_serial_does_not_stand_in_for_a_pulled_device(usb, rig):
     first, second, make = usb.plug(None), usb.plug(None), "usb:1050:0407"
-    rig.start(Usb(rig.kit, [make]))
+    rig.start(Usb(rig.context, [make]))
     first.unlink()
     await_heard(rig, (make, True), (make, False), (make, True))
     second.unlink()
@@ -184,7 +184,7 @@ def test_a_twin_with_no_serial_does_not_stand_in_for_a_pulled_device(usb, rig):
 
 def test_a_device_that_is_slow_to_name_itself_does_not_hold_back_a_pull(usb, rig):
     key, pipes = usb.plug(), []
-    rig.start(Usb(rig.kit, [KEY]))
+    rig.start(Usb(rig.context, [KEY]))
 
     def block(path):
         os.mkfifo(path)
@@ -199,7 +199,7 @@ def test_a_device_that_is_slow_to_name_itself_does_not_hold_back_a_pull(usb, rig
 
 def test_losing_every_bus_is_a_pull_and_their_return_is_seen(usb, rig):
     usb.plug()
-    collector = rig.start(Usb(rig.kit, [KEY]))
+    collector = rig.start(Usb(rig.context, [KEY]))
     shutil.rmtree(usb.buses)
     rig.until(lambda: not collector.available, "the buses to be missed")
     usb.plug()
@@ -208,8 +208,8 @@ def test_losing_every_bus_is_a_pull_and_their_return_is_seen(usb, rig):
 
 def test_what_goes_during_or_just_after_a_suspend_has_not_left(bus, usb, upower, rig, monkeypatch):
     before, after = usb.plug("BEFORE"), usb.plug()
-    rig.start(Logind(rig.kit))
-    ports, cord = rig.start(Usb(rig.kit, ["*"])), rig.start(Cord(rig.kit, ["*"]))
+    rig.start(Logind(rig.context))
+    ports, cord = rig.start(Usb(rig.context, ["*"])), rig.start(Cord(rig.context, ["*"]))
     rig.screen.away("inactive", True)  # It must not hide the suspend.
     bus.logind.prepare_for("Sleep")
     rig.until(lambda: rig.screen.is_asleep, "the suspend")
@@ -234,7 +234,7 @@ def test_what_goes_during_or_just_after_a_suspend_has_not_left(bus, usb, upower,
 def test_the_first_pull_long_after_a_resume_counts(usb, rig, monkeypatch):
     monkeypatch.setattr(sleep_watch, "SETTLES_WITHIN", 0.05)
     key = usb.plug()
-    rig.start(Usb(rig.kit, [KEY]))
+    rig.start(Usb(rig.context, [KEY]))
     for is_asleep in (True, False):
         rig.screen.away("asleep", is_asleep)
     rig.run(asyncio.sleep(0.1))
@@ -244,7 +244,7 @@ def test_the_first_pull_long_after_a_resume_counts(usb, rig, monkeypatch):
 
 def test_the_clocks_tell_of_a_suspend_that_logind_has_not(usb, rig, monkeypatch):
     key = usb.plug()
-    collector = rig.start(Usb(rig.kit, [KEY]))
+    collector = rig.start(Usb(rig.context, [KEY]))
     monkeypatch.setattr(sleep_watch, "time_asleep", lambda: time_asleep() + 60)
     key.unlink()
     await_here(rig, collector, 0)

@@ -13,12 +13,12 @@ from dataclasses import asdict
 import pytest
 
 from substitution_guard.platforms.host.logs import journal_entry
-from substitution_guard.platforms.linux.systemd import (
+from substitution_guard.platforms.linux.lifecycle.systemd import (
     DISPLAY_GONE,
     ENDS_WITH_DISPLAY,
     display_is_gone,
 )
-from substitution_guard.platforms.linux.units import AGENT_UNIT, USER_UNIT, system_unit
+from substitution_guard.platforms.linux.lifecycle.units import AGENT_UNIT, USER_UNIT, system_unit
 from substitution_guard.storage.checkpoint import Checkpoint
 from substitution_guard.storage.paths import shipped
 from substitution_guard.storage.store import Store

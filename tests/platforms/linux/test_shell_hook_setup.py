@@ -7,7 +7,7 @@ import subprocess
 import pytest
 
 from substitution_guard.platforms.linux.setup import shell_hook
-from substitution_guard.platforms.linux.setup.lasting import remove_copies
+from substitution_guard.platforms.linux.setup.script_copies import remove_copies
 from substitution_guard.platforms.linux.setup.shell_hook import add_hook, hook_offer, refresh_hooks
 
 from ...rigs.lockers import put_on_path

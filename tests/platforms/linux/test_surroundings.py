@@ -7,7 +7,7 @@ from substitution_guard.platforms.host.clock import steady_time, time_asleep
 from substitution_guard.platforms.linux.surroundings import geoclue, networkmanager, wifi
 from substitution_guard.platforms.linux.surroundings.wifi import WifiScans
 
-from ...rigs.collecting import kit
+from ...rigs.collecting import context
 from ...rigs.focus import await_collector
 from ...rigs.surroundings import (
     ADAPTER,
@@ -43,7 +43,7 @@ def manager(bus):
 def sighting(rig):
     """Return what a collector that starts now sees."""
     seen = []
-    rig.start(WifiScans(kit(seen.append)))
+    rig.start(WifiScans(context(seen.append)))
     return seen[0].ids if seen else ()
 
 
@@ -67,7 +67,7 @@ def test_what_was_seen_before_a_journey_and_the_own_hotspot_are_no_place(manager
 
 
 def test_it_sleeps_until_there_is_a_service_a_radio_and_something_in_view(bus, rig):
-    collector = rig.start(WifiScans(rig.kit))
+    collector = rig.start(WifiScans(rig.context))
     assert collector.detail == "neither NetworkManager nor iwd is running"
     rig.until_idle()
     manager = bus.serve(NetworkManager).start()
@@ -84,7 +84,7 @@ def test_it_sleeps_until_there_is_a_service_a_radio_and_something_in_view(bus, r
 def test_a_burst_of_news_is_put_off_and_staying_put_is_repeated(manager, rig, monkeypatch):
     monkeypatch.setattr(wifi, "REPEAT_EVERY", 0.5)
     manager.see(NEAR, 80)
-    rig.start(WifiScans(rig.kit))
+    rig.start(WifiScans(rig.context))
     for _ in range(50):
         manager.see(FAR, 30)
     rig.until(lambda: len(rig.events) >= 3, "two repeats")
@@ -106,14 +106,14 @@ def test_an_unconnected_iwd_is_believed_only_after_a_scan(bus, rig):
     iwd = bus.serve(Iwd).start()
     iwd.see(NETWORK_NAME, -40, NEAR)
     iwd.change(ADAPTER, STATION, quietly=True, State="disconnected")
-    assert rig.start(WifiScans(rig.kit)).available and not rig.events
+    assert rig.start(WifiScans(rig.context)).available and not rig.events
     iwd.change(ADAPTER, STATION, Scanning=False)
     assert rig.until(lambda: rig.events, "the sighting")[0].ids == (NEAR,)
 
 
 def test_a_refusal_by_iwd_names_the_cause_unless_networkmanager_serves(bus, rig):
     bus.serve(Iwd).start().refused.add("GetManagedObjects")
-    collector = rig.start(WifiScans(rig.kit))
+    collector = rig.start(WifiScans(rig.context))
     assert not collector.available and "netdev" in collector.detail
     manager = bus.serve(NetworkManager)
     manager.add_radio()
@@ -123,7 +123,7 @@ def test_a_refusal_by_iwd_names_the_cause_unless_networkmanager_serves(bus, rig)
 
 def test_geoclue_is_started_again_after_a_refusal_and_a_restart(bus, rig):
     service = bus.serve(GeoClue)
-    collector = rig.start(geoclue.GeoClue(rig.kit))
+    collector = rig.start(geoclue.GeoClue(rig.context))
     assert "not installed" in collector.detail
     service.refused.add("Start")
     service.start()
@@ -144,7 +144,7 @@ def test_geoclue_is_started_again_after_a_refusal_and_a_restart(bus, rig):
 def test_a_position_is_repeated_only_while_it_can_be_true(bus, rig, monkeypatch, end):
     monkeypatch.setattr(geoclue, "REPEAT_EVERY", 0.02)
     service = bus.serve(GeoClue).start()
-    rig.start(geoclue.GeoClue(rig.kit))
+    rig.start(geoclue.GeoClue(rig.context))
     service.move_to(51.5, -0.1)
     rig.until(lambda: len(rig.events) > 3, "repeats")
     if end == "a long sleep":

@@ -7,8 +7,8 @@ import pytest
 from dbus_fast import Variant
 
 from substitution_guard.events import Key
-from substitution_guard.platforms.glance import Glance, Look
 from substitution_guard.platforms.host.tasks import abandon
+from substitution_guard.platforms.icon import IconState, Look
 from substitution_guard.platforms.linux.tray.icons import ICONS, pixels
 from substitution_guard.platforms.linux.tray.tray import Tray
 from substitution_guard.platforms.linux.tray.view import view_of
@@ -184,12 +184,12 @@ def test_with_no_bus_it_waits_for_news_and_at_the_exit_it_stays_down(processes, 
 
     async def live_and_exit():
         icon = Tray(lambda _: None)
-        icon.show(Glance(Look.GUARDING))
+        icon.show(IconState(Look.GUARDING))
         await asyncio.gather(*others())
-        icon.show(Glance(Look.LOCKED))
+        icon.show(IconState(Look.LOCKED))
         assert others()
         await abandon(*others())
-        icon.show(Glance(Look.GUARDING))  # As when a collector ends, and takes back its lock.
+        icon.show(IconState(Look.GUARDING))  # As when a collector ends, and takes back its lock.
         assert not others()
 
     asyncio.run(live_and_exit())
@@ -227,7 +227,7 @@ def test_the_service_does_not_take_the_agents_word_for_the_pin(system):
 
 
 def test_every_look_has_words_of_its_own_and_no_icons_differ_in_colour_alone():
-    views = [view_of(Glance(look)) for look in Look]
+    views = [view_of(IconState(look)) for look in Look]
     assert len({view.heading for view in views}) == len(Look)
     assert {view.icon for view in views} == set(ICONS)
     white = b"\xff" * 4

@@ -14,7 +14,7 @@ from substitution_guard.platforms.linux.input.x11_input import X11Input
 from substitution_guard.platforms.linux.input.x11_raw import ServerClock
 
 from ...generated.pointer import Hand
-from ...rigs.collecting import kit
+from ...rigs.collecting import context
 from ...support import wait_for
 
 
@@ -24,7 +24,7 @@ def heard(desktop, processes, monkeypatch):
     monkeypatch.setenv("DISPLAY", processes.env["DISPLAY"])
     monkeypatch.delenv("WAYLAND_DISPLAY", raising=False)
     events = []
-    collectors = [X11Input(kit(events.append)), X11Focus(kit(events.append))]
+    collectors = [X11Input(context(events.append)), X11Focus(context(events.append))]
 
     async def collect():
         await asyncio.gather(*(each.attempt() for each in collectors), return_exceptions=True)

@@ -11,7 +11,7 @@ from Xlib.ext import shape
 from substitution_guard.platforms.linux.locking.x11_cover import X11Cover
 from substitution_guard.platforms.screen import KEYS_UNDER_A_COVER, Screen
 
-from ...rigs.collecting import kit
+from ...rigs.collecting import context
 from ...rigs.desktop import adopt_environment
 from ...support import wait_for
 
@@ -24,7 +24,7 @@ def screen(desktop, processes, monkeypatch):
     screen = Screen()
     screen.on_unlock = lambda clean: screen.unlocks.append(clean)
     screen.unlocks = []
-    collector = X11Cover(kit(screen=screen))
+    collector = X11Cover(context(screen=screen))
 
     async def collect():
         await asyncio.gather(collector.attempt(), return_exceptions=True)

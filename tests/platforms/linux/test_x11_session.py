@@ -12,7 +12,7 @@ from Xlib import X
 from substitution_guard.engine.alarm import Outcome
 from substitution_guard.errors import GuardError
 from substitution_guard.platforms.linux.locking.challenge import Challenge
-from substitution_guard.storage.profile_files.files import load_profile
+from substitution_guard.profile.files import load_profile
 
 from ...generated.typing import OWNER, STRANGER
 from ...rigs.desktop import ESCAPE, adopt_environment

@@ -8,9 +8,9 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 
+from ....control.client import as_line, connect
 from ....errors import GuardError
 from ....storage.paths import Home
-from ...host.control import as_line, connect
 from .block import Block
 
 RETRY_AFTER = 2.0

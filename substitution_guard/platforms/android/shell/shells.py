@@ -11,10 +11,10 @@ import time
 from collections.abc import Awaitable, Callable
 from typing import Any
 
+from ....control.client import as_line
 from ....errors import BadInput
 from ....events import Tap
 from ...host.clock import steady_time
-from ...host.control import as_line
 from ...host.tasks import spawn
 from ...wiring import Wiring
 from .block import Block

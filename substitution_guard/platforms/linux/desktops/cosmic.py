@@ -6,8 +6,8 @@ from pathlib import Path
 
 from ....errors import Unavailable
 from ...collector import Collector
-from ..inotify import watching
-from ..systemd import display_session
+from ..connections.inotify import watching
+from ..lifecycle.systemd import display_session
 from .spec import DesktopSpec
 
 

@@ -3,8 +3,8 @@
 from dbus_fast import BusType
 
 from ...focus import Focus
-from ..bus import Link, is_owner_change
-from ..bus_collector import BusCollector
+from ..connections.bus import Link, is_owner_change
+from ..connections.bus_collector import BusCollector
 from . import gnome_extension
 from .spec import DesktopSpec
 

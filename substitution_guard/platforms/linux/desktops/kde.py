@@ -9,8 +9,8 @@ from dbus_fast import BusType, Message, MessageType, NameFlag, RequestNameReply
 from ....errors import Unavailable
 from ....storage.paths import APPLICATION, config_paths, shipped
 from ...focus import Focus
-from ..bus import BusError, Link, connected
-from ..bus_collector import BusCollector
+from ..connections.bus import BusError, Link, connected
+from ..connections.bus_collector import BusCollector
 from ..locking.curtain_terms import is_prompt
 from ..locking.leniency import Leniency, read_settings
 from .spec import DesktopSpec

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Protocol
 
-from ...collector import Collector, Kit
+from ...collector import Collector, Context
 from ...focus import Focus
 from ..locking.leniency import Leniency
 from .toplevel_focus import ToplevelFocus
@@ -26,12 +26,12 @@ class DesktopSpec:
     look_alikes: tuple[str, ...] = ()
     # Finds its socket, which tells the desktop where that variable does not.
     socket: Callable[[], Path | None] | None = None
-    focus: Callable[[Kit], Focus] = ToplevelFocus
+    focus: Callable[[Context], Focus] = ToplevelFocus
     extension: Extension | None = None
     # The bus name and the path of its own lock screen.
     screensaver: tuple[str, str] | None = None
     # Sees its locks, where they set no LockedHint.
-    lock_watch: Callable[[Kit], Collector] | None = None
+    lock_watch: Callable[[Context], Collector] | None = None
     # Reads from its settings when its lock screen opens without the password.
     leniency: Callable[[], Leniency | None] = lambda: None
     # Each stays in the foreground until the password is given, and then exits with 0.

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from ...focus import NO_WINDOW, UNKNOWN, Focus
-from ..wayland import BOUND, bound_to, first_word, string
+from ..connections.wayland import BOUND, bound_to, first_word, string
 
 _INTERFACE = b"zwlr_foreign_toplevel_manager_v1"
 _TOPLEVEL, _DESTROY = 0, 7

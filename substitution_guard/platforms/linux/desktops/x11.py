@@ -1,14 +1,14 @@
 """X11, under any window manager."""
 
-from ...collector import Kit
+from ...collector import Context
 from ...focus import Focus
 from .spec import DesktopSpec
 
 
-def _focus(kit: Kit) -> Focus:
+def _focus(context: Context) -> Focus:
     from .x11_focus import X11Focus  # No other desktop is to load Xlib.
 
-    return X11Focus(kit)
+    return X11Focus(context)
 
 
 X11 = DesktopSpec(

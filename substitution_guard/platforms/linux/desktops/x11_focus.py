@@ -7,8 +7,8 @@ from Xlib import X, Xatom, error
 from Xlib.display import Display
 
 from ...focus import NO_WINDOW, UNKNOWN, Focus
-from ..x11_collector import X11Collector
-from ..x11_display import class_names
+from ..connections.x11_collector import X11Collector
+from ..connections.x11_display import class_names
 
 _OF_A_WINDOW = X.PropertyChangeMask | X.StructureNotifyMask
 _COMINGS_AND_GOINGS = (X.MapNotify, X.UnmapNotify, X.DestroyNotify)

@@ -11,10 +11,10 @@ from typing import Any
 
 from ....errors import Unavailable
 from ....events import Burst, Button, Key, Move, Scroll, Tap
-from ...collector import Collector, Kit
-from ..inotify import watching
+from ...collector import Collector, Context
+from ..connections.inotify import watching
+from ..lifecycle.units import setup_system_advice
 from ..locking.logind import Logind
-from ..units import setup_system_advice
 from .evdev_decoder import Decoder, key_presses
 from .evdev_device import Device, stable_name
 from .evdev_node import open_node
@@ -50,9 +50,9 @@ class EvdevInput(Collector):
     remedy = "Plug in a keyboard."
     is_needed = True
 
-    def __init__(self, kit: Kit, logind: Logind | None = None) -> None:
-        super().__init__(kit)
-        self._logind, self._wants_pointer = logind, kit.wants(Move)
+    def __init__(self, context: Context, logind: Logind | None = None) -> None:
+        super().__init__(context)
+        self._logind, self._wants_pointer = logind, context.wants(Move)
         if logind is not None:  # Only user mode gives one.
             self.remedy = setup_system_advice()
         self._folder = input_folder()
@@ -149,7 +149,7 @@ class EvdevInput(Collector):
             return True
         if self._is_wanted(device):
             decoder = Decoder(device, self._wants_pointer)
-            at_ease = self.kit.wiring.is_at_ease
+            at_ease = self.context.wiring.is_at_ease
             pace = PointerPace(at_ease) if device.is_pointer else KeyPace(at_ease, self._keyboards)
             take, gone = partial(self._take, decoder, pace), partial(self._gone, path)
             reader = Reader(fd, take, gone, pace.holds_for)
@@ -167,14 +167,14 @@ class EvdevInput(Collector):
             self._offset = offset
             for node in self._nodes.values():
                 node.decoder.reset()
-            self.kit.wiring.interrupt()
+            self.context.wiring.interrupt()
         if self.screen.is_locked:
             for tap in key_presses(data, self._offset):
                 self.emit(tap)
             return 0.0
         has_lost, events = decoder.decode(data, self._offset)
         if has_lost:
-            self.kit.wiring.interrupt()
+            self.context.wiring.interrupt()
             if pace.is_burst(events, now):
                 events = [Burst(now + self._offset, decoder.name)]
         for event in events:
@@ -189,7 +189,7 @@ class EvdevInput(Collector):
 
     def _remove(self, path: Path) -> None:
         self._close(path)
-        self.kit.wiring.interrupt()  # Keys that were down will never come up.
+        self.context.wiring.interrupt()  # Keys that were down will never come up.
 
     def _close(self, path: Path) -> None:
         self._nodes.pop(path).reader.close()

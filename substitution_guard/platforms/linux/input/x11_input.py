@@ -12,11 +12,11 @@ from Xlib.ext import xinput
 
 from ....errors import Absent, Unavailable
 from ....events import Button, Key, Move, Scroll
-from ...collector import Collector, Kit
+from ...collector import Collector, Context
 from ...host.threads import in_background
 from ...patience import Patience
+from ..connections.x11_collector import CLOSED, opened_display
 from ..session import IN_THE_DESKTOP
-from ..x11_collector import CLOSED, opened_display
 from . import x11_raw as raw
 from .reader import Reader
 
@@ -33,9 +33,9 @@ class X11Input(Collector):
     remedy = IN_THE_DESKTOP
     is_needed = True
 
-    def __init__(self, kit: Kit) -> None:
-        super().__init__(kit)
-        self._streams = (_KEYS, _POINTER) if kit.wants(Move) else (_KEYS,)
+    def __init__(self, context: Context) -> None:
+        super().__init__(context)
+        self._streams = (_KEYS, _POINTER) if context.wants(Move) else (_KEYS,)
         self._clock = raw.ServerClock()
         self._ended = asyncio.Event()
         self._names: list[str] = []
@@ -56,7 +56,7 @@ class X11Input(Collector):
             with ExitStack() as readers:
                 for kinds in self._streams:
                     fd, decoder = await in_background(partial(self._subscribe, kinds))
-                    patience = Patience(self.kit.wiring.is_at_ease)
+                    patience = Patience(self.context.wiring.is_at_ease)
                     take = partial(self._take, decoder, patience, kinds is _POINTER)
                     reader = Reader(fd, take, self._ended.set)
                     self._readers.append(readers.enter_context(closing(reader)))

@@ -9,7 +9,7 @@ import structlog
 
 from ....engine.alarm import Outcome
 from ....engine.causes import Cause, Kind
-from ....engine.profile import ResponseSettings
+from ....profile.models import ResponseSettings
 from ...focus import NO_WINDOW, Focus
 from ...host.tasks import abandon, first_of, spawn
 from ...prompt import FOR_A_GUEST, TITLE, TRIES, Prompt, why_asked, wrong_pin

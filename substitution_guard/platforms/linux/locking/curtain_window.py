@@ -17,7 +17,7 @@ from Xlib import X, error
 from Xlib.display import Display
 from Xlib.ext import shape
 
-from ..x11_display import class_names, open_local_display
+from ..connections.x11_display import class_names, open_local_display
 from .curtain_terms import CURTAIN, LOCKING, SHELL_DRAWS_PROMPT, is_prompt
 
 GUARD_HANGS_AFTER = 4.0

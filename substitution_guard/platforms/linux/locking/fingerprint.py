@@ -11,7 +11,7 @@ from dbus_fast import BusType
 from ....engine.alarm import Outcome
 from ...host.tasks import first_of, spawn
 from ...prompt import TRIES
-from ..bus import BusError, Link, is_owner_change, linked
+from ..connections.bus import BusError, Link, is_owner_change, linked
 
 log = structlog.get_logger()
 

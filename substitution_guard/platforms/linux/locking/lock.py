@@ -16,7 +16,7 @@ from ...host.tasks import first_of
 from ...host.threads import in_background
 from ...screen import GIVES_UP_WITHIN, Screen
 from .. import session
-from ..bus import BusError
+from ..connections.bus import BusError
 from ..desktops.catalogue import current_desktop, known_lockers
 from .leniency import grace_of
 

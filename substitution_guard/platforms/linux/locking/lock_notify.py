@@ -1,7 +1,7 @@
 """Hyprland's word of a lock, whichever program draws it."""
 
 from ...collector import Collector
-from ..wayland import BOUND, bound_to
+from ..connections.wayland import BOUND, bound_to
 
 _INTERFACE = b"hyprland_lock_notifier_v1"
 _GET_NOTIFICATION, _LOCKED = 1, 0

@@ -9,7 +9,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from ...host.tasks import abandon
-from ..libc import checked, libc
+from ..connections.libc import checked, libc
 
 # By its number, because some builds of Python have no os.pidfd_open.
 _PIDFD_OPEN = 434

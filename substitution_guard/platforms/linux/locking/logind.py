@@ -10,11 +10,19 @@ from typing import Self
 
 from dbus_fast import Message
 
-from ...collector import Kit
+from ...collector import Context
 from ...screen import ASLEEP
-from ..bus import PROPERTIES, BusError, Link, NoAnswer, Properties, changes, is_owner_change
-from ..bus_collector import BusCollector
-from ..inotify import watching
+from ..connections.bus import (
+    PROPERTIES,
+    BusError,
+    Link,
+    NoAnswer,
+    Properties,
+    changes,
+    is_owner_change,
+)
+from ..connections.bus_collector import BusCollector
+from ..connections.inotify import watching
 
 SERVICE = "org.freedesktop.login1"
 MANAGER_PATH = "/org/freedesktop/login1"
@@ -71,8 +79,8 @@ class Logind(BusCollector):
     emits = ()
     remedy = "Log in through a display manager or a text console, on a system with logind."
 
-    def __init__(self, kit: Kit, owner: int | None = None) -> None:
-        super().__init__(kit)
+    def __init__(self, context: Context, owner: int | None = None) -> None:
+        super().__init__(context)
         self._owner = owner
         # System mode reads nothing until logind says whose turn it is.
         self.is_needed = owner is not None

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 import structlog
 from dbus_fast import BusType, Variant
 
-from ..bus import BusError, Link, linked
+from ..connections.bus import BusError, Link, linked
 
 log = structlog.get_logger()
 

@@ -2,9 +2,9 @@
 
 from dbus_fast import BusType
 
-from ...collector import Kit
-from ..bus import BusError, Link, is_owner_change
-from ..bus_collector import BusCollector
+from ...collector import Context
+from ..connections.bus import BusError, Link, is_owner_change
+from ..connections.bus_collector import BusCollector
 
 
 class ScreenSaver(BusCollector):
@@ -14,8 +14,8 @@ class ScreenSaver(BusCollector):
     emits = ()
     bus = BusType.SESSION
 
-    def __init__(self, kit: Kit, service: str, path: str) -> None:
-        super().__init__(kit)
+    def __init__(self, context: Context, service: str, path: str) -> None:
+        super().__init__(context)
         self._service, self._path = service, path
         self._link: Link | None = None
 

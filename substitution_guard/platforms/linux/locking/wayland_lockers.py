@@ -11,7 +11,7 @@ from pathlib import Path
 
 from ....errors import Unavailable
 from ...collector import Collector
-from ..inotify import ATTRIB, OPEN, watching
+from ..connections.inotify import ATTRIB, OPEN, watching
 from .leniency import grace_of
 from .locker_processes import command_of, ends_well, running
 

@@ -12,8 +12,8 @@ from Xlib.ext import res, shape
 
 from ...host.tasks import spawn
 from ...screen import GIVES_UP_WITHIN
-from ..x11_collector import X11Collector
-from ..x11_display import class_names
+from ..connections.x11_collector import X11Collector
+from ..connections.x11_display import class_names
 from .curtain_terms import CURTAIN
 from .locker_processes import ends_well, running
 

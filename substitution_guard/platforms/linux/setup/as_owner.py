@@ -14,25 +14,25 @@ from contextlib import closing, suppress
 from pathlib import Path
 from typing import Any
 
+from ....control.client import request
 from ....errors import GuardError, NotRunning
 from ....storage.paths import Home
 from ...host.changes import remove_if_empty
 from ...host.checks import daemon_status
-from ...host.control import request
 from ...host.installation import delete_data
 from ...host.programs import ask
 from ..desktops.catalogue import SESSION_VARIABLES
-from ..session import has_display
-from ..units import (
+from ..lifecycle.units import (
     AGENT_UNIT,
-    DEPUTY_SCOPE,
     PACKAGED_GUARDCTL,
     SPARE_AGENT_UNIT,
     USER_UNIT,
+    WATCHER_SCOPE,
     restart_unit,
     session_environment,
     unit_property,
 )
+from ..session import has_display
 from . import autostart, user
 from .shell_hook import add_hook, hook_offer, refresh_hooks
 
@@ -70,7 +70,7 @@ def as_owner(owner: pwd.struct_passwd, python: Path, step: Callable[[], object])
 
 def hand_over() -> dict[str, Any]:
     """Return user mode's profile and files, changing neither."""
-    from ..standalone import stored_profile
+    from ..lifecycle.standalone import stored_profile
 
     home = Home.of_user()
     try:
@@ -131,7 +131,7 @@ def leave_with_package() -> None:
 
 def _stop_for_good(units: list[str]) -> None:
     """With their deputies, which would start a program that is being deleted."""
-    for unit in (*units, DEPUTY_SCOPE.format("*")):
+    for unit in (*units, WATCHER_SCOPE.format("*")):
         for step in ("stop", "reset-failed"):
             ask("systemctl", "--user", step, unit)
 

@@ -13,16 +13,16 @@ from textwrap import indent
 from typing import NamedTuple
 
 from ....errors import GuardError
+from ....profile.files import load_profile
+from ....profile.names import own_profile
 from ....storage.paths import APPLICATION, Home, user_config_path
-from ....storage.profile_files.files import load_profile
-from ....storage.profile_files.names import own_profile
 from ...host.changes import Changes, remove
 from ...host.checks import daemon_status
 from ...host.installation import NOT_INSTALLED, ChoosePin, PinStore, check_none_by_hand
 from .. import session
-from ..units import has_systemd
+from ..lifecycle.units import has_systemd
 from . import user
-from .lasting import lasting
+from .script_copies import stable_path
 from .shell_hook import refresh_hooks
 
 KEEPER = "keep-running.sh"
@@ -116,8 +116,8 @@ class AutostartInstallation(user.InOwnHome):
         check_none_by_hand(self.home, running(self.home) is not None)
 
     def _command(self, changes: Changes) -> list[str]:
-        lasting(changes, "systemd", user.WARNER)  # The keeper finds it beside itself.
-        keeper = ["/bin/sh", str(lasting(changes, "systemd", KEEPER))]
+        stable_path(changes, "systemd", user.WARNER)  # The keeper finds it beside itself.
+        keeper = ["/bin/sh", str(stable_path(changes, "systemd", KEEPER))]
         places = ["env", *user.places()] if user.places() else []
         return [*places, *keeper, str(self.home.runtime.absolute()), *user.command_for(self.home)]
 

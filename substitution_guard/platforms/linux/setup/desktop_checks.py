@@ -9,22 +9,22 @@ from typing import Any
 
 from dbus_fast import BusType
 
+from ....control.client import request
 from ....engine.conditions import AppInFront
-from ....engine.profile import PolicySettings, ResponseSettings
+from ....profile.files import profile_from_dump
+from ....profile.models import PolicySettings, ResponseSettings
 from ....storage.paths import Home
-from ....storage.profile_files.files import profile_from_dump
 from ...host.checks import IF_UNSEEN, Check, Status
-from ...host.control import request
 from ...host.logs import silence_logging
 from ...host.programs import at_home
 from .. import session
-from ..bus import BusError, call, connected
+from ..connections.bus import BusError, call, connected
 from ..desktops.catalogue import current_desktop
+from ..lifecycle.standalone import Standalone, stored_profile
 from ..locking.leniency import lockers_leniencies
 from ..locking.lock import installed_lockers
 from ..locking.pinentry import NoPrompt, Pinentry, installed_pinentries
 from ..session import IN_THE_DESKTOP
-from ..standalone import Standalone, stored_profile
 from .finger_check import finger_check
 from .service_checks import start_agent
 

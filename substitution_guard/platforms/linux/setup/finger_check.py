@@ -4,16 +4,16 @@ from contextlib import suppress
 
 from dbus_fast import BusType, Variant
 
-from ....engine.profile import ResponseSettings
+from ....control.client import request
 from ....errors import GuardError
+from ....profile.models import ResponseSettings
 from ....storage.paths import Home
 from ....storage.pin_gate import PinGate
 from ....storage.store import Store
 from ...host.checks import Check, Status
-from ...host.control import request
-from ..bus import BusError, call, connected
+from ..connections.bus import BusError, call, connected
+from ..lifecycle.units import setup_system_advice
 from ..locking.fingerprint import CALLER, describe_reader
-from ..units import setup_system_advice
 
 _POLKIT = "org.freedesktop.PolicyKit1"
 _ENROL = "net.reactivated.fprint.device.enroll"

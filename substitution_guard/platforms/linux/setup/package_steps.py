@@ -11,7 +11,7 @@ from ....errors import GuardError
 from ....storage.checkpoint import ROOTS_APPROVAL
 from ...host.changes import Changes
 from ...host.programs import ask
-from ..units import COPY, restart_unit, system_unit, unit_property
+from ..lifecycle.units import COPY, restart_unit, system_unit, unit_property
 from . import as_owner as steps
 from .shared import Package, owners, systemctl
 

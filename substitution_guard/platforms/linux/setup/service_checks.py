@@ -10,7 +10,14 @@ from ....storage.paths import Home
 from ...host.checks import Check, Status
 from ...host.programs import run
 from .. import session
-from ..units import AGENT_UNIT, COPY, USER_UNIT, setup_system_advice, system_unit, unit_property
+from ..lifecycle.units import (
+    AGENT_UNIT,
+    COPY,
+    USER_UNIT,
+    setup_system_advice,
+    system_unit,
+    unit_property,
+)
 from . import autostart, user
 
 

@@ -13,7 +13,7 @@ from ....errors import GuardError
 from ....storage.paths import APPLICATION, SYSTEM_PROFILES, shipped
 from ...host.changes import Changes, remove, remove_if_empty
 from ...host.programs import ask, run
-from ..units import (
+from ..lifecycle.units import (
     AGENT_UNIT,
     COPY,
     PACKAGED_GUARDCTL,

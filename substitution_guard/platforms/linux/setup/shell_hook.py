@@ -11,7 +11,7 @@ from pathlib import Path
 from ....storage.paths import user_config_path
 from ...host.changes import Changes
 from ...host.programs import ask
-from .lasting import lasting
+from .script_copies import stable_path
 
 SHELLS = ("bash", "zsh", "fish")
 _MARK = b" # Added by guardctl setup"
@@ -98,7 +98,7 @@ def _files_with_hook() -> Iterator[tuple[str, Path, bytes]]:
 
 def _line(shell: str) -> bytes:
     with Changes() as changes:
-        hook = str(lasting(changes, "sensors", f"shell/guard.{shell}"))
+        hook = str(stable_path(changes, "sensors", f"shell/guard.{shell}"))
     if shell == "fish":
         hook = "'" + re.sub(r"['\\]", r"\\\g<0>", hook) + "'"
         return os.fsencode(f"if test -r {hook}; source {hook}; end")

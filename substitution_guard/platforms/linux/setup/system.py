@@ -14,13 +14,13 @@ from typing import Any
 import yaml
 
 from ....errors import BadInput, GuardError
+from ....profile.files import load_profile, profile_from_dump
+from ....profile.names import DEFAULT
 from ....storage.paths import SYSTEM_PROFILES, Home
-from ....storage.profile_files.files import load_profile, profile_from_dump
-from ....storage.profile_files.names import DEFAULT
 from ...host.changes import Changes, remove, remove_if_empty
 from ...host.installation import ChoosePin, PinStore
 from ...host.programs import ask, run
-from ..units import restart_unit, system_unit, unit_property
+from ..lifecycle.units import restart_unit, system_unit, unit_property
 from . import as_owner as steps
 from .copy import fault_of
 from .shared import install_shared, owners, program, remove_shared, systemctl

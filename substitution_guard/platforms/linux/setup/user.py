@@ -8,9 +8,9 @@ from contextlib import suppress
 from pathlib import Path
 
 from ....errors import GuardError
+from ....profile.files import load_profile
+from ....profile.names import own_profile
 from ....storage.paths import Home, shipped, user_config_path
-from ....storage.profile_files.files import load_profile
-from ....storage.profile_files.names import own_profile
 from ...host.changes import Changes, remove, remove_if_empty
 from ...host.checks import daemon_status
 from ...host.installation import (
@@ -23,7 +23,7 @@ from ...host.installation import (
 from ...host.programs import ask
 from .. import session
 from ..desktops.catalogue import DESKTOPS, SESSION_VARIABLES, current_desktop
-from ..units import (
+from ..lifecycle.units import (
     FAILED_MARK,
     USER_UNIT,
     guardctl_command,
@@ -33,7 +33,7 @@ from ..units import (
     unit_property,
     user_systemctl,
 )
-from .lasting import lasting, remove_copies
+from .script_copies import remove_copies, stable_path
 from .shell_hook import add_hook, hook_offer, refresh_hooks, remove_hooks
 
 TARGET = "graphical-session.target"
@@ -104,7 +104,7 @@ class UserInstallation(InOwnHome):
                 changes.delete(unit)
             else:
                 changes.write(unit, (shipped("systemd") / USER_UNIT).read_bytes())
-            warner = lasting(changes, "systemd", WARNER)
+            warner = stable_path(changes, "systemd", WARNER)
             changes.write(_drop_in_file(), _drop_in(self.home, warner).encode())
             if not is_upgrade:
                 changes.on_failure(remove_unit)

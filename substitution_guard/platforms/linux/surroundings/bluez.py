@@ -1,7 +1,7 @@
 """Paired phones and watches, from BlueZ. It never scans, and never connects to anything."""
 
 from ....errors import Unavailable
-from ..bus import PROPERTIES, Link
+from ..connections.bus import PROPERTIES, Link
 from .attendance import Thing
 from .presence import BusPresence
 

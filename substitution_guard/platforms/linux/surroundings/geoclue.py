@@ -4,12 +4,12 @@ import time
 
 from dbus_fast import Variant
 
-from ....engine.profile import Profile
 from ....errors import Unavailable
 from ....events import Location
+from ....profile.models import Profile
 from ...host.clock import time_asleep
-from ..bus import PROPERTIES, BusError, Link, changes, is_owner_change
-from ..bus_collector import BusCollector
+from ..connections.bus import PROPERTIES, BusError, Link, changes, is_owner_change
+from ..connections.bus_collector import BusCollector
 from .wifi import REPEAT_EVERY
 
 _SERVICE = "org.freedesktop.GeoClue2"

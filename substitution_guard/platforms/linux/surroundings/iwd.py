@@ -6,7 +6,7 @@ from dbus_fast import Message
 
 from ....groups.context import hashed
 from ...host.clock import steady_time
-from ..bus import PROPERTIES, Link, Properties, changes
+from ..connections.bus import PROPERTIES, Link, Properties, changes
 
 _SERVICE = "net.connman.iwd"
 _STATION, _NETWORK = f"{_SERVICE}.Station", f"{_SERVICE}.Network"

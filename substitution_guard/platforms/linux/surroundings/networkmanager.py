@@ -1,7 +1,7 @@
 """The access points that NetworkManager already knows of."""
 
 from ...host.clock import steady_time
-from ..bus import Link, Properties
+from ..connections.bus import Link, Properties
 
 _SERVICE = "org.freedesktop.NetworkManager"
 _WIRELESS, _ACCESS_POINT = f"{_SERVICE}.Device.Wireless", f"{_SERVICE}.AccessPoint"

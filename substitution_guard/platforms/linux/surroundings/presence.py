@@ -9,15 +9,15 @@ from typing import Any, ClassVar
 from dbus_fast import Message
 
 from ....engine.patterns import is_listed
-from ....engine.profile import Profile
 from ....errors import Unavailable
 from ....events import Companion
-from ...collector import Collector, Kit
+from ....profile.models import Profile
+from ...collector import Collector, Context
 from ...host.clock import steady_time
-from ..bus import PROPERTIES, BusError, Link, changes
-from ..bus_collector import BusCollector
-from ..sleep_watch import SleepWatch
+from ..connections.bus import PROPERTIES, BusError, Link, changes
+from ..connections.bus_collector import BusCollector
 from .attendance import Attendance, Thing
+from .sleep_watch import SleepWatch
 
 
 class Presence(Collector):
@@ -26,8 +26,8 @@ class Presence(Collector):
     prefix: ClassVar[str]
     grace: ClassVar[float] = 0.0
 
-    def __init__(self, kit: Kit, listed: Sequence[str]) -> None:
-        super().__init__(kit)
+    def __init__(self, context: Context, listed: Sequence[str]) -> None:
+        super().__init__(context)
         self.listed = listed
         self._attendance = Attendance(self.grace)
         self._sleep = SleepWatch(self.screen)

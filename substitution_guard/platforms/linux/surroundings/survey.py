@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Callable
 
 from ....errors import Unavailable
-from ..bus import BusError, linked
+from ..connections.bus import BusError, linked
 from .attendance import Thing
 from .bluez import Bluetooth
 from .presence import BusPresence

@@ -1,9 +1,9 @@
 """The power cord, from UPower."""
 
 from ....engine.patterns import is_listed
-from ....engine.profile import Profile
 from ....errors import Unavailable
-from ..bus import PROPERTIES, BusError, Link, NoAnswer, Properties
+from ....profile.models import Profile
+from ..connections.bus import PROPERTIES, BusError, Link, NoAnswer, Properties
 from .attendance import Thing
 from .presence import BusPresence
 

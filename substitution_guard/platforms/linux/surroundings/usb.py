@@ -11,7 +11,7 @@ from pathlib import Path
 from ....errors import Unavailable
 from ...host.tasks import first_of
 from ...host.threads import in_background
-from ..inotify import watching
+from ..connections.inotify import watching
 from .attendance import Thing
 from .presence import Presence
 

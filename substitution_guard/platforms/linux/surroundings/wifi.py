@@ -4,10 +4,10 @@ import math
 import time
 
 from ....events import SHORTEST_GAP, Wifi
-from ...collector import Kit
+from ...collector import Context
 from ...host.clock import steady_time
-from ..bus import BusError, Link, is_owner_change
-from ..bus_collector import BusCollector
+from ..connections.bus import BusError, Link, is_owner_change
+from ..connections.bus_collector import BusCollector
 from .iwd import Iwd
 from .networkmanager import NetworkManager
 
@@ -22,8 +22,8 @@ class WifiScans(BusCollector):
     emits = (Wifi,)
     remedy = "Start NetworkManager or iwd, or set groups.mobility.enabled to false in the profile."
 
-    def __init__(self, kit: Kit) -> None:
-        super().__init__(kit)
+    def __init__(self, context: Context) -> None:
+        super().__init__(context)
         self._sent_at = -math.inf
         # NetworkManager may itself be driving iwd, and is open to more accounts.
         self._iwd = Iwd()

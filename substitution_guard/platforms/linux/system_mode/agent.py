@@ -9,25 +9,25 @@ from typing import Any
 
 import structlog
 
+from ....control.client import as_line, connect
 from ....engine.causes import Cause, Kind
 from ....errors import GuardError, NotRunning
 from ....events import App, Event, Location
+from ....profile.resident import read_profile
 from ....storage.paths import Home
-from ....storage.profile_files.resident import read_profile
 from ....storage.traces.reader import LONGEST_LINE
-from ...collector import Kit
+from ...collector import Context
 from ...focus import UNKNOWN
-from ...glance import Choice, Glance, Look
-from ...host.control import as_line, connect
 from ...host.process import prepare_process, stop_signal
 from ...host.tasks import spawn
+from ...icon import Choice, IconState, Look
 from ...screen import Screen
 from ...supervisor import Supervisor
 from ...wiring import Wiring
 from ..desktop import Desktop
+from ..lifecycle.systemd import session_is_ending, supervised
 from ..locking.challenge import Challenge
-from ..optional import wanted_in_session
-from ..systemd import session_is_ending, supervised
+from ..surroundings.catalogue import wanted_in_session
 
 log = structlog.get_logger()
 
@@ -92,7 +92,7 @@ class Agent:
             with suppress(NotRunning, OSError, KeyError):  # An older service's orders lack keys.
                 if await self._serve():
                     wait, waited = FIRST_RETRY, 0.0
-            self._desktop.show(Glance(Look.OFF))
+            self._desktop.show(IconState(Look.OFF))
             await asyncio.sleep(wait)
             if waited < MISSED_AFTER <= (waited := waited + wait):
                 spawn(self._desktop.notify("The guard is not running", NO_SERVICE, is_urgent=True))
@@ -139,7 +139,7 @@ class Agent:
                 asking = self._desktop.ask_whose("", order["summary"], order["body"])
                 self._whose = self._answer(order, asking)
             case "show":
-                self._desktop.show(Glance(Look(order["look"]), order["until"]))
+                self._desktop.show(IconState(Look(order["look"]), order["until"]))
             case "outcome":
                 spawn(self._desktop.tell_outcome(order["variables"]))
             case "alarm":
@@ -148,8 +148,8 @@ class Agent:
                 self._follow_challenge(order)
 
     async def _renew_optional(self) -> None:
-        kit = Kit(self._desktop.wiring, self._desktop.wants)
-        await self._optional.replace(wanted_in_session(kit, self._desktop.profile))
+        context = Context(self._desktop.wiring, self._desktop.wants)
+        await self._optional.replace(wanted_in_session(context, self._desktop.profile))
         self._tell_health()
 
     def _follow_challenge(self, order: dict[str, Any]) -> None:

@@ -6,12 +6,12 @@ import json
 import time
 from typing import Any
 
+from ....control.client import as_line
 from ....engine.alarm import Outcome
 from ....engine.causes import Cause
 from ....errors import BadInput
 from ....storage.traces.records import to_event
-from ...glance import Choice
-from ...host.control import as_line
+from ...icon import Choice
 from ...prompt import TRIES, Prompt
 from ...wiring import CheckPin, Wiring
 from ..locking.fingerprint import finger_or

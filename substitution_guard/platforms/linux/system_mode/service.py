@@ -14,20 +14,20 @@ from typing import Any
 import structlog
 
 from ....engine.causes import ANSWERS, Cause
-from ....engine.profile import Profile
 from ....errors import GuardError
 from ....events import Event, is_keystroke
+from ....profile.models import Profile
 from ...base import Handler, Platform
-from ...collector import Collector, Kit
-from ...glance import Glance
+from ...collector import Collector, Context
 from ...host.tasks import spawn
+from ...icon import IconState
 from ...screen import SHORTEST_LOCK
 from ...wiring import Wiring
-from ..bus import BusError
+from ..connections.bus import BusError
 from ..input.evdev_input import EvdevInput
 from ..locking.fingerprint import describe_reader
 from ..locking.logind import Logind
-from ..optional import optional_collectors
+from ..surroundings.catalogue import optional_collectors
 from .agent_link import AGENT, AGENT_COVER, AgentLink, AgentPrompt
 
 log = structlog.get_logger()
@@ -64,7 +64,7 @@ class System(Platform):
             raise GuardError(f"no user is called {wiring.home.system_owner}") from None
         self._link: AgentLink | None = None
         self._is_linked = asyncio.Event()
-        self._glance: Glance | None = None
+        self._icon_state: IconState | None = None
         self._lost_at = self._key_told_at = self._input_at = -math.inf
         # A cover is only the agent's word, so it hides a password's worth of keys and no more.
         wiring.screen.on_blinded = lambda: wiring.screen.lose(AGENT_COVER)
@@ -76,7 +76,7 @@ class System(Platform):
     @cached_property
     def _logind(self) -> Logind:
         """Not made at once: it speaks to the screen, which the guard is not yet ready to hear."""
-        logind = Logind(Kit(self.wiring, self.wants), self._owner)
+        logind = Logind(Context(self.wiring, self.wants), self._owner)
         logind.listeners.append(self._notice_logout)
         return logind
 
@@ -87,8 +87,8 @@ class System(Platform):
             self._link.tell("settings", settings=profile.model_dump())
 
     def make_collectors(self) -> list[Collector]:
-        own_input = EvdevInput(Kit(replace(self.wiring, emit=self._take), self.wants))
-        optional = optional_collectors(Kit(self.wiring, self.wants), self.profile)
+        own_input = EvdevInput(Context(replace(self.wiring, emit=self._take), self.wants))
+        optional = optional_collectors(Context(self.wiring, self.wants), self.profile)
         return [self._logind, own_input, *optional]
 
     def commands(self) -> Mapping[str, Handler]:
@@ -141,10 +141,10 @@ class System(Platform):
         if self._link is not None:
             self._link.tell("alarm", action=action, reason=reason)
 
-    def show(self, glance: Glance) -> None:
-        self._glance = glance
+    def show(self, icon_state: IconState) -> None:
+        self._icon_state = icon_state
         if self._link is not None:
-            self._link.tell("show", **glance._asdict())
+            self._link.tell("show", **icon_state._asdict())
 
     def describe(self) -> dict[str, Any]:
         display = "the owner's" if self._link or self._logind.has_graphical_session else None
@@ -229,8 +229,8 @@ class System(Platform):
         link = self._link = AgentLink(self.wiring, writer)
         self._is_console_desktop = self._logind.has_login and self._logind.is_ending
         self.use(self.profile)
-        if self._glance is not None:
-            self.show(self._glance)
+        if self._icon_state is not None:
+            self.show(self._icon_state)
         self._is_linked.set()
         log.info("the agent connected")
         self.wiring.lock_if_owed()  # On some desktops nothing else can lock, however late it is.

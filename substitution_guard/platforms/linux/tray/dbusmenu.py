@@ -4,7 +4,7 @@ from typing import Any
 
 from dbus_fast import Variant
 
-from ...glance import Choice
+from ...icon import Choice
 from .exported import Exported, Methods
 from .view import View
 

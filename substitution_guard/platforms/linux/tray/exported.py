@@ -6,8 +6,8 @@ from typing import Any, ClassVar
 from dbus_fast import Message, MessageType, Variant
 from dbus_fast.aio import MessageBus
 
-from ...glance import Choice
-from ..bus import PROPERTIES
+from ...icon import Choice
+from ..connections.bus import PROPERTIES
 from .view import View
 
 # By name and the signature of its arguments: the signature of its results, and what gives them.

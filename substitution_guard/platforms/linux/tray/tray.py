@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING
 import structlog
 from dbus_fast import BusType, DBusError
 
-from ...glance import Choice, Glance
 from ...host.tasks import first_of, spawn
-from ..bus import BusError, Link, NoAnswer, call, connected, linked
+from ...icon import Choice, IconState
+from ..connections.bus import BusError, Link, NoAnswer, call, connected, linked
 from .view import view_of
 
 if TYPE_CHECKING:
@@ -34,8 +34,8 @@ class Tray:
         self._exported: list[Exported] = []
         self._task: asyncio.Task[None] | None = None
 
-    def show(self, glance: Glance) -> None:
-        self._view = view_of(glance)
+    def show(self, icon_state: IconState) -> None:
+        self._view = view_of(icon_state)
         for exported in self._exported:
             if exported.view != self._view:
                 exported.show(self._view)

@@ -3,7 +3,7 @@
 import time
 from typing import NamedTuple
 
-from ...glance import MINUTES, Choice, Glance, Look
+from ...icon import MINUTES, Choice, IconState, Look
 
 _DOCTOR = "For the fix: guardctl doctor"
 _NOT_JUDGED = "Nothing is judged or learnt"
@@ -39,17 +39,17 @@ class View(NamedTuple):
     labels: dict[Choice, str]
 
 
-def view_of(glance: Glance) -> View:
-    icon, heading, detail = _LOOKS[glance.look]
-    if glance.until is not None:
-        heading += time.strftime(" until %H:%M", time.localtime(glance.until))
-    return View(icon, heading, detail, {choice: _LABELS[choice] for choice in _choices(glance)})
+def view_of(icon_state: IconState) -> View:
+    icon, heading, detail = _LOOKS[icon_state.look]
+    if icon_state.until is not None:
+        heading += time.strftime(" until %H:%M", time.localtime(icon_state.until))
+    return View(icon, heading, detail, {choice: _LABELS[choice] for choice in _choices(icon_state)})
 
 
-def _choices(glance: Glance) -> list[Choice]:
-    if glance.look in (Look.OFF, Look.LOCKED):
+def _choices(icon_state: IconState) -> list[Choice]:
+    if icon_state.look in (Look.OFF, Look.LOCKED):
         return []
-    if glance.look is Look.CHALLENGING:
+    if icon_state.look is Look.CHALLENGING:
         return [Choice.LOCK]
-    middle = [Choice.GUEST, Choice.PAUSE] if glance.until is None else [Choice.RESUME]
+    middle = [Choice.GUEST, Choice.PAUSE] if icon_state.until is None else [Choice.RESUME]
     return [Choice.LOCK, *middle, Choice.EXPLAIN]

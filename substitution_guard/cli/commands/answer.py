@@ -1,0 +1,57 @@
+"""`guardctl answer` and `guardctl exempt`: what the owner does about an alarm."""
+
+import click
+
+from ...engine.causes import ME
+from ...errors import BadInput, GuardError
+from ...storage.paths import Home
+from ..views.output import echo_wrapped
+from ..views.wording import local_time
+from .history import find_alarm
+from .pin import open_store
+
+
+@click.command(epilog="Example: guardctl answer not-me")
+@click.argument("who", type=click.Choice(["me", "not-me"]))
+@click.argument("alarm_id", metavar="[ID]", default="")
+@click.option("--prompt", is_flag=True, help="Ask for the PIN at the guard's own prompt.")
+@click.pass_obj
+def answer(home: Home, who: str, alarm_id: str, prompt: bool) -> None:
+    """Say whether an alarm was yours.
+
+    Without ID it is the last that was not passed. Saying that it was yours needs the PIN, and
+    teaches the guard. With no PIN set, that is open only for a minute after the unlock.
+    """
+    client = open_store(home)
+    alarms = client.past().alarms
+    if not (alarm_id or (alarms := [one for one in alarms if one["ended"] != "passed"])):
+        raise GuardError("no alarm is waiting for an answer; `guardctl history` lists them all")
+    alarm, said = find_alarm(alarms, alarm_id), who.replace("-", " ")
+    client.ask("answer", id=alarm["id"], answer=said, prompt=prompt, patience=None)
+    told = f"The alarm of {local_time(alarm['t'])} was {'yours' if said == ME else 'not yours'}."
+    echo_wrapped(told if said == ME else f"{told} If they may have been learnt: guardctl undo")
+
+
+@click.command(epilog="Example: guardctl exempt 'Yubico *'")
+@click.argument("device", required=False)
+@click.option("--remove", is_flag=True, help="Judge it again.")
+@click.pass_obj
+def exempt(home: Home, device: str | None, remove: bool) -> None:
+    """Excuse a device's short bursts, such as auto-type.
+
+    Without DEVICE it is the one that raised the last alarm. It needs the PIN.
+    """
+    from ...profile.files import resolve_profile
+    from ..own_profile import changed_content, own_content, put_in_force
+
+    client = open_store(home)
+    if not (device := device or next((a.get("device") for a in client.past().alarms[-1:]), None)):
+        raise BadInput("the last alarm names no device; give one that `guardctl status` shows")
+    listed = resolve_profile(home.profile, own_content(home, client)).profile.policy.exempt_devices
+    others = [name for name in listed if name.lower() != device.lower()]
+    if remove and others == listed:
+        raise BadInput(f"{device} is not among the exempt devices")
+    wanted = others if remove else [*others, device]
+    put_in_force(
+        home, client, changed_content(home, client, {("policy", "exempt_devices"): wanted})
+    )

@@ -1,0 +1,31 @@
+"""`guardctl require` and `guardctl lock`."""
+
+import click
+
+from ...control.client import request
+from ...errors import GuardError
+from ...storage.paths import Home
+from ..proof import require_owner
+
+
+@click.command(
+    epilog="Example: guardctl require -- pass show bank",
+    context_settings={"allow_interspersed_args": False},
+)
+@click.argument("command", nargs=-1, type=click.UNPROCESSED, metavar="[-- COMMAND...]")
+@click.pass_obj
+def require(home: Home, command: tuple[str, ...]) -> None:
+    """Succeed only for the verified owner, asking if need be.
+
+    Given a COMMAND, run it only then. A challenge that is not passed locks the screen. If the
+    guard is not running, it fails.
+    """
+    require_owner(home, command)
+
+
+@click.command(epilog="Example: guardctl lock")
+@click.pass_obj
+def lock(home: Home) -> None:
+    """Lock the screen now, and make sure of it. It needs no PIN."""
+    if not request(home, "lock", patience=None)["locked"]:
+        raise GuardError("nothing locked. For the fix:\n  guardctl doctor")

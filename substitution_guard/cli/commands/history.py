@@ -1,0 +1,132 @@
+"""`guardctl history` and `guardctl explain`."""
+
+import math
+import shlex
+import time
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict
+
+import click
+
+from ...durations import spoken
+from ...engine.causes import AlarmRecord, Kind, is_from_scores
+from ...engine.explanations import reasons, summary
+from ...engine.headline import cause_of, ending
+from ...errors import BadInput, GuardError
+from ...groups.catalogue import GROUPS
+from ...storage.history import lead_up
+from ...storage.paths import Home
+from ..values import duration_type
+from ..views.journal import told
+from ..views.layout import labelled, sparkline, table, wrapped
+from ..views.output import echo_json, echo_lines, json_option
+from ..views.wording import local_time, printable
+from .pin import open_store
+
+LONGEST_TRAIL = 40
+
+
+@click.command(epilog="Example: guardctl history --since 7d")
+@click.option("--since", type=duration_type, metavar="DURATION", help="Only those this recent.")
+@json_option
+@click.pass_obj
+def history(home: Home, since: float | None, as_json: bool) -> None:
+    """List the alarms, and all that weakened or tested the guard."""
+    past, start = open_store(home).past(), -math.inf if since is None else time.time() - since
+    alarms = [alarm for alarm in past.alarms if alarm["t"] >= start]
+    journal = [noted for noted in past.journal if noted["t"] >= start]
+    if as_json:
+        echo_json(
+            {
+                "alarms": [alarm | {"summary": summary(alarm)} for alarm in alarms],
+                "journal": [noted | {"summary": told(noted)} for noted in journal],
+            }
+        )
+        return
+    if journal:
+        entries = ((local_time(noted["t"]), told(noted)) for noted in journal)
+        echo_lines([*table(("When", "Journal"), entries), ""])
+    if not alarms:
+        click.echo("no alarms" if since is None else f"no alarms in the last {spoken(since)}")
+        return
+    rows = (
+        (one["id"], local_time(one["t"]), one["action"], f"{cause_of(one)}: {ending(one)}")
+        for one in alarms
+    )
+    echo_lines(table(("ID", "When", "Action", "Cause, and how it ended"), rows))
+    click.echo("\nTo see why: guardctl explain [ID]", err=True)
+
+
+@click.command(epilog="Example: guardctl explain 3fa9c1")
+@click.argument("alarm_id", metavar="[ID]", default="")
+@json_option
+@click.pass_obj
+def explain(home: Home, alarm_id: str, as_json: bool) -> None:
+    """Say in plain words what led to an alarm.
+
+    ID is from `guardctl history`, and its start will do. Without it, the latest is explained.
+    """
+    past = open_store(home).past()
+    alarm = find_alarm(past.alarms, alarm_id)
+    scores = [past.entries[index] for index in lead_up(past.entries, alarm)]
+    trail = [score.confidence for score in scores]
+    if as_json:
+        found = {"summary": summary(alarm), "reasons": [asdict(one) for one in reasons(alarm)]}
+        echo_json(alarm | found | {"lead_up": trail})
+        return
+    fall = f"{alarm['confidence']:.2f}"
+    if trail[1:]:
+        took = spoken(scores[-1].t - scores[0].t)
+        step = -(-len(trail) // LONGEST_TRAIL)
+        fall = f"fell from {trail[0]:.2f} to {fall} in {took}  {sparkline(trail[::-step][::-1])}"
+    rows = [
+        ("Alarm", f"{alarm['id']}, a {alarm['action']} at {local_time(alarm['t'])}"),
+        ("Confidence", fall),
+        ("Ended", ending(alarm)),
+    ]
+    echo_lines([*labelled(rows), "", *reason_lines(alarm), *_advice(alarm)])
+
+
+def find_alarm(alarms: Sequence[AlarmRecord], start: str) -> AlarmRecord:
+    if not start:
+        if not alarms:
+            raise GuardError("there has been no alarm to explain; `guardctl drill` tries one out")
+        return alarms[-1]
+    found = [alarm for alarm in alarms if alarm["id"].startswith(start.lower())]
+    if len(found) != 1:
+        fault = "several alarms' IDs start with" if found else "no alarm has the ID"
+        raise BadInput(f"{fault} {start}; `guardctl history` lists them")
+    return found[0]
+
+
+def reason_lines(alarm: AlarmRecord) -> Iterator[str]:
+    if not (found := reasons(alarm)):
+        yield from wrapped(f"Why: {summary(alarm)}.")
+    elif not is_from_scores(alarm):
+        yield from wrapped(f"Raised at once, whatever the confidence: {cause_of(alarm)}.")
+        found = [reason for reason in found if reason.group in GROUPS]
+    for reason in found:
+        source = reason.group if reason.group in GROUPS else "no group"
+        yield from wrapped(f"{reason.share:.0%} of the doubt came from {source}:")
+        for finding in reason.findings:
+            yield from wrapped(finding, "  - ")
+
+
+def _advice(alarm: AlarmRecord) -> list[str]:
+    if is_from_scores(alarm):
+        group = next((one.group for one in reasons(alarm) if one.group in GROUPS), alarm["reason"])
+        return [
+            "",
+            f"If that was you:                           guardctl answer me {alarm['id']}",
+            "If it was a guest, next time:              guardctl guest 30m",
+            "If that was you, and it happens too often: guardctl tune",
+            f"If your habits have changed for good:      guardctl relearn {group}",
+        ]
+    if alarm.get("cause") == Kind.UNVERIFIED:
+        return ["", "When proof is due is set by policy.absence, prove_on_return and rules."]
+    from ...engine.tripwires.injection import INJECTION
+
+    if alarm["reason"] == INJECTION.reason:
+        command = shlex.join(["guardctl", "exempt", "--", alarm.get("device") or "DEVICE"])
+        return ["", "If that was a YubiKey or a password manager:", f"  {printable(command)}"]
+    return []

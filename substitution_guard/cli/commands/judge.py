@@ -1,0 +1,94 @@
+"""`guardctl score` and `guardctl replay`: judging traces, with nothing stored or locked."""
+
+import sys
+from collections.abc import Iterator
+
+import click
+
+from ...events import Event
+from ...storage.paths import Home
+from ..views.output import echo_json, json_option
+from ..views.wording import printable
+from .pin import open_store
+from .profile import chosen_profile, profile_option
+
+traces_argument = click.argument(
+    "traces", nargs=-1, required=True, type=click.Path(), metavar="TRACE..."
+)
+
+
+def read_behaviour(path: str) -> Iterator[Event]:
+    from ...storage.traces.grain import finely_timed
+    from ...storage.traces.reader import read_trace
+
+    return finely_timed(read_trace(path), path)
+
+
+@click.command(epilog="Example: guardctl score --json visitor.jsonl")
+@traces_argument
+@profile_option
+@json_option
+@click.pass_obj
+def score(home: Home, traces: tuple[str, ...], profile_name: str | None, as_json: bool) -> None:
+    """Judge each trace as a whole, from 0 (a stranger) to 1 (you)."""
+    from ...engine.reports import describe_opinion
+    from ...storage.packing import stored_owner
+
+    profile = chosen_profile(home, profile_name)
+    owner = stored_owner(open_store(home).read_models())
+    owner.train(profile)
+    for path in traces:
+        verdict = owner.score(owner.sample(read_behaviour(path)), profile)
+        if as_json:
+            groups = {name: describe_opinion(said) for name, said in verdict.groups.items()}
+            echo_json({"trace": path, "score": verdict.score, "groups": groups})
+        elif verdict.score is None:
+            click.echo(f"none   {printable(path)} (nothing in it that a model can judge)")
+        else:
+            parts = ", ".join(f"{name} {said.u:.3f}" for name, said in verdict.groups.items())
+            click.echo(f"{verdict.score:.3f}  {printable(path)} ({parts})")
+
+
+@click.command(epilog="Example: guardctl replay --profile strict visitor.jsonl")
+@traces_argument
+@click.option("--learn", is_flag=True, help="Live the traces as one life, learning in memory.")
+@profile_option
+@json_option
+@click.pass_obj
+def replay(
+    home: Home, traces: tuple[str, ...], learn: bool, profile_name: str | None, as_json: bool
+) -> None:
+    """Show what the guard would have done during each trace."""
+    from ...engine import policy
+    from ...engine.engine import Engine
+    from ...engine.reports import ReplayLines
+    from ...storage.packing import stored_owner
+
+    profile = chosen_profile(home, profile_name)
+    client = open_store(home)
+    owner, has_pin = stored_owner(client.read_models()), client.has_pin()
+    owner.train(profile)
+    life = Engine(owner, profile, learns=True) if learn else None
+    for path in traces:
+        engine = life or Engine(owner, profile, learns=False)
+        lines = ReplayLines(engine, path)
+        updates = alarms = 0
+        lowest = 1.0
+        events = read_behaviour(path)
+        for update, action in policy.replay(engine, profile.policy, events, has_pin):
+            updates, alarms = updates + 1, alarms + (action is not None)
+            lowest = min(lowest, update.confidence)
+            if as_json:
+                if learn:  # It remembers each silent group's progress, which learning changes.
+                    lines = ReplayLines(engine, path)
+                sys.stdout.write(lines.line(update, action))  # `click.echo` would flush it.
+            elif action is not None:
+                click.echo(
+                    f"t={update.t:.3f}  {action} at {update.confidence:.2f}: {update.cause.reason}"
+                )
+        if learn:
+            owner.train(profile)
+        if not updates:
+            click.echo(f"{printable(path)}: nothing in it that a mature model can judge", err=True)
+        elif not as_json:
+            click.echo(f"{printable(path)}: alarms {alarms}, lowest confidence {lowest:.2f}")

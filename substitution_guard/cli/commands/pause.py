@@ -1,0 +1,45 @@
+"""`guardctl pause`, `guest` and `guardctl resume`."""
+
+import time
+
+import click
+
+from ...storage.paths import Home
+from ..values import duration_type
+from .pin import open_store
+
+
+@click.command(epilog="Example: guardctl pause 30m")
+@click.argument("duration", type=duration_type, default="15m", metavar="[DURATION]")
+@click.pass_obj
+def pause(home: Home, duration: float) -> None:
+    """Stop reading input for a while.
+
+    DURATION is 15m unless given, and 24h at most. Nothing is judged or learnt meanwhile. To
+    lend the machine, `guardctl guest` is safer.
+    """
+    open_store(home).ask("pause", seconds=duration)
+    click.echo(f"paused until {_end_of(duration)}")
+
+
+@click.command(epilog="Example: guardctl guest 30m")
+@click.argument("duration", type=duration_type, metavar="DURATION")
+@click.pass_obj
+def guest(home: Home, duration: float) -> None:
+    """Lend the machine, until DURATION is up or it is locked.
+
+    Nothing is judged or learnt, but applications that need proof stay behind the PIN.
+    """
+    open_store(home).ask("guest", seconds=duration)
+    click.echo(f"lent until {_end_of(duration)}, or the next lock")
+
+
+def _end_of(duration: float) -> str:
+    return time.strftime("%a %H:%M", time.localtime(time.time() + duration))
+
+
+@click.command(epilog="Example: guardctl resume")
+@click.pass_obj
+def resume(home: Home) -> None:
+    """End a pause, a guest's time, a drill or a back-off."""
+    click.echo(open_store(home).ask("resume")["state"])

@@ -1,0 +1,252 @@
+"""`guardctl profile`, and the `--profile` option of other commands."""
+
+import os
+import shutil
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from ...errors import BadInput, GuardError
+from ...storage.paths import Home, shipped
+from ..views.layout import labelled, table
+from ..views.output import echo_error, echo_json, echo_lines, echo_wrapped, json_option
+from ..views.wording import printable
+
+if TYPE_CHECKING:
+    from click.shell_completion import CompletionItem
+
+    from ...profile.models import Profile
+    from ..store_client import StoreClient
+
+
+def complete_profile(
+    _context: click.Context, _parameter: click.Parameter, start: str
+) -> list["CompletionItem"]:
+    from click.shell_completion import CompletionItem
+
+    names = sorted(path.stem for path in shipped("profiles").glob("*.yaml"))
+    matching = [CompletionItem(name) for name in names if name.startswith(start)]
+    return matching or [CompletionItem(start, type="file")]
+
+
+name_argument = click.argument(
+    "name", required=False, metavar="[NAME_OR_FILE]", shell_complete=complete_profile
+)
+profile_option = click.option(
+    "--profile",
+    "profile_name",
+    metavar="NAME_OR_FILE",
+    shell_complete=complete_profile,
+    help="observe, relaxed, balanced, strict or a file. Default: yours, else balanced.",
+)
+
+
+def chosen_profile(home: Home, name: str | None) -> "Profile":
+    from ...profile.files import load_profile
+
+    return load_profile(_chosen_name(home, name))
+
+
+def _chosen_name(home: Home, name: str | None) -> str:
+    from ...profile.names import own_profile
+
+    return name or own_profile(home.profile)
+
+
+@click.group(epilog="Example: guardctl profile use strict")
+def profile() -> None:
+    """Choose, change and check the settings."""
+
+
+@profile.command("list", epilog="Example: guardctl profile list")
+@json_option
+@click.pass_obj
+def list_profiles(home: Home, as_json: bool) -> None:
+    """List the shipped profiles and your own."""
+    from ...profile.files import load_profile, resolve_profile
+    from ...profile.names import shipped_profiles
+    from ..own_profile import in_force
+    from .pin import open_store
+
+    found = {
+        name: (load_profile(name), path.read_text().partition("\n")[0].lstrip("# "))
+        for name, path in shipped_profiles().items()
+    }
+    if home.profile.exists():
+        own = resolve_profile(home.profile)
+        extends = own.files[0].data.get("extends") or "balanced"
+        found["yours"] = own.profile, f"Extends {extends}, in {home.profile}"
+    current, _ = in_force(home, open_store(home))
+    listed: list[dict[str, Any]] = [
+        {"name": name, "about": about, "in_force": one == current}
+        | one.policy.model_dump(include={"respond", "challenge_below", "lock_below"})
+        for name, (one, about) in found.items()
+    ]
+    listed.sort(key=lambda one: (one["name"] == "yours", one["respond"], one["challenge_below"]))
+    if as_json:
+        echo_json({"profiles": listed})
+        return
+    rows = (
+        (
+            f"{'*' if one['in_force'] else ' '} {one['name']}",
+            *(
+                f"{one[key]:g}" if one["respond"] and one[key] else "never"
+                for key in ("challenge_below", "lock_below")
+            ),
+            one["about"],
+        )
+        for one in listed
+    )
+    echo_lines(table(("  Name", "Challenge below", "Lock below", "About"), rows))
+    is_listed = any(one["in_force"] for one in listed)
+    click.echo("\n* in force" if is_listed else "\nNone is in force. See: guardctl profile show")
+
+
+@profile.command(epilog="Example: guardctl profile show strict")
+@name_argument
+@json_option
+@click.pass_obj
+def show(home: Home, name: str | None, as_json: bool) -> None:
+    """Show every setting, and where its value came from.
+
+    With no argument it shows your own profile.
+    """
+    from ...profile.files import resolve_profile
+    from ...profile.names import shipped_profiles
+    from ...profile.yaml_file import dotted
+    from ..own_profile import as_written, differences, in_force, settings_of
+    from .pin import open_store
+
+    current, current_source = in_force(home, open_store(home))
+    if name is None and not home.profile.exists() and current_source in shipped_profiles():
+        name = current_source
+    source = _chosen_name(home, name)
+    resolved = resolve_profile(source)
+    is_current = resolved.profile == current
+    rows, settings = [], {}
+    for at, value in settings_of(resolved.profile):
+        file = resolved.origin(at)
+        short = file.path.stem if file.path in shipped_profiles().values() else file.path.name
+        rows.append((dotted(at), f"{short}:{file.lines[at]}", as_written(at, value)))
+        settings[dotted(at)] = {"value": value, "file": str(file.path), "line": file.lines[at]}
+    if as_json:
+        echo_json({"source": source, "in_force": is_current, "settings": settings})
+        return
+    verdict = "yes" if is_current else f"no; to apply it: guardctl profile use {name or ''}"
+    echo_lines([*labelled([("Profile", source), ("In force", verdict)]), ""])
+    echo_lines(table(("Setting", "From", "Value"), rows))
+    if not is_current:
+        echo_lines(
+            ["", "From the profile in force to this:", *differences(current, resolved.profile)]
+        )
+
+
+@profile.command(epilog="Example: guardctl profile check mine.yaml")
+@name_argument
+@click.pass_obj
+def check(home: Home, name: str | None) -> None:
+    """Validate a profile: the one named, or else your own."""
+    policy = (chosen := chosen_profile(home, name)).policy
+    click.echo(f"{printable(_chosen_name(home, name))}: valid")
+    for index, rule in enumerate(policy.rules):
+        is_stricter = rule.challenge_below > policy.challenge_below or rule.require_proof
+        if not (is_stricter or rule.lock_below > policy.lock_below):
+            click.echo(f"policy.rules.{index} does nothing: a rule can only be stricter", err=True)
+    warn_of_missing_programs(chosen)
+
+
+def warn_of_missing_programs(chosen: "Profile") -> None:
+    """It is no fault: the profile may be for another machine."""
+    from ...platforms.host.programs import at_home
+
+    for key, command in chosen.response.commands().items():
+        if not shutil.which(program := at_home(command)[0]):
+            fault = "is not executable" if os.path.isfile(program) else "does not exist"  # noqa: PTH113
+            echo_error(f"response.{key} will not run here: {program} {fault}")
+
+
+@profile.command(epilog="Example: guardctl profile use strict")
+@name_argument
+@click.pass_obj
+def use(home: Home, name: str | None) -> None:
+    """Put a profile in force, with no restart. It needs the PIN.
+
+    Your own file comes to extend the one named, and keeps its other lines. With no argument, it
+    applies your file as it stands.
+    """
+    from ...profile.files import resolve_profile
+    from ..own_profile import changed_content, differences, extending, put_in_force
+    from .pin import open_store
+
+    client = open_store(home)
+    if name is None or Path(name).resolve() == home.profile.resolve():
+        put_in_force(home, client, None)
+        return
+    named = resolve_profile(name)
+    own = put_in_force(home, client, changed_content(home, client, extending(name)))
+    if overrides := list(differences(named.profile, own.profile)):
+        echo_wrapped(f"It still overrides {name} here (guardctl profile edit):")
+        echo_lines(overrides)
+
+
+@profile.command(epilog="Example: EDITOR=nano guardctl profile edit")
+@click.pass_obj
+def edit(home: Home) -> None:
+    """Edit your profile, check it, and put it in force.
+
+    You edit a draft. If it has a fault or the PIN is wrong, your profile stays as it was, and
+    the next `edit` reopens the draft.
+    """
+    from ...profile.files import resolve_profile
+    from ..own_profile import put_in_force
+    from .pin import open_store
+
+    client = open_store(home)
+    draft = _draft(home, client)
+    try:
+        while True:
+            click.edit(filename=str(draft))
+            content = draft.read_bytes()
+            try:
+                resolve_profile(home.profile, content)
+                break
+            except BadInput as error:
+                faults = str(error).replace(f"{home.profile},", f"{draft},")
+                if not sys.stdin.isatty():
+                    raise BadInput(faults) from None
+                click.echo("\n".join(map(printable, faults.split("\n"))), err=True)
+                if not click.confirm("Edit it again?", default=True, err=True):
+                    raise BadInput("the draft is not valid") from None
+        put_in_force(home, client, content)
+    except GuardError as error:
+        kept = "your profile is unchanged; `guardctl profile edit` reopens the draft"
+        raise type(error)(f"{error}\n{kept}") from None
+    draft.unlink()
+
+
+def _draft(home: Home, client: "StoreClient") -> Path:
+    from ..own_profile import make_folder, own_content
+    from ..views.output import write_privately
+
+    draft, own = home.profile.with_suffix(".draft.yaml"), home.profile
+    if draft.exists() and own.exists() and own.stat().st_mtime_ns > draft.stat().st_mtime_ns:
+        aside = draft.replace(draft.with_suffix(".old"))
+        click.echo(f"your profile is newer than the last draft, now {aside.name}", err=True)
+    if not draft.exists():
+        make_folder(home)
+        write_privately(draft, own.read_bytes() if own.exists() else own_content(home, client))
+    return draft
+
+
+@profile.command(epilog="Example: guardctl profile schema > profile.schema.json")
+@click.option("--json", "form", flag_value="json", help="Print JSON Schema, as by default.")
+@click.option("--markdown", "form", flag_value="markdown", help="Print a table of the settings.")
+def schema(form: str | None) -> None:
+    """Print the JSON Schema of a profile, for an editor."""
+    import json
+
+    from ...profile.schema import profile_schema, settings_table
+
+    click.echo(settings_table() if form == "markdown" else json.dumps(profile_schema(), indent=2))

@@ -1,0 +1,212 @@
+"""`guardctl setup`, `restart` and `uninstall`: in user mode, in system mode and on Termux."""
+
+import os
+import shlex
+import sys
+from collections.abc import Iterable
+
+import click
+
+from ...control.client import request
+from ...errors import BadInput, GuardError
+from ...platforms.host.checks import IF_UNSEEN, daemon_status
+from ...platforms.host.installation import HasShellHook, Installation
+from ...platforms.linux.lifecycle.units import guardctl_command, has_package, system_guardctl
+from ...storage.paths import Home, is_termux
+from ..views.output import echo_lines, echo_wrapped
+from ..views.wording import printable
+from .pin import open_store, read_new_pin
+
+PROFILES = {
+    "balanced": "asks for the PIN only when it thinks that you are a stranger, which takes a "
+    "sentence or so. It is seldom wrong, but somebody who only clicks and reads may go free.",
+    "strict": "also asks whoever sits down after a few idle minutes, unless it recognises them "
+    "within 20 keys or a minute. That stops a short visit, and now and then it will ask you.",
+    "relaxed": "is like balanced, but waits for more evidence, and always asks before it locks.",
+    "observe": "learns and judges, but never asks or locks.",
+}
+WHY_A_PIN = "Choose a PIN. It answers an alarm, and is needed to pause or weaken the guard."
+WHY_A_HOOK = (
+    "A hook in your shell can tell the guard the name of each program that you run there, and "
+    "never its arguments. That helps it to notice a stranger in a terminal."
+)
+WILL_LOCK = "The screen will now lock, to prove that it can. Unlock it as you always do."
+CANNOT_LOCK = f"the guard is installed, but could not lock. {IF_UNSEEN} See:\n  guardctl doctor"
+
+owner_option = click.option(
+    "--owner", metavar="NAME", help="In system mode, whose guard; by default, whoever ran sudo."
+)
+
+
+@click.command(epilog="Example: guardctl setup --yes --no-lock-test <pin.txt")
+@click.option("--system", is_flag=True, help="Install system mode, which Wayland needs.")
+@owner_option
+@click.option("--yes", "-y", is_flag=True, help="Consent, and ask nothing but the PIN.")
+@click.option(
+    "--no-pin", is_flag=True, help="Set no PIN. On a desktop an alarm then locks at once."
+)
+@click.option("--profile", type=click.Choice(list(PROFILES)), help="Put this profile in force.")
+@click.option(
+    "--shell-hook/--no-shell-hook",
+    default=None,
+    help="Have your shell report the names of the programs that you run. By default it asks.",
+)
+@click.option("--no-lock-test", is_flag=True, help="Do not lock the screen to prove it.")
+@click.pass_obj
+def setup(
+    home: Home,
+    system: bool,
+    owner: str | None,
+    yes: bool,
+    no_pin: bool,
+    profile: str | None,
+    shell_hook: bool | None,
+    no_lock_test: bool,
+) -> None:
+    """Install the guard as a service, or upgrade it.
+
+    It says what is collected, asks for your consent, a profile and a PIN, starts the service,
+    offers the shell hook, and proves one real lock. With no systemd it writes an autostart entry.
+
+    Without a terminal it needs --yes, and reads the PIN as a line on stdin: the
+    current one if there is one, else the new. System mode keeps a PIN without asking for it.
+    """
+    installation = _installation(home, owner, system, installed=False)
+    if shell_hook and not isinstance(installation, HasShellHook):
+        raise BadInput("here the line for guard-shell.sh loads the hook; set-up prints it")
+    installation.check_can_install()
+    _ask_consent(installation.collected, yes)
+    if not (profile or yes or installation.home.profile.exists()):
+        profile = _choose_profile()
+    store = open_store(installation.home)
+    _say(installation.install(store, lambda: None if no_pin or store.has_pin() else _choose_pin()))
+    if profile is not None:
+        from ..own_profile import changed_content, extending, put_in_force
+
+        content = changed_content(installation.home, store, extending(profile))
+        put_in_force(installation.home, store, content)
+    if isinstance(installation, HasShellHook) and (
+        shell_hook or (shell_hook is None and not yes and _wants_shell_hook(installation))
+    ):
+        _say(installation.add_shell_hook())
+    _prove_lock(installation.home, is_wanted=not no_lock_test, asks=not yes)
+    echo_wrapped("It guards once it has learnt you. Follow that with: guardctl status")
+
+
+@click.command(epilog="Example: guardctl restart")
+@owner_option
+@click.pass_obj
+def restart(home: Home, owner: str | None) -> None:
+    """Restart the service without locking the screen.
+
+    It asks for the PIN. In system mode it needs sudo instead.
+    """
+    installation = _installation(home, owner)
+    _say([*installation.restart(open_store(installation.home)), "The service has restarted."])
+
+
+@click.command(epilog="Example: guardctl uninstall --purge")
+@owner_option
+@click.option("--purge", is_flag=True, help="Also delete the models, history and profile.")
+@click.pass_obj
+def uninstall(home: Home, owner: str | None, purge: bool) -> None:
+    """Undo what setup did.
+
+    What has been learnt is kept, unless you give --purge. It asks for the PIN. In system mode it
+    needs sudo instead.
+    """
+    installation = _installation(home, owner)
+    _say(installation.uninstall(open_store(installation.home), purge))
+
+
+def _installation(
+    home: Home, owner: str | None, system: bool = False, installed: bool = True
+) -> Installation:
+    """Each is imported only if chosen: a phone lacks the desktop's libraries."""
+    if system or owner or home.system_owner:
+        return _system_installation(home, owner, installed)
+    if is_termux():
+        from ...platforms.android.setup.installation import TermuxInstallation
+
+        return TermuxInstallation(home)
+    from ...platforms.linux.setup.autostart import AutostartInstallation, uses_autostart
+    from ...platforms.linux.setup.user import UserInstallation
+
+    return AutostartInstallation(home) if uses_autostart() else UserInstallation(home)
+
+
+def _system_installation(home: Home, owner: str | None, installed: bool) -> Installation:
+    if is_termux():
+        raise BadInput("Android has no system mode")
+    if home not in (Home.of_user(), Home.at(None)):
+        raise BadInput("system mode keeps its own folders, so it takes no --home")
+    from ...platforms.linux.setup.system import SystemInstallation
+
+    if os.geteuid() != 0:
+        # sudo has a PATH of its own. Only set-up has reason to run what the owner could change.
+        program = [system_guardctl()] if installed or has_package() else guardctl_command()
+        command = shlex.join(["sudo", *program, *sys.argv[1:]])
+        raise GuardError(f"system mode needs root. Run:\n  {command}")
+    if not (name := owner or os.environ.get("SUDO_USER")):
+        raise BadInput("say whose guard this is: --owner NAME")
+    installation = SystemInstallation(name)
+    if installed and not installation.exists:
+        raise GuardError(f"system mode is not installed for {name}")
+    return installation
+
+
+def _ask_consent(collected: str, is_given: bool) -> None:
+    _say([*collected.splitlines(), ""])
+    if is_given:
+        return
+    if not sys.stdin.isatty():
+        raise BadInput("there is no terminal to ask for consent at; give it with --yes")
+    if not click.confirm("Install it?", err=True):
+        raise GuardError("nothing was installed")
+
+
+def _choose_profile() -> str | None:
+    """Return None for the default, which needs no file."""
+    _say(["", *(f"{name} {what}" for name, what in PROFILES.items()), ""])
+    choices = click.Choice(list(PROFILES))
+    chosen: str = click.prompt("Profile", "balanced", type=choices, show_choices=False, err=True)
+    return None if chosen == "balanced" else chosen
+
+
+def _wants_shell_hook(installation: HasShellHook) -> bool:
+    if (path := installation.shell_hook_offer()) is None:
+        return False
+    echo_wrapped(WHY_A_HOOK)
+    return click.confirm(f"Add it to {printable(path)}?", err=True)
+
+
+def _choose_pin() -> str:
+    if sys.stdin.isatty():
+        echo_wrapped(WHY_A_PIN)
+        return read_new_pin()
+    try:
+        return read_new_pin()
+    except BadInput as error:
+        raise BadInput(f"{error}; give one as a line on stdin, or use --no-pin") from None
+
+
+def _prove_lock(home: Home, is_wanted: bool, asks: bool) -> None:
+    status = daemon_status(home)
+    can_lock = status and all(status["platform"].get(key, True) for key in ("display", "can_lock"))
+    if is_wanted and can_lock:
+        echo_wrapped(WILL_LOCK)
+        if not asks or click.confirm("Go on?", default=True, err=True):
+            if not request(home, "lock", patience=None)["locked"]:
+                raise GuardError(CANNOT_LOCK)
+            echo_wrapped("The lock works.")
+            return
+    where = "Run" if is_termux() else "From your desktop, run"
+    _say([f"No lock has been tried. {where}:", "  guardctl doctor --lock"])
+
+
+def _say(lines: Iterable[str]) -> None:
+    for line in lines:
+        if line.startswith(" "):  # To be copied, so in one piece.
+            echo_lines([printable(line)])
+        else:
+            echo_wrapped(line)

@@ -1,0 +1,81 @@
+"""`guardctl export` and `guardctl import`."""
+
+import os
+from dataclasses import replace
+from pathlib import Path
+
+import click
+
+from ...errors import BadInput, GuardError
+from ...groups.catalogue import GROUPS
+from ...storage.bundle import LARGEST, from_bundle, to_bundle
+from ...storage.paths import Home
+from ...storage.store import Contents
+from ..views.output import write_fault
+from ..views.wording import printable
+from .pin import open_store
+from .teach import change_models
+
+PLACES = {name for name, spec in GROUPS.items() if spec.holds_places}
+
+
+@click.command(epilog="Example: guardctl export model.zip")
+@click.argument("file", type=click.Path(dir_okay=False, path_type=Path))
+@click.option("--places", is_flag=True, help="Include places, and the key to their hashes.")
+@click.pass_obj
+def export(home: Home, file: Path, places: bool) -> None:
+    """Write the learnt model to a new FILE. It holds neither the PIN nor the history."""
+    client = open_store(home)
+    client.authorise()
+    stored = client.read_models()
+    models = {name: model for name, model in stored.models.items() if places or name not in PLACES}
+    if not models:
+        only_places = "only places have been learnt; add --places to export them"
+        raise GuardError(only_places if stored.models else "nothing has been learnt yet")
+    exported = (
+        Contents(stored.secret, 0, models) if PLACES & models.keys() else Contents(models=models)
+    )
+    try:
+        with open(file, "xb", opener=lambda path, flags: os.open(path, flags, 0o600)) as out:
+            try:
+                out.write(to_bundle(exported))
+                out.flush()
+            except OSError:
+                file.unlink()  # Half of one would pass for an export, and bar the next try.
+                raise
+    except OSError as error:
+        raise write_fault(file, error) from None
+    click.echo(f"{printable(str(file))}: {', '.join(models)}")
+
+
+@click.command("import", epilog="Example: guardctl import model.zip")
+@click.argument("file", type=click.Path(dir_okay=False, path_type=Path))
+@click.pass_obj
+def import_model(home: Home, file: Path) -> None:
+    """Take in an exported FILE.
+
+    It replaces the groups that it holds, and keeps the others.
+    """
+    from ...storage.model_check import check_models
+
+    try:
+        with file.open("rb") as source:
+            bundle = source.read(LARGEST + 1)
+        if len(bundle) > LARGEST:
+            raise BadInput(f"larger than {LARGEST >> 20} MB")
+        given = from_bundle(bundle)
+        if not given.models:
+            raise BadInput("it holds no model")
+        check_models(given)
+    except OSError as error:
+        raise BadInput(f"{file}: {error.strerror}") from None
+    except BadInput as error:
+        # A newline in a member's name would start a line that passes for the guard's own advice.
+        raise BadInput(printable(f"{file}: {error}")) from None
+
+    def merge(stored: Contents) -> Contents:
+        secret = given.secret if PLACES & given.models.keys() else stored.secret
+        return replace(stored, secret=secret, models={**stored.models, **given.models})
+
+    change_models(open_store(home), "import", merge)
+    click.echo(f"imported: {', '.join(given.models)}")

@@ -1,0 +1,121 @@
+"""Children that may hang, and may have children of their own that do."""
+
+import asyncio
+import os
+import signal
+import termios
+import tty
+from collections.abc import AsyncIterator, Mapping, Sequence
+from contextlib import ExitStack, asynccontextmanager, suppress
+
+from ....errors import Unavailable
+from .reaper import Reaper
+
+MOST_OUTPUT = 1 << 20
+# A child of `su` is root's, and ends only when it notices that nobody reads it.
+REAPED_WITHIN = 1.0
+
+_reaper = Reaper()
+
+
+class NoAnswer(Unavailable):
+    """The program was still running at its deadline."""
+
+
+class NotInstalled(Unavailable):
+    """The program could not be started."""
+
+
+class Child:
+    """Its standard output and error are read together, as lines."""
+
+    def __init__(self, reads: int, writes: int) -> None:
+        self._reads, self._writes = reads, writes
+        self._output = asyncio.StreamReader()
+        self._has_ended = False
+        asyncio.get_running_loop().add_reader(reads, self._fill)
+
+    def say(self, line: str) -> None:
+        if not self._has_ended:
+            with suppress(OSError):  # It has gone, which its reader is about to find.
+                os.write(self._writes, line.encode() + b"\n")
+
+    def hang_up(self) -> None:
+        if not self._has_ended:
+            self._has_ended = True
+            asyncio.get_running_loop().remove_reader(self._reads)
+            self._output.feed_eof()
+
+    async def lines(self) -> AsyncIterator[str]:
+        while not self._output.at_eof():
+            with suppress(ValueError):  # An endless line, now dropped.
+                if line := await self._output.readline():
+                    yield line.decode(errors="replace").rstrip()
+
+    def _fill(self) -> None:
+        try:
+            chunk = os.read(self._reads, 1 << 16)
+        except OSError:  # How a pty ends.
+            chunk = b""
+        if chunk:
+            self._output.feed_data(chunk)
+        else:
+            self.hang_up()
+
+
+@asynccontextmanager
+async def started(
+    command: Sequence[str],
+    env: Mapping[str, str] | None = None,
+    on_pty: bool = False,
+    listens: bool = False,
+) -> AsyncIterator[Child]:
+    """Start a program, and kill its whole process group on the way out."""
+    with ExitStack() as ours:
+        with ExitStack() as theirs:
+            if on_pty:
+                reads, stdout = writes, stdin = os.openpty()
+                tty.setraw(stdin, termios.TCSANOW)
+            else:
+                (reads, stdout), (stdin, writes) = os.pipe(), os.pipe()
+            for end in {reads, writes}:
+                ours.callback(os.close, end)
+            for end in {stdin, stdout}:
+                theirs.callback(os.close, end)
+            try:
+                process = await asyncio.create_subprocess_exec(
+                    *command,
+                    stdin=stdin if listens or on_pty else asyncio.subprocess.DEVNULL,
+                    stdout=stdout,
+                    stderr=stdout,
+                    env=env,
+                    start_new_session=True,
+                )
+            except OSError as error:
+                raise NotInstalled(f"cannot run {command[0]}: {error.strerror}") from None
+        ours.enter_context(_reaper.minding(process.pid))
+        child = Child(reads, writes)
+        ours.callback(child.hang_up)
+        try:
+            yield child
+        finally:
+            with suppress(ProcessLookupError, PermissionError):
+                os.killpg(process.pid, signal.SIGKILL)
+            ours.close()
+            with suppress(TimeoutError):
+                async with asyncio.timeout(REAPED_WITHIN):
+                    await process.wait()
+
+
+async def output_of(command: Sequence[str], deadline: float) -> str:
+    """Return what the program prints. Its exit status says nothing, for those that run here."""
+    lines, size = [], 0
+    try:
+        async with started(command) as child, asyncio.timeout(deadline):
+            async for line in child.lines():
+                lines.append(line)
+                if (size := size + len(line) + 1) > MOST_OUTPUT:
+                    break
+    except TimeoutError:
+        raise NoAnswer(f"{command[0]} gave no answer in {deadline:.0f} seconds") from None
+    return "\n".join(lines)

@@ -1,0 +1,1 @@
+"""What a phone senses: its screen, touches, motion and surroundings."""

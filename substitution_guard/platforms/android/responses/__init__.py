@@ -1,0 +1,1 @@
+"""Asking for the owner on a phone, and locking it."""

@@ -1,0 +1,1 @@
+"""Installing the guard in Termux, and checking it."""

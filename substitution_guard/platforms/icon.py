@@ -1,0 +1,40 @@
+"""All that an icon is told of the guard, and all that its menu can ask.
+
+Whoever is at the desk sees it, so it holds no score, and no text from outside.
+"""
+
+from enum import StrEnum
+from typing import NamedTuple
+
+
+class Look(StrEnum):
+    LEARNING = "learning"
+    GUARDING = "guarding"
+    UNVERIFIED = "unverified"
+    OBSERVING = "observing"
+    CHALLENGING = "challenging"
+    LOCKED = "locked"
+    PAUSE = "pause"
+    GUEST = "guest"
+    DRILL = "drill"
+    BACK_OFF = "back-off"
+    BLIND = "blind"
+    CANNOT_LOCK = "cannot lock"
+    OFF = "off"
+
+
+class IconState(NamedTuple):
+    look: Look
+    # When a time with no alarms ends, in Unix seconds.
+    until: int | None = None
+
+
+class Choice(StrEnum):
+    LOCK = "lock"
+    GUEST = "guest"
+    PAUSE = "pause"
+    RESUME = "resume"
+    EXPLAIN = "explain"
+
+
+MINUTES = {Choice.GUEST: 30, Choice.PAUSE: 15}

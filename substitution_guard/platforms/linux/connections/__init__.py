@@ -1,0 +1,1 @@
+"""Talking to D-Bus, a Wayland compositor, an X server and the kernel."""

@@ -1,0 +1,1 @@
+"""Starting under systemd, and what follows a stop."""

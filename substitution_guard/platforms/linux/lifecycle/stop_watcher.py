@@ -1,0 +1,52 @@
+"""A shell that waits for this process to end, and then runs `guardctl stopped`.
+
+A unit's ExecStopPost does the same, but there may be no unit, and its owner can mask it.
+"""
+
+import os
+import shlex
+from contextlib import suppress
+from subprocess import DEVNULL, PIPE, Popen
+
+import structlog
+
+from ....storage.paths import Home
+from .units import WATCHER_SCOPE, guardctl_command
+
+log = structlog.get_logger()
+
+# Tells `stopped` who runs it: the stop watcher of a unit, or of a guard that has none.
+WATCHER, OF_A_UNIT, ALONE = "GUARD_DEPUTY", "unit", "alone"
+# Stopping a unit kills all that is in it.
+_OUT_OF_THE_UNIT = ("systemd-run", "--user", "--scope", "--quiet", "--collect")
+
+
+class StopWatcher:
+    def __init__(self, home: Home, is_unit: bool) -> None:
+        is_usual = home.system_owner or home == Home.of_user()
+        options = [] if is_usual else ["--home", str(home.profile.parent.absolute())]
+        then = shlex.join([*guardctl_command(), *options, "stopped"])
+        scope = [*_OUT_OF_THE_UNIT, f"--unit={WATCHER_SCOPE.format(os.getpid())}"]
+        self._shell: Popen[bytes] | None = None
+        try:
+            # Its own session keeps a terminal's signals from it.
+            self._shell = Popen(
+                [*scope * is_unit, "/bin/sh", "-s", "substitution-guard-deputy"],
+                stdin=PIPE,
+                stdout=DEVNULL,
+                bufsize=0,
+                env={**os.environ, WATCHER: OF_A_UNIT if is_unit else ALONE},
+                start_new_session=True,
+            )
+        except OSError as error:
+            log.error("no stop watcher, so a kill may not lock", why=error.strerror)
+        # The shell reads its script from the pipe, and so exits when this process does.
+        self._tell(f"trap {shlex.quote(f'exec {then}')} EXIT")
+
+    def dismiss(self) -> None:
+        self._tell("trap - EXIT")
+
+    def _tell(self, line: str) -> None:
+        if self._shell is not None and self._shell.stdin is not None:
+            with suppress(BrokenPipeError):
+                self._shell.stdin.write(os.fsencode(f"{line}\n"))

@@ -1,0 +1,1 @@
+"""The settings: their models, the YAML files that hold them, and the schema."""

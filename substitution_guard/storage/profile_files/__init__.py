@@ -1,1 +1,0 @@
-"""Profiles as files: finding, reading, checking and editing them."""
