@@ -5,11 +5,11 @@ from collections.abc import Callable, Iterable, Iterator
 from enum import StrEnum
 
 from ..events import Companion, Event
+from ..profile.models import PolicySettings, Profile
 from .alarm import Action, AlarmMachine, Do, Effects, Phase, Proof
 from .engine import Engine, Update
 from .guest import Guest
 from .models import Owner
-from .profile import PolicySettings, Profile
 from .verification import Lapse
 
 
@@ -28,13 +28,13 @@ def decide(update: Update, settings: PolicySettings) -> Action | None:
 def replay(
     engine: Engine, settings: PolicySettings, events: Iterable[Event], has_pin: bool = False
 ) -> Iterator[tuple[Update, Action | None]]:
-    """Yield every update, going on after an action as if the owner had proved themselves."""
+    """Yield every update, by the trace's clock. After an action the owner is taken to pass."""
     engine.has_pin = has_pin
     for event in events:
-        update = engine.observe(event)
+        update = engine.observe(engine.timeline.place(event))
         if update is not None:
             action = decide(update, settings)
-            yield update, action
+            yield (update if update.t == event.t else update._replace(t=event.t)), action
             if action is not None:
                 engine.challenge_passed()
 

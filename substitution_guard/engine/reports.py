@@ -32,7 +32,7 @@ class ReplayLines:
         groups = ", ".join([self._group(*named) for named in self._engine.voices.items()])
         return (
             f'{{"trace": {self._trace}, "t": {update.t}, "confidence": {update.confidence}, '
-            f'"verified": {"false" if self._engine.lapse(update.t) else "true"}, '
+            f'"verified": {"false" if self._engine.lapse(self._engine.now) else "true"}, '
             f'"groups": {{{groups}}}, "action": {_encode(action) if action else "null"}}}\n'
         )
 

@@ -1,0 +1,59 @@
+"""Making time steady, once, where events enter.
+
+Clocks are set, and sensors stamp late. After `Timeline.place` no kind of event goes back in time,
+and none lags another by more than `LATE`. So nothing further in needs to think of a wrong clock.
+"""
+
+import math
+from collections import defaultdict
+from dataclasses import dataclass, replace
+
+from .events import Button, Event, Hands, Key, Move, Scroll, Tap
+
+# Sources are read a little out of turn. One that lags by more than this has another clock.
+LATE = 3.0
+# Kinds that come from one device, and so in order.
+_GOES_WITH: dict[type, type] = {Tap: Key, Button: Move, Scroll: Move}
+
+
+@dataclass(slots=True)
+class _Stream:
+    # What turns its stamps into steady time, and where its last event was placed.
+    offset: float = 0.0
+    at: float = -math.inf
+
+
+class Timeline:
+    """It starts at `now`, or else at the first event, and moves no event that it can believe."""
+
+    def __init__(self, now: float = -math.inf) -> None:
+        self.now = now
+        self._streams: dict[tuple[type, bool], _Stream] = defaultdict(_Stream)
+        self._hands_offset, self._are_hands_live = 0.0, False
+
+    def place(self, event: Event, is_live: bool = False) -> Event:
+        """Return the event in steady time. If it `is_live`, the caller keeps `now` up to date."""
+        kind, is_hands = type(event), isinstance(event, Hands)
+        stream = self._streams[_GOES_WITH.get(kind, kind), is_live]
+        # Only a recording runs ahead of the present, and not while somebody is really there.
+        may_leap = not is_live and (is_hands or not self._are_hands_live)
+        earliest = max(self.now - LATE, stream.at)
+        latest = math.inf if may_leap else self.now + LATE
+        for offset in sorted((stream.offset, self._hands_offset)):
+            if earliest <= event.t + offset <= latest:
+                break
+        else:
+            # Nobody knows how long a recording's step back took, so it counts as a pause as long.
+            step_back = stream.at - stream.offset - event.t if is_hands and not is_live else 0.0
+            offset = self.now + max(0.0, step_back) - event.t
+        stream.offset, stream.at = offset, event.t + offset
+        self.now = max(self.now, stream.at)
+        if is_hands:
+            self._hands_offset, self._are_hands_live = offset, is_live
+        return _moved(event, offset) if offset else event
+
+
+def _moved(event: Event, by: float) -> Event:
+    """Its local time stays what it was, since habits go by the hour of the day."""
+    zone = {"tz": event.tz - round(by)} if hasattr(event, "tz") else {}
+    return replace(event, t=event.t + by, **zone)
