@@ -77,7 +77,11 @@ class Node:
         self.send(key(now, code, 1), key(now, code, 0))
 
     def play(self, events):
-        """Send key events at once, stamped as if they were typed from now on."""
+        """Send key events at once, stamped as if they were typed from now on.
+
+        The guard drops what is queued when a lock or a cover begins or ends. So a test must wait
+        for that change before it plays the keys that are to follow it.
+        """
         shift = time.monotonic() - events[0].t
         self.send(*(key(event.t + shift, event.code, int(event.down)) for event in events))
 

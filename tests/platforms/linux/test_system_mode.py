@@ -9,6 +9,7 @@ import pytest
 from substitution_guard.errors import BadInput
 from substitution_guard.events import App, Button, Command, Companion, Key, Move, Scroll, Tap
 from substitution_guard.platforms.linux.system_mode import agent as agent_module
+from substitution_guard.platforms.screen import KEYS_UNDER_A_COVER
 from substitution_guard.storage.paths import Home
 from substitution_guard.storage.pin import hash_pin
 from substitution_guard.storage.pin_gate import PinGate
@@ -152,7 +153,12 @@ def test_a_claimed_cover_hides_no_more_than_a_password(system):
     agent = ScriptedAgent(system)
     agent.say(covered=True)
     wait_for(lambda: system.status()["notices"], "the cover")
-    system.keyboard.play(STRANGER.events(300))
+    for _ in range(KEYS_UNDER_A_COVER):
+        system.keyboard.press(CODES["a"])
+    # Keys that are queued when a cover ends are dropped, so the rest must come after it.
+    wait_for(lambda: not system.status()["notices"], "the cover's end")
+    assert not system.status()["recent"]
+    system.keyboard.play(STRANGER.events(150))
     agent.await_order("lock")
 
 
