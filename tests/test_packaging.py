@@ -31,7 +31,7 @@ def test_the_wheel_carries_its_profiles_priors_sensors_and_units(installed):
     code = """
 from substitution_guard.engine.models import Owner
 from substitution_guard.storage.paths import shipped
-from substitution_guard.storage.profile_files.files import load_profile
+from substitution_guard.profile.files import load_profile
 Owner(bytes(32), {}), load_profile("strict")
 print(*map(shipped, ["profiles", "sensors", "systemd"]))"""
     for folder in map(Path, python_in(installed, code)):
@@ -44,8 +44,8 @@ print(*map(shipped, ["profiles", "sensors", "systemd"]))"""
 @pytest.mark.parametrize(
     ("module", "unwanted"),
     [
-        ("cli.status", {"numpy", "pydantic"}),
-        ("cli.feed", {"numpy", "pydantic"}),
+        ("cli.commands.status", {"numpy", "pydantic"}),
+        ("cli.commands.feed", {"numpy", "pydantic"}),
         ("daemon.main", {"scipy"}),
         ("engine.policy", {"asyncio", "sqlite3", "Xlib", "dbus_fast", "click", "structlog"}),
     ],

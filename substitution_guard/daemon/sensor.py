@@ -1,16 +1,15 @@
 """An external sensor's connection: the events that it feeds, and how soon they are read."""
 
 import asyncio
-import io
 import time
-from collections.abc import AsyncIterator, Iterator
+from collections.abc import AsyncIterator
 
 from ..engine.patterns import is_listed
 from ..errors import BadInput
 from ..events import Ambient, App, Companion, Event, Hands, Move
 from ..platforms.focus import UNKNOWN
 from ..platforms.patience import Patience
-from ..storage.traces.reader import LONGEST_LINE, parse_line, plain_events
+from ..storage.traces.reader import LONGEST_LINE, parse_block
 from .guard import Guard
 
 _READ_SIZE = 1 << 16
@@ -37,7 +36,7 @@ class Sensor:
     async def serve(self) -> dict[str, int]:
         try:
             async for block in self._arrivals():
-                for event in plain_events(block) or self._singly(block):
+                for event in parse_block(block, "feed", self._number + 1):
                     self._number += 1
                     if self._number % LINES_A_TURN == 0:
                         # A full buffer never yields, and would starve the collectors.
@@ -56,10 +55,6 @@ class Sensor:
         situation, settings = engine.sitting.situation, engine.settings
         if is_listed(self._app, settings.exempt_apps) and situation.is_exempt(settings):
             situation.follow(App(engine.now, UNKNOWN))
-
-    def _singly(self, block: bytes) -> Iterator[Event | None]:
-        for number, line in enumerate(io.BytesIO(block), self._number + 1):
-            yield parse_line(line, "feed", number)
 
     async def _arrivals(self) -> AsyncIterator[bytes]:
         """Yield whole lines."""

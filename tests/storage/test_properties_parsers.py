@@ -32,7 +32,7 @@ from substitution_guard.storage.bundle import from_bundle, to_bundle
 from substitution_guard.storage.packing import pack, unpack
 from substitution_guard.storage.paths import shipped
 from substitution_guard.storage.store import Contents
-from substitution_guard.storage.traces.reader import parse_line, parse_lines, read_trace
+from substitution_guard.storage.traces.reader import parse_block, parse_lines, read_trace
 
 from ..generated.strategies import events, json_values, mangled
 from ..support import SECRET, as_lines
@@ -77,7 +77,7 @@ def parsed(content):
 
 @given(some.lists(some.sampled_from([*TRACE.split(b"\n"), *ODD_LINES]), max_size=6))
 @example([TAP + b"," + TAP, TAP[:-1] + b',"x":[1', TAP + b"]}"])
-def test_a_block_is_read_as_its_lines_are(lines):
+def test_a_sensors_block_and_a_files_are_read_as_their_lines_are(lines):
     def outcome(events):
         try:
             return [event for event in events if event is not None]
@@ -85,8 +85,9 @@ def test_a_block_is_read_as_its_lines_are(lines):
             return str(error)
 
     ended = [line + b"\n" for line in lines]
-    singly = (parse_line(line, "trace", number) for number, line in enumerate(ended, 1))
-    assert outcome(parse_lines([b"".join(ended)], "trace")) == outcome(singly)
+    block, singly = b"".join(ended), outcome(parse_lines(ended, "trace"))
+    assert outcome(parse_lines([block], "trace")) == singly
+    assert outcome(parse_block(block, "trace", 1)) == singly
 
 
 def assert_valid(found):

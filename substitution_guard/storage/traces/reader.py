@@ -5,7 +5,6 @@ import io
 import json
 import zlib
 from collections.abc import Iterable, Iterator
-from itertools import chain
 from pathlib import Path
 from typing import IO
 
@@ -29,15 +28,11 @@ _decode_prefix = json.JSONDecoder().raw_decode
 
 def read_trace(path: str | Path) -> Iterator[Event]:
     """Yield a trace's events, in constant memory. Raises `BadInput` at the first fault."""
-    return chain.from_iterable(_read_batches(path))
-
-
-def _read_batches(path: str | Path) -> Iterator[list[Event]]:
     name = str(path)
     try:
         with open(path, "rb") as file:  # noqa: PTH123
             is_gzip = name.lower().endswith(".gz")
-            yield from _batches(_inflated(file, name) if is_gzip else blocks_of(file), name)
+            yield from parse_lines(_inflated(file, name) if is_gzip else blocks_of(file), name)
     except OSError as error:
         raise BadInput(f"{name}: {error.strerror}") from None
 
@@ -50,47 +45,27 @@ def blocks_of(file: io.BufferedIOBase) -> Iterator[bytes]:
 
 def parse_lines(blocks: Iterable[bytes], source: str, first: int = 1) -> Iterator[Event]:
     """Yield the events of blocks of whole lines, which are held to the limits of one trace."""
-    return chain.from_iterable(_batches(blocks, source, first))
-
-
-def _batches(blocks: Iterable[bytes], source: str, first: int = 1) -> Iterator[list[Event]]:
     census, number, blanks = Census(), first - 1, 0
     for block in blocks:
-        if (events := plain_events(block)) is not None:
-            number += len(events)
-            yield events
-        else:
-            events, lines = [], enumerate(io.BytesIO(block), number + 1)
-            for number, line in lines:
-                if (event := parse_line(line, source, number)) is not None:
-                    events.append(event)
-                    yield [event]
-                elif b"{" not in line and (blanks := blanks + 1) > MOST_BLANK_LINES:
-                    why = f"more than {MOST_BLANK_LINES:,} blank lines"
-                    raise BadInput(f"{source}, line {number}: {why}")
+        events, lines = [], enumerate(io.BytesIO(block), number + 1)
+        for number, line in lines:
+            if (event := _parse_line(line, source, number)) is not None:
+                events.append(event)
+                blanks = 0
+                yield event
+            elif b"{" not in line and (blanks := blanks + 1) > MOST_BLANK_LINES:
+                why = f"more than {MOST_BLANK_LINES:,} blank lines"
+                raise BadInput(f"{source}, line {number}: {why}")
         census.count(events, f"{source}, by line {number}")
-        if events:
-            blanks = 0
 
 
-def plain_events(block: bytes) -> list[Event] | None:
-    """Parse lines that are each one flat object as one array, which is three times as quick.
-
-    Return None if any line is otherwise, or is not a good event, and so needs a closer look.
-    """
-    lines = block.count(b"\n") if block.endswith(b"\n") else 0
-    opened = block.startswith(b"{") + block.count(b"\n{")
-    if not lines == opened == block.count(b"{") or b"[" in block or len(block) > LONGEST_LINE:
-        return None
-    try:
-        records = json.loads("[" + block[:-1].decode().replace("\n", ",") + "]")
-        events = list(filter(None, map(to_event, records)))
-    except (BadInput, ValueError):
-        return None
-    return events if len(events) == len(records) == lines else None
+def parse_block(block: bytes, source: str, first: int) -> Iterator[Event | None]:
+    """Yield each line's event, or None if it has none. Only the limits of a line hold."""
+    for number, line in enumerate(io.BytesIO(block), first):
+        yield _parse_line(line, source, number)
 
 
-def parse_line(line: bytes, source: str, number: int) -> Event | None:
+def _parse_line(line: bytes, source: str, number: int) -> Event | None:
     """Return the line's event, or None for a blank line or an unknown kind."""
     try:
         if len(line) > LONGEST_LINE:

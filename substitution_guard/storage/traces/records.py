@@ -1,6 +1,7 @@
 """One JSON object of a trace, checked and turned into an event.
 
 Messages name the field and never quote its value, which may be something typed.
+pydantic is not used: shell hooks start `feed` for every command, and it would double that cost.
 """
 
 import time
@@ -99,13 +100,10 @@ def _name(record: Record, field: str) -> str:
 
 
 def _device(record: Record) -> str:
-    device = record.get("device")
-    if device is None:
+    if record.get("device") in (None, ""):
         return ""
-    if not (type(device) is str and len(device) <= LONGEST_NAME and device.isascii()):
-        device = _name(record, "device")
     # A C buffer's padding. NumPy drops it from a stored name, so two models would get the same.
-    return device.rstrip("\0")
+    return _name(record, "device").rstrip("\0")
 
 
 def _ids(record: Record) -> tuple[str, ...]:
@@ -121,23 +119,14 @@ def _zone(record: Record, t: float) -> int:
     return int(_number(record, "tz", -WIDEST_ZONE, WIDEST_ZONE))
 
 
-def _key(record: Record, t: float) -> Key:
-    """Keys are most of any trace, so the usual form is checked in one step."""
-    code, down, device = record.get("code"), record.get("down"), record.get("device", "")
-    if type(code) is int and 0 <= code <= HIGHEST_CODE and type(down) is bool:
-        return Key(t, code, down, "" if device == "" else _device(record))
-    return Key(t, _code(record), _flag(record, "down"), _device(record))
-
-
-def _move(record: Record, t: float) -> Move:
-    dx = _number(record, "dx", -LONGEST_MOVE, LONGEST_MOVE)
-    return Move(t, dx, _number(record, "dy", -LONGEST_MOVE, LONGEST_MOVE), _device(record))
+def _step(record: Record, field: str, longest: int = LONGEST_MOVE) -> float:
+    return _number(record, field, -longest, longest)
 
 
 def _touch(record: Record, t: float) -> Touch:
     phase = record.get("phase")
     if phase == "move":
-        dx, dy = (_number(record, d, -LONGEST_TOUCH_STEP, LONGEST_TOUCH_STEP) for d in ("dx", "dy"))
+        dx, dy = (_step(record, axis, LONGEST_TOUCH_STEP) for axis in ("dx", "dy"))
         return Touch(t, phase, dx, dy, _device(record))
     if phase in ("down", "up"):
         return Touch(t, phase, device=_device(record))
@@ -150,11 +139,11 @@ def _motion(record: Record, t: float) -> Motion:
 
 
 _BUILDERS: dict[str, Callable[[Record, float], Event]] = {
-    "key": _key,
+    "key": lambda r, t: Key(t, _code(r), _flag(r, "down"), _device(r)),
     "tap": lambda r, t: Tap(t, _device(r)),
-    "move": _move,
+    "move": lambda r, t: Move(t, _step(r, "dx"), _step(r, "dy"), _device(r)),
     "button": lambda r, t: Button(t, _code(r), _flag(r, "down"), _device(r)),
-    "scroll": lambda r, t: Scroll(t, _number(r, "dy", -LONGEST_MOVE, LONGEST_MOVE), _device(r)),
+    "scroll": lambda r, t: Scroll(t, _step(r, "dy"), _device(r)),
     "touch": _touch,
     "motion": _motion,
     "app": lambda r, t: App(t, _name(r, "id"), _zone(r, t)),
