@@ -53,13 +53,6 @@ class Tap(Hands):
 
 
 @dataclass(slots=True)
-class Burst(Hands):
-    """So many keys came within half a second that the kernel dropped them. No trace holds one."""
-
-    device: str = ""
-
-
-@dataclass(slots=True)
 class Move(Hands):
     dx: float
     dy: float

@@ -121,8 +121,6 @@ async def _lock(request: Request) -> Reply:
 
 async def _require(request: Request) -> Reply:
     guard = request.guard
-    for collector in guard.supervisor.collectors:
-        collector.catch_up()
     if (lapse := guard.lapse) is None:
         return {}
     why = f"the owner has not been verified since {lapse}"

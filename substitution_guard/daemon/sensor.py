@@ -7,8 +7,8 @@ from collections.abc import AsyncIterator
 from ..engine.patterns import is_listed
 from ..errors import BadInput
 from ..events import Ambient, App, Companion, Event, Hands, Move
+from ..platforms.collector import POINTER_REST
 from ..platforms.focus import UNKNOWN
-from ..platforms.patience import Patience
 from ..storage.traces.reader import LONGEST_LINE, parse_block
 from .guard import Guard
 
@@ -25,7 +25,6 @@ class Sensor:
         self, guard: Guard, reader: asyncio.StreamReader, transport: asyncio.Transport
     ) -> None:
         self._guard, self._reader, self._transport = guard, reader, transport
-        self._patience = Patience(guard.is_at_ease)
         self._number = self._read = self._ignored = 0
         self._has_input = self._is_pointing = False
         # One that sends anything but input may have news of a snatch, which cannot wait.
@@ -68,7 +67,7 @@ class Sensor:
                 now = time.monotonic()
                 fitting, read_at = (now - read_at) * LINES_A_REST / lines, now
                 if len(arrived) < _READ_SIZE // 2:  # Else it is a recording.
-                    await self._rest(min(fitting, self._patience.rest(now, self._is_pointing)))
+                    await self._rest(min(fitting, POINTER_REST if self._is_pointing else 0.0))
             if len(unended) > LONGEST_LINE:
                 raise BadInput(f"a line is longer than {LONGEST_LINE:,} bytes")
         yield bytes(unended)

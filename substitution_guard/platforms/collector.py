@@ -18,6 +18,9 @@ log = structlog.get_logger()
 
 FIRST_RETRY = 1.0
 LONGEST_RETRY = 300.0
+# Seconds between two reads of a pointer that is moving. Its events carry their own times, and
+# waking for each would cost more than judging them. Keys never wait.
+POINTER_REST = 0.05
 
 
 @dataclass(frozen=True)
@@ -49,9 +52,6 @@ class Collector(ABC):
 
     def forget(self) -> None:  # noqa: B027
         """Take back what only a running `collect` can vouch for. Called whenever that ends."""
-
-    def catch_up(self) -> None:  # noqa: B027
-        """Emit now whatever has been left to gather."""
 
     def is_wanted(self, profile: Profile) -> bool:
         """Whether to run, if it is optional."""

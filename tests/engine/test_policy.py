@@ -12,7 +12,7 @@ from substitution_guard.engine.policy import State, replay
 from substitution_guard.engine.reports import ReplayLines, describe_groups
 from substitution_guard.engine.tripwires.injection import INJECTION
 from substitution_guard.engine.verification import Lapse
-from substitution_guard.events import Burst, Key
+from substitution_guard.events import Key
 from substitution_guard.groups.typing.sampler import LATEST
 from substitution_guard.groups.typing.watch import WEIGHTS
 from substitution_guard.storage.packing import pack
@@ -296,16 +296,6 @@ def test_a_model_without_a_device_is_adopted_by_the_one_that_matches_it():
 def test_injected_keys_are_challenged_within_20(gap):
     keys, action, reason = first_alarm(live(), injected(100, gap=gap))
     assert (keys <= 20, action, reason) == (True, Action.CHALLENGE, INJECTION.reason)
-
-
-def test_a_burst_that_the_kernel_dropped_is_injection_too():
-    update = live().engine.observe(Burst(START, "ducky"))
-    assert (update.action, update.cause) == (Action.CHALLENGE, INJECTION._replace(device="ducky"))
-
-
-def test_with_an_exempt_device_no_key_is_left_to_overflow():
-    assert live().engine.is_at_ease
-    assert not live("policy: {exempt_devices: [Yubico]}").engine.is_at_ease
 
 
 @pytest.mark.parametrize("has_pin", [True, False])

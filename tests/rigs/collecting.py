@@ -12,8 +12,8 @@ from substitution_guard.platforms.collector import Context
 from substitution_guard.platforms.screen import Screen
 
 
-def context(emit=None, screen=None, interrupt=None, wants=True, is_at_ease=lambda: False):
-    wiring = SimpleNamespace(emit=emit, screen=screen, interrupt=interrupt, is_at_ease=is_at_ease)
+def context(emit=None, screen=None, interrupt=None, wants=True):
+    wiring = SimpleNamespace(emit=emit, screen=screen, interrupt=interrupt)
     return Context(wiring, lambda _: wants)
 
 

@@ -30,7 +30,7 @@ async def main():
     silence_logging()
     keyboard = UInput({e.EV_KEY: range(1, 128), e.EV_MSC: [e.MSC_SCAN]}, "ducky", vendor=3)
     heard = asyncio.Queue()
-    wiring = Wiring(None, Screen(), heard.put_nowait, is_at_ease=lambda: True)
+    wiring = Wiring(None, Screen(), heard.put_nowait)
     collector = EvdevInput(Context(wiring, lambda _: True))
     listening = asyncio.create_task(collector.attempt())
     while "ducky" not in collector.health()["devices"]:

@@ -3,7 +3,7 @@
 from collections import deque
 from typing import TYPE_CHECKING
 
-from ...events import LOST_AFTER, Burst, Key
+from ...events import LOST_AFTER, Key
 from ..causes import Cause, Kind
 from ..presence import Presence
 from .base import Tripwire
@@ -19,7 +19,7 @@ BURST_SECONDS = 0.5
 
 
 class Injection(Tripwire):
-    kinds = (Key, Burst)
+    kinds = (Key,)
     is_fallible = True
 
     def __init__(self) -> None:
@@ -32,11 +32,7 @@ class Injection(Tripwire):
     def is_set(settings: "PolicySettings") -> bool:
         return settings.challenge_injection
 
-    def observe(
-        self, key: Key | Burst, settings: "PolicySettings", presence: Presence
-    ) -> Cause | None:
-        if not isinstance(key, Key):
-            return INJECTION._replace(device=key.device)
+    def observe(self, key: Key, settings: "PolicySettings", presence: Presence) -> Cause | None:
         if not key.down:
             if key.code in self._down:
                 self._down.remove(key.code)

@@ -10,8 +10,7 @@ from types import SimpleNamespace
 import pytest
 from evdev import ecodes as e
 
-from substitution_guard.events import Burst, Key, Move, Tap
-from substitution_guard.platforms import patience
+from substitution_guard.events import Key, Move, Tap
 from substitution_guard.platforms.linux.input import evdev_input, evdev_node, reader
 from substitution_guard.platforms.linux.input.evdev_decoder import RECORD
 from substitution_guard.platforms.linux.input.evdev_input import NOT_READABLE, EvdevInput
@@ -147,40 +146,9 @@ def test_an_overflow_interrupts_the_measuring(rig, nodes):
     assert rig.interruptions == 1
 
 
-def start_at_ease(rig, monkeypatch):
-    monkeypatch.setattr(patience, "PROMPT_FOR", -1)
-    monkeypatch.setattr(patience, "SHARE", 1000)
-    return rig.start(
-        EvdevInput(context(rig.events.append, rig.screen, rig.interrupt, True, lambda: True))
-    )
-
-
-@pytest.mark.parametrize(
-    ("found_after", "last_key", "is_burst"),
-    [(0.4, e.KEY_C, True), (0.6, e.KEY_C, False), (0.4, e.KEY_B, False)],
-    ids=["injected", "the guard was held up", "one key again and again"],
-)
-def test_an_overflow_while_keys_gather_is_a_burst_unless_it_has_another_cause(
-    rig, nodes, monkeypatch, found_after, last_key, is_burst
-):
-    keyboard, now = nodes.plug(0, KEYBOARD), 0
-    monkeypatch.setattr(
-        evdev_input, "time", SimpleNamespace(time=lambda: now, monotonic=lambda: now)
-    )
-    start_at_ease(rig, monkeypatch)
-    hear(rig, keyboard)
-    now = 1
-    hear(rig, keyboard)
-    now += found_after
-    left = (key(now, code, value) for code in (e.KEY_B, e.KEY_B, last_key) for value in (1, 0))
-    keyboard.send(RECORD.pack(0, 0, e.EV_SYN, e.SYN_DROPPED, 0) + b"".join(left))
-    rig.until(lambda: rig.events, "what is left")
-    assert (rig.events == [Burst(now, KEYBOARD.name)]) == is_burst
-
-
-def test_two_keyboards_in_use_keep_their_keys_in_order(rig, nodes, monkeypatch):
+def test_two_keyboards_in_use_keep_their_keys_in_order(rig, nodes):
     left, right = nodes.plug(0, KEYBOARD), nodes.plug(1, KEYBOARD)
-    start_at_ease(rig, monkeypatch)
+    start(rig)
     for keyboard in (left, right, right, left, left):
         hear(rig, keyboard)
     left.press(e.KEY_LEFTCTRL)
@@ -190,9 +158,9 @@ def test_two_keyboards_in_use_keep_their_keys_in_order(rig, nodes, monkeypatch):
     assert [event.code for event in rig.events] == [e.KEY_LEFTCTRL] * 2 + [e.KEY_C] * 2
 
 
-def test_input_that_has_waited_comes_whole_with_its_own_times(rig, nodes, monkeypatch):
+def test_input_that_has_waited_comes_whole_with_its_own_times(rig, nodes):
     keyboard, mouse = nodes.plug(0, KEYBOARD), nodes.plug(1, MOUSE)
-    start_at_ease(rig, monkeypatch)
+    start(rig)
     for t in range(1, 6):
         mouse.send(report(t, (e.EV_REL, e.REL_X, t)))
         keyboard.send(key(t, e.KEY_A, t % 2))
@@ -240,6 +208,7 @@ def test_under_a_lock_no_key_is_known_and_the_end_of_the_password_is_dropped(rig
     keyboard, mouse = nodes.plug(0, KEYBOARD), nodes.plug(1, MOUSE)
     start(rig)
     rig.screen.report("hint", True)
+    rig.until_idle()
     keyboard.press(e.KEY_P)
     rig.until_idle()
     assert ([type(event) for event in rig.events], mouse.is_open) == ([Tap], False)

@@ -239,15 +239,14 @@ def test_losing_the_display_is_reported_and_is_no_alarm(desktop, trained):
 
 
 @pytest.mark.parametrize("then", ["a device changes", "a script asks"])
-def test_keys_injected_while_input_gathers_are_not_outrun(desktop, trained, processes, then):
+def test_injected_keys_are_not_outrun(desktop, trained, processes, then):
     trained.set_pin()
     trained.start()
     trained.feed(OWNER.events(150, sitting=1, start=time.time() - 40))
     assert trained.status()["verified"]
-    for code, pause in [(42, 1.1), (42, 1.1), (42, 0.02), *[(16 + n % 10, 0) for n in range(30)]]:
+    for number in range(30):
         for kind in (X.KeyPress, X.KeyRelease):
-            desktop.send(kind, code + 8)
-        time.sleep(pause)
+            desktop.send(kind, 24 + number % 10)
     if then == "a device changes":
         processes.start("xinput", "create-master", "Second").wait(30)
     else:

@@ -26,11 +26,6 @@ def key_presses(data: bytes, offset: float) -> list[Tap]:
     ]
 
 
-def begins_with_a_loss(data: bytes) -> bool:
-    """An overflow empties the queue, so its mark is the first thing read."""
-    return RECORD.unpack_from(data)[2:4] == (e.EV_SYN, e.SYN_DROPPED)
-
-
 class Decoder:
     def __init__(self, device: Device, wants_pointer: bool) -> None:
         self.name = device.name

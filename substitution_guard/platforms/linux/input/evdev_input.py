@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from ....errors import Unavailable
-from ....events import Burst, Button, Key, Move, Scroll, Tap
+from ....events import Button, Key, Move, Scroll, Tap
 from ...collector import Collector, Context
 from ..connections.inotify import watching
 from ..lifecycle.units import setup_system_advice
@@ -18,13 +18,14 @@ from ..locking.logind import Logind
 from .evdev_decoder import Decoder, key_presses
 from .evdev_device import Device, stable_name
 from .evdev_node import open_node
-from .evdev_pace import Keyboards, KeyPace, PointerPace
 from .reader import Reader
 
 FOLDER_VARIABLE = "SUBSTITUTION_GUARD_INPUT_DIR"
 NOT_READABLE = "no keyboard is readable by this account; run: guardctl setup --system"
 # The clocks drift apart only when the wall clock is set, or in a suspend.
 CLOCK_STEP = 1.0
+# The kernel queues only 5 ms of the quickest mouse's reports.
+MOUSE_REST = 0.003
 
 
 def input_folder() -> Path:
@@ -46,7 +47,7 @@ class EvdevInput(Collector):
     """
 
     name = "evdev"
-    emits = (Key, Tap, Burst, Move, Button, Scroll)
+    emits = (Key, Tap, Move, Button, Scroll)
     remedy = "Plug in a keyboard."
     is_needed = True
 
@@ -61,15 +62,10 @@ class EvdevInput(Collector):
         self._passed_over: dict[Path, tuple[int, int]] = {}
         self._changed = asyncio.Event()
         self._offset = time.time() - time.monotonic()
-        self._keyboards = Keyboards()
 
     def health(self) -> dict[str, Any]:
         names = {node.decoder.name for node in self._nodes.values()}
         return super().health() | {"devices": sorted(names)}
-
-    def catch_up(self) -> None:
-        for node in list(self._nodes.values()):
-            node.reader.catch_up()
 
     async def collect(self) -> None:
         with ExitStack() as stack:
@@ -95,12 +91,7 @@ class EvdevInput(Collector):
         return self._may_read and (device.is_keyboard or (follows_pointer and device.is_pointer))
 
     def _session_changed(self) -> None:
-        for path, node in list(self._nodes.items()):
-            if self._is_wanted(node.device):
-                node.reader.discard_queued()  # It may be the end of a password.
-                node.decoder.reset()
-            else:
-                self._close(path)
+        self._close_all()  # What is queued goes too, and it may be the end of a password.
         self._changed.set()
 
     def _scan(self) -> None:
@@ -149,10 +140,8 @@ class EvdevInput(Collector):
             return True
         if self._is_wanted(device):
             decoder = Decoder(device, self._wants_pointer)
-            at_ease = self.context.wiring.is_at_ease
-            pace = PointerPace(at_ease) if device.is_pointer else KeyPace(at_ease, self._keyboards)
-            take, gone = partial(self._take, decoder, pace), partial(self._gone, path)
-            reader = Reader(fd, take, gone, pace.holds_for)
+            take, gone = partial(self._take, decoder), partial(self._gone, path)
+            reader = Reader(fd, take, gone, lambda: 0.0 if device.is_keyboard else MOUSE_REST)
             self._nodes[path] = _Node(stamp[0], device, decoder, reader)
         else:
             os.close(fd)
@@ -160,7 +149,7 @@ class EvdevInput(Collector):
                 self._passed_over[path] = stamp
         return True
 
-    def _take(self, decoder: Decoder, pace: KeyPace | PointerPace, data: bytes) -> float:
+    def _take(self, decoder: Decoder, data: bytes) -> None:
         now = time.monotonic()
         offset = time.time() - now
         if abs(offset - self._offset) > CLOCK_STEP:
@@ -171,15 +160,12 @@ class EvdevInput(Collector):
         if self.screen.is_locked:
             for tap in key_presses(data, self._offset):
                 self.emit(tap)
-            return 0.0
+            return
         has_lost, events = decoder.decode(data, self._offset)
         if has_lost:
             self.context.wiring.interrupt()
-            if pace.is_burst(events, now):
-                events = [Burst(now + self._offset, decoder.name)]
         for event in events:
             self.emit(event)
-        return pace.rest(len(data), has_lost, now)
 
     def _gone(self, path: Path) -> None:
         if (stamp := _stamp(path)) and stamp[0] == self._nodes[path].inode:

@@ -3,7 +3,7 @@
 import asyncio
 import os
 import time
-from contextlib import ExitStack, closing
+from contextlib import ExitStack
 from functools import partial
 from typing import Any
 
@@ -12,9 +12,8 @@ from Xlib.ext import xinput
 
 from ....errors import Absent, Unavailable
 from ....events import Button, Key, Move, Scroll
-from ...collector import Collector, Context
+from ...collector import POINTER_REST, Collector, Context
 from ...host.threads import in_background
-from ...patience import Patience
 from ..connections.x11_collector import CLOSED, opened_display
 from ..session import IN_THE_DESKTOP
 from . import x11_raw as raw
@@ -26,7 +25,7 @@ _POINTER = (raw.BUTTON_PRESS, raw.BUTTON_RELEASE, raw.MOTION)
 
 
 class X11Input(Collector):
-    """Keys have a connection to themselves, since they can wait less than the pointer."""
+    """Keys have a connection to themselves, so that they never wait for the pointer's rest."""
 
     name = "x11"
     emits = (Key, Move, Button, Scroll)
@@ -39,42 +38,33 @@ class X11Input(Collector):
         self._clock = raw.ServerClock()
         self._ended = asyncio.Event()
         self._names: list[str] = []
-        self._readers: list[Reader] = []
 
     def health(self) -> dict[str, Any]:
         return super().health() | {"devices": self._names if self.available else []}
-
-    def catch_up(self) -> None:
-        for reader in self._readers:
-            reader.catch_up()
 
     async def collect(self) -> None:
         what = "keys and pointer" if _POINTER in self._streams else "keys"
         while True:
             self._ended.clear()
-            decoders, self._readers = [], []
             with ExitStack() as readers:
-                for kinds in self._streams:
-                    fd, decoder = await in_background(partial(self._subscribe, kinds))
-                    patience = Patience(self.context.wiring.is_at_ease)
-                    take = partial(self._take, decoder, patience, kinds is _POINTER)
-                    reader = Reader(fd, take, self._ended.set)
-                    self._readers.append(readers.enter_context(closing(reader)))
-                    decoders.append(decoder)
+                decoders = [await self._follow(kinds, readers) for kinds in self._streams]
                 self.report(True, f"{what} from XInput 2.2")
                 await self._ended.wait()
-                self.catch_up()
             if not any(decoder.devices_changed for decoder in decoders):
                 raise Unavailable(CLOSED)
 
-    def _take(
-        self, decoder: raw.RawDecoder, patience: Patience, is_pointer: bool, data: bytes
-    ) -> float:
+    async def _follow(self, kinds: tuple[int, ...], readers: ExitStack) -> raw.RawDecoder:
+        fd, decoder = await in_background(partial(self._subscribe, kinds))
+        rest = POINTER_REST if kinds is _POINTER else 0.0
+        reader = Reader(fd, partial(self._take, decoder), self._ended.set, lambda: rest)
+        readers.callback(reader.close)
+        return decoder
+
+    def _take(self, decoder: raw.RawDecoder, data: bytes) -> None:
         for event in decoder.decode(data, time.time()):
             self.emit(event)
         if decoder.devices_changed:
             self._ended.set()
-        return patience.rest(time.monotonic(), is_pointer)
 
     def _subscribe(self, kinds: tuple[int, ...]) -> tuple[int, raw.RawDecoder]:
         """Select the events, and take the connection over from python-xlib."""
