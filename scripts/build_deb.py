@@ -80,14 +80,12 @@ def build(version: str, into: Path) -> None:
 
 def _code(version: str) -> Files:
     """What the wheel holds."""
-    shipped = SETTINGS["tool"]["hatch"]["build"]["targets"]["wheel"]["force-include"]
-    for source, target in ({PACKAGED_CODE.name: PACKAGED_CODE.name} | shipped).items():
-        for path in sorted((folder := PROJECT / source).rglob("[!.]*")):
-            if path.is_file() and path.suffix != ".pyc":
-                data = path.read_bytes()
-                if path == PROJECT / SETTINGS["tool"]["hatch"]["version"]["path"]:
-                    data = data.replace(__version__.encode(), version.encode())
-                yield str(PACKAGED_CODE.parent / target / path.relative_to(folder)), data
+    for path in sorted((PROJECT / PACKAGED_CODE.name).rglob("[!.]*")):
+        if path.is_file() and path.suffix != ".pyc":
+            data = path.read_bytes()
+            if path == PROJECT / SETTINGS["tool"]["hatch"]["version"]["path"]:
+                data = data.replace(__version__.encode(), version.encode())
+            yield str(PACKAGED_CODE.parent / path.relative_to(PROJECT)), data
 
 
 def _units() -> Files:

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from ..storage.paths import shipped
+from ..shipped import shipped
 
 DEFAULT = "balanced"
 

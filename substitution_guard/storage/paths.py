@@ -1,4 +1,4 @@
-"""Where things are: the user's own files, and those that ship with the package."""
+"""Where things are: the user's own files, and system mode's."""
 
 import os
 import pwd
@@ -91,11 +91,6 @@ def make_private(folder: Path) -> None:
         missing.mkdir(0o700, exist_ok=True)
     if folder.stat().st_mode & 0o077:  # A read-only disk refuses even a change to the same.
         folder.chmod(0o700)
-
-
-def shipped(folder: str) -> Path:
-    """Return profiles/, sensors/ or systemd/: inside an installed package, beside a checkout's."""
-    return PACKAGE / folder if (PACKAGE / folder).is_dir() else PACKAGE.parent / folder
 
 
 def is_termux() -> bool:

@@ -18,8 +18,8 @@ from Xlib import X
 from substitution_guard.events import Cell, Key, Location, Wifi
 from substitution_guard.groups.context import hashed
 from substitution_guard.groups.typing.prior import shipped_prior
+from substitution_guard.shipped import shipped
 from substitution_guard.storage.packing import unpack
-from substitution_guard.storage.paths import shipped
 from substitution_guard.storage.store import Store
 
 from ..generated.person import contents_of

@@ -28,9 +28,9 @@ from substitution_guard.platforms.linux.input import x11_raw
 from substitution_guard.profile.files import resolve_profile
 from substitution_guard.profile.yaml_edit import with_values
 from substitution_guard.profile.yaml_file import parse_yaml
+from substitution_guard.shipped import shipped
 from substitution_guard.storage.bundle import from_bundle, to_bundle
 from substitution_guard.storage.packing import pack, unpack
-from substitution_guard.storage.paths import shipped
 from substitution_guard.storage.store import Contents
 from substitution_guard.storage.traces.reader import parse_block, parse_lines, read_trace
 

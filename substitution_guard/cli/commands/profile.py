@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from ...errors import BadInput, GuardError
-from ...storage.paths import Home, shipped
+from ...shipped import shipped
+from ...storage.paths import Home
 from ..views.layout import labelled, table
 from ..views.output import echo_error, echo_json, echo_lines, echo_wrapped, json_option
 from ..views.wording import printable

@@ -19,7 +19,7 @@ from substitution_guard.platforms.android.collectors import accelerometer
 from substitution_guard.platforms.android.setup import advice, bug_report, checks, walkthrough
 from substitution_guard.platforms.android.setup import installation as install
 from substitution_guard.platforms.host.checks import Check, daemon_status
-from substitution_guard.storage.paths import Home, shipped
+from substitution_guard.storage.paths import Home
 
 from ...rigs.guard import PIN
 from ...rigs.phone import (
@@ -312,7 +312,7 @@ def test_the_install_script_asks_for_no_desktop_library_of_a_python_called_linux
     (phone.folder / "blocked/sitecustomize.py").write_text(
         "import sys\nsys.getandroidapilevel = lambda: 24\n"
     )
-    script = shipped("sensors") / "termux/install.sh"
+    script = ROOT / "sensors/termux/install.sh"
     subprocess.run(["sh", script], env=processes.env, check=True)
 
     upgrade, packages = phone.calls("pkg")

@@ -19,8 +19,8 @@ from substitution_guard.platforms.linux.lifecycle.systemd import (
     display_is_gone,
 )
 from substitution_guard.platforms.linux.lifecycle.units import AGENT_UNIT, USER_UNIT, system_unit
+from substitution_guard.shipped import shipped
 from substitution_guard.storage.checkpoint import Checkpoint
-from substitution_guard.storage.paths import shipped
 from substitution_guard.storage.store import Store
 
 from ...generated.person import store_whole_owner

@@ -9,7 +9,8 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from ....errors import GuardError
-from ....storage.paths import APPLICATION, Home, shipped
+from ....shipped import shipped
+from ....storage.paths import APPLICATION, Home
 from ...host.changes import Changes, remove, remove_if_empty
 from ...host.checks import daemon_status
 from ...host.installation import (

@@ -7,7 +7,8 @@ import shutil
 from pathlib import Path
 
 from ....errors import GuardError
-from ....storage.paths import shipped, user_data_path
+from ....shipped import shipped
+from ....storage.paths import user_data_path
 from ...host.programs import run
 from ..tray import icons
 

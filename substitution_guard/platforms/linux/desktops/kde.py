@@ -7,7 +7,8 @@ from contextlib import suppress
 from dbus_fast import BusType, Message, MessageType, NameFlag, RequestNameReply
 
 from ....errors import Unavailable
-from ....storage.paths import APPLICATION, config_paths, shipped
+from ....shipped import shipped
+from ....storage.paths import APPLICATION, config_paths
 from ...focus import Focus
 from ..connections.bus import BusError, Link, connected
 from ..connections.bus_collector import BusCollector

@@ -9,7 +9,7 @@ from importlib import metadata
 from pathlib import Path
 
 from ....errors import GuardError
-from ....storage.paths import APPLICATION, PACKAGE, shipped
+from ....storage.paths import APPLICATION, PACKAGE
 from ...host.programs import run
 from .interpreter import SITE, copy_interpreter
 
@@ -97,15 +97,8 @@ def _files(folder: Path, skip: str = "") -> Iterator[Path]:
                 yield from _files(path, skip)
 
 
-def _own_files() -> Iterable[tuple[Path, Path]]:
-    """From a checkout too, where the shipped folders lie beside the package."""
-    places = {shipped(name): name for name in ("profiles", "sensors", "systemd")}
-    return {
-        path: Path(PACKAGE.name, place, path.relative_to(folder))
-        for folder, place in ({PACKAGE: ""} | places).items()
-        for path in _files(folder)
-        if path.is_file()
-    }.items()
+def _own_files() -> Iterator[tuple[Path, Path]]:
+    return ((path, path.relative_to(PACKAGE.parent)) for path in _files(PACKAGE) if path.is_file())
 
 
 def _library_files() -> Iterator[tuple[Path, Path]]:

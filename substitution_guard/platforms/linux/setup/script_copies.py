@@ -2,7 +2,8 @@
 
 from pathlib import Path
 
-from ....storage.paths import APPLICATION, shipped, user_data_path
+from ....shipped import shipped
+from ....storage.paths import APPLICATION, user_data_path
 from ...host.changes import Changes, remove, remove_if_empty
 from ..lifecycle.units import runs_from_package
 

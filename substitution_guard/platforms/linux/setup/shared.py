@@ -10,7 +10,8 @@ import shlex
 from pathlib import Path
 
 from ....errors import GuardError
-from ....storage.paths import APPLICATION, SYSTEM_PROFILES, shipped
+from ....shipped import shipped
+from ....storage.paths import APPLICATION, SYSTEM_PROFILES
 from ...host.changes import Changes, remove, remove_if_empty
 from ...host.programs import ask, run
 from ..lifecycle.units import (

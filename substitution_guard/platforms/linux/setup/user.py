@@ -10,7 +10,8 @@ from pathlib import Path
 from ....errors import GuardError
 from ....profile.files import load_profile
 from ....profile.names import own_profile
-from ....storage.paths import Home, shipped, user_config_path
+from ....shipped import shipped
+from ....storage.paths import Home, user_config_path
 from ...host.changes import Changes, remove, remove_if_empty
 from ...host.checks import daemon_status
 from ...host.installation import (

@@ -10,7 +10,7 @@ fail() {
 
 [ -n "${PREFIX:-}" ] && command -v pkg >/dev/null || fail "this script is for Termux, on Android"
 checkout=$(cd "$(dirname "$0")/../.." && pwd)
-[ -f "$checkout/pyproject.toml" ] || fail "run the copy in a checkout: $checkout has no pyproject.toml"
+[ -f "$checkout/pyproject.toml" ] || fail "at the top of a checkout, run: sh sensors/termux/install.sh"
 venv=$PREFIX/opt/substitution-guard
 
 # Termux supports no partial upgrade: a new package may need newer libraries than those here.
