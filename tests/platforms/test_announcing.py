@@ -32,13 +32,36 @@ def test_a_notification_shows_outside_text_as_text(bus, abilities, body):
 
 
 def test_a_notification_that_cannot_be_shown_is_logged(bus, monkeypatch):
-    monkeypatch.setattr(dbus, "PATIENCE", 0.1)
+    monkeypatch.setattr(dbus, "ANSWERS_WITHIN", 0.1)
     with capture_logs() as logs:
         with bus.notifier.hanging():
             asyncio.run(notify("to a hung server", ""))
         bus.notifier.stop()
         asyncio.run(notify("to no server", ""))
     assert [line["summary"] for line in logs] == ["to a hung server", "to no server"]
+
+
+@pytest.mark.parametrize("text", ["a\0b", "a\udcffb"])
+def test_text_that_the_bus_cannot_carry_is_logged_and_raises_nothing(text):
+    with capture_logs() as logs:
+        asyncio.run(notify("odd", text))
+    assert [line["event"] for line in logs] == ["no notification shown"]
+
+
+def test_a_server_that_answers_nonsense_raises_nothing(bus):
+    bus.notifier.on_GetCapabilities = lambda _: ("u", 1)
+    bus.notifier.on_Notify = lambda _: None
+    with capture_logs() as logs:
+        asyncio.run(notify("odd", ""))
+    assert [line["event"] for line in logs] == ["no notification shown"]
+
+
+def test_with_no_address_and_no_home_a_notification_raises_nothing(monkeypatch):
+    for name in ("DBUS_SESSION_BUS_ADDRESS", "HOME", "DISPLAY"):
+        monkeypatch.delenv(name, raising=False)
+    with capture_logs() as logs:
+        asyncio.run(notify("nowhere", ""))
+    assert "no session bus" in logs[0]["why"]
 
 
 def test_the_owner_is_told_when_guarding_starts(bus, guard):

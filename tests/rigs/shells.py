@@ -6,7 +6,8 @@ import subprocess
 import sys
 import time
 
-from substitution_guard.platforms.linux.connections.bus import BusError, call
+from substitution_guard.platforms.linux.connections.bus import Bus as Client
+from substitution_guard.platforms.linux.connections.bus import BusError
 from substitution_guard.platforms.linux.setup import user
 from substitution_guard.platforms.screen import SHORTEST_LOCK
 
@@ -29,12 +30,17 @@ SHIFT = 0xFFE1
 
 
 class Caller(Service):
+    def start(self):
+        super().start()
+        self._client = Client(self._bus)
+        return self
+
     def ask(self, *arguments):
         """Return the reply, or None if there is none."""
         replies = []
 
         async def ask():
-            replies.append(await call(self._bus, *arguments))
+            replies.append(await self._client.call(*arguments))
 
         try:
             self._run(ask())

@@ -122,7 +122,7 @@ def test_a_logout_and_a_shutdown_are_known_as_they_begin(bus, rig, tmp_path, mon
 def test_an_unlock_that_does_not_come_from_logind_is_ignored(bus, rig):
     bus.set_locked_hint(True)
     collector = rig.start(Logind(rig.context))
-    address = collector._link._bus.unique_name
+    address = collector._bus.connection.unique_name
     body = SESSION, variants(LockedHint=("b", False)), []
     other = bus.serve(Service).start()
     other.signal(path_of("1"), PROPERTIES, "PropertiesChanged", "sa{sv}as", *body, to=address)
@@ -150,7 +150,7 @@ def test_it_waits_for_logind_without_polling_and_outlives_the_bus(bus, rig):
 
 def test_a_logind_that_is_slow_once_is_asked_again(bus, rig, monkeypatch):
     with monkeypatch.context() as patch, bus.logind.hanging():
-        patch.setattr(dbus, "PATIENCE", 0.3)
+        patch.setattr(dbus, "ANSWERS_WITHIN", 0.3)
         collector = rig.start(Logind(rig.context))
         assert not collector.available
     rig.until(lambda: collector.is_active, "the second try")

@@ -6,11 +6,13 @@ from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager, suppress
 from typing import Any
 
-from dbus_fast import BusType, DBusError, Message, MessageType
+from dbus_fast import BusType, DBusError, Message, MessageType, NameFlag, RequestNameReply
 from dbus_fast.aio import MessageBus
 from dbus_fast.errors import AuthError, InvalidAddressError
 
-PATIENCE = 3.0
+from ...host.tasks import spawn
+
+ANSWERS_WITHIN = 3.0
 PROPERTIES = "org.freedesktop.DBus.Properties"
 # A service that gets this far ahead of its reader is flooding, and the connection is dropped.
 MOST_UNHEARD = 4096
@@ -29,68 +31,13 @@ class NoAnswer(BusError):
     """The service may yet be there, so this says nothing of what was asked."""
 
 
-class _PatientSocket:
-    """dbus-fast hangs up on a socket that is full, but waits for one that takes nothing."""
-
-    def __init__(self, real: socket.socket) -> None:
-        self._real = real
-
-    def send(self, data: memoryview) -> int:
-        try:
-            return self._real.send(data)
-        except BlockingIOError:
-            return 0
-
-
-def _report_unless_lost_bus(loop: asyncio.AbstractEventLoop, context: dict[str, Any]) -> None:
-    """dbus-fast leaves copies of a connection's error in futures that no caller can reach."""
-    is_bare_future = type(context.get("future")) is asyncio.Future
-    if not (is_bare_future and isinstance(context.get("exception"), ConnectionError | EOFError)):
-        loop.default_exception_handler(context)
-
-
-@asynccontextmanager
-async def connected(kind: BusType) -> AsyncIterator[MessageBus]:
-    asyncio.get_running_loop().set_exception_handler(_report_unless_lost_bus)
-    try:
-        async with asyncio.timeout(PATIENCE):
-            bus = await MessageBus(bus_type=kind).connect()
-    except (OSError, EOFError, AuthError, InvalidAddressError, DBusError) as error:
-        why = getattr(error, "strerror", None) or str(error) or "it does not answer"
-        raise BusError(f"no {kind.name.lower()} bus: {why}") from None
-    writer: Any = bus._writer
-    writer.sock = _PatientSocket(writer.sock)
-    try:
-        yield bus
-    finally:
-        bus.disconnect()
-
-
-async def call(
-    bus: MessageBus, service: str, path: str, method: str, signature: str = "", *body: object
-) -> Sequence[Any]:
-    interface, _, member = method.rpartition(".")
-    if not bus.connected:
-        # dbus-fast would stop the loop reading whatever now has the closed descriptor's number.
-        raise NoAnswer(f"{member}: {_CLOSED}")
-    message = Message(service, path, interface, member, signature=signature, body=list(body))
-    try:
-        async with asyncio.timeout(PATIENCE):
-            reply = await bus.call(message)
-    except (OSError, EOFError) as error:
-        raise NoAnswer(f"{member}: {str(error) or 'no answer'}") from None
-    if reply.message_type is MessageType.ERROR:
-        raise BusError(f"{member}: {reply.body[0] if reply.body else reply.error_name}")
-    return reply.body
-
-
-def unwrapped(variants: dict[str, Any]) -> Properties:
+def _unwrapped(variants: dict[str, Any]) -> Properties:
     return {name: variant.value for name, variant in variants.items()}
 
 
 def changes(signal: Message) -> Properties:
     """Return the new values that a signal announces, if it is a PropertiesChanged."""
-    return unwrapped(signal.body[1]) if signal.member == "PropertiesChanged" else {}
+    return _unwrapped(signal.body[1]) if signal.member == "PropertiesChanged" else {}
 
 
 def is_owner_change(signal: Message) -> bool:
@@ -98,17 +45,21 @@ def is_owner_change(signal: Message) -> bool:
     return signal.sender == _DAEMON
 
 
-class Link:
-    """A connection that hears the signals of chosen services, and their coming and going."""
+class Bus:
+    """A connection that calls services, and hears the signals of those that it watches."""
 
-    def __init__(self, bus: MessageBus) -> None:
-        self._bus = bus
+    def __init__(self, connection: MessageBus) -> None:
+        self.connection = connection
+        # The unique name of each watched service, or "" while it is not running.
         self._owners: dict[str, str] = {}
         self._signals: asyncio.Queue[Message | None] = asyncio.Queue()
-        bus.add_message_handler(self._hear)
+        connection.add_message_handler(self._hear)
 
-    async def watch(self, service: str, *rules: str) -> None:
-        """Hear of the service's owner, and those of its signals that fit a match rule."""
+    async def watch(self, service: str, *rules: str, start: bool = False) -> None:
+        """Hear the service come and go, and those of its signals that fit a match rule.
+
+        With `start`, a service that runs on demand is started, if it can be.
+        """
         self._owners[service] = ""
         arrivals = f"sender='{_DAEMON}',member='NameOwnerChanged',arg0='{service}'"
         for rule in (arrivals, *(f"sender='{service}',{rule}" for rule in rules)):
@@ -116,23 +67,37 @@ class Link:
         with suppress(BusError):
             (owner,) = await self._ask_daemon("GetNameOwner", "s", service)
             self._owners[service] = self._owners[service] or owner
-
-    async def start(self, service: str) -> None:
-        """Have the bus start a service that runs on demand, if it can."""
-        if not self.is_running(service):
+        if start and not self.is_running(service):
             with suppress(BusError):
                 await self._ask_daemon("StartServiceByName", "su", service, 0)
 
     def is_running(self, service: str) -> bool:
         return bool(self._owners[service])
 
+    async def own(self, name: str, flags: NameFlag = NameFlag.NONE) -> bool:
+        """Ask for a name, and return whether this connection has it now."""
+        (reply,) = await self._ask_daemon("RequestName", "su", name, flags.value)
+        return RequestNameReply(reply) is RequestNameReply.PRIMARY_OWNER
+
     async def call(
         self, service: str, path: str, method: str, signature: str = "", *body: object
     ) -> Sequence[Any]:
-        if not self.is_running(service):
+        """A watched service is called by its unique name, so that the call never starts it."""
+        interface, _, member = method.rpartition(".")
+        if not (owner := self._owners.get(service, service)):
             raise BusError(f"{service} is not running")
-        # Addressed to the present owner, so that asking never starts a service.
-        return await call(self._bus, self._owners[service], path, method, signature, *body)
+        if not self.connection.connected:
+            # dbus-fast would stop the loop reading whatever now has the closed descriptor's number.
+            raise NoAnswer(f"{member}: {_CLOSED}")
+        message = Message(owner, path, interface, member, signature=signature, body=list(body))
+        try:
+            async with asyncio.timeout(ANSWERS_WITHIN):
+                reply = await self.connection.call(message)
+        except (OSError, EOFError) as error:
+            raise NoAnswer(f"{member}: {str(error) or 'no answer'}") from None
+        if reply.message_type is MessageType.ERROR:
+            raise BusError(f"{member}: {reply.body[0] if reply.body else reply.error_name}")
+        return reply.body
 
     async def get(self, service: str, path: str, interface: str, name: str) -> Any:
         (variant,) = await self.call(service, path, f"{PROPERTIES}.Get", "ss", interface, name)
@@ -140,7 +105,7 @@ class Link:
 
     async def get_all(self, service: str, path: str, interface: str) -> Properties:
         (variants,) = await self.call(service, path, f"{PROPERTIES}.GetAll", "s", interface)
-        return unwrapped(variants)
+        return _unwrapped(variants)
 
     async def objects(self, service: str, root: str) -> dict[str, dict[str, Properties]]:
         """Return the properties of a service's objects, by interface and then by path."""
@@ -148,7 +113,7 @@ class Link:
         found: dict[str, dict[str, Properties]] = {}
         for path, interfaces in tree.items():
             for interface, variants in interfaces.items():
-                found.setdefault(interface, {})[path] = unwrapped(variants)
+                found.setdefault(interface, {})[path] = _unwrapped(variants)
         return found
 
     async def next_signal(self, within: float | None = None) -> Message | None:
@@ -157,7 +122,7 @@ class Link:
         with suppress(TimeoutError):
             async with asyncio.timeout(within):
                 signal = await self._signals.get()
-        if not self._bus.connected:
+        if not self.connection.connected:
             raise BusError(_CLOSED)
         return signal
 
@@ -166,7 +131,7 @@ class Link:
 
     async def _ask_daemon(self, member: str, signature: str, *body: object) -> Sequence[Any]:
         path = "/org/freedesktop/DBus"
-        return await call(self._bus, _DAEMON, path, f"{_DAEMON}.{member}", signature, *body)
+        return await self.call(_DAEMON, path, f"{_DAEMON}.{member}", signature, *body)
 
     def _hear(self, message: Message) -> None:
         if message.message_type is not MessageType.SIGNAL:
@@ -179,20 +144,50 @@ class Link:
         if self._signals.qsize() < MOST_UNHEARD:
             self._signals.put_nowait(message)
         else:
-            self._bus.disconnect()
+            self.connection.disconnect()
+
+
+class _QuietSocket:
+    """Keeps errors from dbus-fast's writer.
+
+    That hangs up on a socket that is merely full, and leaves any other error in a future that no
+    caller can reach, which asyncio then logs.
+    """
+
+    def __init__(self, real: socket.socket) -> None:
+        self._real = real
+
+    def send(self, data: memoryview) -> int:
+        try:
+            return self._real.send(data)
+        except BlockingIOError:
+            return 0
+        except OSError:  # The bus has gone, which dbus-fast's reader is about to find.
+            return len(data)
 
 
 @asynccontextmanager
-async def linked(kind: BusType) -> AsyncIterator[Link]:
-    async def wake_when_closed() -> None:
-        with suppress(Exception):
-            await bus.wait_for_disconnect()  # type: ignore[no-untyped-call]
-        link.wake()
+async def connected(kind: BusType) -> AsyncIterator[Bus]:
+    try:
+        async with asyncio.timeout(ANSWERS_WITHIN):
+            connection = await MessageBus(bus_type=kind).connect()
+    # With no address, dbus-fast looks for one in HOME, and raises KeyError if that is not set.
+    except (OSError, EOFError, KeyError, AuthError, InvalidAddressError, DBusError) as error:
+        why = getattr(error, "strerror", None) or str(error) or "it does not answer"
+        raise BusError(f"no {kind.name.lower()} bus: {why}") from None
+    # A private name, since dbus-fast has no public way to its socket. test_bus.py covers it.
+    writer: Any = connection._writer
+    writer.sock = _QuietSocket(writer.sock)
+    bus = Bus(connection)
+    closing = spawn(_wake_when_closed(bus))
+    try:
+        yield bus
+    finally:
+        closing.cancel()
+        connection.disconnect()
 
-    async with connected(kind) as bus:
-        link = Link(bus)
-        closing = asyncio.create_task(wake_when_closed())
-        try:
-            yield link
-        finally:
-            closing.cancel()
+
+async def _wake_when_closed(bus: Bus) -> None:
+    with suppress(Exception):  # Whatever closed it, `next_signal` raises `BusError`.
+        await bus.connection.wait_for_disconnect()  # type: ignore[no-untyped-call]
+    bus.wake()

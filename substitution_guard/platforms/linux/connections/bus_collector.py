@@ -6,19 +6,19 @@ from dbus_fast import BusType
 
 from ....errors import Unavailable
 from ...collector import Collector
-from .bus import BusError, Link, linked
+from .bus import Bus, BusError, connected
 
 
 class BusCollector(Collector):
-    bus = BusType.SYSTEM
+    bus_type = BusType.SYSTEM
 
     @abstractmethod
-    async def follow(self, link: Link) -> None:
+    async def follow(self, bus: Bus) -> None:
         """Run for as long as the bus does, waiting for a service that is not there yet."""
 
     async def collect(self) -> None:
         try:
-            async with linked(self.bus) as link:
-                await self.follow(link)
+            async with connected(self.bus_type) as bus:
+                await self.follow(bus)
         except BusError as error:
             raise Unavailable(str(error)) from None

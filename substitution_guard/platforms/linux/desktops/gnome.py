@@ -3,7 +3,7 @@
 from dbus_fast import BusType
 
 from ...focus import Focus
-from ..connections.bus import Link, is_owner_change
+from ..connections.bus import Bus, is_owner_change
 from ..connections.bus_collector import BusCollector
 from . import gnome_extension
 from .spec import DesktopSpec
@@ -19,18 +19,18 @@ NO_EXTENSION = (
 
 class GnomeFocus(BusCollector, Focus):
     name = "gnome_focus"
-    bus = BusType.SESSION
+    bus_type = BusType.SESSION
     remedy = "Run `guardctl setup`, and log in again."
 
-    async def follow(self, link: Link) -> None:
-        await link.watch(_EXTENSION, f"interface='{_INTERFACE}',member='Focused'")
+    async def follow(self, bus: Bus) -> None:
+        await bus.watch(_EXTENSION, f"interface='{_INTERFACE}',member='Focused'")
         while True:
-            if link.is_running(_EXTENSION):
-                self.heard(*await link.call(_EXTENSION, _PATH, f"{_INTERFACE}.GetApp"))
+            if bus.is_running(_EXTENSION):
+                self.heard(*await bus.call(_EXTENSION, _PATH, f"{_INTERFACE}.GetApp"))
             else:
                 self.forget()
                 self.report(False, NO_EXTENSION)
-            while (signal := await link.next_signal()) and not is_owner_change(signal):
+            while (signal := await bus.next_signal()) and not is_owner_change(signal):
                 self.heard(*signal.body)
 
 

@@ -1,16 +1,21 @@
 """KDE Plasma, which tells the focus through a KWin script that is loaded at run time."""
 
+# dbus-fast takes D-Bus signatures as annotations.
+# ruff: noqa: F821
+# mypy: disable-error-code="name-defined, no-untyped-def"
+
 import math
 import re
 from contextlib import suppress
 
-from dbus_fast import BusType, Message, MessageType, NameFlag, RequestNameReply
+from dbus_fast import BusType, NameFlag
+from dbus_fast.service import ServiceInterface, method
 
 from ....errors import Unavailable
 from ....shipped import shipped
 from ....storage.paths import APPLICATION, config_paths
 from ...focus import Focus
-from ..connections.bus import BusError, Link, connected
+from ..connections.bus import Bus, BusError
 from ..connections.bus_collector import BusCollector
 from ..locking.curtain_terms import is_prompt
 from ..locking.leniency import Leniency, read_settings
@@ -25,58 +30,56 @@ _LOCK_SETTINGS = "System Settings, Screen Locking, Delay before password require
 NO_SCRIPT = "KWin is not running the guard's script"
 
 
+class _ScriptCalls(ServiceInterface):
+    """A KWin script cannot send signals, so it calls these."""
+
+    def __init__(self, focus: Focus) -> None:
+        super().__init__("org.substitution_guard.Focus")
+        self._focus = focus
+
+    @method()
+    def Focused(self, app: "s"):
+        self._focus.heard(app)
+
+    @method()
+    def IsPrompt(self, app: "s") -> "b":
+        return self._focus.is_prompting and is_prompt(app)
+
+
 class KWinFocus(BusCollector, Focus):
-    """A KWin script cannot send signals, so it calls a name that this collector owns."""
-
     name = "kwin_focus"
-    bus = BusType.SESSION
+    bus_type = BusType.SESSION
 
-    async def follow(self, link: Link) -> None:
-        await link.watch(_KWIN)
-        async with connected(self.bus) as bus:
-            bus.add_message_handler(self._answer)
-            reply = await bus.request_name(_SCRIPT_CALLS, NameFlag.DO_NOT_QUEUE)
-            if reply is not RequestNameReply.PRIMARY_OWNER:
-                raise Unavailable("another guard is listening to KWin")
-            await self._keep_loaded(link)
-
-    async def _keep_loaded(self, link: Link) -> None:
+    async def follow(self, bus: Bus) -> None:
+        await bus.watch(_KWIN)
+        bus.connection.export("/org/substitution_guard/Focus", _ScriptCalls(self))
+        if not await bus.own(_SCRIPT_CALLS, NameFlag.DO_NOT_QUEUE):
+            raise Unavailable("another guard is listening to KWin")
         script = str(shipped("sensors") / "kwin" / "focus.js")
         try:
             while True:
-                if link.is_running(_KWIN):
-                    await _scripting(link, "unloadScript", APPLICATION)  # A crash leaves it there.
-                    if await _scripting(link, "loadScript", script, APPLICATION) == [-1]:
+                if bus.is_running(_KWIN):
+                    await _scripting(bus, "unloadScript", APPLICATION)  # A crash leaves it there.
+                    if await _scripting(bus, "loadScript", script, APPLICATION) == [-1]:
                         raise Unavailable("KWin did not load the guard's script")
                     # A script's own `run` has a path that differs by version, and may be taken.
-                    await _scripting(link, "start")
+                    await _scripting(bus, "start")
                 else:
                     self.report(False, "KWin is not running")
-                if await link.next_signal(_SCRIPT_RUNS_WITHIN) is None:
-                    if link.is_running(_KWIN) and not self.available:
+                if await bus.next_signal(_SCRIPT_RUNS_WITHIN) is None:
+                    if bus.is_running(_KWIN) and not self.available:
                         self.report(False, NO_SCRIPT)
-                    await link.next_signal()
+                    await bus.next_signal()
                 self.forget()
                 self.report(False, NO_SCRIPT)
         finally:
             with suppress(BusError):
-                await _scripting(link, "unloadScript", APPLICATION)
-
-    def _answer(self, call: Message) -> Message | None:
-        if call.message_type is not MessageType.METHOD_CALL or call.signature != "s":
-            return None
-        if call.member == "IsPrompt":
-            is_ours = self.is_prompting and is_prompt(*call.body)
-            return Message.new_method_return(call, "b", [is_ours])
-        if call.member != "Focused":
-            return None
-        self.heard(*call.body)
-        return Message.new_method_return(call)
+                await _scripting(bus, "unloadScript", APPLICATION)
 
 
-async def _scripting(link: Link, method: str, *texts: str) -> list[object]:
-    member = f"org.kde.kwin.Scripting.{method}"
-    return list(await link.call(_KWIN, "/Scripting", member, "s" * len(texts), *texts))
+async def _scripting(bus: Bus, name: str, *texts: str) -> list[object]:
+    member = f"org.kde.kwin.Scripting.{name}"
+    return list(await bus.call(_KWIN, "/Scripting", member, "s" * len(texts), *texts))
 
 
 def _leniency() -> Leniency | None:

@@ -1,4 +1,4 @@
-"""What the guard and the curtain's process must agree on. It imports nothing."""
+"""What the guard and the curtain's process must agree on."""
 
 # The class of its window.
 CURTAIN = "substitution-guard-curtain"

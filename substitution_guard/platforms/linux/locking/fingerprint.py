@@ -11,7 +11,7 @@ from dbus_fast import BusType
 from ....engine.alarm import Outcome
 from ...host.tasks import first_of, spawn
 from ...prompt import TRIES
-from ..connections.bus import BusError, Link, is_owner_change, linked
+from ..connections.bus import Bus, BusError, connected, is_owner_change
 
 log = structlog.get_logger()
 
@@ -34,11 +34,11 @@ class NoReader(BusError):
 class Reader:
     """A reader on which this user has enrolled a finger."""
 
-    def __init__(self, link: Link, path: str, user: str) -> None:
-        self._link, self._path, self._user = link, path, user
+    def __init__(self, bus: Bus, path: str, user: str) -> None:
+        self._bus, self._path, self._user = bus, path, user
 
     async def name(self) -> str:
-        return str(await self._link.get(_FPRINTD, self._path, _DEVICE, "name"))
+        return str(await self._bus.get(_FPRINTD, self._path, _DEVICE, "name"))
 
     async def fingers(self) -> list[str]:
         (fingers,) = await self._call("ListEnrolledFingers", self._user)
@@ -50,7 +50,7 @@ class Reader:
         await self._call("Claim", self._user)
         try:
             # Not before the claim: fprintd broadcasts the verdicts on other people's fingers too.
-            await self._link.watch(_FPRINTD, f"path='{self._path}',member='VerifyStatus'")
+            await self._bus.watch(_FPRINTD, f"path='{self._path}',member='VerifyStatus'")
             yield
         finally:
             with suppress(BusError):
@@ -61,7 +61,7 @@ class Reader:
     async def scan(self) -> bool:
         """Wait for a finger that can be judged, and return whether it matched."""
         await self._call("VerifyStart", "any")
-        while signal := await self._link.next_signal():
+        while signal := await self._bus.next_signal():
             if is_owner_change(signal):
                 _, previous_owner, _ = signal.body
                 if previous_owner:
@@ -79,21 +79,20 @@ class Reader:
 
     async def _call(self, member: str, *texts: str) -> Sequence[Any]:
         method, signature = f"{_DEVICE}.{member}", "s" * len(texts)
-        return await self._link.call(_FPRINTD, self._path, method, signature, *texts)
+        return await self._bus.call(_FPRINTD, self._path, method, signature, *texts)
 
 
 @asynccontextmanager
 async def reader_of(user: str) -> AsyncIterator[Reader]:
     """Raises `BusError`, which says why, if no reader knows a finger of theirs."""
-    async with linked(BusType.SYSTEM) as link:
-        await link.watch(_FPRINTD)
-        await link.start(_FPRINTD)
-        if not link.is_running(_FPRINTD):
+    async with connected(BusType.SYSTEM) as bus:
+        await bus.watch(_FPRINTD, start=True)
+        if not bus.is_running(_FPRINTD):
             raise NoReader("fprintd is not running")
         manager = "/net/reactivated/Fprint/Manager"
-        (paths,) = await link.call(_FPRINTD, manager, f"{_FPRINTD}.Manager.GetDevices")
+        (paths,) = await bus.call(_FPRINTD, manager, f"{_FPRINTD}.Manager.GetDevices")
         fault: BusError = NoReader("there is no fingerprint reader")
-        for reader in (Reader(link, path, user) for path in paths):
+        for reader in (Reader(bus, path, user) for path in paths):
             try:
                 await reader.fingers()  # To have none is an error.
                 break

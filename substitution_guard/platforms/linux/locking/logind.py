@@ -14,8 +14,8 @@ from ...collector import Context
 from ...screen import ASLEEP
 from ..connections.bus import (
     PROPERTIES,
+    Bus,
     BusError,
-    Link,
     NoAnswer,
     Properties,
     changes,
@@ -84,7 +84,7 @@ class Logind(BusCollector):
         self._owner = owner
         # System mode reads nothing until logind says whose turn it is.
         self.is_needed = owner is not None
-        self._link: Link | None = None
+        self._bus: Bus | None = None
         self._reading = asyncio.Lock()
         self._sessions: list[Session] = []
         # The session whose lock the screen shows: the last one to have had the seat.
@@ -113,35 +113,34 @@ class Logind(BusCollector):
 
     async def refresh(self) -> None:
         """Ask logind now, for a caller who cannot wait for its signals."""
-        if self._link is not None:
+        if self._bus is not None:
             with suppress(BusError):
-                await self._read(self._link)
+                await self._read(self._bus)
 
     async def request_lock(self) -> None:
         """Ask the owner's sessions to lock. This succeeds even when nothing is listening."""
-        if (link := self._link) is None or not self.available:
+        if (bus := self._bus) is None or not self.available:
             raise BusError(self.detail)
-        calls = [link.call(SERVICE, one.path, f"{SESSION}.Lock") for one in self._sessions]
+        calls = [bus.call(SERVICE, one.path, f"{SESSION}.Lock") for one in self._sessions]
         replies = await asyncio.gather(*calls, return_exceptions=True)
         if all(isinstance(reply, BaseException) for reply in replies):
             raise BusError(str(replies[0]) if replies else "the owner is not logged in")
 
-    async def follow(self, link: Link) -> None:
-        await link.watch(SERVICE, *_RULES)
-        await link.start(SERVICE)
+    async def follow(self, bus: Bus) -> None:
+        await bus.watch(SERVICE, *_RULES, start=True)
         with ExitStack() as stack:
             stack.callback(self._forget)
             with suppress(OSError):
-                stack.enter_context(watching(SESSION_FILES, link.wake))
+                stack.enter_context(watching(SESSION_FILES, bus.wake))
             while True:
                 try:
-                    await self._read(link)
+                    await self._read(bus)
                 except BusError:
-                    if link.is_running(SERVICE):
+                    if bus.is_running(SERVICE):
                         raise
                     self._forget()
                     self.report(False, "logind is not running")
-                while (signal := await link.next_signal()) and not self._hear(signal):
+                while (signal := await bus.next_signal()) and not self._hear(signal):
                     pass
 
     def _hear(self, signal: Message) -> bool:
@@ -160,18 +159,18 @@ class Logind(BusCollector):
             return not all(name.startswith("Idle") for name in [*changed, *signal.body[2]])
         return True
 
-    async def _read(self, link: Link) -> None:
+    async def _read(self, bus: Bus) -> None:
         async with self._reading:
             if self._owner is None:
-                sessions = await _own_session(link)
+                sessions = await _own_session(bus)
             else:
-                sessions = await _sessions_of(link, self._owner)
-                self._is_shutting_down = await link.get(
+                sessions = await _sessions_of(bus, self._owner)
+                self._is_shutting_down = await bus.get(
                     SERVICE, MANAGER_PATH, MANAGER, "PreparingForShutdown"
                 )
-            if not link.is_running(SERVICE):
+            if not bus.is_running(SERVICE):
                 raise BusError("logind is not running")
-            self._link = link
+            self._bus = bus
             self._take(sessions)
             if sessions or self._owner is not None:
                 self.report(True, "locks, sleep and who has the seat")
@@ -212,34 +211,34 @@ class Logind(BusCollector):
                 listener()
 
     def _forget(self) -> None:
-        self._link = None
+        self._bus = None
         self._take([])
         self.screen.away(ASLEEP, False)
 
 
-async def _sessions_of(link: Link, uid: int) -> list[Session]:
+async def _sessions_of(bus: Bus, uid: int) -> list[Session]:
     """Return a user's logins on the main seat."""
-    (listed,) = await link.call(SERVICE, MANAGER_PATH, f"{MANAGER}.ListSessions")
+    (listed,) = await bus.call(SERVICE, MANAGER_PATH, f"{MANAGER}.ListSessions")
     sessions = []
     for _, user, _, seat, path in listed:
         if (user, seat) == (uid, MAIN_SEAT):
             try:
-                sessions.append(await _session_at(link, path))
+                sessions.append(await _session_at(bus, path))
             except BusError:
-                (now_listed,) = await link.call(SERVICE, MANAGER_PATH, f"{MANAGER}.ListSessions")
+                (now_listed,) = await bus.call(SERVICE, MANAGER_PATH, f"{MANAGER}.ListSessions")
                 if any(path in row for row in now_listed):  # Otherwise it has just ended.
                     raise
     return [session for session in sessions if session.is_login]
 
 
-async def _own_session(link: Link) -> list[Session]:
+async def _own_session(bus: Bus) -> list[Session]:
     """Return the session that this process serves, if there is one."""
     # A user service belongs to no session, or has inherited the id of one that is over.
     # "auto" then finds the user's display session.
     for name in filter(None, (os.environ.get("XDG_SESSION_ID"), "auto")):
         try:
-            (path,) = await link.call(SERVICE, MANAGER_PATH, f"{MANAGER}.GetSession", "s", name)
-            if not (session := await _session_at(link, path)).is_closing:
+            (path,) = await bus.call(SERVICE, MANAGER_PATH, f"{MANAGER}.GetSession", "s", name)
+            if not (session := await _session_at(bus, path)).is_closing:
                 return [session]
         except NoAnswer:
             raise
@@ -248,5 +247,5 @@ async def _own_session(link: Link) -> list[Session]:
     return []
 
 
-async def _session_at(link: Link, path: str) -> Session:
-    return Session.of(path, await link.get_all(SERVICE, path, SESSION))
+async def _session_at(bus: Bus, path: str) -> Session:
+    return Session.of(path, await bus.get_all(SERVICE, path, SESSION))

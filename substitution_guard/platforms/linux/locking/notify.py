@@ -1,20 +1,23 @@
 """Desktop notifications, for what the owner must know without asking."""
 
-from collections.abc import Mapping
+import html
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from typing import Any
 
 import structlog
 from dbus_fast import BusType, Variant
 
-from ..connections.bus import BusError, Link, linked
+from ...prompt import TITLE
+from ..connections.bus import Bus, BusError, connected
 
 log = structlog.get_logger()
 
 _SERVICE = "org.freedesktop.Notifications"
 _PATH = "/org/freedesktop/Notifications"
 _CRITICAL = 2
-_ENDINGS = ("ActionInvoked", "NotificationClosed")
-# The html module would cost half a megabyte of memory.
-_ESCAPES = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;"})
+# How long a notification stays: until it is closed, or as long as the server likes.
+_FOR_EVER, _AS_USUAL = 0, -1
 
 
 async def notify(
@@ -22,38 +25,42 @@ async def notify(
 ) -> str | None:
     """Given `buttons`, wait until it is closed, and return the key of the one that was pressed."""
     try:
-        async with linked(BusType.SESSION) as link:
-            await link.watch(_SERVICE, f"interface='{_SERVICE}'")
-            await link.start(_SERVICE)
-            if await _reads_markup(link):  # The summary is always plain.
-                body = body.translate(_ESCAPES)
+        async with connected(BusType.SESSION) as bus:
+            await bus.watch(_SERVICE, f"interface='{_SERVICE}'", start=True)
+            if await _reads_markup(bus):  # The summary is always plain.
+                body = html.escape(body, quote=False)
             actions = [text for button in buttons.items() for text in button]
             hints = {"urgency": Variant("y", _CRITICAL)} if is_urgent else {}
-            fields = (
-                "Substitution Guard",
-                0,
-                "",
-                summary,
-                body,
-                actions,
-                hints,
-                0 if buttons else -1,
-            )
-            (shown,) = await link.call(
-                _SERVICE, _PATH, f"{_SERVICE}.Notify", "susssasa{sv}i", *fields
-            )
+            stays = _FOR_EVER if buttons else _AS_USUAL
+            fields = (TITLE, 0, "", summary, body, actions, hints, stays)
+            (shown,) = await _call(bus, "Notify", "susssasa{sv}i", *fields)
             # GNOME tells of a button only the connection that asked.
-            while buttons and (signal := await link.next_signal()) and link.is_running(_SERVICE):
-                if signal.member in _ENDINGS and signal.body[0] == shown:
-                    return signal.body[1] if signal.body[1] in buttons else None
-    except BusError as error:
+            while buttons and (signal := await bus.next_signal()) and bus.is_running(_SERVICE):
+                match signal.member, signal.body:
+                    case "ActionInvoked", [number, str(key)] if number == shown:
+                        return key if key in buttons else None
+                    case "NotificationClosed", [number, *_] if number == shown:
+                        return None
+    # A ValueError is text that D-Bus cannot carry, or a reply of the wrong shape.
+    except (BusError, ValueError) as error:
         log.warning("no notification shown", summary=summary, why=str(error))
     return None
 
 
-async def _reads_markup(link: Link) -> bool:
-    try:
-        (abilities,) = await link.call(_SERVICE, _PATH, f"{_SERVICE}.GetCapabilities")
-    except BusError:
-        return True
-    return "body-markup" in abilities
+async def server_name() -> str:
+    async with connected(BusType.SESSION) as bus:
+        name, *_ = await _call(bus, "GetServerInformation")
+        return str(name)
+
+
+async def _reads_markup(bus: Bus) -> bool:
+    """When in doubt it does, since escaping is the safer mistake."""
+    with suppress(BusError):
+        match await _call(bus, "GetCapabilities"):
+            case [list(abilities)]:
+                return "body-markup" in abilities
+    return True
+
+
+async def _call(bus: Bus, member: str, signature: str = "", *body: object) -> Sequence[Any]:
+    return await bus.call(_SERVICE, _PATH, f"{_SERVICE}.{member}", signature, *body)

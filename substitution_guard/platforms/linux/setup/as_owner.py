@@ -22,6 +22,7 @@ from ...host.checks import daemon_status
 from ...host.installation import delete_data
 from ...host.programs import ask
 from ..desktops.catalogue import SESSION_VARIABLES
+from ..lifecycle.standalone import stored_profile
 from ..lifecycle.units import (
     AGENT_UNIT,
     PACKAGED_GUARDCTL,
@@ -70,8 +71,6 @@ def as_owner(owner: pwd.struct_passwd, python: Path, step: Callable[[], object])
 
 def hand_over() -> dict[str, Any]:
     """Return user mode's profile and files, changing neither."""
-    from ..lifecycle.standalone import stored_profile
-
     home = Home.of_user()
     try:
         user.check_home(home)

@@ -7,8 +7,6 @@ import shutil
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from dbus_fast import BusType
-
 from ....control.client import request
 from ....engine.conditions import AppInFront
 from ....profile.files import profile_from_dump
@@ -18,11 +16,12 @@ from ...host.checks import IF_UNSEEN, Check, Status
 from ...host.logs import silence_logging
 from ...host.programs import at_home
 from .. import session
-from ..connections.bus import BusError, call, connected
+from ..connections.bus import BusError
 from ..desktops.catalogue import current_desktop
 from ..lifecycle.standalone import Standalone, stored_profile
 from ..locking.leniency import lockers_leniencies
 from ..locking.lock import installed_lockers
+from ..locking.notify import server_name
 from ..locking.pinentry import NoPrompt, Pinentry, installed_pinentries
 from ..session import IN_THE_DESKTOP
 from .finger_check import finger_check
@@ -35,7 +34,6 @@ PROMPT_SHOWN_FOR = 60.0
 TRY_THE_PROMPT = "This is only a test. Type anything, and press Enter."
 
 _WAYLAND_PINENTRY = "pinentry-qt and Qt's Wayland plugin: qt6-wayland, or for Qt 5 qtwayland5"
-_NOTIFICATIONS = "org.freedesktop.Notifications"
 _WITHOUT_WINDOWS = ("curses", "tty", "emacs")
 
 
@@ -119,10 +117,8 @@ async def _try_pinentry(command: Sequence[str], is_shown: bool) -> str:
 
 
 async def _notifications() -> Check:
-    path, member = "/org/freedesktop/Notifications", f"{_NOTIFICATIONS}.GetServerInformation"
     try:
-        async with connected(BusType.SESSION) as bus:
-            server, *_ = await call(bus, _NOTIFICATIONS, path, member)
+        server = await server_name()
     except BusError as error:
         known = "mako" if session.is_wayland() else "dunst"
         fix = f"Install a notification server, such as {known}."

@@ -11,7 +11,7 @@ from ....storage.paths import Home
 from ....storage.pin_gate import PinGate
 from ....storage.store import Store
 from ...host.checks import Check, Status
-from ..connections.bus import BusError, call, connected
+from ..connections.bus import BusError, connected
 from ..lifecycle.units import setup_system_advice
 from ..locking.fingerprint import CALLER, describe_reader
 
@@ -50,10 +50,10 @@ def _finding(detail: str, fix: str | None = None) -> Check:
 async def _enrols_without_password() -> bool:
     with suppress(BusError):
         async with connected(BusType.SYSTEM) as bus:
-            subject = ["system-bus-name", {"name": Variant("s", bus.unique_name)}]
+            subject = ["system-bus-name", {"name": Variant("s", bus.connection.unique_name)}]
             path = "/org/freedesktop/PolicyKit1/Authority"
             method, signature = f"{_POLKIT}.Authority.CheckAuthorization", "(sa{sv})sa{ss}us"
             question: tuple[object, ...] = (subject, _ENROL, {}, 0, "")
-            ((is_allowed, *_),) = await call(bus, _POLKIT, path, method, signature, *question)
+            ((is_allowed, *_),) = await bus.call(_POLKIT, path, method, signature, *question)
             return bool(is_allowed)
     return False

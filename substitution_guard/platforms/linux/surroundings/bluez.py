@@ -1,7 +1,7 @@
 """Paired phones and watches, from BlueZ. It never scans, and never connects to anything."""
 
 from ....errors import Unavailable
-from ..connections.bus import PROPERTIES, Link
+from ..connections.bus import PROPERTIES, Bus
 from .attendance import Thing
 from .presence import BusPresence
 
@@ -24,10 +24,10 @@ class Bluetooth(BusPresence):
     heeds = frozenset({"Powered", "Paired", "Connected", "Address"})
 
     @staticmethod
-    async def things(link: Link) -> list[Thing]:
-        if not link.is_running(_SERVICE):
+    async def things(bus: Bus) -> list[Thing]:
+        if not bus.is_running(_SERVICE):
             raise Unavailable("BlueZ is not installed, or not running")
-        objects = await link.objects(_SERVICE, "/")
+        objects = await bus.objects(_SERVICE, "/")
         adapters = objects.get(_ADAPTER, {})
         powered = {path for path, adapter in adapters.items() if adapter.get("Powered")}
         if not powered:

@@ -6,7 +6,7 @@ from dbus_fast import Message
 
 from ....groups.context import hashed
 from ...host.clock import steady_time
-from ..connections.bus import PROPERTIES, Link, Properties, changes
+from ..connections.bus import PROPERTIES, Bus, Properties, changes
 
 _SERVICE = "net.connman.iwd"
 _STATION, _NETWORK = f"{_SERVICE}.Station", f"{_SERVICE}.Network"
@@ -28,16 +28,16 @@ class Iwd:
         if changes(signal).get("Scanning") is False:
             self._scanned_at = steady_time()
 
-    async def in_view(self, link: Link) -> tuple[str, ...] | None:
+    async def in_view(self, bus: Bus) -> tuple[str, ...] | None:
         """Return ids, strongest first, or None if there is no Wi-Fi device."""
-        objects = await link.objects(_SERVICE, "/")
+        objects = await bus.objects(_SERVICE, "/")
         if _STATION not in objects:
             return None
         is_fresh = steady_time() - self._scanned_at < STALE_AFTER
         networks: list[tuple[str, int]] = []
         for path, station in objects[_STATION].items():
             if is_fresh or station["State"] in ("connected", "roaming"):
-                (found,) = await link.call(_SERVICE, path, f"{_STATION}.GetOrderedNetworks")
+                (found,) = await bus.call(_SERVICE, path, f"{_STATION}.GetOrderedNetworks")
                 networks += found
         # iwd's own order puts the networks that it could join first.
         networks.sort(key=lambda network: -network[1])

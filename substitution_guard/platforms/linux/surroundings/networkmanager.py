@@ -1,7 +1,7 @@
 """The access points that NetworkManager already knows of."""
 
 from ...host.clock import steady_time
-from ..connections.bus import Link, Properties
+from ..connections.bus import Bus, Properties
 
 _SERVICE = "org.freedesktop.NetworkManager"
 _WIRELESS, _ACCESS_POINT = f"{_SERVICE}.Device.Wireless", f"{_SERVICE}.AccessPoint"
@@ -21,9 +21,9 @@ class NetworkManager:
         f"interface='{_SERVICE}.Device',member='StateChanged'",
     )
 
-    async def in_view(self, link: Link) -> tuple[str, ...] | None:
+    async def in_view(self, bus: Bus) -> tuple[str, ...] | None:
         """Return BSSIDs, strongest first, or None if there is no Wi-Fi device."""
-        objects = await link.objects(_SERVICE, "/org/freedesktop")
+        objects = await bus.objects(_SERVICE, "/org/freedesktop")
         if _WIRELESS not in objects:
             return None
         known, now = objects.get(_ACCESS_POINT, {}), steady_time()

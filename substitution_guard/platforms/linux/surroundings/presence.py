@@ -14,7 +14,7 @@ from ....events import Companion
 from ....profile.models import Profile
 from ...collector import Collector, Context
 from ...host.clock import steady_time
-from ..connections.bus import PROPERTIES, BusError, Link, changes
+from ..connections.bus import PROPERTIES, Bus, BusError, changes
 from ..connections.bus_collector import BusCollector
 from .attendance import Attendance, Thing
 from .sleep_watch import SleepWatch
@@ -79,27 +79,24 @@ class BusPresence(Presence, BusCollector):
     heeds: ClassVar[frozenset[str]]
     # What `status` says while it works.
     about: ClassVar[str]
+    # Otherwise it is the owner's choice whether the service runs.
+    starts_on_demand: ClassVar[bool] = False
 
     @staticmethod
     @abstractmethod
-    async def things(link: Link) -> list[Thing]:
+    async def things(bus: Bus) -> list[Thing]:
         """Return all of which the service can tell, or raise `Unavailable`."""
 
-    async def follow(self, link: Link) -> None:
-        await link.watch(self.service, *self.rules)
-        await self.start_service(link)
+    async def follow(self, bus: Bus) -> None:
+        await bus.watch(self.service, *self.rules, start=self.starts_on_demand)
         while True:
-            await self._look(link)
-            while not self._is_news(await link.next_signal()):
+            await self._look(bus)
+            while not self._is_news(await bus.next_signal()):
                 pass
 
-    @classmethod
-    async def start_service(cls, link: Link) -> None:
-        """By default, whether it runs is the owner's choice."""
-
-    async def _look(self, link: Link) -> None:
+    async def _look(self, bus: Bus) -> None:
         try:
-            things = await self.things(link)
+            things = await self.things(bus)
         except Unavailable as why:
             self.forget()
             self.report(False, str(why))

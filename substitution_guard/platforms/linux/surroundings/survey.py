@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Callable
 
 from ....errors import Unavailable
-from ..connections.bus import BusError, linked
+from ..connections.bus import BusError, connected
 from .attendance import Thing
 from .bluez import Bluetooth
 from .presence import BusPresence
@@ -34,7 +34,6 @@ def _survey(*sources: Callable[[], list[Thing]]) -> Survey:
 
 
 async def _ask(kind: type[BusPresence]) -> list[Thing]:
-    async with linked(kind.bus) as link:
-        await link.watch(kind.service)
-        await kind.start_service(link)
-        return await kind.things(link)
+    async with connected(kind.bus_type) as bus:
+        await bus.watch(kind.service, start=kind.starts_on_demand)
+        return await kind.things(bus)

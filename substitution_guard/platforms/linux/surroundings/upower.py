@@ -3,7 +3,7 @@
 from ....engine.patterns import is_listed
 from ....errors import Unavailable
 from ....profile.models import Profile
-from ..connections.bus import PROPERTIES, BusError, Link, NoAnswer, Properties
+from ..connections.bus import PROPERTIES, Bus, BusError, NoAnswer, Properties
 from .attendance import Thing
 from .presence import BusPresence
 
@@ -22,30 +22,27 @@ class Cord(BusPresence):
     service = _SERVICE
     rules = (f"interface='{_SERVICE}'", f"interface='{PROPERTIES}',arg0='{_DEVICE}'")
     heeds = frozenset({"Online"})
+    starts_on_demand = True
 
     def is_wanted(self, profile: Profile) -> bool:
         return is_listed(CORD, self.listed)
 
-    @classmethod
-    async def start_service(cls, link: Link) -> None:
-        await link.start(_SERVICE)
-
     @staticmethod
-    async def things(link: Link) -> list[Thing]:
+    async def things(bus: Bus) -> list[Thing]:
         """Not OnBattery, which waits until the battery says that it is discharging."""
-        if not link.is_running(_SERVICE):
+        if not bus.is_running(_SERVICE):
             raise Unavailable("UPower is not installed, or not running")
-        (paths,) = await link.call(_SERVICE, _ROOT, f"{_SERVICE}.EnumerateDevices")
-        devices = [await _read(link, path) for path in paths]
+        (paths,) = await bus.call(_SERVICE, _ROOT, f"{_SERVICE}.EnumerateDevices")
+        devices = [await _read(bus, path) for path in paths]
         inlets = [one["Online"] for one in devices if one.get("Type") == _LINE_POWER]
         if not inlets:
             raise Unavailable("UPower knows of no power cord")
         return [Thing(CORD, "the power cord", any(inlets))]
 
 
-async def _read(link: Link, path: str) -> Properties:
+async def _read(bus: Bus, path: str) -> Properties:
     try:
-        return await link.get_all(_SERVICE, path, _DEVICE)
+        return await bus.get_all(_SERVICE, path, _DEVICE)
     except NoAnswer:
         raise
     except BusError:  # A dock takes its mouse's battery with it, just as the power goes.

@@ -6,7 +6,7 @@ import time
 from ....events import SHORTEST_GAP, Wifi
 from ...collector import Context
 from ...host.clock import steady_time
-from ..connections.bus import BusError, Link, is_owner_change
+from ..connections.bus import Bus, BusError, is_owner_change
 from ..connections.bus_collector import BusCollector
 from .iwd import Iwd
 from .networkmanager import NetworkManager
@@ -29,29 +29,29 @@ class WifiScans(BusCollector):
         self._iwd = Iwd()
         self._sources = (NetworkManager(), self._iwd)
 
-    async def follow(self, link: Link) -> None:
+    async def follow(self, bus: Bus) -> None:
         for source in self._sources:
-            await link.watch(source.service, *source.rules)
+            await bus.watch(source.service, *source.rules)
         while True:
-            await self._wait_for_news(link, repeats=await self._look(link))
+            await self._wait_for_news(bus, repeats=await self._look(bus))
 
-    async def _wait_for_news(self, link: Link, repeats: bool) -> None:
+    async def _wait_for_news(self, bus: Bus, repeats: bool) -> None:
         due = steady_time() + REPEAT_EVERY if repeats else math.inf
-        while signal := await link.next_signal(None if due == math.inf else due - steady_time()):
+        while signal := await bus.next_signal(None if due == math.inf else due - steady_time()):
             self._iwd.hear(signal)
             settled = steady_time() + SETTLES_WITHIN
             # A sighting too soon after the last would be ignored, so it is put off instead.
             useful = settled if is_owner_change(signal) else self._sent_at + SHORTEST_GAP + 1
             due = min(due, max(settled, useful))
 
-    async def _look(self, link: Link) -> bool:
+    async def _look(self, bus: Bus) -> bool:
         """Return whether to look again even if there is no news."""
         why, has_failed = "neither NetworkManager nor iwd is running", False
         for source in self._sources:
-            if not link.is_running(source.service):
+            if not bus.is_running(source.service):
                 continue
             try:
-                ids = await source.in_view(link)
+                ids = await source.in_view(bus)
             except BusError:
                 # Not the service's own words, which may name a network.
                 why, has_failed = source.refusal, True

@@ -1,17 +1,20 @@
 """The tray icon's menu, in the protocol com.canonical.dbusmenu."""
 
+# dbus-fast takes D-Bus signatures as annotations.
+# ruff: noqa: F722, F821
+# mypy: disable-error-code="name-defined, valid-type, no-untyped-def"
+
 from typing import Any
 
-from dbus_fast import Variant
+from dbus_fast import DBusError, ErrorType, PropertyAccess, Variant
+from dbus_fast.service import dbus_property, method, signal
 
 from ...icon import Choice
-from .exported import Exported, Methods
-from .view import View
+from .exported import Exported
 
 ROOT, HEADING, DETAIL, SEPARATOR = range(4)
 # A choice keeps its number, so a click on a menu that is out of date can mean nothing else.
 _CHOICES = dict(enumerate(Choice, SEPARATOR + 1))
-_NODE = "(ia{sv}av)"
 
 
 class DbusMenu(Exported):
@@ -19,31 +22,73 @@ class DbusMenu(Exported):
     interface = "com.canonical.dbusmenu"
     _revision = 1
 
-    def properties(self) -> dict[str, Variant]:
-        return {
-            "Version": Variant("u", 3),
-            "Status": Variant("s", "normal"),
-            "TextDirection": Variant("s", "ltr"),
-            "IconThemePath": Variant("as", []),
-        }
-
-    def methods(self) -> Methods:
-        return {
-            ("GetLayout", "iias"): (f"u{_NODE}", self._layout),
-            ("GetGroupProperties", "aias"): ("a(ia{sv})", lambda ids, _: [self._group(ids)]),
-            ("GetProperty", "is"): ("v", lambda number, name: [self._items()[number][name]]),
-            ("Event", "isvu"): ("", self._event),
-            ("EventGroup", "a(isvu)"): ("ai", self._events),
-            ("AboutToShow", "i"): ("b", lambda _: [False]),
-            ("AboutToShowGroup", "ai"): ("aiai", lambda _: [[], []]),
-        }
-
-    def show(self, view: View) -> None:
-        super().show(view)
+    def announce(self) -> None:
         self._revision += 1
-        # Some trays read an item's label only once, unless they are told of it.
-        self.signal("ItemsPropertiesUpdated", "a(ia{sv})a(ias)", self._group([HEADING, DETAIL]), [])
-        self.signal("LayoutUpdated", "ui", self._revision, ROOT)
+        self.ItemsPropertiesUpdated()
+        self.LayoutUpdated()
+
+    @signal()
+    def ItemsPropertiesUpdated(self) -> "a(ia{sv})a(ias)":
+        """Some trays read an item's label only once, unless they are told of it."""
+        return [self._group([HEADING, DETAIL]), []]
+
+    @signal()
+    def LayoutUpdated(self) -> "ui":
+        return [self._revision, ROOT]
+
+    @dbus_property(PropertyAccess.READ)
+    def Version(self) -> "u":
+        return 3
+
+    @dbus_property(PropertyAccess.READ)
+    def Status(self) -> "s":
+        return "normal"
+
+    @dbus_property(PropertyAccess.READ)
+    def TextDirection(self) -> "s":
+        return "ltr"
+
+    @dbus_property(PropertyAccess.READ)
+    def IconThemePath(self) -> "as":
+        return []
+
+    @method()
+    def GetLayout(self, parent: "i", depth: "i", names: "as") -> "u(ia{sv}av)":
+        items = self._items()
+        if (own := items.pop(parent, None)) is None:
+            raise DBusError(ErrorType.INVALID_ARGS, "no such item")
+        below = items if parent == ROOT and depth else {}
+        children = [Variant("(ia{sv}av)", [number, item, []]) for number, item in below.items()]
+        return [self._revision, [parent, own, children]]
+
+    @method()
+    def GetGroupProperties(self, numbers: "ai", names: "as") -> "a(ia{sv})":
+        return self._group(numbers)
+
+    @method()
+    def GetProperty(self, number: "i", name: "s") -> "v":
+        if (value := self._items().get(number, {}).get(name)) is None:
+            raise DBusError(ErrorType.INVALID_ARGS, "no such property")
+        return value
+
+    @method()
+    def Event(self, number: "i", event: "s", data: "v", time: "u"):
+        if event == "clicked":
+            self.pick(_CHOICES.get(number, ""))
+
+    @method()
+    def EventGroup(self, events: "a(isvu)") -> "ai":
+        for event in events:
+            self.Event(*event)
+        return []
+
+    @method()
+    def AboutToShow(self, number: "i") -> "b":
+        return False
+
+    @method()
+    def AboutToShowGroup(self, numbers: "ai") -> "aiai":
+        return [[], []]
 
     def _items(self) -> dict[int, dict[str, Variant]]:
         view, inert = self.view, {"enabled": Variant("b", False)}
@@ -56,20 +101,5 @@ class DbusMenu(Exported):
             **{number: {"label": Variant("s", label)} for number, label in offered.items()},
         }
 
-    def _layout(self, parent: int, depth: int, _: list[str]) -> list[Any]:
-        items = self._items()
-        own = items.pop(parent)
-        below = items if parent == ROOT and depth else {}
-        children = [Variant(_NODE, [number, item, []]) for number, item in below.items()]
-        return [self._revision, [parent, own, children]]
-
     def _group(self, numbers: list[int]) -> list[Any]:
         return [[n, item] for n, item in self._items().items() if n in numbers or not numbers]
-
-    def _event(self, number: int, event: str, *_: object) -> list[Any]:
-        return self.pick(_CHOICES.get(number, "")) if event == "clicked" else []
-
-    def _events(self, events: list[Any]) -> list[Any]:
-        for event in events:
-            self._event(*event)
-        return [[]]

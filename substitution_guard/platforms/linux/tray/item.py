@@ -1,47 +1,90 @@
 """The icon as a StatusNotifierItem, which Plasma, waybar and most other trays show."""
 
-from dbus_fast import Variant
+# dbus-fast takes D-Bus signatures as annotations.
+# ruff: noqa: F722, F821
+# mypy: disable-error-code="name-defined, valid-type, no-untyped-def"
+
+from dbus_fast import PropertyAccess
+from dbus_fast.service import dbus_property, signal
 
 from ....storage.paths import APPLICATION
 from ...prompt import TITLE
 from .dbusmenu import DbusMenu
 from .exported import Exported
 from .icons import SIZES, pixels
-from .view import View
 
 _URGENT_ICONS = ("challenging", "trouble", "off")
 
 
-class Item(Exported):
+class StatusNotifierItem(Exported):
     """It has no Activate, which makes a tray open the menu on any click."""
 
     path = "/StatusNotifierItem"
     interface = "org.kde.StatusNotifierItem"
 
-    def properties(self) -> dict[str, Variant]:
-        view = self.view
-        picture = Variant("a(iiay)", [[size, size, pixels(view.icon, size)] for size in SIZES])
-        return {
-            "Id": Variant("s", APPLICATION),
-            "Title": Variant("s", TITLE),
-            "Category": Variant("s", "SystemServices"),
-            "Status": Variant("s", self._status),
-            "IconName": Variant("s", ""),
-            "IconPixmap": picture,
-            "AttentionIconName": Variant("s", ""),
-            "AttentionIconPixmap": picture,
-            "ToolTip": Variant("(sa(iiay)ss)", ["", [], f"{TITLE}: {view.heading}", view.detail]),
-            "ItemIsMenu": Variant("b", True),
-            "Menu": Variant("o", DbusMenu.path),
-        }
+    def announce(self) -> None:
+        self.NewIcon()
+        self.NewAttentionIcon()
+        self.NewToolTip()
+        self.NewStatus()
 
-    def show(self, view: View) -> None:
-        super().show(view)
-        for news in ("NewIcon", "NewAttentionIcon", "NewToolTip"):
-            self.signal(news)
-        self.signal("NewStatus", "s", self._status)
+    @signal()
+    def NewIcon(self):
+        pass
 
-    @property
-    def _status(self) -> str:
+    @signal()
+    def NewAttentionIcon(self):
+        pass
+
+    @signal()
+    def NewToolTip(self):
+        pass
+
+    @signal()
+    def NewStatus(self) -> "s":
+        return self.Status
+
+    @dbus_property(PropertyAccess.READ)
+    def Id(self) -> "s":
+        return APPLICATION
+
+    @dbus_property(PropertyAccess.READ)
+    def Title(self) -> "s":
+        return TITLE
+
+    @dbus_property(PropertyAccess.READ)
+    def Category(self) -> "s":
+        return "SystemServices"
+
+    @dbus_property(PropertyAccess.READ)
+    def Status(self) -> "s":
         """Never Passive, which trays hide."""
         return "NeedsAttention" if self.view.icon in _URGENT_ICONS else "Active"
+
+    @dbus_property(PropertyAccess.READ)
+    def IconName(self) -> "s":
+        return ""
+
+    @dbus_property(PropertyAccess.READ)
+    def IconPixmap(self) -> "a(iiay)":
+        return [[size, size, pixels(self.view.icon, size)] for size in SIZES]
+
+    @dbus_property(PropertyAccess.READ)
+    def AttentionIconName(self) -> "s":
+        return ""
+
+    @dbus_property(PropertyAccess.READ)
+    def AttentionIconPixmap(self) -> "a(iiay)":
+        return self.IconPixmap
+
+    @dbus_property(PropertyAccess.READ)
+    def ToolTip(self) -> "(sa(iiay)ss)":
+        return ["", [], f"{TITLE}: {self.view.heading}", self.view.detail]
+
+    @dbus_property(PropertyAccess.READ)
+    def ItemIsMenu(self) -> "b":
+        return True
+
+    @dbus_property(PropertyAccess.READ)
+    def Menu(self) -> "o":
+        return DbusMenu.path

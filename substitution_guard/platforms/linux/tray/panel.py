@@ -1,22 +1,29 @@
 """What the GNOME extension reads to draw the icon in the shell's panel, and calls for a choice."""
 
-from .exported import Exported, Methods
-from .view import View
+# dbus-fast takes D-Bus signatures as annotations.
+# ruff: noqa: F722, F821
+# mypy: disable-error-code="name-defined, valid-type, no-untyped-def"
 
-NAME = "org.substitution_guard.Guard"
+from dbus_fast.service import method, signal
+
+from .exported import Exported
+
+GUARD_NAME = "org.substitution_guard.Guard"
 
 
-class Panel(Exported):
+class GnomeIndicator(Exported):
     path = "/org/substitution_guard/Indicator"
     interface = "org.substitution_guard.Indicator"
 
-    def methods(self) -> Methods:
-        return {("GetView", ""): ("sssa{ss}", self._fields), ("Choose", "s"): ("", self.pick)}
+    @signal(name="Changed")
+    def announce(self):
+        pass
 
-    def show(self, view: View) -> None:
-        super().show(view)
-        self.signal("Changed")
-
-    def _fields(self) -> list[object]:
+    @method()
+    def GetView(self) -> "sssa{ss}":
         *words, labels = self.view
         return [*words, {choice.value: label for choice, label in labels.items()}]
+
+    @method()
+    def Choose(self, choice: "s"):
+        self.pick(choice)

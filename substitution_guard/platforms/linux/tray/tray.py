@@ -1,20 +1,20 @@
-"""Keeping one icon wherever the desktop has a place for it. With none, little is loaded."""
+"""Keeping one icon wherever the desktop has a place for it."""
 
 import asyncio
 from collections.abc import Callable
 from contextlib import suppress
-from typing import TYPE_CHECKING
 
 import structlog
-from dbus_fast import BusType, DBusError
+from dbus_fast import BusType
 
 from ...host.tasks import first_of, spawn
 from ...icon import Choice, IconState
-from ..connections.bus import BusError, Link, NoAnswer, call, connected, linked
+from ..connections.bus import Bus, BusError, NoAnswer, connected
+from .dbusmenu import DbusMenu
+from .exported import Exported
+from .item import StatusNotifierItem
+from .panel import GUARD_NAME, GnomeIndicator
 from .view import view_of
-
-if TYPE_CHECKING:
-    from .exported import Exported
 
 log = structlog.get_logger()
 
@@ -38,7 +38,8 @@ class Tray:
         self._view = view_of(icon_state)
         for exported in self._exported:
             if exported.view != self._view:
-                exported.show(self._view)
+                exported.view = self._view
+                exported.announce()
         # Only the process's exit cancels it.
         if self._task is None or (self._task.done() and not self._task.cancelled()):
             self._task = spawn(self._keep_shown())
@@ -47,41 +48,35 @@ class Tray:
         for wait in (0, *RETRIES):
             await asyncio.sleep(wait)
             try:
-                async with linked(BusType.SESSION) as link:
-                    await self._follow(link)
-            except (BusError, DBusError, OSError, EOFError) as error:
+                async with connected(BusType.SESSION) as bus:
+                    await self._follow(bus)
+            except BusError as error:
                 why = str(error)
         log.debug("no icon", why=why)
 
-    async def _follow(self, link: Link) -> None:
-        await link.watch(EXTENSION)
-        await link.watch(WATCHER)
+    async def _follow(self, bus: Bus) -> None:
+        await bus.watch(EXTENSION)
+        await bus.watch(WATCHER)
         while True:
             # With the AppIndicator extension GNOME has both, and would show two icons.
-            if link.is_running(EXTENSION) or link.is_running(WATCHER):
-                await first_of(link.next_signal(), self._serve(link.is_running(EXTENSION)))
+            if bus.is_running(EXTENSION) or bus.is_running(WATCHER):
+                await first_of(bus.next_signal(), self._serve(bus.is_running(EXTENSION)))
             else:
-                await link.next_signal()
+                await bus.next_signal()
 
     async def _serve(self, in_panel: bool) -> None:
         """On a connection of its own: to close that is the only way to take an icon back."""
-        from .dbusmenu import DbusMenu
-        from .item import Item
-        from .panel import NAME, Panel
-
         async with connected(BusType.SESSION) as bus:
-            kinds = (Panel,) if in_panel else (Item, DbusMenu)
-            self._exported = [kind(bus, self._view, self._choose) for kind in kinds]
-            try:
-                if in_panel:
-                    await bus.request_name(NAME)
-                else:
-                    await asyncio.sleep(TRAY_STARTS_IN)
-                    register = f"{WATCHER}.RegisterStatusNotifierItem"
-                    with suppress(NoAnswer):  # A tray that is busy starting will come to it.
-                        await call(
-                            bus, WATCHER, "/StatusNotifierWatcher", register, "s", bus.unique_name
-                        )
-                await bus.wait_for_disconnect()  # type: ignore[no-untyped-call]
-            finally:
-                self._exported = []
+            kinds = (GnomeIndicator,) if in_panel else (StatusNotifierItem, DbusMenu)
+            self._exported = [kind(self._view, self._choose) for kind in kinds]
+            for exported in self._exported:
+                bus.connection.export(exported.path, exported)
+            await (bus.own(GUARD_NAME) if in_panel else _register(bus))
+            await bus.next_signal()  # None is watched, so this lasts as the connection does.
+
+
+async def _register(bus: Bus) -> None:
+    await asyncio.sleep(TRAY_STARTS_IN)
+    register = f"{WATCHER}.RegisterStatusNotifierItem"
+    with suppress(NoAnswer):  # A tray that is busy starting will come to it.
+        await bus.call(WATCHER, "/StatusNotifierWatcher", register, "s", bus.connection.unique_name)
