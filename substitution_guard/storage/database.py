@@ -1,12 +1,12 @@
 """A SQLite file with a copy beside it, so that damage to either loses nothing.
 
-Each change is made to the copy and then to the file. So a crash can leave the copy one change
-ahead, but never with a PIN or a model that the owner has got rid of.
+Each change is made in both, and committed to the copy first. So a crash can leave the copy one
+change ahead, but never with a PIN or a model that the owner has got rid of. SQLite's own backup
+would lag behind, or else rewrite the whole history at every save.
 """
 
 import fcntl
 import os
-import shutil
 import sqlite3
 import time
 from collections.abc import Callable, Iterator
@@ -16,6 +16,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from ..errors import GuardError
+from .atomic import write_atomically
 from .paths import make_private
 
 Result = TypeVar("Result")
@@ -29,6 +30,8 @@ _UPKEEP = "CREATE TABLE upkeep AS SELECT '' AS stamp, NULL AS notice, 0.0 AS not
 # These are the fault of the machine, and say nothing of what the file holds.
 _NOT_DAMAGE = ("BUSY", "LOCKED", "FULL", "READONLY", "CANTOPEN", "IOERR", "PERM", "NOMEM")
 _BAD_SECTOR = ("SQLITE_IOERR_READ", "SQLITE_IOERR_CORRUPTFS")
+# Places in a SQLite file's header: https://www.sqlite.org/fileformat.html
+_WRITE_VERSION, _CHANGE_COUNTER, _USER_VERSION = 18, slice(24, 28), slice(60, 64)
 
 
 class Damaged(GuardError):
@@ -73,7 +76,8 @@ class Database:
             return empty
         with self._lock():
             try:
-                self._mend()
+                if not self._is_sound(self.path):
+                    self._mend()
                 with self._opened(self.path) as db:
                     return query(db)
             except (DiskFault, OSError) as fault:
@@ -83,14 +87,10 @@ class Database:
         """`change` is run on each file. Without `checks`, only damage that it meets is noticed."""
         make_private(self.path.parent)
         with self._lock():
-            if not self.exists():
-                self._replace(self.path, None)
             if not checks:
                 with suppress(Damaged):
-                    if self._stamp(self.path) == self._stamp(self.copy):
-                        return self._change_both(change)
+                    return self._change_both(change)
             self._mend()
-            self._mend_copy()
             return self._change_both(change)
 
     def shrink(self, change: Query[Result]) -> Result:
@@ -107,48 +107,53 @@ class Database:
             # One of the two makes room, while the other stays whole.
             spare.unlink(missing_ok=True)
             for path in (source, spare):
-                with _draft(None, path) as draft:
-                    draft.write_bytes(content)
-                    _journal(path).unlink(missing_ok=True)
+                _replace(path, content)
             return result
 
     def keep_aside(self, notice: str) -> None:
         """Keep the file as it is now, under the name that `notice` is told at its `{}`."""
         with self._lock():
-            aside = _aside(self.path)
-            with _draft(self.path, aside):
-                pass
-            self._note(self.path, notice.format(aside))
+            write_atomically(aside := _aside(self.path), self.path.read_bytes())
+        self.write(_noting(notice.format(aside)))
+        self._tell(notice.format(aside))
 
     def erase_aside(self) -> None:
-        for path in self.path.parent.glob(f"{self.path.stem}.*damaged-*"):
-            path.unlink()
+        """Erase the damaged files that were kept, and any draft that a kill has left."""
+        for pattern in (f"{self.path.stem}.*damaged-*", f"*{self.path.stem}.*.new"):
+            for path in self.path.parent.glob(pattern):
+                path.unlink()
 
     def erase(self) -> None:
         with self._lock():
-            for path in (self.copy, self.path):
-                for part in (path, _journal(path), _drafted(path)):
-                    part.unlink(missing_ok=True)
+            for path in (self.copy, _journal(self.copy), self.path, _journal(self.path)):
+                path.unlink(missing_ok=True)
             self.erase_aside()
             self.notice = None
 
     def _change_both(self, change: Query[Result]) -> Result:
         stamp = os.urandom(8).hex()
-        for path in (self.copy, self.path):
-            with self._opened(path) as db:
+        with self._opened(self.path) as main, self._opened(self.copy) as copy:
+            if _stamp(main) != _stamp(copy):
+                raise Damaged(f"{self.copy} is out of step")
+            for db in (copy, main):
                 self._migrate(db)
                 result = change(db)
                 if db.total_changes:
                     db.execute("UPDATE upkeep SET stamp = ?", (stamp,))
         return result
 
-    def _changed_in_memory(self, path: Path, change: Query[Result]) -> tuple[Result, bytes]:
-        with (
-            self._opened(path) as stored,
-            closing(sqlite3.connect(":memory:", isolation_level=None)) as db,
-        ):
-            db.deserialize(stored.serialize())
-            self._migrate(db)
+    def _changed_in_memory(
+        self, source: Path | None, change: Query[Result]
+    ) -> tuple[Result, bytes]:
+        """Return the result, and what a sound file, or else a new one, would then hold."""
+        with closing(sqlite3.connect(":memory:", isolation_level=None)) as db:
+            if source is None:
+                db.execute(_UPKEEP)
+                db.execute(f"PRAGMA user_version = {self._layout.format}")
+                self._layout.create(db)
+            else:
+                db.deserialize(source.read_bytes())
+                self._migrate(db)
             result = change(db)
             db.execute("PRAGMA temp_store = MEMORY")
             db.execute("VACUUM")
@@ -156,34 +161,36 @@ class Database:
 
     def _migrate(self, db: sqlite3.Connection) -> None:
         """Only a write does it, so that a disk which refuses one can still be read."""
-        (found,) = db.execute("PRAGMA user_version").fetchone()
+        found = format_of(db)
         for step in self._layout.migrations[found - 1 :]:
             step(db)
         if found < self._layout.format:
             db.execute(f"PRAGMA user_version = {self._layout.format}")
 
     def _mend(self) -> None:
-        if self._is_sound(self.path):
-            return
-        has_copy = self._is_sound(self.copy)
-        aside = _aside(self.path)
-        what = f"was damaged, and is kept as {aside}" if self.path.exists() else "was missing"
-        remedy = "Its last good copy is in use." if has_copy else self._layout.loss
-        notice = f"{self.path.name} {what}. {remedy}"
-        self._replace(self.path, self.copy if has_copy else None, aside, notice)
-        if not has_copy:
-            self._replace(self.copy, self.path, _aside(self.copy))
+        """Leave both files sound and alike, and tell the owner of any damage."""
+        both = (self.path, self.copy)
+        sound = [path for path in both if self._is_sound(path)]
+        asides = {path: _aside(path) for path in both if path not in sound and path.exists()}
+        if len(sound) == 2:
+            with self._opened(self.path) as main, self._opened(self.copy) as copy:
+                if _stamp(main) == _stamp(copy):
+                    return
+        notice = self._describe(sound, asides)
+        if notice or not sound:
+            _, content = self._changed_in_memory(sound[0] if sound else None, _noting(notice))
+            _replace(self.path, content, asides.get(self.path))
+        if notice:
+            self._tell(notice)
+        _replace(self.copy, self.path.read_bytes(), asides.get(self.copy))
 
-    def _mend_copy(self) -> None:
-        if self._is_sound(self.copy):
-            if self._stamp(self.copy) != self._stamp(self.path):
-                self._replace(self.copy, self.path)
-            return
-        aside = _aside(self.copy)
-        if self.copy.exists():
-            notice = f"{self.copy.name} was damaged, and is kept as {aside}. Nothing was lost."
-            self._note(self.path, notice)
-        self._replace(self.copy, self.path, aside)
+    def _describe(self, sound: list[Path], asides: dict[Path, Path]) -> str | None:
+        """A first write is no news, and nor is a copy that is only missing or out of step."""
+        kept = {path: f"was damaged, and is kept as {aside}" for path, aside in asides.items()}
+        if self.path not in sound and self.exists():
+            remedy = "Its last good copy is in use." if sound else self._layout.loss
+            return f"{self.path.name} {kept.get(self.path, 'was missing')}. {remedy}"
+        return f"{self.copy.name} {kept[self.copy]}. Nothing was lost." if kept else None
 
     def _read_copy(self, query: Query[Result], empty: Result, fault: Exception) -> Result:
         unmended = f"{self.path.name} is damaged or unreadable, and cannot be mended ({fault})."
@@ -197,38 +204,10 @@ class Database:
         self.is_unreadable = True
         return empty
 
-    def _replace(
-        self, path: Path, source: Path | None, aside: Path | None = None, notice: str | None = None
-    ) -> None:
-        """Put a whole file at `path` in one step, so that an empty one is always damage."""
-        with _draft(source, path) as draft:
-            if source is None:
-                with _transaction(draft) as db:
-                    db.execute(_UPKEEP)
-                    db.execute(f"PRAGMA user_version = {self._layout.format}")
-                    self._layout.create(db)
-            if notice is not None:
-                self._note(draft, notice)
-            if aside is not None:
-                for old, new in ((_journal(path), _journal(aside)), (path, aside)):
-                    with suppress(FileNotFoundError):
-                        old.rename(new)
-            _journal(path).unlink(missing_ok=True)  # SQLite would apply it to the new file.
-
-    def _note(self, path: Path, notice: str) -> None:
-        with self._opened(path) as db:
-            values = (os.urandom(8).hex(), notice, time.time())
-            db.execute("UPDATE upkeep SET stamp = ?, notice = ?, noticed_at = ?", values)
-        self._tell(notice)
-
     def _tell(self, notice: str) -> None:
         if notice != self.notice and self._warn is not None:
             self._warn(notice)
         self.notice = notice
-
-    def _stamp(self, path: Path) -> object:
-        with self._opened(path) as db:
-            return db.execute("SELECT stamp FROM upkeep").fetchone()
 
     def _is_sound(self, path: Path) -> bool:
         try:
@@ -237,7 +216,8 @@ class Database:
                     return False
                 [(_, notice, at)] = db.execute("SELECT stamp, notice, noticed_at FROM upkeep")
                 is_recent = notice is not None and abs(time.time() - at) < NOTICE_LASTS
-                if not (self._layout.is_sound(db) and _is_writable_format(path)):
+                # A damaged write version passes SQLite's check, and bars every write.
+                if not self._layout.is_sound(db) or _header(path)[_WRITE_VERSION] > 2:
                     return False
         except (Damaged, TypeError, ValueError):  # A flipped bit can change a value's type.
             return False
@@ -250,15 +230,22 @@ class Database:
         if not path.exists():
             raise Damaged(f"{path} is missing")
         with _transaction(path) as db:
-            (found,) = db.execute("PRAGMA user_version").fetchone()
-            if found > self._layout.format:
+            found = format_of(db)
+            if found > self._layout.format and not self._is_format_damaged(path):
                 raise GuardError(
                     f"{path} has format {found}, from a newer version; "
                     f"this one reads format {self._layout.format}"
                 )
-            if found < 1:
-                raise Damaged(f"{path} is empty")
+            if not 1 <= found <= self._layout.format:
+                raise Damaged(f"{path} has no known format")
             yield db
+
+    def _is_format_damaged(self, path: Path) -> bool:
+        """Whether no write can have changed it: its twin has had as many, and is of a known one."""
+        twin = self.copy if path == self.path else self.path
+        header = _header(twin) if twin.exists() else b""
+        is_known = 1 <= int.from_bytes(header[_USER_VERSION]) <= self._layout.format
+        return is_known and header[_CHANGE_COUNTER] >= _header(path)[_CHANGE_COUNTER]
 
     @contextmanager
     def _lock(self) -> Iterator[None]:
@@ -291,8 +278,6 @@ def _transaction(path: Path) -> Iterator[sqlite3.Connection]:
     try:
         with closing(sqlite3.connect(path, isolation_level=None)) as db:
             db.execute("PRAGMA secure_delete = ON")
-            # The system caches the file anyway, and the daemon's memory is dear.
-            db.execute("PRAGMA cache_size = 64")
             db.execute("BEGIN")
             yield db
             db.execute("COMMIT")
@@ -302,29 +287,28 @@ def _transaction(path: Path) -> Iterator[sqlite3.Connection]:
         raise (DiskFault if is_disk else Damaged)(f"{path}: {error}") from None
 
 
-@contextmanager
-def _draft(source: Path | None, target: Path) -> Iterator[Path]:
-    """Yield a copy of `source`, or an empty file, which then takes the place of `target`."""
-    draft = _drafted(target)
-    try:
-        for left in (draft, _journal(draft)):
-            left.unlink(missing_ok=True)
-        draft.touch(0o600)
-        if source is not None:
-            shutil.copyfile(source, draft)
-        yield draft
-        with draft.open("rb") as file:
-            os.fsync(file.fileno())
-        draft.rename(target)
-    finally:
-        with suppress(OSError):
-            draft.unlink()
+def format_of(db: sqlite3.Connection) -> int:
+    return int(db.execute("PRAGMA user_version").fetchone()[0])
 
 
-def _is_writable_format(path: Path) -> bool:
-    """Damage to this byte of the header passes SQLite's check, and bars every write."""
+def _stamp(db: sqlite3.Connection) -> object:
+    return db.execute("SELECT stamp FROM upkeep").fetchone()
+
+
+def _noting(notice: str | None) -> Query[object]:
+    values = (os.urandom(8).hex(), notice, time.time())
+    return lambda db: db.execute("UPDATE upkeep SET stamp = ?, notice = ?, noticed_at = ?", values)
+
+
+def _replace(path: Path, content: bytes, aside: Path | None = None) -> None:
+    """In one step, so that an empty file is always damage."""
+    _journal(path).unlink(missing_ok=True)  # SQLite would apply it to the new file.
+    write_atomically(path, content, old_as=aside)
+
+
+def _header(path: Path) -> bytes:
     with path.open("rb") as file:
-        return file.read(19)[18] <= 2
+        return file.read(100)
 
 
 def _aside(path: Path) -> Path:
@@ -334,7 +318,3 @@ def _aside(path: Path) -> Path:
 
 def _journal(path: Path) -> Path:
     return path.with_name(f"{path.name}-journal")
-
-
-def _drafted(path: Path) -> Path:
-    return path.with_name(f"{path.name}.new")

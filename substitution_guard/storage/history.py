@@ -11,9 +11,9 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from ..errors import GuardError
-from .database import Database, Layout
+from .database import Database, Layout, format_of
 from .journal import MOST_OF_AN_EVENT, Note, note
-from .moments import Moment, Reckoning
+from .moments import Moment, SteadyClock
 
 FORMAT = 3
 MOST_ENTRIES = 300_000
@@ -171,39 +171,36 @@ def _add_journal(db: sqlite3.Connection) -> None:
 def _add_skew(db: sqlite3.Connection) -> None:
     for table in _TABLES:
         db.execute(f"ALTER TABLE {table} ADD COLUMN skew INTEGER NOT NULL DEFAULT 0")
+    # Its one row is the `SteadyClock`.
     db.execute("CREATE TABLE reckoning (id TEXT PRIMARY KEY, t REAL, json TEXT, checksum)")
 
 
-def _format(db: sqlite3.Connection) -> int:
-    return int(db.execute("PRAGMA user_version").fetchone()[0])
-
-
 def _notes(db: sqlite3.Connection) -> list[Note]:
-    return _records(db, "journal") if _format(db) >= 2 else []
+    return _records(db, "journal") if format_of(db) >= 2 else []
 
 
 def _records(db: sqlite3.Connection, table: str) -> list[dict[str, Any]]:
-    order = "CAST(t + skew AS INTEGER), rowid" if _format(db) >= 3 else "t"
+    order = "CAST(t + skew AS INTEGER), rowid" if format_of(db) >= 3 else "t"
     return [
         json.loads(text) for (text,) in db.execute(f"SELECT json FROM {table} ORDER BY {order}")
     ]
 
 
-def _reckoning(db: sqlite3.Connection, now: Moment) -> Reckoning:
+def _stored_clock(db: sqlite3.Connection, now: Moment) -> SteadyClock:
     for (text,) in db.execute("SELECT json FROM reckoning"):
         at, skew, leap_lasts = json.loads(text)
-        return Reckoning(Moment(*at), skew, leap_lasts)
+        return SteadyClock(Moment(*at), skew, leap_lasts)
     # It is new, or an earlier version wrote it. Whichever clock was wrong, no row is yet to come.
     for table in _TABLES:
         redate = f"UPDATE {table} SET skew = :now - CAST(t AS INTEGER) WHERE t > :now"
         db.execute(redate, {"now": int(now.t)})
     times = (db.execute(f"SELECT max(t) FROM {table}").fetchone()[0] for table in _TABLES)
-    return Reckoning(Moment(min(now.t, max(filter(None, times), default=now.t))))
+    return SteadyClock(Moment(min(now.t, max(filter(None, times), default=now.t))))
 
 
 def _put(db: sqlite3.Connection, new: Past, now: Moment) -> int:
     """Return the present skew."""
-    before = _reckoning(db, now)
+    before = _stored_clock(db, now)
     after = before.advanced(now)
     text = json.dumps(after)
     db.execute("REPLACE INTO reckoning VALUES ('', ?, ?, ?)", (now.t, text, _checksum(text)))
@@ -245,7 +242,11 @@ def _checksum(text: object) -> int:
 
 
 def _is_sound(db: sqlite3.Connection) -> bool:
-    tables = ("alarms", "journal", "reckoning")[: _format(db)]  # Each format added one.
+    tables = ("alarms", "journal", "reckoning")[: format_of(db)]  # Each format added one.
+    # Any other table shows that the format's number is damaged.
+    found = {name for (name,) in db.execute("SELECT tbl_name FROM sqlite_master")}
+    if found != {"upkeep", "entries", *tables}:
+        return False
     rows = (
         row for name in tables for row in db.execute(f"SELECT id, t, json, checksum FROM {name}")
     )

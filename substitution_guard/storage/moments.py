@@ -34,7 +34,7 @@ class Moment(NamedTuple):
         return self.uptime - earlier.uptime if is_same_boot else self.t - earlier.t
 
 
-class Reckoning(NamedTuple):
+class SteadyClock(NamedTuple):
     """A time that only goes on by what can be believed: the clock's, plus `skew`."""
 
     at: Moment
@@ -42,7 +42,7 @@ class Reckoning(NamedTuple):
     # For so much longer, the clock counts as having leapt ahead and not come back.
     leap_lasts: float = 0.0
 
-    def advanced(self, now: Moment) -> "Reckoning":
+    def advanced(self, now: Moment) -> "SteadyClock":
         passed = max(0.0, now.since(self.at))
         leap_lasts = max(0.0, self.leap_lasts - passed)
         if passed > LONGEST_BELIEVED:
@@ -50,4 +50,4 @@ class Reckoning(NamedTuple):
             passed, leap_lasts = LONGEST_BELIEVED if self.leap_lasts else 0.0, LEAP_LASTS
         jump = now.t - self.at.t - passed
         skew = self.skew - (round(jump) if abs(jump) > LEAST_JUMP else 0)
-        return Reckoning(now, skew, leap_lasts if jump >= -LEAST_JUMP else 0.0)
+        return SteadyClock(now, skew, leap_lasts if jump >= -LEAST_JUMP else 0.0)

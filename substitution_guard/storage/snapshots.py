@@ -8,6 +8,7 @@ from pathlib import Path
 
 from ..durations import spoken
 from ..errors import GuardError
+from .atomic import write_atomically
 from .bundle import from_bundle, to_bundle
 from .moments import LONGEST_BELIEVED
 from .store import Contents, Store
@@ -32,13 +33,7 @@ class Snapshots:
             times = self.times()
             if any(abs(now - t) < DAY for t in times) or not (stored := self._store.read()).models:
                 return
-            draft = self._path("new")
-            try:
-                draft.touch(0o600)
-                draft.write_bytes(to_bundle(stored))
-                draft.rename(self._path(now))
-            finally:
-                draft.unlink(missing_ok=True)
+            write_atomically(self._path(now), to_bundle(stored))
             for t in surplus(times, now):
                 self._path(t).unlink()
 
@@ -56,9 +51,10 @@ class Snapshots:
             path.unlink()
 
     def _paths(self) -> list[Path]:
-        return list(self._store.path.parent.glob(self._path("*").name))
+        """With any draft that a kill has left."""
+        return list(self._store.path.parent.glob(f"*{self._store.path.stem}.snapshot-*"))
 
-    def _path(self, stamp: object) -> Path:
+    def _path(self, stamp: int) -> Path:
         return self._store.path.with_suffix(f".snapshot-{stamp}.zip")
 
 

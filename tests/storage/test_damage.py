@@ -3,6 +3,7 @@
 import asyncio
 import errno
 import fcntl
+import os
 import random
 import zlib
 from concurrent.futures import ThreadPoolExecutor
@@ -84,13 +85,53 @@ def test_no_flipped_bit_changes_what_is_read_or_bars_a_write(store):
     good, whole = store.read(), store.path.read_bytes()
     in_use = [offset for offset, byte in enumerate(whole) if byte and offset >= 100]
     chance = random.Random(0)
-    # The header, but for bytes 60 to 63: a flip there is a newer format, for all anyone can tell.
-    for offset in [*range(16, 32), *range(44, 60), *chance.sample(in_use, 60)]:
+    for offset in [*range(16, 32), *range(44, 64), *chance.sample(in_use, 60)]:
         store.path.write_bytes(whole)
         flip(store.path, offset, chance.randrange(8))
         later = Store(store.path)
         assert (later.read(), later.facts()) == (good, FACTS), offset
         later.write_facts(FACTS)
+
+
+@pytest.mark.parametrize("bit", [0, 1, 2, 8, 31])
+@pytest.mark.parametrize("which", ["path", "copy"])
+def test_a_flipped_bit_in_the_format_is_damage_like_any_other(store, history, which, bit):
+    history.note("pause")
+    good, past = store.read(), read_snapshot(history.snapshot())
+    for one in (store, history):
+        flip(getattr(one.database, which), 63 - bit // 8, bit % 8)
+    assert (store.read(), read_snapshot(history.snapshot())) == (good, past)
+    store.write_facts({"pin": "another"})
+    history.write([last := Entry(2000, "locked", 0.1)], [], keep_from=0)
+    assert store.facts()["pin"] == "another"
+    assert read_snapshot(history.snapshot()).entries == [*ENTRIES, last]
+    assert len(set_aside(store.path.parent)) == 2
+
+
+@pytest.mark.parametrize("copy", ["newer too", "missing", "overwritten", "left as it was"])
+def test_a_format_that_a_newer_version_wrote_is_never_taken_for_damage(store, copy):
+    newer = "PRAGMA user_version = 3"  # One bit from this version's.
+    run_sql(store.path, newer)
+    if copy == "newer too":
+        run_sql(store.database.copy, newer)
+    elif copy == "missing":
+        store.database.copy.unlink()
+    elif copy == "overwritten":
+        overwrite(store.database.copy)
+    before = files_in(store.path.parent)
+    with pytest.raises(GuardError, match="format 3, from a newer version"):
+        store.read()
+    assert files_in(store.path.parent) == before
+
+
+def test_a_change_that_reached_only_the_copy_is_dropped_from_it(store):
+    before = store.path.read_bytes()
+    store.write_facts({"pin": "cut off by a crash"})
+    store.path.write_bytes(before)
+    store.write_facts({"later": 1})
+    assert (store.database.notice, set_aside(store.path.parent)) == (None, [])
+    overwrite(store.path)
+    assert store.facts() == FACTS | {"later": 1}
 
 
 def test_a_store_that_has_gone_missing_comes_back(store):
@@ -188,6 +229,12 @@ def test_a_history_damaged_between_writes_takes_each_entry_once(history, damage)
     assert read_snapshot(history.snapshot()).entries == [*ENTRIES, last]
 
 
+def test_damage_that_a_write_meets_halfway_doubles_no_entry(history):
+    run_sql(history.path, "DROP TABLE alarms")
+    history.write([last := Entry(2000, "locked", 0.1)], [], keep_from=0)
+    assert read_snapshot(history.snapshot()).entries == [*ENTRIES, last]
+
+
 def test_erasing_the_history_leaves_no_copy(history):
     overwrite(history.path)
     history.snapshot()
@@ -229,7 +276,7 @@ def test_a_pin_that_cannot_be_read_is_not_taken_for_none(store, monkeypatch, fau
         elif fault == "forbidden":
             patch.setattr(Path, "stat", refuse)
         else:
-            patch.setattr(Path, "touch", refuse)
+            patch.setattr(os, "fsync", refuse)
             for path in saved:
                 path.write_bytes(b"rubbish" * 1000)
         gate = PinGate(Store(store.path))

@@ -11,6 +11,7 @@ from pathlib import Path
 import click
 
 from ...errors import BadInput, GuardError
+from ...storage.atomic import write_atomically
 from .layout import WIDTH, is_live_terminal, wrapped
 from .widths import wrap
 from .wording import printable
@@ -74,19 +75,10 @@ def live_screen() -> Iterator[Callable[[Sequence[str]], None]]:
 
 def write_privately(path: Path, content: bytes, mode: int = 0o600) -> None:
     """Replace a file whole or not at all, by default with one for this user alone."""
-    import tempfile
-
     if path.exists() and not path.is_file():
         raise BadInput(f"{path}: not a regular file")
     try:
-        with tempfile.TemporaryDirectory(dir=path.parent) as folder:
-            new = Path(folder, "new")
-            with new.open("wb") as file:
-                file.write(content)
-                file.flush()
-                os.fsync(file.fileno())
-            new.chmod(mode)
-            new.replace(path)
+        write_atomically(path, content, mode)
     except OSError as error:
         raise write_fault(path, error) from None
 

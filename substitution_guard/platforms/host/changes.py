@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Self
 
 from ...errors import GuardError
+from ...storage.atomic import write_atomically
 
 
 class Changes:
@@ -38,10 +39,10 @@ class Changes:
     def write(self, path: Path, data: bytes, mode: int = 0o644) -> None:
         self.make_folder(path.parent)
         if path.exists():
-            self.on_failure(_write, path, path.read_bytes(), path.stat().st_mode)
+            self.on_failure(write_atomically, path, path.read_bytes(), path.stat().st_mode)
         else:
             self.on_failure(path.unlink)
-        _write(path, data, mode)
+        write_atomically(path, data, mode)
 
     def link(self, path: Path, target: Path) -> None:
         self.make_folder(path.parent)
@@ -58,16 +59,11 @@ class Changes:
 
     def replace_folder(self, folder: Path, fill: Callable[[Path], None]) -> None:
         """Have `fill` make the new folder beside the old, which stays whole until that is done."""
-        new, old = (folder.with_name(f".{folder.name}.{age}") for age in ("new", "old"))
         self.make_folder(folder.parent)
-        for leftover in (new, old):  # Of a run that was killed.
-            shutil.rmtree(leftover, ignore_errors=True)
-        self.on_failure(shutil.rmtree, new)
+        remove(new := folder.with_name(f".{folder.name}.new"))  # A run that was killed left it.
+        self.on_failure(remove, new)
         fill(new)
-        if folder.exists():
-            folder.rename(old)
-            self.on_failure(old.rename, folder)
-            self._finish.append(partial(shutil.rmtree, old))
+        self.delete(folder)
         new.rename(folder)
         self.on_failure(folder.rename, new)
 
@@ -84,14 +80,3 @@ def remove_if_empty(*folders: Path) -> None:
     for folder in folders:
         with suppress(OSError):
             folder.rmdir()
-
-
-def _write(path: Path, data: bytes, mode: int) -> None:
-    draft = path.with_name(f".{path.name}.new")
-    try:
-        draft.touch(0o600)
-        draft.write_bytes(data)
-        draft.chmod(mode)
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)
