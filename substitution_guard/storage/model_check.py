@@ -5,6 +5,7 @@ import numpy as np
 from ..classifiers.arrays import Arrays, unnest
 from ..engine.models import Owner
 from ..errors import BadInput
+from ..fusion.ensemble import Ensemble
 from ..groups.base import Opinion
 from ..groups.catalogue import GROUPS
 from ..groups.devices import MOST_DEVICES, UNNAMED
@@ -28,8 +29,6 @@ def check_models(contents: Contents) -> None:
                 owner = Owner(contents.secret, {name: arrays})
                 _check_form(arrays, owner.groups[name].dump())
                 if trained := unnest("ensemble.model", arrays):
-                    from ..fusion.ensemble import Ensemble
-
                     ensemble = Ensemble.load(trained)
                     owner.configurable[name].choose(ensemble.members, ensemble.combiner)
                 _try_out(owner, name)

@@ -2,10 +2,10 @@
 
 import io
 import math
-import re
 from typing import Any
 
 import numpy as np
+from numpy.lib import format as npy
 from numpy.typing import NDArray
 
 from ..classifiers.arrays import Arrays
@@ -17,13 +17,9 @@ from .store import Contents
 LARGEST_MODEL = 32 << 20
 LONGEST_AXIS = 1 << 16
 LONGEST_TEXT = 1024
-
-# All that `np.save` writes of a model. NumPy's own reader allocates whatever a header asks for.
-_HEADER = re.compile(
-    rb"\x93NUMPY\x01\x00..\{'descr': '(?P<type>[<|](?:[iu][1248]|f[48]|b1|U[1-9]\d{0,8}))', "
-    rb"'fortran_order': (?P<fortran>True|False), 'shape': \((?P<shape>[\d, ]{0,80})\), \} *\n",
-    re.DOTALL,
-)
+LONGEST_HEADER = 256
+# NumPy's codes for booleans, integers, the two usual floats and text.
+_PLAIN_TYPES = "?bBhHiIlLqQfdU"
 
 
 def pack(arrays: Arrays) -> bytes:
@@ -39,19 +35,24 @@ def unpack(packed: bytes) -> Arrays:
 
 
 def _array(name: str, saved: bytes) -> NDArray[Any]:
-    if (header := _HEADER.match(saved)) is None or not name.isascii():
+    """The header is checked first, since `np.load` allocates whatever it asks for."""
+    file = io.BytesIO(saved)
+    try:
+        version = npy.read_magic(file)
+        shape, is_fortran, kind = npy.read_array_header_1_0(file, LONGEST_HEADER)
+        is_plain = version == (1, 0) and kind.char in _PLAIN_TYPES and kind.isnative
+    except Exception:  # It is parsed as Python, which can fail in many ways.
+        is_plain = False
+    if not (is_plain and kind.itemsize and name.isascii()):
         raise ValueError(f"{name} is not an array of numbers or text")
-    code = header["type"].decode()
-    if code[1] == "U" and int(code[2:]) > LONGEST_TEXT:
+    if kind.itemsize > np.dtype(f"U{LONGEST_TEXT}").itemsize:
         raise ValueError(f"{name} holds text of more than {LONGEST_TEXT:,} characters")
-    kind, shape = np.dtype(code), tuple(map(int, re.findall(rb"\d+", header["shape"])))
     is_modest = math.prod(max(1, length) for length in shape) <= LARGEST_MODEL
-    if not is_modest or max(shape, default=0) > LONGEST_AXIS:
+    if not is_modest or not all(type(n) is int and 0 <= n <= LONGEST_AXIS for n in shape):
         raise ValueError(f"{name} is too large")
-    if math.prod(shape) * kind.itemsize != len(saved) - header.end():
+    if math.prod(shape) * kind.itemsize != len(saved) - file.tell():
         raise ValueError(f"{name} is not of the size that it claims")
-    flat = np.frombuffer(saved, kind, offset=header.end())
-    return flat.reshape(shape, order="F" if header["fortran"] == b"True" else "C").copy()
+    return np.frombuffer(file.read(), kind).reshape(shape, order="F" if is_fortran else "C").copy()
 
 
 def stored_owner(contents: Contents) -> Owner:

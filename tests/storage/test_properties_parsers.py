@@ -4,11 +4,13 @@ Termux:API's replies and evdev's records have such tests beside their others.
 """
 
 import gzip
+import io
 import json
 import math
 import struct
 from contextlib import suppress
 from pathlib import Path
+from zipfile import ZipFile
 
 import numpy as np
 import pytest
@@ -29,6 +31,7 @@ from substitution_guard.profile.files import resolve_profile
 from substitution_guard.profile.yaml_edit import with_values
 from substitution_guard.profile.yaml_file import parse_yaml
 from substitution_guard.shipped import shipped
+from substitution_guard.storage.archives import members_of
 from substitution_guard.storage.bundle import from_bundle, to_bundle
 from substitution_guard.storage.packing import pack, unpack
 from substitution_guard.storage.store import Contents
@@ -178,6 +181,30 @@ def test_a_mangled_archive_gives_nothing_but_what_was_put_in(model, bundle):
         assert all(np.array_equal(array, ARRAYS[name]) for name, array in unpack(model).items())
     with suppress(BadInput):
         assert from_bundle(bundle).models.items() <= BUNDLE.models.items()
+
+
+SAVED = members_of(pack(ARRAYS), 1000)["counts.npy"]
+
+
+@pytest.mark.filterwarnings("ignore:.*created on Python 2")
+@given(mangled(SAVED))
+@example(SAVED.replace(b"(2, 3), }  ", b"(-2, -3), }"))
+@example(SAVED.replace(b"(2, 3), }   ", b"(True, 6), }"))
+@example(SAVED.replace(b"'<f8'", b"'>f8'"))
+@example(SAVED.replace(b"'<f8'", b"'<c8'"))
+@example(SAVED.replace(b"'<f8'", b"()   "))
+@example(SAVED.replace(b"), }", b",   "))
+def test_a_mangled_array_is_plain_and_no_larger_than_its_file_or_is_refused(saved):
+    buffer = io.BytesIO()
+    with ZipFile(buffer, "w") as archive:
+        archive.writestr("a.npy", saved)
+    try:
+        array = unpack(buffer.getvalue())["a"]
+    except ValueError as error:
+        assert str(error).startswith("a.npy ")
+    else:
+        assert array.dtype.kind in "iufbU" and array.dtype.isnative
+        assert saved.endswith(array.tobytes())
 
 
 CSV = b'width,"colour",class\n1.5,red,a\n2,"dark, blue",b\n?,red,a\n'
