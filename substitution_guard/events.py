@@ -18,7 +18,7 @@ SHORTEST_GAP = 120.0
 
 @dataclass(slots=True)
 class Event:
-    """Each kind has one of three roles, which is all that the engine asks of it."""
+    """Each kind but `Loss` has one of three roles, which is all that the engine asks of it."""
 
     t: float
 
@@ -137,6 +137,15 @@ class Companion(Ambient):
 
     id: str = field(repr=False)
     near: bool
+
+
+@dataclass(slots=True)
+class Loss(Event):
+    """Some of a device's input never came. No trace holds one."""
+
+    # `Key`, or `Move` for all that a pointer sends.
+    kind: type[Hands]
+    device: str = ""
 
 
 def is_keystroke(event: Event) -> bool:

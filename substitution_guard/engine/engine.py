@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import replace
 from typing import NamedTuple
 
-from ..events import Activity, Companion, Event, Hands, Key, by_kind, is_keystroke
+from ..events import Activity, Companion, Event, Hands, Key, Loss, by_kind, is_keystroke
 from ..groups.base import Opinion
 from ..profile.models import Profile
 from ..timeline import Timeline
@@ -273,7 +273,7 @@ class Engine:
 
     def _hear(self, event: Event, hurries: bool = False) -> Update | None:
         update = None
-        for track in self.judge.wanting.get(type(event), ()):
+        for track in self.judge.wanting.get(event.kind if type(event) is Loss else type(event), ()):
             try:
                 sample = track.sampler.push(event)
                 if sample is None and hurries:

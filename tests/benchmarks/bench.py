@@ -42,13 +42,13 @@ def pointing(strokes: int, seed: int = 0) -> list[Event]:
 
 
 def _as_collected(events: list[Event]) -> list[Event]:
-    pointer = Pointer("", merged := [])
+    pointer = Pointer("")
     for event in events:
         if type(event) is Move:
             pointer.move(event.t, event.dx, event.dy)
         else:
             pointer.button(event.t, event.code, event.down)
-    return merged
+    return pointer.take()
 
 
 class Bench:

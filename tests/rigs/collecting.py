@@ -12,8 +12,8 @@ from substitution_guard.platforms.collector import Context
 from substitution_guard.platforms.screen import Screen
 
 
-def context(emit=None, screen=None, interrupt=None, wants=True):
-    wiring = SimpleNamespace(emit=emit, screen=screen, interrupt=interrupt)
+def context(emit=None, screen=None, wants=True):
+    wiring = SimpleNamespace(emit=emit, screen=screen)
     return Context(wiring, lambda _: wants)
 
 
@@ -35,10 +35,10 @@ class _Selector(selectors.DefaultSelector):
 
 class Collecting:
     def __init__(self):
-        self.events, self.unlocks, self.interruptions = [], [], 0
+        self.events, self.unlocks = [], []
         self.screen = Screen()
         self.screen.on_unlock = self.unlocks.append
-        self.context = context(self.events.append, self.screen, self.interrupt)
+        self.context = context(self.events.append, self.screen)
         self._selector = _Selector()
         self._runner = asyncio.Runner(loop_factory=self._make_loop)
         self._errors, self._tasks = [], []
@@ -51,9 +51,6 @@ class Collecting:
     def close(self):
         self._runner.close()
         assert not self._errors
-
-    def interrupt(self):
-        self.interruptions += 1
 
     def run(self, work):
         return self._runner.run(work)

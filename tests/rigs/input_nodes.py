@@ -10,7 +10,7 @@ import struct
 import sys
 import time
 from contextlib import suppress
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 
 from evdev import ecodes as e
@@ -43,6 +43,7 @@ TOUCHPAD = Device(
     },
     properties=frozenset({e.INPUT_PROP_POINTER}),
 )
+COMBINED = replace(MOUSE, keys=MOUSE.keys | KEYBOARD.keys)
 POWER_BUTTON = Device("Power Button", keys=frozenset({e.KEY_POWER}))
 
 
@@ -73,7 +74,7 @@ class Node:
             os.write(self._fd, one)
 
     def press(self, code):
-        now = time.monotonic()
+        now = time.time()
         self.send(key(now, code, 1), key(now, code, 0))
 
     def play(self, events):
@@ -82,7 +83,7 @@ class Node:
         The guard drops what is queued when a lock or a cover begins or ends. So a test must wait
         for that change before it plays the keys that are to follow it.
         """
-        shift = time.monotonic() - events[0].t
+        shift = time.time() - events[0].t
         self.send(*(key(event.t + shift, event.code, int(event.down)) for event in events))
 
     def type_until(self, condition):
@@ -133,13 +134,10 @@ def _facts(path):
 
 def ioctl(fd, request, buffer):
     """Answer as linux/input.h lays down. A request that changes a device, as a grab does, fails."""
-    if request == 0x400445A0:
-        assert buffer == struct.pack("i", time.CLOCK_MONOTONIC)
-        with suppress(BlockingIOError):
-            os.read(fd, 1 << 16)
-        return buffer
     if request == 0x40104593:
-        assert buffer == struct.pack("IIQ", e.EV_MSC, 0, 0)
+        assert buffer in [struct.pack("IIQ", kind, 0, 0) for kind in (e.EV_MSC, e.EV_REL, e.EV_ABS)]
+        with suppress(BlockingIOError):  # A node that has just been opened has nothing queued.
+            os.read(fd, 1 << 16)
         return buffer
     assert request & 0xC000FF00 == 0x80004500 and request >> 16 & 0x3FFF == len(buffer)
     try:

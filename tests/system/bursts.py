@@ -1,10 +1,9 @@
-"""Runs in the guest: injects keys while others gather, and prints what the collector makes of them.
+"""Runs in the guest: fills the kernel's queues, and prints what the collector makes of them.
 
-Its arguments are the numbers of keystrokes. They come with scan codes, as a USB keyboard's do.
+The collector cannot read until each burst is over. Keys come with scan codes, as by USB.
 """
 
 import asyncio
-import sys
 from collections import Counter
 from itertools import cycle, islice
 
@@ -26,25 +25,35 @@ def inject(keyboard, count):
             keyboard.syn()
 
 
+def move(mouse, count):
+    for _ in range(count):
+        mouse.write(e.EV_REL, e.REL_X, 5)
+        mouse.write(e.EV_REL, e.REL_Y, 5)
+        mouse.syn()
+
+
 async def main():
     silence_logging()
-    keyboard = UInput({e.EV_KEY: range(1, 128), e.EV_MSC: [e.MSC_SCAN]}, "ducky", vendor=3)
-    heard = asyncio.Queue()
-    wiring = Wiring(None, Screen(), heard.put_nowait)
-    collector = EvdevInput(Context(wiring, lambda _: True))
+    keys = {e.EV_KEY: range(1, 128), e.EV_MSC: [e.MSC_SCAN]}
+    pointer = {e.EV_KEY: [*keys[e.EV_KEY], e.BTN_LEFT], e.EV_REL: [e.REL_X, e.REL_Y]}
+    keyboard, both = UInput(keys, "ducky", vendor=3), UInput(keys | pointer, "both", vendor=4)
+    heard = []
+    collector = EvdevInput(Context(Wiring(None, Screen(), heard.append), lambda _: True))
     listening = asyncio.create_task(collector.attempt())
-    while "ducky" not in collector.health()["devices"]:
+    while not {"ducky", "both"} <= set(collector.health()["devices"]):
         await asyncio.sleep(0.5)
-    for count in sys.argv[1:]:
-        for _ in range(12):
-            await asyncio.sleep(0.1)
-            inject(keyboard, 1)
-            await heard.get()
-            await heard.get()
-        inject(keyboard, int(count))
+    for device, keystrokes, moves in (
+        (keyboard, 15, 0),
+        (keyboard, 20, 0),
+        (both, 0, 42),
+        (both, 1, 43),
+    ):
+        inject(device, keystrokes)
+        move(device, moves)
         await asyncio.sleep(1)
-        kinds = Counter(type(heard.get_nowait()).__name__ for _ in range(heard.qsize()))
-        print(*(f"{number} {kind}" for kind, number in kinds.items()))
+        kinds = Counter(type(event).__name__ for event in heard)
+        print(kinds["Key"], "keys,", kinds["Loss"], "lost")
+        heard.clear()
     listening.cancel()
 
 

@@ -1,9 +1,10 @@
 """Keys that no fingers pressed."""
 
+import math
 from collections import deque
 from typing import TYPE_CHECKING
 
-from ...events import LOST_AFTER, Key
+from ...events import LOST_AFTER, Key, Loss
 from ..causes import Cause, Kind
 from ..presence import Presence
 from .base import Tripwire
@@ -16,10 +17,14 @@ INJECTION = Cause(Kind.TRIPWIRE, "keys at inhuman speed")
 # The quickest burst of this many keys from 190 recorded typists took 0.67 seconds.
 BURST_KEYS = 16
 BURST_SECONDS = 0.5
+# A keyboard's queue overflows at 16 keystrokes too. So what is left need only show that they came
+# quickly, and not from fingers while the guard was held up.
+LEFT_KEYS = 3
+LEFT_SECONDS = 0.03
 
 
 class Injection(Tripwire):
-    kinds = (Key,)
+    kinds = (Key, Loss)
     is_fallible = True
 
     def __init__(self) -> None:
@@ -27,12 +32,19 @@ class Injection(Tripwire):
         # The latest keys to go down that are still held.
         self._down: deque[int] = deque(maxlen=2)
         self._last_code = self._run = 0
+        self._lost_at = -math.inf
 
     @staticmethod
     def is_set(settings: "PolicySettings") -> bool:
         return settings.challenge_injection
 
-    def observe(self, key: Key, settings: "PolicySettings", presence: Presence) -> Cause | None:
+    def observe(
+        self, key: Key | Loss, settings: "PolicySettings", presence: Presence
+    ) -> Cause | None:
+        if isinstance(key, Loss):
+            if key.kind is Key:
+                self._lost_at = key.t
+            return None
         if not key.down:
             if key.code in self._down:
                 self._down.remove(key.code)
@@ -48,7 +60,9 @@ class Injection(Tripwire):
             return None
         self._down.append(key.code)
         times.append(key.t)
-        if len(times) < BURST_KEYS or key.t - times[0] >= BURST_SECONDS:
+        follows_loss = key.t - self._lost_at < BURST_SECONDS
+        count, seconds = (LEFT_KEYS, LEFT_SECONDS) if follows_loss else (BURST_KEYS, BURST_SECONDS)
+        if len(times) < count or key.t - times[-count] >= seconds:
             return None
         times.clear()
         return INJECTION._replace(device=key.device)

@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 import numpy as np
 from numpy.typing import NDArray
 
-from ...events import Button, Event, Move, Scroll
+from ...events import Button, Event, Loss, Move, Scroll
 
 Vector = NDArray[np.float64]
 Points = NDArray[np.complex128]
@@ -135,9 +135,13 @@ class StrokeSampler:
         self._track: _Track | None = None
         self._press: _Press | None = None
         self._spin: _Spin | None = None
+        # Devices that have lost part of a stroke. What is left of it is not measured.
+        self._spoilt: set[str] = set()
 
     def push(self, event: Event) -> Stroke | None:
         if type(event) is not Move and type(event) is not Button and type(event) is not Scroll:
+            if type(event) is Loss:
+                self._lose(event.device)
             return None
         t, cut = event.t, None
         if event.device != self._device or not -CLOCK_JITTER < t - self._now < LONGEST_STROKE:
@@ -157,6 +161,11 @@ class StrokeSampler:
         stroke = self._finish()
         self._released = self._spun = -math.inf
         return stroke
+
+    def _lose(self, device: str) -> None:
+        if device == self._device:
+            self.flush()
+        self._spoilt.add(device)
 
     def _move(self, t: float, step: complex) -> Stroke | None:
         press, track = self._press, self._track
@@ -208,6 +217,9 @@ class StrokeSampler:
         return stroke
 
     def _finish(self, released: float | None = None) -> Stroke | None:
+        if self._device in self._spoilt and (self._track or self._press or self._spin):
+            self._spoilt.remove(self._device)
+            self._track = self._press = self._spin = None
         parts: dict[str, list[float]] = {}
         if self._track is not None:
             parts |= _movement(self._track, self._press, self._released)

@@ -8,7 +8,7 @@ from itertools import chain
 import numpy as np
 
 from ...classifiers.arrays import Indices
-from ...events import LOST_AFTER, Event, Key
+from ...events import LOST_AFTER, Event, Key, Loss
 from .activity import Activity
 from .keyboard import LETTERS, SHIFTS, SHORTCUT_MODIFIERS, TEXT_KEYS
 from .kinds import Kind, KindFinder
@@ -96,13 +96,13 @@ class TypingSampler:
 
     def push(self, event: Event) -> Timings | None:
         if type(event) is not Key:
+            if type(event) is Loss and event.device == self._device:
+                self._forget_held()
             return None
         sample, t = None, event.t
         if event.device != self._device or t < self._now:
             sample = self.flush()
-            self._down.clear()
-            self._modifiers.clear()
-            self._previous = None
+            self._forget_held()
             self._device = event.device
         if not -REST <= t - self._now <= REST:
             self._rested, self._before_rest = True, len(self._unsampled)
@@ -122,6 +122,12 @@ class TypingSampler:
     def flush(self) -> Timings | None:
         presses, self._unsampled = self._unsampled, []
         return self._sample(presses)
+
+    def _forget_held(self) -> None:
+        """No hold or gap is measured across this moment."""
+        self._down.clear()
+        self._modifiers.clear()
+        self._previous = None
 
     def _sample(self, presses: list[_Press]) -> Timings | None:
         sample = None

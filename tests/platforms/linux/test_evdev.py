@@ -10,7 +10,7 @@ from types import SimpleNamespace
 import pytest
 from evdev import ecodes as e
 
-from substitution_guard.events import Key, Move, Tap
+from substitution_guard.events import Key, Loss, Move, Tap
 from substitution_guard.platforms.linux.input import evdev_input, evdev_node, reader
 from substitution_guard.platforms.linux.input.evdev_decoder import RECORD
 from substitution_guard.platforms.linux.input.evdev_input import NOT_READABLE, EvdevInput
@@ -30,7 +30,7 @@ def rig(collecting, nodes, monkeypatch):
 
 
 def start(rig, wants_pointer=True, logind=None):
-    made_from = context(rig.events.append, rig.screen, rig.interrupt, wants_pointer)
+    made_from = context(rig.events.append, rig.screen, wants_pointer)
     return rig.start(EvdevInput(made_from, logind))
 
 
@@ -46,7 +46,7 @@ def hear(rig, node, code=e.KEY_A):
 
 @pytest.mark.parametrize("device", [KEYBOARD, MOUSE, TOUCHPAD])
 def test_a_node_is_opened_for_reading_alone_and_describes_itself(rig, nodes, device):
-    fd, described = evdev_node.open_node(nodes.plug(0, device).path)
+    fd, described = evdev_node.open_node(nodes.plug(0, device).path, [e.EV_MSC])
     with os.fdopen(fd, "rb"), pytest.raises(OSError, match="Bad file descriptor"):
         os.write(fd, b"x")
     assert described == device
@@ -60,14 +60,14 @@ def test_keys_and_motion_come_in_unix_time_and_other_nodes_are_closed(rig, nodes
         "detail": "keys and pointer from the kernel",
         "devices": ["Acme Keys", "Acme Mouse"],
     }
-    stamp, now = time.monotonic(), time.time()
-    keyboard.send(key(stamp - 5, e.KEY_A, 1), key(stamp - 4.92, e.KEY_A, 0))
+    now = time.time()
+    keyboard.send(key(now - 5, e.KEY_A, 1), key(now - 4.92, e.KEY_A, 0))
     rig.until(lambda: rig.events, "the key")
-    mouse.send(report(stamp, (e.EV_REL, e.REL_X, 3)))
+    mouse.send(report(now, (e.EV_REL, e.REL_X, 3)))
     press, release, move = rig.until(lambda: len(rig.events) == 3 and rig.events, "the motion")
     assert (type(press), type(move)) == (Key, Move)
     assert (press.t, release.t - press.t) == (
-        pytest.approx(now - 5, abs=1),
+        pytest.approx(now - 5, abs=1e-5),
         pytest.approx(0.08, abs=1e-5),
     )
     assert not power.is_open
@@ -83,12 +83,13 @@ def test_with_no_pointer_group_no_mouse_is_held_open(rig, nodes):
 def test_a_keyboard_keeps_its_name_through_replugging_at_any_number(rig, nodes):
     collector = start(rig)
     assert not collector.available and "plugged in" in collector.detail
-    for count, number in enumerate((3, 11, 3), 1):
+    for number in (3, 11, 3):
         keyboard = nodes.plug(number, KEYBOARD)
         assert hear(rig, keyboard)[0].device == "Acme Keys"
         keyboard.unplug()
         rig.until(lambda: not collector.available, "the report")
-        assert rig.interruptions == count
+        loss = rig.events.pop()
+        assert loss == Loss(loss.t, Key, "Acme Keys")
     rig.until_idle()
 
 
@@ -98,7 +99,7 @@ def test_a_node_that_is_replaced_between_two_looks_is_opened_anew(rig, nodes):
     for name in ("Second", "Third"):
         first.unplug()
         first = nodes.plug(0, replace(KEYBOARD, name=name))
-        assert hear(rig, first)[0].device == name
+        assert hear(rig, first)[-1].device == name
 
 
 def test_a_dead_node_is_dropped_before_udev_removes_it(rig, nodes, monkeypatch):
@@ -115,7 +116,7 @@ def test_a_dead_node_is_dropped_before_udev_removes_it(rig, nodes, monkeypatch):
     assert (collector.health()["devices"], sleeper.is_open) == (["Acme Keys"], False)
     assert hear(rig, other)
     sleeper.unplug()
-    assert hear(rig, nodes.plug(0, replace(KEYBOARD, name="Bluetooth")))[0].device == "Bluetooth"
+    assert hear(rig, nodes.plug(0, replace(KEYBOARD, name="Bluetooth")))[-1].device == "Bluetooth"
 
 
 def test_whichever_node_of_a_keyboard_is_live_it_is_the_same_keyboard(rig, nodes):
@@ -138,12 +139,13 @@ def test_a_name_that_is_not_utf_8_hides_no_keyboard(rig, nodes):
     assert hear(rig, keyboard)[0].device == "Acme\N{REPLACEMENT CHARACTER} Keys"
 
 
-def test_an_overflow_interrupts_the_measuring(rig, nodes):
-    keyboard = nodes.plug(0, KEYBOARD)
+def test_an_overflow_is_told_as_that_devices_loss(rig, nodes):
+    keyboard, mouse = nodes.plug(0, KEYBOARD), nodes.plug(1, MOUSE)
     start(rig)
-    keyboard.send(RECORD.pack(0, 0, e.EV_SYN, e.SYN_DROPPED, 0), key(1, e.KEY_B, 0))
-    assert [event.code for event in hear(rig, keyboard)] == [e.KEY_A] * 2
-    assert rig.interruptions == 1
+    for node in (keyboard, mouse):
+        node.send(RECORD.pack(7, 0, e.EV_SYN, e.SYN_DROPPED, 0))
+        rig.until_idle()
+    assert rig.events == [Loss(7, Key, KEYBOARD.name), Loss(7, Move, MOUSE.name)]
 
 
 def test_two_keyboards_in_use_keep_their_keys_in_order(rig, nodes):
@@ -170,25 +172,11 @@ def test_input_that_has_waited_comes_whole_with_its_own_times(rig, nodes):
         assert [t - times[0] for t in times] == pytest.approx(range(5), abs=1e-3)
 
 
-def test_a_step_of_the_wall_clock_interrupts_and_a_drift_bends_no_interval(rig, nodes, monkeypatch):
-    keyboard, ahead = nodes.plug(0, KEYBOARD), 0
-    clocks = SimpleNamespace(time=lambda: time.time() + ahead, monotonic=time.monotonic)
-    monkeypatch.setattr(evdev_input, "time", clocks)
-    start(rig)
-    times = []
-    for ahead in (0, 0.3, 8 * 3600):  # noqa: B007
-        keyboard.send(key(100, e.KEY_A, 1))
-        rig.until(lambda: rig.events, "the key")
-        times.append(rig.events.pop().t)
-    assert times[1] == times[0] == pytest.approx(times[2] - 8 * 3600, abs=1)
-    assert rig.interruptions == 1
-
-
 def test_a_refusal_names_the_fix_and_ends_when_udev_permits(rig, nodes, monkeypatch):
-    def open_node(path):
+    def open_node(path, ignored):
         if not path.stat().st_mode & 0o400:  # The tests may run as root, whom nothing refuses.
             raise PermissionError
-        return evdev_node.open_node(path)
+        return evdev_node.open_node(path, ignored)
 
     monkeypatch.setattr(evdev_input, "open_node", open_node)
     keyboard = nodes.plug(0, KEYBOARD)

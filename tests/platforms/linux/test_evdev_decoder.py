@@ -9,11 +9,15 @@ from evdev import ecodes as e
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from substitution_guard.events import Button, Key, Move, Scroll, Tap
-from substitution_guard.platforms.linux.input.evdev_decoder import RECORD, Decoder, key_presses
+from substitution_guard.events import Button, Key, Loss, Move, Scroll
+from substitution_guard.platforms.linux.input.evdev_decoder import (
+    RECORD,
+    KeyDecoder,
+    PointerDecoder,
+)
 from substitution_guard.platforms.linux.input.evdev_device import Axis, Device, stable_name
 
-from ...rigs.input_nodes import KEYBOARD, MOUSE, POWER_BUTTON, TOUCHPAD, key, report
+from ...rigs.input_nodes import COMBINED, KEYBOARD, MOUSE, POWER_BUTTON, TOUCHPAD, key, report
 
 PLACE = {e.ABS_X: Axis(0, 3000, 10), e.ABS_Y: Axis(0, 2000, 10)}
 TOUCHSCREEN = Device(
@@ -25,12 +29,11 @@ TOUCHSCREEN = Device(
 TABLET = Device("QEMU tablet", keys=frozenset({e.BTN_LEFT}), absolute=PLACE)
 PEN = Device("Pen", keys=frozenset({e.BTN_TOOL_PEN, e.BTN_TOUCH, e.BTN_LEFT}), absolute=PLACE)
 GAMEPAD = Device("Gamepad", keys=frozenset({e.BTN_SOUTH}), absolute=PLACE)
-COMBINED = replace(MOUSE, keys=MOUSE.keys | KEYBOARD.keys)
 DROPPED = RECORD.pack(0, 0, e.EV_SYN, e.SYN_DROPPED, 0)
 
 
-def decoded(device, *reports, wants_pointer=True):
-    return Decoder(device, wants_pointer).decode(b"".join(reports), 0.0)[1]
+def decoded(device, *reports):
+    return PointerDecoder(device).decode(b"".join(reports))
 
 
 def travel(events):
@@ -79,23 +82,17 @@ def test_a_keyboards_nodes_share_a_name_and_another_model_keeps_its_own():
 def test_a_held_key_is_one_press_and_one_release():
     repeats = (key(1.5 + n / 25, e.KEY_A, 2) for n in range(25))
     data = b"".join([key(1.25, e.KEY_A, 1), *repeats, key(2.5, e.KEY_A, 0)])
-    assert Decoder(KEYBOARD, True).decode(data, 1000) == (
-        False,
-        [Key(1001.25, e.KEY_A, True, "Acme Keys"), Key(1002.5, e.KEY_A, False, "Acme Keys")],
-    )
+    assert KeyDecoder(KEYBOARD).decode(data) == [
+        Key(1.25, e.KEY_A, True, "Acme Keys"),
+        Key(2.5, e.KEY_A, False, "Acme Keys"),
+    ]
 
 
-def test_under_a_lock_only_the_times_of_presses_are_taken():
-    click = report(3, (e.EV_KEY, e.BTN_LEFT, 1))
-    data = key(1, e.KEY_A, 1) + key(1.5, e.KEY_A, 2) + key(2, e.KEY_A, 0) + click
-    assert key_presses(data, 10) == [Tap(11)]
-
-
-def test_an_overflow_drops_what_came_before_it_and_the_broken_report_after_it():
-    decoder = Decoder(KEYBOARD, True)
-    assert decoder.decode(key(1, e.KEY_A, 1) + DROPPED, 0) == (True, [])
-    has_lost, events = decoder.decode(key(2, e.KEY_B, 0) + key(3, e.KEY_C, 1), 0)
-    assert (has_lost, [event.code for event in events]) == (False, [e.KEY_C])
+def test_an_overflow_drops_the_broken_report_after_it():
+    decoder = PointerDecoder(MOUSE)
+    assert decoder.decode(DROPPED) == [Loss(0, Move, MOUSE.name)]
+    data = report(2, (e.EV_REL, e.REL_Y, 4)) + report(3, (e.EV_REL, e.REL_X, 5))
+    assert decoder.decode(data) == [Move(3, 5, 0, MOUSE.name)]
 
 
 def test_a_mouses_click_follows_its_motion_and_its_wheel_counts_once():
@@ -117,10 +114,10 @@ def test_a_quick_mouse_is_merged_and_loses_no_distance(rate):
     assert 125 <= len(events) <= 135
 
 
-def test_with_no_pointer_group_a_combined_device_gives_its_keys_alone():
-    motion = report(1, (e.EV_REL, e.REL_X, 5), (e.EV_KEY, e.BTN_LEFT, 1))
-    events = decoded(COMBINED, motion, key(2, e.KEY_A, 1), wants_pointer=False)
-    assert [type(event) for event in events] == [Key]
+def test_each_decoder_of_a_combined_device_takes_its_own_part():
+    data = report(1, (e.EV_REL, e.REL_X, 5), (e.EV_KEY, e.BTN_LEFT, 1)) + key(2, e.KEY_A, 1)
+    assert [type(event) for event in KeyDecoder(COMBINED).decode(data)] == [Key]
+    assert [type(event) for event in decoded(COMBINED, data)] == [Move, Button]
 
 
 def test_an_absolute_pointer_gives_distances_and_never_its_place():
@@ -196,7 +193,7 @@ def test_a_slot_holds_palms_until_it_is_said_to_hold_a_finger():
 def test_an_overflow_in_mid_stroke_makes_no_leap_and_no_tap():
     before = report(0, *finger(0, 100, 100, lands=True)) + DROPPED + report(0.01)
     after = report(0.02, *finger(0, 250)) + report(0.03, *finger(0, lifts=True))
-    assert decoded(TOUCHPAD, before, after) == []
+    assert decoded(TOUCHPAD, before, after) == [Loss(0, Move, TOUCHPAD.name)]
 
 
 def test_a_touchscreen_gives_taps_and_drags():

@@ -55,6 +55,13 @@ def test_keys_are_heard_again_after_the_devices_change(desktop, heard, processes
     assert heard[0].device == "Virtual core XTEST keyboard"
 
 
+def test_keys_are_heard_while_another_program_has_grabbed_the_keyboard(desktop, heard):
+    root = desktop.display.screen().root
+    assert root.grab_keyboard(False, X.GrabModeAsync, X.GrabModeAsync, 0) == X.GrabSuccess
+    desktop.press(30)
+    assert wait_for(lambda: heard, "the key")[0].code == 30
+
+
 def test_motion_buttons_and_the_wheel(desktop, heard):
     for dx, dy in ((5, -7), (0, 3)):
         desktop.send(X.MotionNotify, True, x=dx, y=dy)

@@ -43,12 +43,12 @@ class X11Collector(Collector):
             await in_background(self._listen)
         finally:
             if self._connection is not None:  # If cancelled, this is what ends the thread.
-                with suppress(OSError):
+                with self._connection, suppress(OSError):
                     self._connection.shutdown(socket.SHUT_RDWR)
 
     def _listen(self) -> None:
         with opened_display() as display:
-            self._connection = display.display.socket
+            self._connection = socket.socket(fileno=os.dup(display.fileno()))
             detail = self.subscribe(display)
             display.sync()
             self.post(self.report, True, detail)

@@ -1,4 +1,4 @@
-"""Where python-xlib is stricter or heavier than real programs need. It imports little."""
+"""Where python-xlib is stricter than the library that other programs use."""
 
 import os
 import socket
@@ -15,28 +15,13 @@ from Xlib.support import connect
 
 _THIS_HOST, _ANY_HOST = 256, 65535
 _SCHEME = b"MIT-MAGIC-COOKIE-1"
-_EXTENSIONS = ("Generic Event Extension", "XInputExtension", "SHAPE", "X-Resource", "XWAYLAND")
-
-
-class _Display(Display):  # type: ignore[misc]
-    """Without the visuals, the keymap and the extensions that the guard never uses: 1 MB."""
-
-    def __init__(self, name: str) -> None:
-        super().__init__(name)
-        for screen in self.display.info.roots:
-            screen.allowed_depths.clear()
-
-    def _update_keymap(self, first_keycode: int, count: int) -> None:
-        pass
-
-    def list_extensions(self) -> list[str]:
-        return [name for name in super().list_extensions() if name in _EXTENSIONS]
 
 
 def open_local_display(number: str) -> Display:
-    connect.get_auth = _cookie  # It has no other way to be given one.
+    # python-xlib overlooks some cookies that other programs use, and has no way to be given one.
+    connect.get_auth = _cookie
     # Naming the protocol stops python-xlib from trying TCP next.
-    return _Display(f"unix/:{number}")
+    return Display(f"unix/:{number}")
 
 
 def class_names(window: Any) -> list[str]:

@@ -1,10 +1,17 @@
-"""The bytes of one input node → events. Pure: no clock and no I/O."""
+"""The bytes of an input node → events. Pure: no clock and no I/O.
 
+A node's keys and its pointer are read apart, each with its own queue in the kernel. A full queue
+is emptied, and marked with SYN_DROPPED.
+"""
+
+import math
 import struct
+from collections import deque
 
 from evdev import ecodes as e
 
-from ....events import Event, Key, Tap
+from ....events import Event, Key, Loss, Move
+from ...collector import POINTER_REST
 from .evdev_device import Device
 from .evdev_touch import Touch
 from .pointer import Pointer
@@ -16,68 +23,88 @@ _HI_RES_STEP = 120
 # A virtual machine's pointer gives its place on a screen of unknown size, taken to be this.
 _SCREEN = {e.ABS_X: 1920, e.ABS_Y: 1080}
 
-
-def key_presses(data: bytes, offset: float) -> list[Tap]:
-    """Return when keys went down, and nothing else. This is all that is read under a lock."""
-    return [
-        Tap(seconds + micros / 1e6 + offset)
-        for seconds, micros, kind, code, value in RECORD.iter_unpack(data)
-        if kind == e.EV_KEY and value == _PRESS and code < e.BTN_MISC
-    ]
+# Two thirds of the 42 that a mouse's queue holds.
+_REPORTS_A_REST = 28
+# Seconds: between the reports of the quickest mouse, and by which the loop rounds a timer up.
+_SHORTEST_GAP, _TIMER_SLACK = 1 / 8000, 0.001
 
 
-class Decoder:
-    def __init__(self, device: Device, wants_pointer: bool) -> None:
+class KeyDecoder:
+    ignores = (e.EV_MSC, e.EV_REL, e.EV_ABS)
+
+    def __init__(self, device: Device) -> None:
+        self.name = device.name
+
+    def rest(self) -> float:
+        return 0.0
+
+    def loss(self, t: float) -> Loss:
+        return Loss(t, Key, self.name)
+
+    def decode(self, data: bytes) -> list[Event]:
+        events: list[Event] = []
+        for seconds, micros, kind, code, value in RECORD.iter_unpack(data):
+            if kind == e.EV_KEY and code < e.BTN_MISC and value != _REPEAT:
+                events.append(Key(seconds + micros / 1e6, code, value == _PRESS, self.name))
+            elif kind == e.EV_SYN and code == e.SYN_DROPPED:
+                events.append(self.loss(seconds + micros / 1e6))
+        return events
+
+
+class PointerDecoder:
+    ignores = (e.EV_MSC,)
+
+    def __init__(self, device: Device) -> None:
         self.name = device.name
         self._device = device
-        self._has_keys = device.is_keyboard
-        self._has_pointer = wants_pointer and device.is_pointer
-        self._out: list[Event] = []
-        self._pointer = Pointer(device.name, self._out)
-        self._touch = Touch(device, self._pointer) if wants_pointer and device.is_touch else None
+        self._pointer = Pointer(device.name)
+        self._touch = Touch(device, self._pointer) if device.is_touch else None
         # A wheel that reports in both resolutions would otherwise count twice.
         self._wheel, self._per_step = e.REL_WHEEL, 1
         if e.REL_WHEEL not in device.relative:
             self._wheel, self._per_step = e.REL_WHEEL_HI_RES, _HI_RES_STEP
-        self._is_skipping = False
-        self.reset()
-
-    def reset(self) -> None:
-        """Events were missed, so forget whatever they might have changed."""
         self._dx = self._dy = 0.0
         self._place: dict[int, int] = {}
         # Buttons and wheel steps, which follow their report's motion.
         self._later: list[tuple[int, int, int]] = []
-        self._pointer.flush()
+        self._is_skipping = False
+        # The latest gaps between reports that came as quickly as the device can send them.
+        self._gaps = deque([0.0] * 16, maxlen=16)
+        self._reported_at = -math.inf
+
+    def rest(self) -> float:
+        """Return how long the queue may go unread, however suddenly the hand speeds up.
+
+        A device counts as the quickest there is until it has shown its own rate.
+        """
+        gap = max(min(self._gaps), _SHORTEST_GAP)
+        return min(_REPORTS_A_REST * gap - _TIMER_SLACK, POINTER_REST)
+
+    def loss(self, t: float) -> Loss:
+        return Loss(t, Move, self._pointer.name)
+
+    def decode(self, data: bytes) -> list[Event]:
+        for seconds, micros, kind, code, value in RECORD.iter_unpack(data):
+            if kind != e.EV_SYN:
+                if not self._is_skipping:
+                    self._gather(kind, code, value)
+            elif code == e.SYN_REPORT:
+                self._is_skipping = False
+                self._report(seconds + micros / 1e6)
+            elif code == e.SYN_DROPPED:
+                self._lose(seconds + micros / 1e6)
+        return self._pointer.take()
+
+    def _lose(self, t: float) -> None:
+        """Forget whatever the lost reports might have changed, and skip the broken one."""
+        self._is_skipping = True
+        self._dx = self._dy = 0.0
+        self._place.clear()
+        self._later.clear()
         self._pointer.held.clear()
-        self._out.clear()
         if self._touch is not None:
             self._touch.reset()
-
-    def decode(self, data: bytes, offset: float) -> tuple[bool, list[Event]]:
-        """Return whether events were lost, and those since. `offset` is added to their times."""
-        has_lost = False
-        for seconds, micros, kind, code, value in RECORD.iter_unpack(data):
-            if kind == e.EV_SYN and code == e.SYN_DROPPED:
-                has_lost = self._is_skipping = True
-                self.reset()
-            elif self._is_skipping:
-                self._is_skipping = (kind, code) != (e.EV_SYN, e.SYN_REPORT)
-            elif kind == e.EV_KEY and code < e.BTN_MISC:
-                if self._has_keys and value != _REPEAT:
-                    self._pointer.flush()
-                    t = seconds + micros / 1e6 + offset
-                    self._out.append(Key(t, code, value == _PRESS, self.name))
-            elif not self._has_pointer:
-                continue
-            elif kind == e.EV_SYN and code == e.SYN_REPORT:
-                self._report(seconds + micros / 1e6 + offset)
-            else:
-                self._gather(kind, code, value)
-        self._pointer.flush()
-        events = self._out.copy()
-        self._out.clear()
-        return has_lost, events
+        self._pointer.add(self.loss(t))
 
     def _gather(self, kind: int, code: int, value: int) -> None:
         if kind == e.EV_REL:
@@ -107,6 +134,10 @@ class Decoder:
                 self._dy += pixels
 
     def _report(self, t: float) -> None:
+        # A slow hand makes a mouse skip reports. Steps longer than one show that it skips none.
+        if self._touch is not None or abs(self._dx) > 1 or abs(self._dy) > 1:
+            self._gaps.append(t - self._reported_at)
+        self._reported_at = t
         if self._touch is not None:
             if self._later:
                 self._touch.rule_out_tap()

@@ -10,22 +10,22 @@ from pathlib import Path
 from typing import Any
 
 from ....errors import Unavailable
-from ....events import Button, Key, Move, Scroll, Tap
+from ....events import Button, Key, Loss, Move, Scroll, Tap, as_taps
 from ...collector import Collector, Context
 from ..connections.inotify import watching
 from ..lifecycle.units import setup_system_advice
 from ..locking.logind import Logind
-from .evdev_decoder import Decoder, key_presses
+from .evdev_decoder import KeyDecoder, PointerDecoder
 from .evdev_device import Device, stable_name
 from .evdev_node import open_node
 from .reader import Reader
 
 FOLDER_VARIABLE = "SUBSTITUTION_GUARD_INPUT_DIR"
 NOT_READABLE = "no keyboard is readable by this account; run: guardctl setup --system"
-# The clocks drift apart only when the wall clock is set, or in a suspend.
-CLOCK_STEP = 1.0
-# The kernel queues only 5 ms of the quickest mouse's reports.
-MOUSE_REST = 0.003
+
+Decoder = KeyDecoder | PointerDecoder
+# A node, and what is read from it. One that has both keys and a pointer is opened twice.
+Source = tuple[Path, type[Decoder]]
 
 
 def input_folder() -> Path:
@@ -33,7 +33,7 @@ def input_folder() -> Path:
 
 
 @dataclass
-class _Node:
+class _Stream:
     inode: int
     device: Device
     decoder: Decoder
@@ -47,7 +47,7 @@ class EvdevInput(Collector):
     """
 
     name = "evdev"
-    emits = (Key, Tap, Move, Button, Scroll)
+    emits = (Key, Tap, Move, Button, Scroll, Loss)
     remedy = "Plug in a keyboard."
     is_needed = True
 
@@ -57,22 +57,21 @@ class EvdevInput(Collector):
         if logind is not None:  # Only user mode gives one.
             self.remedy = setup_system_advice()
         self._folder = input_folder()
-        self._nodes: dict[Path, _Node] = {}
-        # Nodes that are of no use or dead, each as it was then, so that a successor is tried.
-        self._passed_over: dict[Path, tuple[int, int]] = {}
+        self._streams: dict[Source, _Stream] = {}
+        # Those that are of no use or dead, each as it was then, so that a successor is tried.
+        self._passed_over: dict[Source, tuple[int, int]] = {}
         self._changed = asyncio.Event()
-        self._offset = time.time() - time.monotonic()
 
     def health(self) -> dict[str, Any]:
-        names = {node.decoder.name for node in self._nodes.values()}
+        names = {stream.decoder.name for stream in self._streams.values()}
         return super().health() | {"devices": sorted(names)}
 
     async def collect(self) -> None:
         with ExitStack() as stack:
             stack.callback(self._close_all)
-            for source in (self.screen, self._logind) if self._logind else (self.screen,):
-                source.listeners.append(self._session_changed)
-                stack.callback(source.listeners.remove, self._session_changed)
+            for watched in (self.screen, self._logind) if self._logind else (self.screen,):
+                watched.listeners.append(self._session_changed)
+                stack.callback(watched.listeners.remove, self._session_changed)
             try:
                 stack.enter_context(watching(self._folder, self._changed.set))
                 while True:
@@ -86,32 +85,32 @@ class EvdevInput(Collector):
     def _may_read(self) -> bool:
         return not self.screen.is_away and (self._logind is None or self._logind.is_active)
 
-    def _is_wanted(self, device: Device) -> bool:
-        follows_pointer = self._wants_pointer and not self.screen.is_locked
-        return self._may_read and (device.is_keyboard or (follows_pointer and device.is_pointer))
-
     def _session_changed(self) -> None:
         self._close_all()  # What is queued goes too, and it may be the end of a password.
         self._changed.set()
 
     def _scan(self) -> None:
-        present = {
-            path: stamp
+        kinds = (KeyDecoder, PointerDecoder) if self._wants_pointer else (KeyDecoder,)
+        present: dict[Source, tuple[int, int]] = {
+            (path, kind): stamp
             for path in sorted(self._folder.iterdir())
             if path.name.startswith("event") and (stamp := _stamp(path))
+            for kind in kinds
         }
         self._passed_over = dict(self._passed_over.items() & present.items())
-        for path, node in list(self._nodes.items()):
-            if path not in present or present[path][0] != node.inode:
-                self._remove(path)
-        untried = present.keys() - self._nodes.keys() - self._passed_over.keys()
+        for source, stream in list(self._streams.items()):
+            if source not in present or present[source][0] != stream.inode:
+                self._remove(source)
+        untried = present.keys() - self._streams.keys() - self._passed_over.keys()
+        if self.screen.is_locked:
+            untried = {(path, kind) for path, kind in untried if kind is KeyDecoder}
         if self._may_read:
-            permitted = [self._open(path, present[path]) for path in sorted(untried)]
+            permitted = [self._open(source, present[source]) for source in untried]
         else:
-            permitted = [os.access(path, os.R_OK) for path in untried]
-        devices = [node.device for node in self._nodes.values()]
-        for node in self._nodes.values():
-            node.decoder.name = stable_name(node.device, devices)
+            permitted = [os.access(path, os.R_OK) for path, _ in untried]
+        devices = [stream.device for stream in self._streams.values()]
+        for stream in self._streams.values():
+            stream.decoder.name = stable_name(stream.device, devices)
         self.report(*self._describe(devices, is_refused=not all(permitted)))
 
     def _describe(self, devices: list[Device], is_refused: bool) -> tuple[bool, str]:
@@ -130,59 +129,45 @@ class EvdevInput(Collector):
         kinds = ["keys"] * has_keys + ["pointer"] * has_pointer
         return True, f"{' and '.join(kinds)} from the kernel"
 
-    def _open(self, path: Path, stamp: tuple[int, int]) -> bool:
-        """Start to read the node if it is wanted, and return False if that is not permitted."""
+    def _open(self, source: Source, stamp: tuple[int, int]) -> bool:
+        """Start to read it if the device has any such input. Return False if not permitted."""
+        path, kind = source
         try:
-            fd, device = open_node(path)
+            fd, device = open_node(path, kind.ignores)
         except PermissionError:
             return False  # udev may be about to permit it, which inotify will tell.
         except OSError:
             return True
-        if self._is_wanted(device):
-            decoder = Decoder(device, self._wants_pointer)
-            take, gone = partial(self._take, decoder), partial(self._gone, path)
-            reader = Reader(fd, take, gone, lambda: 0.0 if device.is_keyboard else MOUSE_REST)
-            self._nodes[path] = _Node(stamp[0], device, decoder, reader)
+        if device.is_keyboard if kind is KeyDecoder else device.is_pointer:
+            decoder = kind(device)
+            take, gone = partial(self._take, decoder), partial(self._gone, source)
+            reader = Reader(fd, take, gone, decoder.rest)
+            self._streams[source] = _Stream(stamp[0], device, decoder, reader)
         else:
             os.close(fd)
-            if not (self._wants_pointer and device.is_pointer):
-                self._passed_over[path] = stamp
+            self._passed_over[source] = stamp
         return True
 
     def _take(self, decoder: Decoder, data: bytes) -> None:
-        now = time.monotonic()
-        offset = time.time() - now
-        if abs(offset - self._offset) > CLOCK_STEP:
-            self._offset = offset
-            for node in self._nodes.values():
-                node.decoder.reset()
-            self.context.wiring.interrupt()
-        if self.screen.is_locked:
-            for tap in key_presses(data, self._offset):
-                self.emit(tap)
-            return
-        has_lost, events = decoder.decode(data, self._offset)
-        if has_lost:
-            self.context.wiring.interrupt()
-        for event in events:
+        events = decoder.decode(data)
+        for event in as_taps(events) if self.screen.is_locked else events:
             self.emit(event)
 
-    def _gone(self, path: Path) -> None:
-        if (stamp := _stamp(path)) and stamp[0] == self._nodes[path].inode:
-            self._passed_over[path] = stamp
-        self._remove(path)
+    def _gone(self, source: Source) -> None:
+        if (stamp := _stamp(source[0])) and stamp[0] == self._streams[source].inode:
+            self._passed_over[source] = stamp
+        self._remove(source)
         self._changed.set()
 
-    def _remove(self, path: Path) -> None:
-        self._close(path)
-        self.context.wiring.interrupt()  # Keys that were down will never come up.
-
-    def _close(self, path: Path) -> None:
-        self._nodes.pop(path).reader.close()
+    def _remove(self, source: Source) -> None:
+        stream = self._streams.pop(source)
+        stream.reader.close()
+        self.emit(stream.decoder.loss(time.time()))  # What was down will never come up.
 
     def _close_all(self) -> None:
-        for path in list(self._nodes):
-            self._close(path)
+        for stream in self._streams.values():
+            stream.reader.close()
+        self._streams.clear()
 
 
 def _stamp(path: Path) -> tuple[int, int] | None:

@@ -5,29 +5,28 @@ python-evdev's InputDevice cannot open one whose name is not UTF-8, and some rea
 
 import os
 import struct
-import time
+from collections.abc import Iterable
 from fcntl import ioctl
 from pathlib import Path
 
-from evdev.ecodes import EV_ABS, EV_KEY, EV_MSC, EV_REL, KEY_CNT
+from evdev.ecodes import EV_ABS, EV_KEY, EV_REL, KEY_CNT
 
 from .evdev_device import Axis, Device
 
 # The numbers of the kernel's EVIOC requests. An event type or an axis is added to the last two.
 _GET_ID, _GET_NAME, _GET_PROPERTIES, _GET_CODES, _GET_AXIS = 0x02, 0x06, 0x09, 0x20, 0x40
-_SET_CLOCK, _SET_MASK = 0x400445A0, 0x40104593
+_SET_MASK = 0x40104593
 _ID, _AXIS = struct.Struct("HHH2x"), struct.Struct("iii8xi")
 _LONGEST_NAME = 255
 
 
-def open_node(path: Path) -> tuple[int, Device]:
-    """Open a node for reading alone, on the monotonic clock. May raise OSError."""
+def open_node(path: Path, ignored: Iterable[int]) -> tuple[int, Device]:
+    """Open a node for reading alone, without these types of event. May raise OSError."""
     fd = os.open(path, os.O_RDONLY | os.O_NONBLOCK)
     try:
-        # At once, since changing the clock throws away what is queued.
-        ioctl(fd, _SET_CLOCK, struct.pack("i", time.CLOCK_MONOTONIC))
-        # Scan codes would take a third of the queue. The mask is this reader's alone.
-        ioctl(fd, _SET_MASK, struct.pack("IIQ", EV_MSC, 0, 0))
+        # They would wake the guard, and fill its queue. A mask is this descriptor's alone.
+        for kind in ignored:
+            ioctl(fd, _SET_MASK, struct.pack("IIQ", kind, 0, 0))
         name = _get(fd, _GET_NAME, _LONGEST_NAME).partition(b"\0")[0]
         return fd, Device(
             name.decode(errors="replace"),

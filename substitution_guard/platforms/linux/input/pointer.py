@@ -9,8 +9,9 @@ MERGE_WITHIN = 0.0075
 
 
 class Pointer:
-    def __init__(self, name: str, out: list[Event]) -> None:
-        self.name, self._out = name, out
+    def __init__(self, name: str) -> None:
+        self.name = name
+        self._out: list[Event] = []
         self.held: set[int] = set()
         self._dx = self._dy = 0.0
         self._moved_at = self._sent_at = -math.inf
@@ -25,13 +26,21 @@ class Pointer:
             self.flush()
 
     def button(self, t: float, code: int, is_down: bool) -> None:
-        self.flush()
         (self.held.add if is_down else self.held.discard)(code)
-        self._out.append(Button(t, code, is_down, self.name))
+        self.add(Button(t, code, is_down, self.name))
 
     def scroll(self, t: float, steps: float) -> None:
+        self.add(Scroll(t, steps, self.name))
+
+    def add(self, event: Event) -> None:
         self.flush()
-        self._out.append(Scroll(t, steps, self.name))
+        self._out.append(event)
+
+    def take(self) -> list[Event]:
+        """Return the events since it was last asked."""
+        self.flush()
+        events, self._out = self._out, []
+        return events
 
     def flush(self) -> None:
         if self._dx or self._dy:

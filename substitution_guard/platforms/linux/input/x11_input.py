@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import socket
 import time
 from contextlib import ExitStack
 from functools import partial
@@ -67,36 +68,30 @@ class X11Input(Collector):
             self._ended.set()
 
     def _subscribe(self, kinds: tuple[int, ...]) -> tuple[int, raw.RawDecoder]:
-        """Select the events, and take the connection over from python-xlib."""
+        """Take a connection over from python-xlib, and only then ask for events: it reads ahead."""
         with opened_display() as display:
-            _require_xinput(display)
-            display.screen().root.xinput_select_events(
-                [
-                    (xinput.AllMasterDevices, sum(1 << kind for kind in kinds)),
-                    (xinput.AllDevices, xinput.HierarchyChangedMask),
-                ]
-            )
+            request = raw.selection(_xinput_opcode(display), display.screen().root.id, kinds)
             listed = display.xinput_query_device(xinput.AllDevices).devices
-            devices = {
-                info.deviceid: raw.Device(_name(info), _is_absolute(info)) for info in listed
-            }
-            self._names = sorted({_name(info) for info in listed if info.use in _SLAVES})
-            fd = os.dup(display.fileno())
-            unread = bytes(display.display.data_recv)
-        os.set_blocking(fd, False)
-        return fd, raw.RawDecoder(devices, self._clock, unread)
+            connection = socket.socket(fileno=os.dup(display.fileno()))
+        self._names = sorted({_name(info) for info in listed if info.use in _SLAVES})
+        devices = {info.deviceid: raw.Device(_name(info), _is_absolute(info)) for info in listed}
+        with connection:
+            connection.sendall(request)
+            connection.setblocking(False)
+            return connection.detach(), raw.RawDecoder(devices, self._clock)
 
 
-def _require_xinput(display: Display) -> None:
-    if not display.has_extension(xinput.extname):
+def _xinput_opcode(display: Display) -> int:
+    if (extension := display.query_extension(xinput.extname)) is None:
         raise Absent("the X server has no XInput extension")
+    opcode: int = extension.major_opcode
     # python-xlib's own call asks for 2.0, whose clients hear nothing during a grab.
-    opcode = display.display.get_extension_major(xinput.extname)
     version = xinput.XIQueryVersion(
         display=display.display, opcode=opcode, major_version=2, minor_version=2
     )
     if (version.major_version, version.minor_version) < (2, 2):
         raise Absent("the X server's XInput is older than 2.2")
+    return opcode
 
 
 def _name(info: Any) -> str:

@@ -1,7 +1,7 @@
 """XInput 2 raw events, from the bytes on the wire: python-xlib takes 200 microseconds over each."""
 
 import struct
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 
 from ....events import Event, Key
@@ -17,6 +17,16 @@ _FIXED_POINT = struct.Struct("=iI")
 _KEYCODE_OFFSET = 8
 _BUTTONS = {1: 0x110, 2: 0x112, 3: 0x111, 8: 0x113, 9: 0x114}
 _WHEEL = {4: 1, 5: -1}
+# XISelectEvents: its opcodes, its length in words, the window, and two masks of a word each.
+_SELECTION = struct.Struct("=BBHIH2xHHIHHI")
+_SELECT_EVENTS, _ALL_DEVICES, _MASTER_DEVICES = 46, 0, 1
+
+
+def selection(opcode: int, root: int, kinds: Iterable[int]) -> bytes:
+    """Return the request for these kinds of raw event, and for changes of devices."""
+    wanted = (_MASTER_DEVICES, 1, sum(1 << kind for kind in kinds))
+    changes = (_ALL_DEVICES, 1, 1 << HIERARCHY_CHANGED)
+    return _SELECTION.pack(opcode, _SELECT_EVENTS, _SELECTION.size // 4, root, 2, *wanted, *changes)
 
 
 class ServerClock:
@@ -43,12 +53,11 @@ class Device:
 class RawDecoder:
     """Decodes one connection, on which nothing is selected but raw events and device changes."""
 
-    def __init__(self, devices: Mapping[int, Device], clock: ServerClock, unread: bytes) -> None:
-        self._devices, self._clock, self._unread = devices, clock, unread
+    def __init__(self, devices: Mapping[int, Device], clock: ServerClock) -> None:
+        self._devices, self._clock, self._unread = devices, clock, b""
         # Ids are reused, so after a change the names must be asked for again.
         self.devices_changed = False
-        self._out: list[Event] = []
-        self._pointer = Pointer("", self._out)
+        self._pointer = Pointer("")
 
     def decode(self, data: bytes, now: float) -> list[Event]:
         data = self._unread + data
@@ -78,15 +87,12 @@ class RawDecoder:
             else:
                 self._key_or_button(t, kind, detail)
         self._unread = data[start:]
-        pointer.flush()
-        events = self._out.copy()
-        self._out.clear()
-        return events
+        return pointer.take()
 
     def _key_or_button(self, t: float, kind: int, detail: int) -> None:
         pointer = self._pointer
         if kind in (KEY_PRESS, KEY_RELEASE):
-            self._out.append(Key(t, detail - _KEYCODE_OFFSET, kind == KEY_PRESS, pointer.name))
+            pointer.add(Key(t, detail - _KEYCODE_OFFSET, kind == KEY_PRESS, pointer.name))
         elif detail in _BUTTONS:
             pointer.button(t, _BUTTONS[detail], kind == BUTTON_PRESS)
         elif kind == BUTTON_PRESS and detail in _WHEEL:
