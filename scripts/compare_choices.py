@@ -12,7 +12,7 @@ import click
 
 from substitution_guard.classifiers.members import BUILT_IN, MEMBERS
 from substitution_guard.evaluation.corpus import find_sets
-from substitution_guard.evaluation.panels import Panels
+from substitution_guard.evaluation.folds import Folds
 from substitution_guard.evaluation.protocols import TAKEOVER_SET, evaluate, plan
 from substitution_guard.fusion.rules import RULES
 from substitution_guard.profile.files import load_profile, profile_from_dump
@@ -63,10 +63,10 @@ def main(corpus: Path, subject: str, live: bool, matching: str, people: int | No
     ]
     runs = plan(sets, [replayed if live else scored], [data_set])
     with ProcessPoolExecutor(mp_context=get_context("spawn")) as workers:
-        panels = Panels(sets, workers.map)
+        folds = Folds(sets, workers.map)
         for label, profile in choices(subject):
             if re.search(matching, label):
-                results = evaluate(panels, runs, profile)
+                results = evaluate(folds, runs, profile)
                 row = [cell for result in results for cell in cells(result.as_json())]
                 click.echo(f"| {' | '.join([label, *row])} |")
 

@@ -27,7 +27,7 @@ DRAWS = 256
 
 
 @dataclass(frozen=True, eq=False)
-class Student:
+class StudentT:
     """A multivariate Student's t."""
 
     mean: Floats
@@ -64,14 +64,14 @@ class Student:
         return cls(checked(arrays, "mean", width), checked(arrays, "covariance", width, width))
 
 
-class AdaptedStudent:
+class AdaptedStudentT:
     """One owner's fading count, sum and products."""
 
-    def __init__(self, population: Student, memory: int) -> None:
+    def __init__(self, population: StudentT, memory: int) -> None:
         self._population, self._memory = population, memory
         # Of vectors with a leading 1, so that the first row is the count and the sum.
         self._moments = np.zeros((len(population.mean) + 1,) * 2)
-        self._hypotheses: tuple[Student, Student, float, float] | None = None
+        self._hypotheses: tuple[StudentT, StudentT, float, float] | None = None
 
     @property
     def count(self) -> float:
@@ -95,14 +95,14 @@ class AdaptedStudent:
         own, others, bar, unit = self._hypotheses
         return (float(own.log_density(vector) - others.log_density(vector)) - bar) / unit
 
-    def _estimate(self) -> tuple[Student, Student, float, float]:
+    def _estimate(self) -> tuple[StudentT, StudentT, float, float]:
         usual, mean = self._population, self.mean
         centring = np.column_stack((-mean, np.eye(len(mean))))
         scatter = centring @ self._moments @ centring.T
         scatter += PRIOR_COVARIANCE * OWN_SPREAD * usual.covariance
-        own = Student(mean, scatter / (self.count + PRIOR_COVARIANCE))
+        own = StudentT(mean, scatter / (self.count + PRIOR_COVARIANCE))
         near = usual.mean.clip(mean - FARTHEST_REFERENCE, mean + FARTHEST_REFERENCE)
-        others = Student(near, usual.covariance)
+        others = StudentT(near, usual.covariance)
         owners, strangers = (
             own.log_density(vectors) - others.log_density(vectors)
             for vectors in (own.draw(DRAWS), others.draw(DRAWS))

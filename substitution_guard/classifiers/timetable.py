@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from .tally import checked_counts, most_used
+from .counts import checked_counts, most_used
 
 HOURS = 7 * 24
 

@@ -10,7 +10,7 @@ from ..engine.policy import replay
 from ..events import Event
 from .corpus import Person, events_of
 from .cuts import count_keys
-from .panels import Case
+from .folds import Case
 from .replaying import alarm_times, keys_until, opening_keys
 from .tallies import Tally
 

@@ -8,7 +8,7 @@ from ..engine.policy import replay
 from ..events import Event
 from .corpus import events_of
 from .cuts import key_windows, starting_at
-from .panels import Case
+from .folds import Case
 from .replaying import ATTACK_KEYS, keys_until
 from .tallies import Tally
 

@@ -10,7 +10,7 @@ from ..engine.policy import replay
 from ..events import Event, Key
 from .corpus import events_of
 from .cuts import count_keys, key_windows, starting_at
-from .panels import Case
+from .folds import Case
 from .replaying import keys_until, opening_keys
 from .scoring import typing_windows
 from .tallies import Tally

@@ -16,7 +16,7 @@ from ..events import Event, Motion, Tap, Touch
 from ..groups.gait.prior import polled_slower
 from .corpus import DataSet, events_of
 from .cuts import key_windows, starting_at, time_slices
-from .panels import Case, Panel
+from .folds import Case, Fold
 from .replaying import alarm_times
 from .returns import AWAY_FOR, POINTS_FOR, STOPPED_WITHIN
 from .scoring import scores
@@ -67,14 +67,14 @@ def _walk_slices(events: Events) -> list[Events]:
 
 
 @lru_cache(maxsize=256)
-def _pieces(panel: Panel, cut: Cut, paths: tuple[Path, ...]) -> list[Sampled]:
-    sample = panel.new_owner().sample
+def _pieces(fold: Fold, cut: Cut, paths: tuple[Path, ...]) -> list[Sampled]:
+    sample = fold.new_owner().sample
     return [sample(piece) for path in paths for piece in cut(events_of(path))]
 
 
 def _scored(case: Case, cut: Cut) -> Tally:
-    owner, own = case.owner(), _pieces(case.panel, cut, case.person.later)
-    theirs = [piece for other in case.others for piece in _pieces(case.panel, cut, other.later)]
+    owner, own = case.owner(), _pieces(case.fold, cut, case.person.later)
+    theirs = [piece for other in case.others for piece in _pieces(case.fold, cut, other.later)]
     return Tally(scores(case, owner, own), scores(case, owner, theirs))
 
 
@@ -96,8 +96,8 @@ def _walks_only(case: Case) -> Case:
     def walks(paths: tuple[Path, ...]) -> tuple[Path, ...]:
         return tuple(path for path in paths if "walk" in path.name) or paths
 
-    people = (replace(p, enroll=walks(p.enroll), later=walks(p.later)) for p in case.panel.people)
-    return replace(case, panel=replace(case.panel, people=tuple(people)))
+    people = (replace(p, enroll=walks(p.enroll), later=walks(p.later)) for p in case.fold.people)
+    return replace(case, fold=replace(case.fold, people=tuple(people)))
 
 
 def _attacks(case: Case) -> Iterator[Events]:

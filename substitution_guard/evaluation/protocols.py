@@ -9,8 +9,8 @@ from ..groups.recipe import TooFewPeople
 from ..profile.models import Profile
 from . import daily, guests, learning, phone, remappers, replaying, returns, scoring
 from .corpus import DataSet, Person
+from .folds import OTHER_STUDY, Case, Fold, Folds
 from .intervals import intervals
-from .panels import OTHER_STUDY, Case, Panel, Panels
 from .replaying import ATTACK_KEYS
 from .states import STATES, TASKS
 from .tallies import Figures, Tally, alarm_figures, pooled, score_figures, speed_figures
@@ -52,7 +52,7 @@ class Protocol:
     before: str | None = None
     is_chimeric: bool = False
     needs_enrolment: bool = True
-    panels: Callable[[Panels, DataSet], list[Panel]] = Panels.of
+    folds: Callable[[Folds, DataSet], list[Fold]] = Folds.of
     # Of the sets of keys, it runs on this one alone if that is there and none is asked for.
     home: str = TAKEOVER_SET
 
@@ -70,7 +70,7 @@ _snatch = partial(
 
 
 def _pointer_scores(case: Case) -> Tally:
-    labelled = any(person.impostor for person in case.panel.people)
+    labelled = any(person.impostor for person in case.fold.people)
     return scoring.labelled_traces(case) if labelled else scoring.pointer_slices(case)
 
 
@@ -82,7 +82,7 @@ PROTOCOLS = {
     "typing": Protocol(Key, scoring.typing_windows, score_figures),
     "blurred": Protocol(Key, scoring.blurred_tick, score_figures),
     "other-study": Protocol(
-        Key, scoring.other_study, score_figures, panels=Panels.from_another_study
+        Key, scoring.other_study, score_figures, folds=Folds.from_another_study
     ),
     "spanish": Protocol(Key, scoring.typing_windows, score_figures, home="typing-spanish"),
     "gaps-only": Protocol(Key, scoring.gaps_only, score_figures),
@@ -195,10 +195,10 @@ def plan(
 
 
 def evaluate(
-    panels: Panels, runs: Sequence[tuple[str, DataSet]], profile: Profile
+    folds: Folds, runs: Sequence[tuple[str, DataSet]], profile: Profile
 ) -> Iterator[Result]:
     def people_of(kind: type[Event]) -> tuple[Person, ...]:
-        return next((data.people for data in panels.sets if kind in data.group.kinds), ())
+        return next((data.people for data in folds.sets if kind in data.group.kinds), ())
 
     commands, places = people_of(Command), people_of(Location)
     for name, data in runs:
@@ -208,11 +208,11 @@ def evaluate(
             continue
         try:
             cases = [
-                Case(panel, index, profile, commands, places)
-                for panel in protocol.panels(panels, data)
-                for index in range(len(panel.people))
+                Case(fold, index, profile, commands, places)
+                for fold in protocol.folds(folds, data)
+                for index in range(len(fold.people))
             ]
         except TooFewPeople:
             yield Result(name, data.name, skipped="too few other people to refit the prior from")
             continue
-        yield Result(name, data.name, list(panels.map(protocol.run, cases)))
+        yield Result(name, data.name, list(folds.map(protocol.run, cases)))

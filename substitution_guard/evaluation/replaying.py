@@ -13,7 +13,7 @@ from ..events import App, Event, Location, Wifi, as_taps
 from .chimeras import Setting
 from .corpus import Person, events_of
 from .cuts import count_keys, first_keys, starting_at
-from .panels import Case
+from .folds import Case
 from .tallies import Tally
 
 ATTACK_KEYS = 1000

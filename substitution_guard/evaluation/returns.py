@@ -16,7 +16,7 @@ from ..engine.presence import LONGEST_LOOK
 from ..events import Button, Event, Key, Scroll
 from .corpus import events_of
 from .cuts import first_keys, key_windows, starting_at, time_slices
-from .panels import Case
+from .folds import Case
 from .replaying import alarm_times, keys_until, opening_keys
 from .tallies import Figures, Tally, alarm_figures
 

@@ -9,7 +9,7 @@ from ..events import Event, as_taps
 from ..fusion.rules import NO_ARGUMENT
 from .corpus import events_of
 from .cuts import blurred, first_keys, key_windows, time_slices
-from .panels import Case, Panel
+from .folds import Case, Fold
 from .tallies import Tally
 
 WINDOW_KEYS = 100
@@ -62,7 +62,7 @@ def _changed(case: Case, change: Change) -> Tally:
 
 
 def _test_windows(case: Case, first_trace: int, change: Change = iter) -> tuple[Pieces, Pieces]:
-    cut = partial(_windows, case.panel, change)
+    cut = partial(_windows, case.fold, change)
     own = [window for path in case.person.free_text[first_trace:] for window in cut(path)]
     theirs = [cut(other.free_text[0])[:IMPOSTOR_WINDOWS] for other in case.others]
     return own, [window for windows in theirs for window in windows]
@@ -84,21 +84,21 @@ def mobility_hours(case: Case) -> Tally:
 
 def _sliced(case: Case, seconds: float, step: int) -> Tally:
     owner = case.owner()
-    cut = partial(_slices, case.panel, seconds)
+    cut = partial(_slices, case.fold, seconds)
     theirs = [piece for other in case.others for piece in cut(other.later, step)]
     own = cut(case.person.later, 1)
     return Tally(scores(case, owner, own), scores(case, owner, theirs))
 
 
 @lru_cache(maxsize=256)
-def _windows(panel: Panel, change: Change, path: Path) -> Pieces:
+def _windows(fold: Fold, change: Change, path: Path) -> Pieces:
     windows = key_windows(list(change(events_of(path))), WINDOW_KEYS)
-    return list(map(panel.new_owner().sample, windows))
+    return list(map(fold.new_owner().sample, windows))
 
 
 @lru_cache(maxsize=128)
-def _slices(panel: Panel, seconds: float, paths: tuple[Path, ...], step: int) -> Pieces:
+def _slices(fold: Fold, seconds: float, paths: tuple[Path, ...], step: int) -> Pieces:
     pieces = [piece for path in paths for piece in time_slices(events_of(path), seconds)]
     # The stub at the end of a recording is not a slice.
     whole = [piece for piece in pieces if len(piece) > 1 or seconds >= HOUR]
-    return list(map(panel.new_owner().sample, whole[::step]))
+    return list(map(fold.new_owner().sample, whole[::step]))

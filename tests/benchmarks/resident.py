@@ -10,7 +10,7 @@ from statistics import median
 from typing import NamedTuple
 
 from substitution_guard.daemon.saver import SAVE_AFTER
-from substitution_guard.groups.typing.habits import REFIT_FULL_AFTER
+from substitution_guard.groups.typing.histograms import REFIT_FULL_AFTER
 from substitution_guard.platforms.android.collectors.readings import PRINT_EVERY
 
 from ..generated.phone import WALKER

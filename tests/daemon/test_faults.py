@@ -13,7 +13,7 @@ import pytest
 from substitution_guard.cli.store_client import StoreClient
 from substitution_guard.daemon import saver
 from substitution_guard.errors import GuardError
-from substitution_guard.groups.typing.keys import KeyModel
+from substitution_guard.groups.typing.model import KeyModel
 from substitution_guard.groups.typing.watch import KeyWatch
 from substitution_guard.platforms.host.checks import daemon_status
 from substitution_guard.storage.checkpoint import Checkpoint, boot_id

@@ -9,8 +9,8 @@ import pytest
 from substitution_guard.evaluation.chimeras import WEEK, Setting
 from substitution_guard.evaluation.corpus import find_sets
 from substitution_guard.evaluation.cuts import blurred, count_keys, key_windows
+from substitution_guard.evaluation.folds import OTHER_STUDY, Fold, Folds, samples_of
 from substitution_guard.evaluation.intervals import intervals
-from substitution_guard.evaluation.panels import OTHER_STUDY, Panel, Panels, samples_of
 from substitution_guard.evaluation.protocols import PROTOCOLS
 from substitution_guard.evaluation.replaying import keys_until
 from substitution_guard.evaluation.states import TASKS
@@ -131,7 +131,7 @@ def test_nobody_who_is_scored_is_in_the_prior(tmp_path, monkeypatch):
     sets = find_sets(tmp_path)
     (scored,) = (data for data in sets if data.name != OTHER_STUDY)
     with pytest.raises(TooFewPeople):
-        Panels(sets, map).of(scored)
+        Folds(sets, map).of(scored)
 
     def remember(vocabulary, studies):
         return {round(len(person.sittings) / 100) - 1 for study in studies for person in study}
@@ -140,25 +140,25 @@ def test_nobody_who_is_scored_is_in_the_prior(tmp_path, monkeypatch):
     monkeypatch.setattr(tap_prior, "FEWEST_PEOPLE", 2)
 
     def split(people):
-        panels = Panels(sets, map, people=people).of(scored)
-        return [({int(p.name[1:]) for p in panel.people}, panel.priors[Key]) for panel in panels]
+        folds = Folds(sets, map, people=people).of(scored)
+        return [({int(p.name[1:]) for p in fold.people}, fold.priors[Key]) for fold in folds]
 
     held_out = ({2, 5}, {0, 1, 3, 4, 6, 7})
     assert split("all") == [({0, 3}, {1, 2, 4, 5, 7}), ({1, 4}, {0, 2, 3, 5, 6}), held_out]
     assert split("held-out") == [held_out]
     assert split("tuning") == [({0, 3}, {1, 4, 7}), ({1, 4}, {0, 3, 6})]
-    assert [p.priors[Key] for p in Panels(sets, map).from_another_study(scored)] == [{6, 7}]
+    assert [p.priors[Key] for p in Folds(sets, map).from_another_study(scored)] == [{6, 7}]
 
 
 def test_samples_are_cut_under_the_prior_of_their_panel(corpus):
     (data,) = find_sets(corpus / "pointer-x")
     fewer_parts = {"path": pointer_prior.shipped_prior()["path"]}
 
-    def width(panel):
-        strokes = samples_of(panel, data.people[0].later[0]).samples["pointer"][0]
+    def width(fold):
+        strokes = samples_of(fold, data.people[0].later[0]).samples["pointer"][0]
         return next(len(vector) for stroke in strokes for vector in stroke.vectors)
 
-    assert width(Panel(data.people)) > width(Panel(data.people, ("x",), {Move: fewer_parts}))
+    assert width(Fold(data.people)) > width(Fold(data.people, ("x",), {Move: fewer_parts}))
 
 
 def test_an_interval_is_over_people_however_many_attacks_each_met():

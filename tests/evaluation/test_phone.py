@@ -1,7 +1,7 @@
 """The phone's protocols, on a small corpus of generated people."""
 
 from substitution_guard.evaluation.corpus import find_sets
-from substitution_guard.evaluation.panels import Panels
+from substitution_guard.evaluation.folds import Folds
 from substitution_guard.evaluation.protocols import PROTOCOLS, evaluate, plan
 from substitution_guard.events import as_taps
 
@@ -26,8 +26,8 @@ def test_each_set_gets_its_own_protocols_under_a_prior_without_the_scored(tmp_pa
     write("falls/0/owner/rough", grab())
 
     sets = find_sets(tmp_path)
-    panels = Panels(sets, map)
-    results = evaluate(panels, plan(sets, PROTOCOLS, ()), profile_from(""))
+    folds = Folds(sets, map)
+    results = evaluate(folds, plan(sets, PROTOCOLS, ()), profile_from(""))
     found = {(result.data_set, result.protocol): result.as_json() for result in results}
     measured = {name for _, name in found}
     assert measured == {
@@ -36,7 +36,7 @@ def test_each_set_gets_its_own_protocols_under_a_prior_without_the_scored(tmp_pa
     }
     for key in (("touch-serwadda", "touch"), ("taps-mobikey", "taps"), ("gait-bbmas", "gait")):
         assert found[key]["equal_error"] < 0.25
-    assert all(panel.priors for data in sets[1:] for panel in panels.of(data))
+    assert all(fold.priors for data in sets[1:] for fold in folds.of(data))
     assert found["touch-serwadda", "touch-alone"]["false_alarms"] == 0
     assert found["touch-serwadda", "return-touch"]["stopped"] > 0.5
     assert found["gait-bbmas", "gait-alone"]["caught"] > 0.5

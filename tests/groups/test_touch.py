@@ -9,7 +9,7 @@ from substitution_guard.engine.causes import Kind
 from substitution_guard.engine.engine import Engine
 from substitution_guard.engine.policy import replay
 from substitution_guard.events import Touch
-from substitution_guard.groups.touch.swipes import FEATURES, SwipeSampler
+from substitution_guard.groups.touch.sampler import FEATURES, SwipeSampler
 
 from ..generated.phone import OTHER_THUMB, START, THUMB
 from ..support import enrolled, profile_from

@@ -56,7 +56,7 @@ def evaluate(
     """
     from ...evaluation import protocols
     from ...evaluation.corpus import find_sets
-    from ...evaluation.panels import Panels
+    from ...evaluation.folds import Folds
 
     profile = chosen_profile(home, profile_name)
     sets = find_sets(folder)
@@ -83,8 +83,8 @@ def evaluate(
                 progress.advance(bar)
                 yield outcome
 
-        panels = Panels(sets, on_all_cores, refits=not shipped_prior, people=people)
-        for result in protocols.evaluate(panels, runs, profile):
+        folds = Folds(sets, on_all_cores, refits=not shipped_prior, people=people)
+        for result in protocols.evaluate(folds, runs, profile):
             results.append(result)
             if not progress.console.is_terminal:
                 click.echo(f"{len(results)}/{len(runs)} {result.protocol}", err=True)

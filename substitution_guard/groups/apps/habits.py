@@ -9,10 +9,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...classifiers.arrays import Arrays
-from ...classifiers.tally import Tally, checked_counts
+from ...classifiers.baseline import Baseline
+from ...classifiers.counts import FadingCounts, checked_counts
 from ...classifiers.timetable import Timetable
-from ...classifiers.yardstick import Yardstick
-from .uses import Use
+from .sampler import Use
 
 WINDOW = 100
 LENGTHS = (1, 3, 5, 10, 20, 30, 50, 70, WINDOW)
@@ -28,15 +28,15 @@ PRIOR_USES = 20.0
 BURST_POWER = 0.7
 
 
-class Habits:
+class AppHabits:
     def __init__(self, source: str) -> None:
         self._source = source
-        self._tallies = {member: Tally(most) for member, most in MOST_KEYS.items()}
-        self._yardsticks = {
-            member: Yardstick(LENGTHS, expected) for member, expected in EXPECTED_LIKENESS.items()
+        self._counts = {member: FadingCounts(most) for member, most in MOST_KEYS.items()}
+        self._baselines = {
+            member: Baseline(LENGTHS, expected) for member, expected in EXPECTED_LIKENESS.items()
         }
         self._timetable = Timetable(MOST_TIMED_NAMES)
-        # Held out of the tallies until it is full, to show how the owner's unseen windows fare.
+        # Held out of the counts until it is full, to show how the owner's unseen windows fare.
         self._window: list[Use] = []
         self.uses = 0
 
@@ -45,7 +45,7 @@ class Habits:
         return min(1.0, self.uses / MATURE_USES)
 
     def knows(self, name: int) -> bool:
-        return self._is_tallied(name) or any(use.name == name for use in self._window)
+        return self._is_counted(name) or any(use.name == name for use in self._window)
 
     def learn(self, use: Use) -> None:
         self.uses += 1
@@ -53,8 +53,8 @@ class Habits:
         self._window.append(use)
         length = len(self._window)
         if length in LENGTHS and self.uses > length:
-            for member, likeness in self._likeness(self._window, self._is_tallied).items():
-                self._yardsticks[member].learn(length, likeness)
+            for member, likeness in self._likeness(self._window, self._is_counted).items():
+                self._baselines[member].learn(length, likeness)
         # The first windows are short, so that there is a model from the first use.
         if length >= min(WINDOW, self.uses - length):
             self._absorb_window()
@@ -62,7 +62,7 @@ class Habits:
     def log_ratios(self, window: Sequence[Use]) -> dict[str, float]:
         """Return each classifier's `log(p / q)` for up to `WINDOW` consecutive uses."""
         ratios = {
-            member: self._yardsticks[member].log_ratio(len(window), likeness)
+            member: self._baselines[member].log_ratio(len(window), likeness)
             for member, likeness in self._likeness(window, self.knows).items()
         }
         if self._timetable.has_seen_a_week:
@@ -73,19 +73,19 @@ class Habits:
         fading = 0.5 ** (len(self._window) / HALF_LIFE_USES)
         self._timetable.fade(fading)
         for member, counts in _count(self._window).items():
-            self._tallies[member].fade(fading)
-            self._tallies[member].add({key: n**BURST_POWER for key, n in counts.items()})
+            self._counts[member].fade(fading)
+            self._counts[member].add({key: n**BURST_POWER for key, n in counts.items()})
         self._window = []
 
-    def _is_tallied(self, name: int) -> bool:
-        return self._tallies["names"][name] >= FORGOTTEN
+    def _is_counted(self, name: int) -> bool:
+        return self._counts["names"][name] >= FORGOTTEN
 
     def _likeness(self, window: Sequence[Use], knows: Callable[[int], bool]) -> dict[str, float]:
         counted = _count(window)
         likeness = {
-            member: self._tallies[member].affinity(counts)
+            member: self._counts[member].affinity(counts)
             for member, counts in counted.items()
-            if counts and self._tallies[member]
+            if counts and self._counts[member]
         }
         names = {name: math.sqrt(count) for name, count in counted["names"].items()}
         new = sum(count for name, count in names.items() if not knows(name))
@@ -112,10 +112,10 @@ class Habits:
         arrays = self._timetable.dump(f"{name}.time")
         arrays[f"{name}.uses"] = np.array(self.uses)
         arrays[f"{name}.window"] = np.array(waiting, np.int64).reshape(-1, 3)
-        for member, tally in self._tallies.items():
-            arrays |= tally.dump(f"{name}.{member}")
-        for member, yardstick in self._yardsticks.items():
-            arrays |= yardstick.dump(f"{name}.{member}.usual")
+        for member, counts in self._counts.items():
+            arrays |= counts.dump(f"{name}.{member}")
+        for member, baseline in self._baselines.items():
+            arrays |= baseline.dump(f"{name}.{member}.usual")
         return arrays
 
     def load(self, stored: Arrays) -> None:
@@ -124,10 +124,10 @@ class Habits:
         self.uses = int(checked_counts(stored[f"{name}.uses"], ()))
         # Their hours are in the timetable already.
         self._window = [Use(name, 0, *keys) for keys in stored[f"{name}.window"].tolist()]
-        for member, tally in self._tallies.items():
-            tally.load(f"{name}.{member}", stored)
-        for member, yardstick in self._yardsticks.items():
-            yardstick.load(f"{name}.{member}.usual", stored)
+        for member, counts in self._counts.items():
+            counts.load(f"{name}.{member}", stored)
+        for member, baseline in self._baselines.items():
+            baseline.load(f"{name}.{member}.usual", stored)
 
 
 def _count(window: Sequence[Use]) -> dict[str, Counter[int]]:

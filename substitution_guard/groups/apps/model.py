@@ -10,8 +10,8 @@ from ...events import App, Command, Event
 from ...fusion.mp import confidence, modified_mp
 from ..base import Model, Opinion, Watch
 from ..context import live_confidence
-from .habits import WINDOW, Habits
-from .uses import SOURCES, Use, UseSampler
+from .habits import WINDOW, AppHabits
+from .sampler import SOURCES, Use, UseSampler
 
 # Owners work late now and then, so the hour only tips the balance.
 WEIGHTS = {"names": 1.0, "order": 1.0, "novelty": 1.0, "dwell": 1.0, "time": 0.4}
@@ -32,7 +32,7 @@ class AppsModel(Model[Use]):
 
     def __init__(self, secret: bytes, stored: Arrays | None = None) -> None:
         # A model for each source, so that turning the shell hooks on is not a flood of novelty.
-        self._habits = {source: Habits(source) for source in SOURCES}
+        self._habits = {source: AppHabits(source) for source in SOURCES}
         if stored is not None:
             for habits in self._habits.values():
                 habits.load(stored)
@@ -79,7 +79,7 @@ def _even_windows(uses: Sequence[Use]) -> list[Sequence[Use]]:
 
 
 @dataclass(slots=True)
-class _Stream:
+class _RecentUses:
     """The recent uses from one source."""
 
     window: deque[Use] = field(default_factory=lambda: deque(maxlen=WINDOW))
@@ -97,9 +97,9 @@ class _Stream:
 
 
 class _AppsWatch(Watch[Use]):
-    def __init__(self, habits: Mapping[str, Habits]) -> None:
+    def __init__(self, habits: Mapping[str, AppHabits]) -> None:
         self._habits = habits
-        self._streams: dict[str, _Stream] = defaultdict(_Stream)
+        self._streams: dict[str, _RecentUses] = defaultdict(_RecentUses)
         # New programs that were in use when the owner proved themselves, oldest first.
         self.vouches: deque[int] = deque(maxlen=WINDOW)
         self._latest = SOURCES[0]

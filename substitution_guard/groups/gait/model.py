@@ -11,7 +11,7 @@ from ...events import Event, Motion
 from ...fusion.mp import confidence
 from ..base import Model, Opinion, Watch
 from .prior import GaitPrior, shipped_prior
-from .strides import WIDTH, Strides, StrideSampler
+from .sampler import WIDTH, Strides, StrideSampler
 
 # In windows of walking, of which there is one every 2.5 seconds.
 MATURE_AT = 30

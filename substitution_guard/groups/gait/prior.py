@@ -12,7 +12,7 @@ import numpy as np
 from ...classifiers.arrays import Arrays, Floats, checked
 from ...events import Event, Motion
 from ..recipe import Recipe, TooFewPeople, Traces
-from .strides import WIDTH, StrideSampler
+from .sampler import WIDTH, StrideSampler
 
 SHIPPED = Path(__file__).with_name("prior.npz")
 

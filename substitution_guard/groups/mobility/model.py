@@ -11,7 +11,7 @@ from ...fusion.mp import confidence
 from ..base import Model, Opinion, Watch
 from ..context import live_confidence
 from .places import DAY, HOUR, Places
-from .sightings import LONGEST_GAP, SOURCES, Sighting, SightingSampler
+from .sampler import LONGEST_GAP, SOURCES, Sighting, SightingSampler
 
 WEIGHTS = {"place": 1.0, "time of day": 0.5, "time of week": 1.0, "moves": 0.3}
 # How far a sighting is believed beside others, by its resolution.
@@ -98,7 +98,7 @@ def _pool(readings: Iterable[_Reading]) -> dict[str, float]:
 
 
 @dataclass
-class _Vouches:
+class _VouchedPlaces:
     # When the owner last proved themselves at each mark, oldest first.
     marks: dict[int, float] = field(default_factory=dict)
     unlocked_at: float = -math.inf
@@ -111,7 +111,7 @@ class _MobilityWatch(Watch[Sighting]):
         self._recent: deque[Sighting] = deque(maxlen=MOST_RECENT_SIGHTINGS)
         # The latest from each mature source.
         self._readings: dict[str, _Reading] = {}
-        self.vouches = _Vouches()
+        self.vouches = _VouchedPlaces()
 
     def judge(self, sample: Sighting) -> Opinion | str:
         self._forget_stale(sample.t)

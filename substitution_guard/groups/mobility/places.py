@@ -10,11 +10,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...classifiers.arrays import Arrays
+from ...classifiers.counts import FadingCounts, checked_counts
 from ...classifiers.mean import fmean
-from ...classifiers.tally import Tally, checked_counts
 from ...classifiers.timetable import Timetable
 from ..context import paired
-from .sightings import LAYERS, SOURCES, Marks, Sighting
+from .sampler import LAYERS, SOURCES, Marks, Sighting
 
 HOUR = 3600.0
 DAY = 24 * HOUR
@@ -44,7 +44,7 @@ RARE_SHARE = 0.01
 class Places:
     def __init__(self) -> None:
         self._timetables = {layer: Timetable(MOST_MARKS) for layer in LAYERS}
-        self._moves = {layer: Tally(MOST_MOVES) for layer in LAYERS}
+        self._moves = {layer: FadingCounts(MOST_MOVES) for layer in LAYERS}
         self.seconds = dict.fromkeys(SOURCES, 0.0)
 
     def progress(self, source: str) -> float:

@@ -12,7 +12,7 @@ from ...fusion.mp import confidence, modified_mp
 from ..base import Opinion, VectorModel, Watch
 from ..devices import MOST_DEVICES, Devices
 from .prior import PointerPrior, dump_prior, load_prior, shipped_prior
-from .strokes import COLUMNS, Stroke, StrokeSampler
+from .sampler import COLUMNS, Stroke, StrokeSampler
 
 # In strokes.
 MATURE_AT = 1000
@@ -61,7 +61,7 @@ def _embedded(prior: PointerPrior, stroke: Stroke) -> Iterator[tuple[str, Floats
             yield part, population.embed(stroke.vector[columns])
 
 
-class _Window:
+class _StrokeSums:
     """For each part, the sum and the number of some strokes."""
 
     def __init__(self, prior: PointerPrior) -> None:
@@ -80,7 +80,7 @@ class _Window:
             self.counts[part] *= kept
 
 
-class _Hand:
+class _PointerHabits:
     """How the owner uses one device."""
 
     def __init__(self, prior: PointerPrior, stored: Arrays | None) -> None:
@@ -110,7 +110,7 @@ class _Hand:
         for part, point in _embedded(self._prior, stroke):
             self._members[part].learn(point)
 
-    def judge(self, window: _Window) -> Opinion | None:
+    def judge(self, window: _StrokeSums) -> Opinion | None:
         members, plain, weights = {}, [], {}
         leniency = LENIENCY + YOUNG_LENIENCY / max(self.progress, 1) ** 2
         for part, member in self._members.items():
@@ -132,10 +132,10 @@ class _Hand:
 
 
 class _PointerWatch(Watch[Stroke]):
-    def __init__(self, prior: PointerPrior, hands: Devices[_Hand]) -> None:
+    def __init__(self, prior: PointerPrior, hands: Devices[_PointerHabits]) -> None:
         self._prior = prior
         self._hands = hands
-        self._windows: dict[str, _Window] = {}
+        self._windows: dict[str, _StrokeSums] = {}
         self._last = 0.0
         self._opinion: Opinion | None = None
 
@@ -147,7 +147,7 @@ class _PointerWatch(Watch[Stroke]):
             self._windows.clear()
         self._last = sample.t
         if sample.device not in self._windows:
-            self._windows[sample.device] = _Window(self._prior)
+            self._windows[sample.device] = _StrokeSums(self._prior)
         window = self._windows[sample.device]
         window.fade(1 - 1 / WINDOW)
         window.add(sample)
@@ -180,7 +180,7 @@ class PointerModel(VectorModel[Stroke]):
         if stored is not None:
             prior = load_prior(unnest("prior", stored))
         self._prior = shipped_prior() if prior is None else prior
-        self._hands = Devices(partial(_Hand, self._prior), ADOPT_AFTER, stored)
+        self._hands = Devices(partial(_PointerHabits, self._prior), ADOPT_AFTER, stored)
 
     def dump(self) -> Arrays:
         return {**self._hands.dump(), **nest("prior", dump_prior(self._prior))}
@@ -233,11 +233,11 @@ class PointerModel(VectorModel[Stroke]):
         return _PointerWatch(self._prior, self._hands)
 
     def score(self, samples: Sequence[Stroke]) -> Opinion | None:
-        windows: dict[_Hand, _Window] = {}
+        windows: dict[_PointerHabits, _StrokeSums] = {}
         for stroke in samples:
             if hand := self._hands.judge_of(stroke.device) or self._hands.best():
                 if hand not in windows:
-                    windows[hand] = _Window(self._prior)
+                    windows[hand] = _StrokeSums(self._prior)
                 windows[hand].add(stroke)
         opinions = filter(None, (hand.judge(window) for hand, window in windows.items()))
         # Of several devices, the one with most to say speaks.

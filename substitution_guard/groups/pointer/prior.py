@@ -10,7 +10,7 @@ from ...classifiers.arrays import Arrays, Floats, Indices, nest, unnest
 from ...classifiers.plda import Population
 from ...events import Move
 from ..recipe import Recipe, TooFewPeople, Traces
-from .strokes import COLUMNS, FEATURES, StrokeSampler
+from .sampler import COLUMNS, FEATURES, StrokeSampler
 
 PointerPrior = Mapping[str, Population]
 

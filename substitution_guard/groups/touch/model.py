@@ -7,13 +7,13 @@ from collections.abc import Sequence
 import numpy as np
 
 from ...classifiers.arrays import Arrays, Floats, nest, unnest
-from ...classifiers.student import AdaptedStudent
+from ...classifiers.student import AdaptedStudentT
 from ...events import Event, Touch
 from ...fusion.mp import confidence
 from ..base import Model, Opinion, Watch
 from ..devices import Devices
 from .prior import TouchPrior, shipped_prior
-from .swipes import FEATURES, Swipe, SwipeSampler
+from .sampler import FEATURES, Swipe, SwipeSampler
 
 # In swipes.
 MATURE_AT = 200
@@ -49,13 +49,13 @@ WORDS = {
 }
 
 
-class _Finger:
+class _SwipeHabits:
     """How the owner swipes one screen."""
 
     def __init__(self, prior: TouchPrior, stored: Arrays | None) -> None:
         self._prior = prior
         self._members = {
-            direction: AdaptedStudent(density, MEMORY_PER_DIRECTION)
+            direction: AdaptedStudentT(density, MEMORY_PER_DIRECTION)
             for direction, density in prior.densities.items()
         }
         if stored is not None:
@@ -103,10 +103,10 @@ def _opinion(heard: Sequence[tuple[Swipe, float]], new: int, leniency: float) ->
 
 
 class _TouchWatch(Watch[Swipe]):
-    def __init__(self, fingers: Devices[_Finger]) -> None:
+    def __init__(self, fingers: Devices[_SwipeHabits]) -> None:
         self._fingers = fingers
         self._window: deque[tuple[Swipe, float]] = deque(maxlen=WINDOW)
-        self._finger: _Finger | None = None
+        self._finger: _SwipeHabits | None = None
         self._leniency = LENIENCY
 
     def judge(self, sample: Swipe) -> Opinion | str:
@@ -168,7 +168,9 @@ class TouchModel(Model[Swipe]):
     ) -> None:
         """A stored model keeps the prior that it was learnt under: it means nothing in another."""
         self._given = TouchPrior.load(unnest("prior", stored)) if stored else prior
-        self._fingers = Devices(lambda own: _Finger(self._prior, own), ADOPT_AFTER, stored or None)
+        self._fingers = Devices(
+            lambda own: _SwipeHabits(self._prior, own), ADOPT_AFTER, stored or None
+        )
 
     @property
     def _prior(self) -> TouchPrior:

@@ -9,10 +9,10 @@ from typing import Self
 import numpy as np
 
 from ...classifiers.arrays import Arrays, Floats, checked, nest, unnest
-from ...classifiers.student import Student
+from ...classifiers.student import StudentT
 from ...events import Touch
 from ..recipe import Recipe, TooFewPeople, Traces
-from .swipes import DIRECTIONS, FEATURES, Swipe, SwipeSampler
+from .sampler import DIRECTIONS, FEATURES, Swipe, SwipeSampler
 
 SHIPPED = Path(__file__).with_name("prior.npz")
 
@@ -26,7 +26,7 @@ class TouchPrior:
     centre: Floats
     gain: Floats
     # A direction that too few swipes took is left out, and is then never judged.
-    densities: Mapping[str, Student]
+    densities: Mapping[str, StudentT]
 
     def standardise(self, vectors: Floats) -> Floats:
         return ((vectors - self.centre) * self.gain).clip(-4, 4)
@@ -41,7 +41,7 @@ class TouchPrior:
     def load(cls, arrays: Arrays) -> Self:
         """Raises `ValueError` unless the arrays are `dump`'s."""
         width = len(FEATURES)
-        densities = {d: Student.load(own, width) for d in DIRECTIONS if (own := unnest(d, arrays))}
+        densities = {d: StudentT.load(own, width) for d in DIRECTIONS if (own := unnest(d, arrays))}
         return cls(checked(arrays, "centre", width), checked(arrays, "gain", width), densities)
 
 
@@ -57,7 +57,7 @@ def build_prior(settings: Sequence[Sequence[list[Swipe]]]) -> TouchPrior:
     directions = np.array([swipe.direction for person in people for swipe in person])
     scale = TouchPrior(vectors.mean(axis=0), 1 / (vectors.std(axis=0) + 0.01), {})
     densities = {
-        direction: Student.fit(scale.standardise(own))
+        direction: StudentT.fit(scale.standardise(own))
         for direction in DIRECTIONS
         if len(own := vectors[directions == direction]) >= FEWEST_SWIPES
     }

@@ -1,7 +1,7 @@
 """Says in plain words how some typing differs from the owner's. It never names a key."""
 
 from ...classifiers.comparer import Singles
-from .habits import Habits
+from .histograms import Histograms
 from .population import BINS_A_UNIT, USUAL_DISTANCE, sums_by_aspect
 from .timings import GAP, HOLD
 
@@ -15,14 +15,14 @@ def against_usual(ratio: float, more: str, less: str, same: str) -> str:
     return f"{abs(ratio - 1):.0%} {more if ratio > 1 else less} than usual"
 
 
-def typing_findings(habits: Habits, summary: Singles, size: int) -> dict[str, str]:
+def typing_findings(histograms: Histograms, summary: Singles, size: int) -> dict[str, str]:
     """Return a finding for each member, given the summary of `size` keystrokes."""
     sums = sums_by_aspect(summary)
     measured = size - sums["unmeasured"]
 
     def length(feature: int) -> str:
         bins_late = sums["bins_late"][feature] * BINS_A_UNIT / measured[feature]
-        return against_usual(habits.stretch(feature, bins_late), "longer", "shorter", "long")
+        return against_usual(histograms.stretch(feature, bins_late), "longer", "shorter", "long")
 
     findings = {}
     if measured[HOLD]:

@@ -1,64 +1,94 @@
-"""One person's timings in one kind of typing: a histogram for each feature and cell."""
+"""One person's typing on one keyboard: their habits in each kind of typing."""
 
 import numpy as np
 
-from ...classifiers.arrays import Indices
+from ...classifiers.arrays import Arrays
 from ...classifiers.comparer import Singles
-from ...classifiers.histogram import Table
-from .population import Portrait
+from .histograms import MEMORY, Histograms
+from .keyboard import TEXT_KEYS
+from .kinds import TypingKind
+from .misjudging import Misjudging
 from .prior import TypingPrior
-from .timings import BINS, EDGES, GAP, HOLD
+from .sampler import Timings
+from .timings import BINS, FEATURES, HOLD
 
-# Older typing fades once this many keys are held, which is how the model follows drift.
-MEMORY = 30_000
-# Fewer new keys than this barely move a model that has reached that size, and a refit is costly.
-REFIT_FULL_AFTER = MEMORY // 20
+# Mature a little before 3,000 keystrokes, provided that most of them were writing.
+MATURE_PRESSES = 2800
+MATURE_KEYS = 2000
+# Any other kind of typing is known after this many keys of it.
+KNOWN_KEYS = 1000
+# The counts of fewer keys than this could be those of one card number or password.
+STORED_FROM_KEYS = 200
+
+# Of those kinds only the holds are measured, by key.
+_HOLDS_BY_KEY = np.s_[HOLD, : len(TEXT_KEYS)]
+_STORED_AS = {TypingKind.FIGURES: "figures.counts", TypingKind.COMMANDS: "commands.counts"}
 
 
-class Habits:
-    def __init__(self, prior: TypingPrior) -> None:
+class KeyboardHabits:
+    def __init__(self, prior: TypingPrior, stored: Arrays | None) -> None:
         self._prior = prior
-        self.summary_width = len(prior.comparer.bag)
-        self.counts = np.zeros(prior.vocabulary.shape, dtype=np.float32)
-        self._portrait: Portrait | None = None
-        self._usual_gap: float | None = None
-        self.keys = self._portrayed_keys = 0
+        self.writing = Histograms(prior)
+        self.by_kind = {TypingKind.WRITING: self.writing}
+        self._presses = 0
+        self.misjudging = Misjudging(prior.comparer, (stored or {}).get("misjudging"))
+        if stored is not None:
+            self.writing.keys, self._presses = stored["totals"].tolist()
+            self._restore_writing(stored["counts"], stored["pairs"].tolist())
+            for kind, name in _STORED_AS.items():
+                if name in stored:
+                    self._restore_holds(kind, stored[name])
 
-    def learn(self, slots: Indices) -> None:
-        np.add.at(self.counts.reshape(-1), slots.ravel(), np.float32(1))
-        self.keys += len(slots)
-        self._usual_gap = None
-        if self.keys > MEMORY and self.counts[HOLD].sum() > MEMORY:
-            self.counts *= 0.95
+    def _restore_writing(self, stored: Singles, pairs: list[list[int]]) -> None:
+        """Place stored counts by pair, since a newer prior may list other pairs."""
+        vocabulary, counts = self._prior.vocabulary, self.writing.counts
+        cells = list(vocabulary.key_cells.values()) + [
+            vocabulary.pair_cells.get((first, second), vocabulary.key_cells[second])
+            for first, second in pairs
+        ]
+        _check(stored, (len(FEATURES), len(cells), BINS + 1))
+        np.add.at(counts.swapaxes(0, 1), cells, stored.swapaxes(0, 1))
 
-    def usage(self) -> Table:
-        """Return how often each cell has been typed."""
-        usage: Table = self.counts[HOLD].sum(axis=1, dtype=float)
-        return usage
+    def _restore_holds(self, kind: TypingKind, stored: Singles) -> None:
+        _check(stored, (len(TEXT_KEYS), BINS + 1))
+        holds = self.by_kind[kind] = Histograms(self._prior)
+        holds.counts[_HOLDS_BY_KEY], holds.keys = stored, int(stored.sum())
 
-    def usual_gap(self) -> float | None:
-        """Return the mean bin of the gaps, if any has been measured."""
-        if self._usual_gap is None and (gaps := self.counts[GAP, :, :BINS].sum(0)).any():
-            self._usual_gap = float(np.arange(BINS) @ (gaps / gaps.sum()))
-        return self._usual_gap
+    def dump(self) -> Arrays:
+        arrays: Arrays = {
+            "counts": self.writing.counts,
+            "pairs": np.array(self._prior.vocabulary.pairs, dtype=np.uint8),
+            "totals": np.array([self.writing.keys, self._presses]),
+            "misjudging": self.misjudging.dump(),
+        }
+        begun = _STORED_AS.keys() & self.by_kind.keys()
+        others = [kind for kind in begun if self.by_kind[kind].keys >= STORED_FROM_KEYS]
+        return {**arrays, **{_STORED_AS[k]: self.by_kind[k].counts[_HOLDS_BY_KEY] for k in others}}
 
-    def summarise(self, slots: Indices, roughly: bool = False) -> Singles:
-        """Return how these keystrokes sit against the habits, for the comparer to read.
+    @property
+    def keys(self) -> int:
+        """How much writing has been learnt."""
+        return self.writing.keys
 
-        Taken `roughly`, the habits may lack the latest fifth of what they have learnt.
-        """
-        may_lack = REFIT_FULL_AFTER - 1 if self._portrayed_keys >= MEMORY else 0
-        if roughly:
-            may_lack = min(self.keys, MEMORY) // 5
-        if self._portrait is None or self.keys - self._portrayed_keys > may_lack:
-            self._portrait = self._prior.population.portray(self.counts)
-            self._portrayed_keys = self.keys
-        return self._prior.comparer.summarise(self._portrait.describe(slots))
+    @property
+    def progress(self) -> float:
+        return min(self.keys / MATURE_KEYS, self._presses / MATURE_PRESSES)
 
-    def stretch(self, feature: int, bins_late: float) -> float:
-        """Return the ratio of a time this many bins beyond the median to the median."""
-        below = np.r_[0, self.counts[feature, :, :BINS].sum(axis=0).cumsum()]
-        edges = np.arange(BINS + 1)
-        median = max(1.0, float(np.interp(below[-1] / 2, below, edges)))
-        usual, seen = np.interp([median, median + bins_late], edges, EDGES[feature])
-        return float(seen / usual)
+    def knows(self, kind: TypingKind) -> bool:
+        if kind is TypingKind.WRITING:
+            return self.progress >= 1
+        return kind in self.by_kind and self.by_kind[kind].keys >= KNOWN_KEYS
+
+    def learn(self, sample: Timings) -> None:
+        self._presses += sample.presses
+        for kind, slots in sample.by_kind.items():
+            if kind is TypingKind.WRITING:
+                self.misjudging.try_on(self.writing, slots)
+            elif kind not in self.by_kind:
+                self.by_kind[kind] = Histograms(self._prior)
+            self.by_kind[kind].learn(slots)
+
+
+def _check(counts: Singles, shape: tuple[int, ...]) -> None:
+    if counts.shape != shape or not ((counts >= 0) & (counts <= 2 * MEMORY)).all():
+        raise ValueError("the typing counts have the wrong shape, or are out of range")

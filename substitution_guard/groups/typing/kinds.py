@@ -7,7 +7,7 @@ from .keyboard import DIGITS, SPACE
 from .timings import PAUSE
 
 
-class Kind(IntEnum):
+class TypingKind(IntEnum):
     # Prose or code, in any language.
     WRITING = 0
     FIGURES = 1
@@ -32,7 +32,7 @@ class KindFinder:
     def __init__(self) -> None:
         self._wordiness = AT_FIRST
 
-    def kind_of(self, keys: Iterable[tuple[int, bool, float]]) -> Kind:
+    def kind_of(self, keys: Iterable[tuple[int, bool, float]]) -> TypingKind:
         """Take the next few keys: each one's code, whether it ends a common pair, and its gap."""
         wordiness, count, digits = self._wordiness, 0, 0
         for code, is_common_pair, gap in keys:
@@ -44,6 +44,6 @@ class KindFinder:
             elif gap < PAUSE:
                 wordiness += A_COMMON_PAIR if is_common_pair else A_RARE_PAIR
         if digits >= FIGURES_FROM * count:
-            return Kind.FIGURES
+            return TypingKind.FIGURES
         self._wordiness = max(MOST_AGAINST, min(MOST_FOR, wordiness))
-        return Kind.WRITING if wordiness >= 0 else Kind.COMMANDS
+        return TypingKind.WRITING if wordiness >= 0 else TypingKind.COMMANDS

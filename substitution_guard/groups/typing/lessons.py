@@ -17,8 +17,8 @@ from ...classifiers.comparer_fitting import Lesson
 from . import moods
 from .equipment import Equipment, any_layout, any_link, any_remapper
 from .keyboard import LETTERS
-from .kinds import Kind
-from .population import Portrait, TypingPopulation
+from .kinds import TypingKind
+from .population import LookupTables, TypingPopulation
 from .pupils import MANY_DAYS, Pupil, draw_pupils
 from .recordings import Recording, Strokes
 from .timings import PAUSE, Vocabulary
@@ -50,7 +50,7 @@ REAL_DAY, MADE_UP_DAY = 0.4, 1.2
 class _Run(NamedTuple):
     slots: Indices
     # The typist's comes first.
-    portraits: list[Portrait]
+    tables: list[LookupTables]
     on_other_keyboard: bool
 
 
@@ -79,7 +79,7 @@ class Lessons:
 
     def draw(self) -> Lesson:
         runs = list(islice(self._runs, RUNS_A_LESSON))
-        described = [portrait.describe(run.slots) for run in runs for portrait in run.portraits]
+        described = [table.describe(run.slots) for run in runs for table in run.tables]
         is_owner = np.arange(len(described)) % (1 + STRANGERS_A_RUN) == 0
         changed = np.repeat([run.on_other_keyboard for run in runs], 1 + STRANGERS_A_RUN)
         return Lesson(np.array(described), is_owner, changed)
@@ -94,7 +94,7 @@ class Lessons:
         study = self._studies[random.choice(len(self._studies), p=self._chances)]
         people = [study[number] for number in random.permutation(len(study))[:COHORT]]
         pupils = draw_pupils(random, people, is_momentary := random.random() < MOMENTARY)
-        kind = Kind.COMMANDS if random.random() < HOLDS_ALONE else Kind.WRITING
+        kind = TypingKind.COMMANDS if random.random() < HOLDS_ALONE else TypingKind.WRITING
         layout = any_layout(random, self._usual_letters) if random.random() < OTHER_LAYOUT else None
         usual = self._equipment() if random.random() < REMAPPED + LINKED else None
 
@@ -105,13 +105,13 @@ class Lessons:
 
         share_before = random.uniform(0, 0.9) * (random.random() < EQUIPMENT_CAME)
 
-        def portray(pupil: Pupil) -> Portrait:
+        def tabulate(pupil: Pupil) -> LookupTables:
             typed = pupil.typed(random, pupil.enrolled)
             came = int(share_before * len(typed.codes))
             parts = measure(typed.at(np.s_[:came]), None), measure(typed.at(np.s_[came:]), usual)
-            return self._population.portray(count(vocabulary, np.concatenate(parts)))
+            return self._population.tabulate(count(vocabulary, np.concatenate(parts)))
 
-        portraits = list(map(portray, pupils))
+        tables = list(map(tabulate, pupils))
         for _ in range(RUNS_A_MODEL):
             equipment = usual
             if random.random() < (EQUIPMENT_GOES if usual else EQUIPMENT_COMES):
@@ -120,7 +120,7 @@ class Lessons:
             together = Strokes._make(map(np.array, zip(*runs, strict=True)))
             others = random.integers(1, len(pupils), (len(pupils), STRANGERS_A_RUN))
             for own, slots in enumerate(measure(together, equipment)):
-                judges = [portraits[(own + step) % len(pupils)] for step in (0, *others[own])]
+                judges = [tables[(own + step) % len(pupils)] for step in (0, *others[own])]
                 yield _Run(slots, judges, changed[own])
 
     def _equipment(self) -> Equipment:

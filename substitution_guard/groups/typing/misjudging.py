@@ -5,7 +5,7 @@ import numpy as np
 from ...classifiers.arrays import Floats, Indices
 from ...classifiers.comparer import LARGEST_BAG, Comparer
 from ...fusion.mp import confidence
-from .habits import MEMORY, Habits
+from .histograms import MEMORY, Histograms
 from .prior import MEMBERS
 
 # A smaller model misjudges anybody.
@@ -34,10 +34,10 @@ class Misjudging:
     def mean(self) -> float:
         return (self._doubt + PRESUMED * PRESUMED_WINDOWS) / (self._windows + PRESUMED_WINDOWS)
 
-    def try_on(self, habits: Habits, slots: Indices) -> None:
-        if habits.keys < FEWEST_KEYS:
+    def try_on(self, histograms: Histograms, slots: Indices) -> None:
+        if histograms.keys < FEWEST_KEYS:
             return
-        self._summary += habits.summarise(slots, roughly=True)
+        self._summary += histograms.summarise(slots, roughly=True)
         self._keys += len(slots)
         if self._keys < LARGEST_BAG:
             return

@@ -56,7 +56,7 @@ def times_measured(summary: Singles, size: int) -> float:
     return float(len(FEATURES) * size - sum(unmeasured.tolist()))
 
 
-class Portrait(NamedTuple):
+class LookupTables(NamedTuple):
     """One person's typing against the population's, as tables that describe any keystroke."""
 
     slots: NDArray[np.int8]
@@ -87,7 +87,7 @@ class TypingPopulation:
         self.vocabulary, self.density, self.usage = vocabulary, density, usage
         self._traits = self._cell_traits()
 
-    def portray(self, counts: Singles) -> Portrait:
+    def tabulate(self, counts: Singles) -> LookupTables:
         """Estimate the densities of whoever typed `counts`, and set them against these."""
         slots = np.zeros((*self.vocabulary.shape, len(TIME_ASPECTS)), np.int8)
         slots[:, :, UNMEASURED, TIME_ASPECTS.index("unmeasured")] = 1 / STEP
@@ -111,7 +111,7 @@ class TypingPopulation:
         youth = np.full_like(uses, np.log(MOST_CLAIMED_KEYS / (uses.sum() + 10)) / 2)
         columns += [youth, self._fondness(uses), self._traits]
         cells = np.column_stack(columns).astype(np.float32)
-        return Portrait(slots.reshape(-1, len(TIME_ASPECTS)), cells)
+        return LookupTables(slots.reshape(-1, len(TIME_ASPECTS)), cells)
 
     def _contrast(self, own: Rows, reference: Singles, usage: Table) -> dict[str, NDArray[Any]]:
         """Return one feature's aspects, each scaled to about -1 to 1, with a row for each cell."""

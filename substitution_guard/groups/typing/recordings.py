@@ -8,8 +8,8 @@ from numpy.typing import NDArray
 from ...classifiers.arrays import Floats, Indices
 from ...events import Key
 from ..recipe import Traces
-from .kinds import Kind
-from .sampler import TypingSampler, _Press
+from .kinds import TypingKind
+from .sampler import KeyPress, TypingSampler
 from .timings import LATE, LEAD_LATE, PACED, PAUSE, SHORTEST_HOLD, UNKNOWN, Vocabulary
 
 FEWEST_REAL_KEYS = 16
@@ -28,17 +28,19 @@ class Strokes(NamedTuple):
     def at(self, places: Indices | slice) -> "Strokes":
         return Strokes(self.codes[places], self.holds[places], self.gaps[places])
 
-    def slots(self, vocabulary: Vocabulary, kind: Kind = Kind.WRITING) -> Indices:
+    def slots(self, vocabulary: Vocabulary, kind: TypingKind = TypingKind.WRITING) -> Indices:
         """Measure them all at once, as the sampler does one by one."""
         is_linked = self.gaps < PAUSE
         cells = vocabulary.cells[
-            before(self.codes) * (is_linked & (kind is Kind.WRITING)), self.codes
+            before(self.codes) * (is_linked & (kind is TypingKind.WRITING)), self.codes
         ]
         is_pair = cells >= len(vocabulary.key_cells)
         is_late = self.holds < SHORTEST_HOLD
         for _ in range(3):
             is_late |= before(is_late) & (self.gaps < SHORTEST_HOLD)
-        flaws = LATE * is_late + LEAD_LATE * before(is_late) + PACED * (kind is not Kind.WRITING)
+        flaws = (
+            LATE * is_late + LEAD_LATE * before(is_late) + PACED * (kind is not TypingKind.WRITING)
+        )
         lead_holds = np.where(is_pair, before(self.holds), np.nan)
         times = np.stack((self.holds, lead_holds, np.where(is_linked, self.gaps, np.nan)), axis=-1)
         return vocabulary.slots(cells, np.where(np.isnan(times), UNKNOWN, times), flaws)
@@ -65,8 +67,8 @@ class _Recorder(TypingSampler):
         super().__init__(vocabulary)
         self.rows: list[tuple[int, float, float, float]] = []
 
-    def _measure(self, presses: list[_Press], kind: Kind) -> Indices:
-        if kind is Kind.WRITING:
+    def _measure(self, presses: list[KeyPress], kind: TypingKind) -> Indices:
+        if kind is TypingKind.WRITING:
             self.rows += [(press.code, press.hold, press.gap, press.at) for press in presses]
         return np.empty(0, np.intp)
 

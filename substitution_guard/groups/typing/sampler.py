@@ -9,9 +9,9 @@ import numpy as np
 
 from ...classifiers.arrays import Indices
 from ...events import LOST_AFTER, Event, Key, Loss
-from .activity import Activity
+from .games import GameDetector
 from .keyboard import LETTERS, SHIFTS, SHORTCUT_MODIFIERS, TEXT_KEYS
-from .kinds import Kind, KindFinder
+from .kinds import KindFinder, TypingKind
 from .timings import LATE, LEAD_LATE, PACED, PAUSE, SHORTEST_HOLD, UNKNOWN, Vocabulary
 
 KEYS_PER_SAMPLE = 10
@@ -32,7 +32,7 @@ class Timings:
 
     device: str
     # Only a pooled sample holds several kinds.
-    by_kind: Mapping[Kind, Indices] = field(repr=False)
+    by_kind: Mapping[TypingKind, Indices] = field(repr=False)
     keys: int
     # Every press since the last sample, arrows and shortcuts included.
     presses: int
@@ -42,7 +42,7 @@ class Timings:
     before_rest: int = 0
 
     @property
-    def kind(self) -> Kind:
+    def kind(self) -> TypingKind:
         return min(self.by_kind)
 
     @property
@@ -60,7 +60,7 @@ class Timings:
 
 
 @dataclass(slots=True, repr=False)
-class _Press:
+class KeyPress:
     code: int
     at: float
     cell: int
@@ -72,7 +72,7 @@ class _Press:
     # How many releases it still needs: its own, and that of the key before it.
     awaits: int = 1
     # The press that followed while this key was still down.
-    overlapped_by: "_Press | None" = None
+    overlapped_by: "KeyPress | None" = None
 
 
 class TypingSampler:
@@ -82,16 +82,16 @@ class TypingSampler:
         self._vocabulary = vocabulary
         self._device = ""
         self._now = -math.inf
-        self._down: dict[int, _Press] = {}
+        self._down: dict[int, KeyPress] = {}
         self._modifiers: dict[int, float] = {}
-        self._previous: _Press | None = None
+        self._previous: KeyPress | None = None
         self._same_key_run = 0
         self._presses = 0
         self._rested, self._before_rest = False, 0
-        self._activity = Activity()
+        self._games = GameDetector()
         self._kinds = KindFinder()
         self._was_late = False
-        self._unsampled: list[_Press] = []
+        self._unsampled: list[KeyPress] = []
         self._start_sample()
 
     def push(self, event: Event) -> Timings | None:
@@ -129,7 +129,7 @@ class TypingSampler:
         self._modifiers.clear()
         self._previous = None
 
-    def _sample(self, presses: list[_Press]) -> Timings | None:
+    def _sample(self, presses: list[KeyPress]) -> Timings | None:
         sample = None
         for press in presses:
             press.overlapped_by = None  # Or keys that are never released would chain into a text.
@@ -143,8 +143,8 @@ class TypingSampler:
         self._start_sample()
         return sample
 
-    def _measure(self, presses: list[_Press], kind: Kind) -> Indices:
-        rows, is_paced = [], kind is not Kind.WRITING
+    def _measure(self, presses: list[KeyPress], kind: TypingKind) -> Indices:
+        rows, is_paced = [], kind is not TypingKind.WRITING
         for press in presses:
             # A key that comes hard behind a late one was waiting for it.
             is_late = press.hold < SHORTEST_HOLD or (self._was_late and press.gap < SHORTEST_HOLD)
@@ -162,13 +162,13 @@ class TypingSampler:
         self._keys = self._common_pairs = self._long_holds = 0
         self._started_at = math.inf
 
-    def _kind_of(self, presses: list[_Press]) -> Kind | None:
+    def _kind_of(self, presses: list[KeyPress]) -> TypingKind | None:
         if self._now - self._started_at < INHUMAN_GAP * (self._keys - 1):
             return None
         kind = self._kinds.kind_of([(p.code, p.cell >= _KEY_CELLS, p.gap) for p in presses])
-        is_writing = self._activity.is_writing(self._codes, self._common_pairs, self._long_holds)
+        is_writing = self._games.is_writing(self._codes, self._common_pairs, self._long_holds)
         # Figures use as few keys as a game does, but a game has letters among its digits.
-        is_figures = kind is Kind.FIGURES and LETTERS.isdisjoint(self._codes)
+        is_figures = kind is TypingKind.FIGURES and LETTERS.isdisjoint(self._codes)
         return kind if is_writing or is_figures else None
 
     def _press(self, code: int, t: float) -> None:
@@ -189,7 +189,7 @@ class TypingSampler:
             self._down.pop(code, None)
             self._previous = None
             return
-        press = self._down[code] = self._previous = _Press(
+        press = self._down[code] = self._previous = KeyPress(
             code, t, self._vocabulary.key_cells[code], t
         )
         if self._same_key_run > 2:  # No word does this: it is deleting, or moving a cursor.
@@ -204,14 +204,14 @@ class TypingSampler:
         self._codes[code] = self._codes.get(code, 0) + 1
         self._common_pairs += press.cell >= _KEY_CELLS
 
-    def _is_repeat(self, held: _Press, t: float) -> bool:
+    def _is_repeat(self, held: KeyPress, t: float) -> bool:
         # Only the latest key repeats, so a second press of an earlier one means a lost release.
         return held is self._previous and t - held.last_seen < LOST_AFTER
 
     def _in_shortcut(self, t: float) -> bool:
         return t - max(self._modifiers.values()) < MODIFIER_LOST_AFTER
 
-    def _link(self, previous: _Press, press: _Press) -> None:
+    def _link(self, previous: KeyPress, press: KeyPress) -> None:
         press.gap = press.at - previous.at
         cell = self._vocabulary.pair_cells.get((previous.code, press.code))
         if cell is None:  # A copy of the earlier key's hold, under this key, would name the pair.

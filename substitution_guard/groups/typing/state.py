@@ -1,7 +1,7 @@
 """How the owner is typing just now, as a passed PIN has shown. It is never stored."""
 
 from ...classifiers.arrays import Indices
-from .habits import Habits
+from .histograms import Histograms
 from .prior import TypingPrior
 from .windows import Windows
 
@@ -15,7 +15,7 @@ class AcceptedState:
     """A second, tiny model of the owner. Others are still told from it, if they differ enough."""
 
     def __init__(self, prior: TypingPrior) -> None:
-        self._habits, self._pins = Habits(prior), 0
+        self._histograms, self._pins = Histograms(prior), 0
         # Its keys may have been a visitor's, until whoever passed the PIN has typed like them.
         self.is_provisional = True
         self.restart()
@@ -27,13 +27,13 @@ class AcceptedState:
     def accept(self, slots: Indices) -> None:
         self._pins += 1
         self.is_provisional = True
-        self._habits.learn(slots)
+        self._histograms.learn(slots)
         self.restart()
 
     def confirm(self, slots: Indices) -> None:
         self.is_provisional = False
-        if self._habits.keys < GROWN_KEYS:
-            self._habits.learn(slots)
+        if self._histograms.keys < GROWN_KEYS:
+            self._histograms.learn(slots)
 
     def restart(self) -> None:
-        self.windows = Windows(self._habits, roughly=True)
+        self.windows = Windows(self._histograms, roughly=True)

@@ -8,12 +8,12 @@ from ...fusion.mp import confidence, modified_mp
 from ..base import Opinion, Watch
 from ..devices import Devices
 from .findings import typing_findings
-from .kinds import Kind
+from .habits import KeyboardHabits
+from .kinds import TypingKind
 from .population import times_measured
 from .prior import MEMBERS, TypingPrior
 from .sampler import Timings
 from .state import AcceptedState
-from .typist import Typist
 from .windows import Windows
 
 NEW_KEYBOARD = "a new keyboard"
@@ -56,19 +56,19 @@ USUAL_ABOVE = 0.75
 
 
 @dataclass
-class _Vouches:
+class _VouchedTyping:
     keyboards: set[str] = field(default_factory=set)
-    states: dict[tuple[str, Kind], AcceptedState] = field(default_factory=dict)
+    states: dict[tuple[str, TypingKind], AcceptedState] = field(default_factory=dict)
 
 
 class KeyWatch(Watch[Timings]):
-    vouches: _Vouches
+    vouches: _VouchedTyping
 
-    def __init__(self, keyboards: Devices[Typist], prior: TypingPrior) -> None:
+    def __init__(self, keyboards: Devices[KeyboardHabits], prior: TypingPrior) -> None:
         self._keyboards, self._prior = keyboards, prior
         self._device = ""
-        self.vouches = _Vouches()
-        self._windows: dict[Kind, Windows] = {}
+        self.vouches = _VouchedTyping()
+        self._windows: dict[TypingKind, Windows] = {}
         self._latest: Windows | None = None
         # The engine's doubt, as far as typing has caused it, and the keys that did.
         self._doubt = 0.0
@@ -94,7 +94,7 @@ class KeyWatch(Watch[Timings]):
 
         if own is not None and own.knows(sample.kind):
             opinion = self._weigh(sample, own, is_borrowed=False)
-        elif sample.kind is Kind.WRITING:
+        elif sample.kind is TypingKind.WRITING:
             opinion = self._weigh(sample, best, is_borrowed=True)
         elif is_new:  # Or it could be given a model, unchallenged, by typing figures on it.
             unsure = fused([0.0] * len(MEMBERS), WEAK_EVIDENCE_PER_KEY * sample.keys)
@@ -112,18 +112,18 @@ class KeyWatch(Watch[Timings]):
         for windows in self._all_windows():
             windows.rest()
 
-    def _weigh(self, sample: Timings, typist: Typist, is_borrowed: bool) -> Opinion:
+    def _weigh(self, sample: Timings, habits: KeyboardHabits, is_borrowed: bool) -> Opinion:
         kind, slots = sample.kind, sample.slots
         windows = self._windows.get(kind)
-        if windows is None or windows.habits is not typist.habits[kind]:
-            windows = self._windows[kind] = Windows(typist.habits[kind])
+        if windows is None or windows.histograms is not habits.by_kind[kind]:
+            windows = self._windows[kind] = Windows(habits.by_kind[kind])
         self._latest = windows
-        is_weak = is_borrowed or kind is not Kind.WRITING
+        is_weak = is_borrowed or kind is not TypingKind.WRITING
         per_key = WEAK_EVIDENCE_PER_KEY if is_weak else EVIDENCE_PER_KEY
         evidence = per_key * sample.keys
 
         windows.add(slots)
-        leniency = _leniency(typist) + WEAK_LENIENCY * is_weak
+        leniency = _leniency(habits) + WEAK_LENIENCY * is_weak
         too_slow = SLOWNESS_COSTS * max(0.0, windows.slowness() - SLOWEST_RECOGNISED)
         ratios, plain = self._read(windows, leniency, is_borrowed, too_slow)
         if (state := self.vouches.states.get((sample.device, kind))) is not None:
@@ -174,7 +174,7 @@ class KeyWatch(Watch[Timings]):
             return {}
         summaries, sizes = self._latest.bags()
         telling = self._prior.comparer.log_ratios(summaries, sizes, False).sum(axis=1).argmin()
-        return typing_findings(self._latest.habits, summaries[telling], sizes[telling])
+        return typing_findings(self._latest.histograms, summaries[telling], sizes[telling])
 
     def restart(self) -> None:
         self._windows.clear()
@@ -197,9 +197,9 @@ class KeyWatch(Watch[Timings]):
         self.restart()
 
 
-def _leniency(typist: Typist) -> float:
-    earned = LEAST_LENIENCY + LENIENCY_FOR_DOUBT * math.sqrt(typist.misjudging.mean)
-    youth = max(0.0, min(1.0, GROWN_KEYS / max(1, typist.keys) - 1))
+def _leniency(habits: KeyboardHabits) -> float:
+    earned = LEAST_LENIENCY + LENIENCY_FOR_DOUBT * math.sqrt(habits.misjudging.mean)
+    youth = max(0.0, min(1.0, GROWN_KEYS / max(1, habits.keys) - 1))
     return min(MOST_LENIENCY, earned) + YOUTH_LENIENCY * youth
 
 

@@ -1,4 +1,4 @@
-"""The last few words and sentences, as they sit against one set of habits."""
+"""The last few words and sentences, as they sit against one set of histograms."""
 
 from functools import cache
 
@@ -6,7 +6,7 @@ import numpy as np
 
 from ...classifiers.arrays import Indices
 from ...classifiers.comparer import LARGEST_BAG, Singles
-from .habits import Habits
+from .histograms import Histograms
 from .sampler import KEYS_PER_SAMPLE
 from .timings import BINS, GAP, UNMEASURED
 
@@ -17,10 +17,10 @@ SHORT, MIDDLE, LONG = 3, LARGEST_BAG // KEYS_PER_SAMPLE, 24
 class Windows:
     """Only the long window reaches back over a rest, since the hands may have changed in it."""
 
-    def __init__(self, habits: Habits, roughly: bool = False) -> None:
-        self.habits, self._roughly = habits, roughly
+    def __init__(self, histograms: Histograms, roughly: bool = False) -> None:
+        self.histograms, self._roughly = histograms, roughly
         # Newest first.
-        self._summaries = np.zeros((LONG, habits.summary_width), np.float32)
+        self._summaries = np.zeros((LONG, histograms.summary_width), np.float32)
         # The sum of each sample's measured gaps, in bins, and their number.
         self._gap_sums: list[int] = []
         self._gap_counts: list[int] = []
@@ -34,7 +34,7 @@ class Windows:
 
     def add(self, slots: Indices) -> None:
         self._summaries[1:] = self._summaries[:-1]
-        self._summaries[0] = self.habits.summarise(slots, self._roughly)
+        self._summaries[0] = self.histograms.summarise(slots, self._roughly)
         bins = [slot % (BINS + 1) for slot in slots[:, GAP].tolist()]
         unmeasured = bins.count(UNMEASURED)
         self._gap_sums = [sum(bins) - unmeasured * UNMEASURED, *self._gap_sums[: MIDDLE - 1]]
@@ -52,7 +52,7 @@ class Windows:
     def slowness(self) -> float:
         """Return how many bins longer than usual the middle window's gaps are, on average."""
         total, count = sum(self._gap_sums[: self.middle]), sum(self._gap_counts[: self.middle])
-        usual = self.habits.usual_gap()
+        usual = self.histograms.usual_gap()
         return total / count - usual if count and usual is not None else 0.0
 
 

@@ -19,7 +19,7 @@ from substitution_guard.groups.pointer.prior import (
     shipped_prior,
     stroke_table,
 )
-from substitution_guard.groups.pointer.strokes import PARTS, StrokeSampler
+from substitution_guard.groups.pointer.sampler import PARTS, StrokeSampler
 from substitution_guard.groups.recipe import TooFewPeople
 
 from ...generated.pointer import Hand, disorder

@@ -2,7 +2,7 @@
 
 from substitution_guard.engine.engine import Engine
 from substitution_guard.engine.policy import replay
-from substitution_guard.groups.typing.keys import KeyModel
+from substitution_guard.groups.typing.model import KeyModel
 
 from ...support import SECRET, enrolled, profile_from
 

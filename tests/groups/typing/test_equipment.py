@@ -7,7 +7,7 @@ import pytest
 
 from substitution_guard.evaluation import remappers
 from substitution_guard.groups.typing import equipment
-from substitution_guard.groups.typing.keys import KeyModel
+from substitution_guard.groups.typing.model import KeyModel
 from substitution_guard.groups.typing.prior import shipped_prior
 from substitution_guard.groups.typing.recordings import record
 from substitution_guard.groups.typing.timings import BINS, FEATURES, HOLD, LEAD_HOLD, UNMEASURED

@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 from substitution_guard.evaluation.states import TASKS
-from substitution_guard.groups.typing.keys import KeyModel
-from substitution_guard.groups.typing.kinds import Kind
+from substitution_guard.groups.typing.kinds import TypingKind
+from substitution_guard.groups.typing.model import KeyModel
 from substitution_guard.groups.typing.watch import NEW_KEYBOARD, NOT_LEARNT
 from substitution_guard.storage.packing import pack, unpack
 
@@ -49,7 +49,7 @@ def test_living_through_it_raises_no_alarm_and_then_a_stranger_s_does(task):
 
 def test_hunting_for_each_key_is_still_writing():
     slow = Typist(3, hold=0.12, gap=0.8).events(500)
-    assert {sample.kind for sample in samples(KeyModel(SECRET), slow)} == {Kind.WRITING}
+    assert {sample.kind for sample in samples(KeyModel(SECRET), slow)} == {TypingKind.WRITING}
 
 
 def test_figures_do_not_get_a_new_keyboard_past_its_challenge():
@@ -70,14 +70,14 @@ def test_kinds_that_alternate_are_pooled_so_that_their_order_is_lost():
     words, figures = (samples(group, form(OWNER.events(60))) for form in (list, TASKS["figures"]))
     one = group.pool(group.pool(words[0], figures[0]), words[1])
     other = group.pool(group.pool(figures[0], words[1]), words[0])
-    assert one.by_kind.keys() == {Kind.WRITING, Kind.FIGURES}
+    assert one.by_kind.keys() == {TypingKind.WRITING, TypingKind.FIGURES}
     assert np.array_equal(one.slots, other.slots)
 
 
 @pytest.mark.parametrize("secret", ["4929173355018264", "xq7zkv9wjp3qmz8fxk2v"])
 def test_the_keys_of_one_card_number_or_password_are_not_stored_by_themselves(secret):
     group = taught(PROSE, OWNER.events(len(secret), text=secret))
-    assert len(group.keyboards.best().habits) == 2
+    assert len(group.keyboards.best().by_kind) == 2
     assert group.dump().keys() == taught(PROSE).dump().keys()
 
 

@@ -10,7 +10,7 @@ import pytest
 
 from substitution_guard.events import Key
 from substitution_guard.groups.typing import sampler as features
-from substitution_guard.groups.typing.activity import Activity
+from substitution_guard.groups.typing.games import GameDetector
 from substitution_guard.groups.typing.prior import shipped_prior
 from substitution_guard.groups.typing.timings import EDGES, FEATURES, UNMEASURED, Vocabulary
 
@@ -28,7 +28,7 @@ def samples(events, vocabulary=VOCABULARY):
 
 def measured(*moves, features=FEATURES[:4]):
     """Return what is counted for (time, code, down) triples."""
-    with patch.object(Activity, "is_writing", return_value=True):
+    with patch.object(GameDetector, "is_writing", return_value=True):
         found = samples([Key(*move) for move in moves])
     slots = [slot for sample in found for slot in sample.slots.ravel()]
     places = (np.unravel_index(slot, VOCABULARY.shape) for slot in slots)
@@ -133,7 +133,7 @@ def test_games_that_stray_over_the_keyboard_give_next_to_nothing(keys):
 def test_a_key_still_down_when_a_sample_ends_is_measured_in_the_next():
     """Each key is let go after the next is pressed, so two are down at the tenth press."""
     codes = [CODES[letter] for letter in "the quick brown fox jumps"]
-    with patch.object(Activity, "is_writing", return_value=True):
+    with patch.object(GameDetector, "is_writing", return_value=True):
         found = samples(taps(codes, hold=0.25), Vocabulary(list(pairwise(codes))))
     bins = np.concatenate([sample.slots for sample in found]) % (UNMEASURED + 1)
     assert [len(sample.slots) for sample in found] == [8, 10, 7]
@@ -143,7 +143,7 @@ def test_a_key_still_down_when_a_sample_ends_is_measured_in_the_next():
 
 def test_keys_that_are_never_released_do_not_pile_up():
     def presses():
-        return sum(type(each) is features._Press for each in gc.get_objects())
+        return sum(type(each) is features.KeyPress for each in gc.get_objects())
 
     before, sampler = presses(), features.TypingSampler(VOCABULARY)
     for event in OWNER.events(2000, text="z" + "the quick brown fox " * 100):

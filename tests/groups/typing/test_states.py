@@ -3,8 +3,8 @@
 import pytest
 
 from substitution_guard.evaluation.states import STATES
-from substitution_guard.groups.typing.keys import KeyModel
 from substitution_guard.groups.typing.misjudging import PRESUMED
+from substitution_guard.groups.typing.model import KeyModel
 
 from ...generated.typing import OWNER, STRANGER, Typist
 from ...support import SECRET

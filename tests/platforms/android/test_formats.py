@@ -9,7 +9,7 @@ from hypothesis import strategies as some
 
 from substitution_guard.errors import Unavailable
 from substitution_guard.events import Button, Tap
-from substitution_guard.groups.pointer.strokes import FEATURES, StrokeSampler
+from substitution_guard.groups.pointer.sampler import FEATURES, StrokeSampler
 from substitution_guard.platforms.android.access import dumps, replies
 from substitution_guard.platforms.android.access.dumps import Surface
 from substitution_guard.platforms.android.access.replies import Finger, NothingNow

@@ -7,8 +7,8 @@ import pytest
 from substitution_guard.classifiers.histogram import adapt, smooth
 from substitution_guard.groups.typing import prior as priors
 from substitution_guard.groups.typing import prior_building as building
-from substitution_guard.groups.typing.habits import MEMORY, REFIT_FULL_AFTER, Habits
-from substitution_guard.groups.typing.keys import KeyModel
+from substitution_guard.groups.typing.histograms import MEMORY, REFIT_FULL_AFTER, Histograms
+from substitution_guard.groups.typing.model import KeyModel
 from substitution_guard.groups.typing.population import TypingPopulation
 from substitution_guard.groups.typing.recordings import record
 from substitution_guard.groups.typing.timings import Vocabulary
@@ -209,9 +209,9 @@ def test_new_typing_takes_effect_at_once_or_in_a_full_model_by_batches(size, is_
 
 
 def test_the_usual_gaps_follow_what_is_learnt():
-    habits = Habits(priors.shipped_prior())
-    slots = np.arange(habits.counts.size).reshape(habits.counts.shape)[:, 0]
-    assert habits.usual_gap() is None
+    histograms = Histograms(priors.shipped_prior())
+    slots = np.arange(histograms.counts.size).reshape(histograms.counts.shape)[:, 0]
+    assert histograms.usual_gap() is None
     for gap, usual in ((3, 3), (7, 5)):
-        habits.learn(slots[:, gap][None])
-        assert habits.usual_gap() == usual
+        histograms.learn(slots[:, gap][None])
+        assert histograms.usual_gap() == usual

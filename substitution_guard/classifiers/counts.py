@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 
-class Tally:
+class FadingCounts:
     def __init__(self, capacity: int) -> None:
         self._capacity = capacity
         self._counts: dict[int, float] = {}

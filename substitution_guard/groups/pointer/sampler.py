@@ -105,7 +105,7 @@ class _Track:
 
 
 @dataclass(slots=True)
-class _Press:
+class _ButtonPress:
     t: float
     code: int
     # 2 for the second of a double click.
@@ -133,7 +133,7 @@ class StrokeSampler:
         self._spun = -math.inf
         self._clicks_in_row = 0
         self._track: _Track | None = None
-        self._press: _Press | None = None
+        self._press: _ButtonPress | None = None
         self._spin: _Spin | None = None
         # Devices that have lost part of a stroke. What is left of it is not measured.
         self._spoilt: set[str] = set()
@@ -194,7 +194,7 @@ class StrokeSampler:
         is_approach = self._track is not None and t - self._track.times[-1] < LONGEST_WAIT
         stroke = None if is_approach and self._press is None else self._finish()
         self._clicks_in_row = self._clicks_in_row + 1 if t - self._released < REPEAT_WITHIN else 1
-        self._press = _Press(t, code, self._clicks_in_row)
+        self._press = _ButtonPress(t, code, self._clicks_in_row)
         return stroke
 
     def _up(self, t: float, code: int) -> Stroke | None:
@@ -247,7 +247,7 @@ def _log_length(length: float) -> float:
     return math.log(length + 1)
 
 
-def _movement(track: _Track, press: _Press | None, released: float) -> dict[str, list[float]]:
+def _movement(track: _Track, press: _ButtonPress | None, released: float) -> dict[str, list[float]]:
     start, end = track.times[0], track.times[-1]
     if abs(track.places[-1]) < SHORTEST_PATH or end - start < 2 * FINE_STEP:
         return {}
@@ -265,7 +265,7 @@ def _movement(track: _Track, press: _Press | None, released: float) -> dict[str,
     return parts
 
 
-def _path(track: _Track, press: _Press | None) -> list[float]:
+def _path(track: _Track, press: _ButtonPress | None) -> list[float]:
     """The movement's outline, on a grid that any source can fill."""
     start, target = track.times[0], track.places[-1]
     # An infrequent source holds its last step back until the press, so only that time is sure.
@@ -345,7 +345,7 @@ def _turning(steps: Points, weights: Vector) -> float:
     return math.log(angles @ pairs / (pairs.sum() + 1) + 0.03)
 
 
-def _button(press: _Press, released: float, last_released: float) -> dict[str, list[float]]:
+def _button(press: _ButtonPress, released: float, last_released: float) -> dict[str, list[float]]:
     hold, shift = released - press.t, press.shift
     if abs(shift) >= SHORTEST_DRAG:
         return {

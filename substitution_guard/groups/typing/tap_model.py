@@ -39,7 +39,7 @@ SOFT_WANDER = 0.002
 SOFT_EXCESS = 1.5
 
 
-class _Tapper:
+class _TapHabits:
     def __init__(self, prior: TapPrior, stored: Arrays | None) -> None:
         self._prior = prior
         self._model, self._soft = Plda(prior.keys, MEMORY), Plda(prior.soft, MEMORY, SOFT_WANDER)
@@ -108,7 +108,7 @@ class TapModel(Model[Rhythm]):
             Population.load(keys, 2) if own else prior.keys,
             Population.load(soft, 2) if soft else prior.soft,
         )
-        self._tappers = Devices(partial(_Tapper, self._prior), ADOPT_AFTER, own or None)
+        self._tappers = Devices(partial(_TapHabits, self._prior), ADOPT_AFTER, own or None)
 
     def dump(self) -> Arrays:
         if not self._tappers.models:
@@ -147,32 +147,32 @@ class TapModel(Model[Rhythm]):
         return _TapWatch(self._tappers)
 
     def score(self, samples: Sequence[Rhythm]) -> Opinion | None:
-        tapper = self._tappers.judge_of(samples[0].device) or self._tappers.best()
+        habits = self._tappers.judge_of(samples[0].device) or self._tappers.best()
         pairs = np.concatenate([sample.pairs for sample in samples])
-        return None if tapper is None else tapper.judge(pairs, len(pairs), samples[0].device)
+        return None if habits is None else habits.judge(pairs, len(pairs), samples[0].device)
 
 
 class _TapWatch(Watch[Rhythm]):
-    def __init__(self, tappers: Devices[_Tapper]) -> None:
+    def __init__(self, tappers: Devices[_TapHabits]) -> None:
         self._tappers = tappers
         self._window: deque[Rhythm] = deque(maxlen=WINDOW)
 
     def judge(self, sample: Rhythm) -> Opinion | str:
-        tapper = self._tappers.judge_of(sample.device)
-        if tapper is None or tapper.progress < 1:
+        habits = self._tappers.judge_of(sample.device)
+        if habits is None or habits.progress < 1:
             return "learning"
         if self._window and self._window[-1].device != sample.device:
             self._window.clear()
         self._window.append(sample)
         pairs = np.concatenate([s.pairs for s in self._window])
-        return tapper.judge(pairs, len(sample.pairs), sample.device)
+        return habits.judge(pairs, len(sample.pairs), sample.device)
 
     def findings(self) -> dict[str, str]:
-        tapper = self._tappers.judge_of(self._window[-1].device) if self._window else None
-        if tapper is None:
+        habits = self._tappers.judge_of(self._window[-1].device) if self._window else None
+        if habits is None:
             return {}
         pairs = np.concatenate([s.pairs for s in self._window])
-        return dict.fromkeys(SOFT_WEIGHTS, tapper.finding(pairs))
+        return dict.fromkeys(SOFT_WEIGHTS, habits.finding(pairs))
 
     def restart(self) -> None:
         self._window.clear()

@@ -26,7 +26,7 @@ _STARTS_PLAYING = _Signs(game_keys=1.0, effective_keys=10, common_pairs=0.6)
 _STILL_PLAYING = _Signs(game_keys=0.8, effective_keys=12, common_pairs=0.8)
 
 
-class Activity:
+class GameDetector:
     """Holds fading totals only, never an order."""
 
     def __init__(self) -> None:

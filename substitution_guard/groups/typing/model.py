@@ -12,10 +12,10 @@ from ...events import Event, Key
 from ..base import Opinion, VectorModel
 from ..devices import Devices
 from . import generated
-from .kinds import Kind
+from .habits import KeyboardHabits
+from .kinds import TypingKind
 from .prior import TypingPrior, shipped_prior
 from .sampler import KEYS_PER_SAMPLE, Timings, TypingSampler
-from .typist import Typist
 from .vectors import TypingVectors
 from .watch import EVIDENCE_PER_KEY, KeyWatch, fused
 
@@ -35,7 +35,7 @@ class KeyModel(VectorModel[Timings]):
         self, secret: bytes, stored: Arrays | None = None, prior: TypingPrior | None = None
     ) -> None:
         self._prior = prior or shipped_prior()
-        self.keyboards = Devices(partial(Typist, self._prior), ADOPT_AFTER, stored)
+        self.keyboards = Devices(partial(KeyboardHabits, self._prior), ADOPT_AFTER, stored)
         self._vectors = TypingVectors(self._prior)
 
     def dump(self) -> Arrays:
@@ -59,7 +59,7 @@ class KeyModel(VectorModel[Timings]):
 
     def learn(self, sample: Timings) -> None:
         # Other kinds may have gone unjudged, so they do not show that the keyboard matches.
-        matched = len(sample.by_kind.get(Kind.WRITING, ()))
+        matched = len(sample.by_kind.get(TypingKind.WRITING, ()))
         self.keyboards.pupil_of(sample.device, matched).learn(sample)
 
     def pool(self, earlier: Timings, later: Timings) -> Timings | None:
@@ -84,8 +84,8 @@ class KeyModel(VectorModel[Timings]):
         if best is None or not samples:
             return None
         # Writing says most. Any other kind is judged only in its absence, and once it is known.
-        known = {Kind.WRITING} if best.keys else set()
-        kinds = {sample.kind for sample in samples} & {*known, *filter(best.knows, Kind)}
+        known = {TypingKind.WRITING} if best.keys else set()
+        kinds = {sample.kind for sample in samples} & {*known, *filter(best.knows, TypingKind)}
         if (kind := min(kinds, default=None)) is None:
             return None
         samples = [sample for sample in samples if sample.kind is kind]
@@ -93,7 +93,7 @@ class KeyModel(VectorModel[Timings]):
         owns = (self.keyboards.judge_of(sample.device) for sample in samples)
         judges = [own if own and own.progress >= min(1, best.progress) else None for own in owns]
         each = [
-            (judge if judge and judge.knows(kind) else best).habits[kind].summarise(sample.slots)
+            (judge if judge and judge.knows(kind) else best).by_kind[kind].summarise(sample.slots)
             for judge, sample in zip(judges, samples, strict=True)
         ]
         windows = -(-len(samples) * KEYS_PER_SAMPLE // LARGEST_BAG)

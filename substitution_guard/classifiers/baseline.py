@@ -1,7 +1,7 @@
 """Turns a window's likeness to the owner into a log ratio, by what is usual for that owner.
 
 Some people never change their routine and others do so daily, so no one threshold on likeness
-suits both. Short windows are less alike than long ones, so each length has its own yardstick.
+suits both. Short windows are less alike than long ones, so each length has its own baseline.
 """
 
 import math
@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from .tally import checked_counts
+from .counts import checked_counts
 
 # Added in quadrature to the measured spread: a steady past does not promise a steady future.
 LEAST_SPREAD = 0.12
@@ -22,7 +22,7 @@ PRIOR_WINDOWS = 8
 REMEMBERED_WINDOWS = 50
 
 
-class Yardstick:
+class Baseline:
     def __init__(self, lengths: Sequence[int], expected: float) -> None:
         """`expected` is the likeness, from 0 to 1, to assume until some has been measured."""
         self._lengths = list(lengths)

@@ -8,7 +8,7 @@ import pytest
 
 from substitution_guard.events import Button, Key, Move, Scroll
 from substitution_guard.groups.pointer.prior import stroke_table
-from substitution_guard.groups.pointer.strokes import FEATURES, PARTS, StrokeSampler
+from substitution_guard.groups.pointer.sampler import FEATURES, PARTS, StrokeSampler
 
 from ...generated.pointer import BTN_LEFT, Hand, disorder
 

@@ -21,11 +21,11 @@ Mapper = Callable[[Callable[[Any], Any], Sequence[Any]], Iterable[Any]]
 
 
 @dataclass(frozen=True)
-class Panel:
+class Fold:
     """People who are each other's impostors."""
 
     people: tuple[Person, ...]
-    # The sets that the prior was refitted from. They stand for it when panels are compared.
+    # The sets that the prior was refitted from. They stand for it when folds are compared.
     refitted_from: tuple[str, ...] = ()
     priors: Mapping[type, object] = field(default_factory=dict, compare=False)
 
@@ -34,16 +34,16 @@ class Panel:
 
 
 @lru_cache(maxsize=2048)
-def samples_of(panel: Panel, path: Path) -> Sampled:
-    """Samples depend on the prior but not on the owner, so one cutting serves a whole panel."""
-    return panel.new_owner().sample(read_trace(path))
+def samples_of(fold: Fold, path: Path) -> Sampled:
+    """Samples depend on the prior but not on the owner, so one cutting serves a whole fold."""
+    return fold.new_owner().sample(read_trace(path))
 
 
 @dataclass(frozen=True)
 class Case:
     """One person's turn as the owner."""
 
-    panel: Panel
+    fold: Fold
     index: int
     profile: Profile
     # Whose commands and places a chimeric owner borrows.
@@ -52,24 +52,24 @@ class Case:
 
     @property
     def person(self) -> Person:
-        return self.panel.people[self.index]
+        return self.fold.people[self.index]
 
     @property
     def others(self) -> tuple[Person, ...]:
-        return self.panel.people[self.index + 1 :] + self.panel.people[: self.index]
+        return self.fold.people[self.index + 1 :] + self.fold.people[: self.index]
 
     def owner(self, traces: Iterable[Iterable[Event]] | None = None) -> Owner:
         """Enrol a new owner on these traces, or else on the person's own."""
-        owner = self.panel.new_owner()
+        owner = self.fold.new_owner()
         owner.enroll(map(owner.sample, traces) if traces else self.sampled(self.person.enroll))
         owner.train(self.profile)
         return owner
 
     def sampled(self, paths: Iterable[Path]) -> list[Sampled]:
-        return [samples_of(self.panel, path) for path in paths]
+        return [samples_of(self.fold, path) for path in paths]
 
 
-class Panels:
+class Folds:
     """Splits a set that the shipped prior was built from, and refits without each part.
 
     Only the `people` named, one of `THIRDS`, are scored.
@@ -83,11 +83,11 @@ class Panels:
         self._measured: dict[tuple[Recipe, Person], Any] = {}
         self._refitted: dict[tuple[Recipe, tuple[tuple[Person, ...], ...]], object] = {}
 
-    def of(self, data: DataSet) -> list[Panel]:
+    def of(self, data: DataSet) -> list[Fold]:
         recipes = [r for r in data.group.load(data.group.recipes) if data.name in r.built_from]
         people = data.in_thirds(self._thirds)
         if not (self._refits and recipes):
-            return [Panel(people)]
+            return [Fold(people)]
         if recipes[
             0
         ].is_slow:  # So each refit leaves out a third of every set, and serves them all.
@@ -100,15 +100,15 @@ class Panels:
             left_out = list(map(set, parts))
         priors = {r.kind: self._refit(r, r.built_from, left_out) for r in recipes}
         return [
-            Panel(part, recipes[0].built_from, {kind: each[n] for kind, each in priors.items()})
+            Fold(part, recipes[0].built_from, {kind: each[n] for kind, each in priors.items()})
             for n, part in enumerate(parts)
         ]
 
-    def from_another_study(self, data: DataSet) -> list[Panel]:
+    def from_another_study(self, data: DataSet) -> list[Fold]:
         """Use a prior that knows nothing of the study that these people took part in."""
         recipe = data.group.load(data.group.recipes)[0]
         (prior,) = self._refit(recipe, [OTHER_STUDY], [set(data.people)])
-        return [Panel(data.in_thirds(self._thirds), (OTHER_STUDY,), {recipe.kind: prior})]
+        return [Fold(data.in_thirds(self._thirds), (OTHER_STUDY,), {recipe.kind: prior})]
 
     def _everyone_in(self, thirds: Collection[int]) -> set[Person]:
         return {person for data in self.sets for person in data.in_thirds(thirds)}
