@@ -1,7 +1,7 @@
 """Array types, and models at rest: flat mappings that `np.savez` stores without pickle."""
 
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, Protocol
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -26,6 +26,18 @@ def as_rows(samples: ArrayLike) -> Floats:
 def nest(part: str, arrays: Mapping[str, ArrayLike]) -> dict[str, NDArray[Any]]:
     """Name the arrays of one part of a model, so that parts can share a file."""
     return {f"{part}.{name}": np.asarray(array) for name, array in arrays.items()}
+
+
+class Storable(Protocol):
+    def dump(self) -> Arrays: ...
+
+
+def nest_each(parts: Mapping[str, Storable]) -> dict[str, NDArray[Any]]:
+    """Return every part's arrays, filed under its name."""
+    arrays: dict[str, NDArray[Any]] = {}
+    for name, part in parts.items():
+        arrays |= nest(name, part.dump())
+    return arrays
 
 
 def unnest(part: str, arrays: Arrays) -> dict[str, NDArray[Any]]:

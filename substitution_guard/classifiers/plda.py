@@ -5,7 +5,6 @@ varies. The owner is a mean along them. A window's mean is then either the owner
 that of someone else in the same setting (`q`).
 """
 
-from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from typing import Self
 
@@ -13,11 +12,6 @@ import numpy as np
 
 from .arrays import Arrays, Floats, checked
 
-DIRECTIONS = 14
-RAMPS_PER_FEATURE = 10
-MOST_RAMPS = 128
-RIDGE = 0.04
-SHRINKAGE = 0.3
 # The impostors' centre stays within this many between-person deviations of the owner. Without it,
 # in a setting unlike any in the population, everybody would look like the owner.
 FARTHEST_REFERENCE = 0.6
@@ -40,18 +34,6 @@ class Ramps:
     mixing: Floats
     bias: Floats
 
-    @classmethod
-    def spanning(cls, vectors: Floats) -> Self:
-        width = vectors.shape[1]
-        count = min(RAMPS_PER_FEATURE * width, MOST_RAMPS)
-        random = np.random.default_rng(0)
-        chosen = random.random((width, count)).argsort(axis=0) < random.integers(1, 3, count)
-        mixing = random.normal(size=(width, count)) * chosen
-        steepness = random.uniform(1.5, 4.5, count)
-        mixing *= steepness / np.linalg.norm(mixing, axis=0)
-        gain = 1 / (vectors.std(axis=0) + 0.05)
-        return cls(vectors.mean(axis=0), gain, mixing, steepness * random.normal(size=count))
-
     def expand(self, vectors: Floats) -> Floats:
         standard = ((vectors - self.centre) * self.gain).clip(-4, 4)
         return np.concatenate((np.tanh(standard @ self.mixing + self.bias), standard), axis=-1)
@@ -67,38 +49,6 @@ class Population:
     between: Floats
     # A row for each setting.
     centres: Floats
-
-    @classmethod
-    def fit(
-        cls, settings: Sequence[Sequence[Floats]], ridge: float = RIDGE, kept: int = DIRECTIONS
-    ) -> Self:
-        """Fit to each setting's people, each a table of complete vectors.
-
-        People are compared within a setting only, so what tells settings apart is not learnt.
-        """
-        ramps = Ramps.spanning(np.concatenate([person for people in settings for person in people]))
-        size = sum(ramps.mixing.shape)
-        within, between = ridge * np.eye(size), np.zeros((size, size))
-        centres = []
-        # A larger setting counts for more, but does not drown a smaller one.
-        shares = np.sqrt([len(people) for people in settings])
-        for people, share in zip(settings, shares / shares.sum(), strict=True):
-            means = []
-            for person in people:
-                expanded = ramps.expand(person)
-                means.append(expanded.mean(axis=0))
-                within += share / len(people) * np.cov(expanded.T)
-            between += share * np.cov(np.transpose(means))
-            centres.append(np.mean(means, axis=0))
-        variances, axes = np.linalg.eigh(within)
-        whitening = axes / np.sqrt(variances)
-        between = whitening.T @ between @ whitening
-        # A few dozen people cannot show every way to differ: allow some wherever one person varies.
-        spreads = np.sqrt(variances)
-        between += SHRINKAGE * (np.diag(spreads / spreads.sum()) * between.trace() - between)
-        differences, directions = np.linalg.eigh(between)
-        projection = whitening @ directions[:, -kept:]
-        return cls(ramps, projection, differences[-kept:].clip(0), centres @ projection)
 
     def embed(self, vectors: Floats) -> Floats:
         return self.ramps.expand(vectors) @ self.projection

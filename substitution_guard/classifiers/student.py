@@ -33,10 +33,6 @@ class StudentT:
     mean: Floats
     covariance: Floats
 
-    @classmethod
-    def fit(cls, vectors: Floats) -> Self:
-        return cls(vectors.mean(axis=0), np.cov(vectors.T))
-
     @cached_property
     def _axes(self) -> tuple[Floats, Floats]:
         variances, axes = np.linalg.eigh(self.covariance)

@@ -8,10 +8,11 @@ from typing import Any
 
 from ..engine.models import Owner, Sampled
 from ..events import Event
-from ..groups.recipe import Recipe
 from ..profile.models import Profile
 from ..storage.traces.reader import read_trace
 from .corpus import THIRDS, DataSet, Person
+from .training.catalogue import RECIPES
+from .training.recipe import Recipe
 
 SECRET = bytes(32)
 OTHER_STUDY = "typing-bbmas"
@@ -84,13 +85,11 @@ class Folds:
         self._refitted: dict[tuple[Recipe, tuple[tuple[Person, ...], ...]], object] = {}
 
     def of(self, data: DataSet) -> list[Fold]:
-        recipes = [r for r in data.group.load(data.group.recipes) if data.name in r.built_from]
+        recipes = [r for r in RECIPES.get(data.group.name, ()) if data.name in r.built_from]
         people = data.in_thirds(self._thirds)
         if not (self._refits and recipes):
             return [Fold(people)]
-        if recipes[
-            0
-        ].is_slow:  # So each refit leaves out a third of every set, and serves them all.
+        if recipes[0].is_slow:  # Each refit leaves out a third of every set, and serves them all.
             parts = [data.in_thirds([third]) for third in self._thirds]
             left_out = [self._everyone_in([third]) for third in self._thirds]
         elif data.is_labelled:  # Its impostors have no names, so any of its people may be one.
@@ -106,7 +105,7 @@ class Folds:
 
     def from_another_study(self, data: DataSet) -> list[Fold]:
         """Use a prior that knows nothing of the study that these people took part in."""
-        recipe = data.group.load(data.group.recipes)[0]
+        recipe = RECIPES[data.group.name][0]
         (prior,) = self._refit(recipe, [OTHER_STUDY], [set(data.people)])
         return [Fold(data.in_thirds(self._thirds), (OTHER_STUDY,), {recipe.kind: prior})]
 

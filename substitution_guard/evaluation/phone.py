@@ -13,7 +13,6 @@ from ..engine.models import Owner, Sampled
 from ..engine.tripwires.snatch import GRAVITY
 from ..engine.verification import Lapse
 from ..events import Event, Motion, Tap, Touch
-from ..groups.gait.prior import polled_slower
 from .corpus import DataSet, events_of
 from .cuts import key_windows, starting_at, time_slices
 from .folds import Case, Fold
@@ -21,6 +20,7 @@ from .replaying import alarm_times
 from .returns import AWAY_FOR, POINTS_FOR, STOPPED_WITHIN
 from .scoring import scores
 from .tallies import Figures, Tally, alarm_figures, pooled
+from .training.gait import polled_slower
 
 WINDOW_STROKES, ATTACK_STROKES = 10, 100
 ATTACKERS = 10

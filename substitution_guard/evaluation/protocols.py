@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 from ..events import Command, Event, Key, Location, Motion, Move, Tap, Touch
-from ..groups.recipe import TooFewPeople
 from ..profile.models import Profile
 from . import daily, guests, learning, phone, remappers, replaying, returns, scoring
 from .corpus import DataSet, Person
@@ -14,6 +13,7 @@ from .intervals import intervals
 from .replaying import ATTACK_KEYS
 from .states import STATES, TASKS
 from .tallies import Figures, Tally, alarm_figures, pooled, score_figures, speed_figures
+from .training.recipe import TooFewPeople
 
 # Its sittings are weeks apart, on one keyboard.
 TAKEOVER_SET = "typing-buffalo"

@@ -2,16 +2,15 @@
 
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, Generic, Protocol, Self, TypeVar
+from typing import Any, Generic, Self, TypeVar
 
 from ..classifiers.arrays import Arrays, Floats
 from ..events import Event
 from ..fusion.mp import modified_mp
 
 Sample = TypeVar("Sample")
-Sample_co = TypeVar("Sample_co", covariant=True)
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,14 +48,20 @@ class Opinion:
         return cls(modified_mp(list(members.values()), shares), members, evidence, weights)
 
 
-class Sampler(Protocol[Sample_co]):
+class Sampler(ABC, Generic[Sample]):
     """Cuts one stream of events into samples. Time may jump either way between events."""
 
-    def push(self, event: Event) -> Sample_co | None:
+    @abstractmethod
+    def push(self, event: Event) -> Sample | None:
         """Take the next event, and return the sample that it completes, if any."""
 
-    def flush(self) -> Sample_co | None:
-        """Return what is left when a trace ends."""
+    def flush(self) -> Sample | None:
+        """Return what is left when a trace ends, if that makes a sample."""
+        return None
+
+    def cut(self, trace: Iterable[Event]) -> list[Sample]:
+        """Return all the samples of a whole trace."""
+        return list(filter(None, [*map(self.push, trace), self.flush()]))
 
 
 class Watch(ABC, Generic[Sample]):

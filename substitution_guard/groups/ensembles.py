@@ -16,7 +16,7 @@ from ..classifiers.arrays import Arrays, Floats, nest, unnest
 from ..classifiers.calibration import logistic, logit
 from ..events import Event
 from ..fusion.rules import fuser
-from .base import Model, Opinion, Sample, VectorModel, Watch
+from .base import Model, Opinion, Sample, Sampler, VectorModel, Watch
 from .devices import UNNAMED, migrated
 from .reservoir import Reservoir
 
@@ -162,7 +162,7 @@ class Configurable(Model[Windowed[Sample]]):
         return ensemble if ensemble and (ensemble.members, ensemble.combiner) == wanted else None
 
 
-class _Sampler(Generic[Sample]):
+class _Sampler(Sampler[Windowed[Sample]]):
     def __init__(self, group: VectorModel[Sample], makes_vectors: bool) -> None:
         self._group, self._makes_vectors = group, makes_vectors
         self._inner = group.sampler()

@@ -4,9 +4,26 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from ..classifiers.arrays import Arrays
+from .apps.model import AppsModel
 from .base import Model, Opinion, VectorModel
 from .ensembles import Configurable
+from .gait.model import GaitModel
+from .mobility.model import MobilityModel
+from .pointer.model import PointerModel
 from .spec import GroupSpec
+from .touch.model import TouchModel
+from .typing.model import KeyModel
+from .typing.tap_model import TapModel
+
+# Apart from the catalogue, so that a command which only names the groups need not load them.
+MODELS: dict[str, Sequence[Any]] = {
+    "typing": (KeyModel, TapModel),
+    "pointer": (PointerModel,),
+    "touch": (TouchModel,),
+    "gait": (GaitModel,),
+    "apps": (AppsModel,),
+    "mobility": (MobilityModel,),
+}
 
 
 class Group:
@@ -18,7 +35,7 @@ class Group:
         self.spec = spec
         self.models: list[Model[Any]] = []
         self.configurable: Configurable[Any] | None = None
-        for build in spec.load(spec.models):
+        for build in MODELS[spec.name]:
             prior = priors.get(build.kinds[0])
             model = build(secret, stored) if prior is None else build(secret, stored, prior)
             if isinstance(model, VectorModel):

@@ -1,8 +1,6 @@
 """What a group says of itself. Reading it loads none of the group's code, and no numpy."""
 
 from dataclasses import dataclass
-from pkgutil import resolve_name
-from typing import Any
 
 from ..events import Event
 
@@ -18,9 +16,6 @@ class GroupSpec:
     kinds: tuple[type[Event], ...]
     # What it stores, as the owner is told.
     holds: str
-    # Each `Model`, and each `Recipe` for a prior, as "module:name" within the folder.
-    models: tuple[str, ...]
-    recipes: tuple[str, ...] = ()
     # What a prompt says "does not look like the owner's".
     subject: str = "This"
     # Whether a profile may choose its classifiers, which takes a `VectorModel`.
@@ -29,6 +24,3 @@ class GroupSpec:
     holds_places: bool = False
     # If set, its evidence is weak: its doubt stops here, and its word raises no alarm.
     most_doubt: float | None = None
-
-    def load(self, paths: tuple[str, ...]) -> list[Any]:
-        return [resolve_name(f"{__package__}.{self.name}.{path}") for path in paths]

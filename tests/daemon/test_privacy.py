@@ -17,7 +17,7 @@ from Xlib import X
 
 from substitution_guard.events import Cell, Key, Location, Wifi
 from substitution_guard.groups.context import hashed
-from substitution_guard.groups.typing.prior import shipped_prior
+from substitution_guard.groups.typing.prior import TypingPrior
 from substitution_guard.shipped import shipped
 from substitution_guard.storage.packing import unpack
 from substitution_guard.storage.store import Store
@@ -203,7 +203,7 @@ def test_the_store_is_the_same_whichever_rare_pairs_were_typed():
         return {name: array.tobytes() for name, array in arrays.items()}
 
     shuffled = PASSWORD[0] + PASSWORD[-2:0:-1] + PASSWORD[-1]
-    common = set(shipped_prior().vocabulary.pairs)
+    common = set(TypingPrior.shipped().vocabulary.pairs)
     for password in (PASSWORD, shuffled):
         assert common.isdisjoint(itertools.pairwise(CODES[letter] for letter in password))
     model = model_of(PASSWORD)

@@ -15,12 +15,11 @@ from substitution_guard.evaluation.protocols import PROTOCOLS
 from substitution_guard.evaluation.replaying import keys_until
 from substitution_guard.evaluation.states import TASKS
 from substitution_guard.evaluation.tallies import Tally, alarm_figures, equal_error, speed_figures
+from substitution_guard.evaluation.training.catalogue import RECIPES
+from substitution_guard.evaluation.training.recipe import TooFewPeople
+from substitution_guard.evaluation.training.typing import prior as typing_building
 from substitution_guard.events import Command, Key, Motion, Move, Tap, Touch, Wifi
-from substitution_guard.groups.pointer import prior as pointer_prior
-from substitution_guard.groups.recipe import TooFewPeople
-from substitution_guard.groups.typing import prior as typing_prior
-from substitution_guard.groups.typing import prior_building as typing_building
-from substitution_guard.groups.typing import tap_prior
+from substitution_guard.groups.pointer.prior import PointerPrior
 
 from ..generated.apps import DAY, MONDAY, Worker
 from ..generated.mobility import Resident
@@ -126,18 +125,17 @@ def test_bad_input_is_named(guard, corpus, tmp_path):
 def test_nobody_who_is_scored_is_in_the_prior(tmp_path, monkeypatch):
     for n in range(8):  # Each is known by how much they typed.
         typed = Typist(n, 0.08, 0.15).events(100 * (n + 1))
-        folder = tmp_path / typing_prior.BUILT_FROM[n // 6] / f"u{n}"
+        folder = tmp_path / typing_building.BUILT_FROM[n // 6] / f"u{n}"
         write_person(folder, enroll={"a": typed}, owner={"b": []})
     sets = find_sets(tmp_path)
     (scored,) = (data for data in sets if data.name != OTHER_STUDY)
     with pytest.raises(TooFewPeople):
         Folds(sets, map).of(scored)
 
-    def remember(vocabulary, studies):
+    def remember(studies):
         return {round(len(person.sittings) / 100) - 1 for study in studies for person in study}
 
-    monkeypatch.setattr(typing_building, "build_prior", remember)
-    monkeypatch.setattr(tap_prior, "FEWEST_PEOPLE", 2)
+    monkeypatch.setitem(RECIPES, "typing", [typing_building.RECIPE._replace(build=remember)])
 
     def split(people):
         folds = Folds(sets, map, people=people).of(scored)
@@ -152,7 +150,7 @@ def test_nobody_who_is_scored_is_in_the_prior(tmp_path, monkeypatch):
 
 def test_samples_are_cut_under_the_prior_of_their_panel(corpus):
     (data,) = find_sets(corpus / "pointer-x")
-    fewer_parts = {"path": pointer_prior.shipped_prior()["path"]}
+    fewer_parts = PointerPrior({"path": PointerPrior.shipped().parts["path"]})
 
     def width(fold):
         strokes = samples_of(fold, data.people[0].later[0]).samples["pointer"][0]

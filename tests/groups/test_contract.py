@@ -9,8 +9,10 @@ import pytest
 
 from substitution_guard.engine.engine import Engine
 from substitution_guard.engine.models import Owner
+from substitution_guard.evaluation.training.catalogue import RECIPES
 from substitution_guard.events import Activity, Ambient, Hands
 from substitution_guard.groups.catalogue import GROUPS
+from substitution_guard.groups.group import MODELS
 from substitution_guard.storage.model_check import check_models
 from substitution_guard.storage.packing import pack, unpack
 from substitution_guard.storage.paths import PACKAGE
@@ -27,7 +29,7 @@ def examples(name, device=""):
 
 def test_every_folder_is_listed_and_the_list_loads_no_numpy():
     folders = {path.parent.name for path in PACKAGE.glob("groups/*/__init__.py")}
-    assert folders == set(GROUPS)
+    assert folders == set(GROUPS) == set(MODELS)
     code = "import sys, substitution_guard.groups.catalogue; sys.exit('numpy' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
 
@@ -38,7 +40,7 @@ def test_its_spec_describes_its_models(name):
     assert [kind for model in group.models for kind in model.kinds] == list(spec.kinds)
     assert all(issubclass(kind, Hands | Activity | Ambient) for kind in spec.kinds)
     assert spec.has_members == (group.configurable is not None)
-    assert {r.kind for r in spec.load(spec.recipes)} <= {m.kinds[0] for m in group.models}
+    assert {r.kind for r in RECIPES.get(name, ())} <= {m.kinds[0] for m in group.models}
 
 
 @every_group
@@ -107,18 +109,19 @@ def mentions(path):
             yield from (parts[1] for parts in paths if parts[0] == "groups")
 
 
-def test_only_its_own_folder_and_the_list_name_a_group():
+def test_only_its_own_folder_and_the_lists_name_a_group():
     found = {
         (str(path.relative_to(PACKAGE)), name)
         for path in PACKAGE.rglob("*.py")
         for name in GROUPS.keys() & set(mentions(path))
-        if path.parent.name != name and path.name != "catalogue.py"
+        if name not in (path.parent.name, path.stem)
+        and path.name not in ("catalogue.py", "group.py")
     }
     assert found == {
         # Some protocols bear the same names as groups, and the demo's people are typists.
         *(("evaluation/protocols.py", name) for name in ("typing", "pointer", "mobility")),
         *(("evaluation/protocols.py", name) for name in ("touch", "gait")),
-        ("evaluation/phone.py", "gait"),
+        ("evaluation/training/taps.py", "typing"),
         ("evaluation/demo.py", "typing"),
         # An upgraded phone's pointer model hands over to touch.
         *(("platforms/android/collectors/touchscreen.py", name) for name in ("pointer", "touch")),

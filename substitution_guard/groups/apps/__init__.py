@@ -10,5 +10,4 @@ SPEC = GroupSpec(
     subject="The use of applications",
     holds="Counts by hash of a program's name, of a switch between two, and of the hour. "
     "A common name can be guessed from its hash. No titles or arguments.",
-    models=("model:AppsModel",),
 )

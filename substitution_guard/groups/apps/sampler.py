@@ -4,6 +4,7 @@ import math
 from dataclasses import dataclass, field
 
 from ...events import App, Command, Event
+from ..base import Sampler
 from ..context import hashed, is_placeholder, local_hour, paired
 
 SOURCES = ("app", "command")
@@ -26,7 +27,7 @@ class Use:
     dwell: int = field(repr=False)
 
 
-class UseSampler:
+class UseSampler(Sampler[Use]):
     def __init__(self) -> None:
         self._app = 0
         self._focused_at: float | None = None
@@ -37,9 +38,6 @@ class UseSampler:
             return self._focus(event)
         if type(event) is Command and not is_placeholder(event.name):
             return self._command_run(event)
-        return None
-
-    def flush(self) -> None:
         return None
 
     def _focus(self, event: App) -> Use | None:

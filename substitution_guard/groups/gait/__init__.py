@@ -10,8 +10,6 @@ SPEC = GroupSpec(
     rank=0,
     subject="The walk",
     holds="The mean rhythm and shape of your stride. No route, and no times.",
-    models=("model:GaitModel",),
-    recipes=("prior:RECIPE",),
     # Just enough to end being verified. It has been measured only in pockets, within one day.
     most_doubt=2.55,
 )

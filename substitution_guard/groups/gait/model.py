@@ -6,11 +6,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ...classifiers.arrays import Arrays, checked, nest, unnest
+from ...classifiers.arrays import Arrays, checked, nest
 from ...events import Event, Motion
 from ...fusion.mp import confidence
 from ..base import Model, Opinion, Watch
-from .prior import GaitPrior, shipped_prior
+from .prior import GaitPrior
 from .sampler import WIDTH, Strides, StrideSampler
 
 # In windows of walking, of which there is one every 2.5 seconds.
@@ -46,28 +46,20 @@ class GaitModel(Model[Strides]):
     def __init__(
         self, secret: bytes, stored: Arrays | None = None, prior: GaitPrior | None = None
     ) -> None:
-        """A stored model keeps the prior that it was learnt under: it means nothing in another."""
-        self._given, self._mean, self._seen = prior, np.zeros(WIDTH), 0.0
-        self._variance = 1.0
+        self._prior = GaitPrior.for_model(stored, prior)
+        self._mean, self._seen, self._variance = np.zeros(WIDTH), 0.0, 1.0
         if stored:
-            self._given = GaitPrior.load(unnest("prior", stored))
             self._mean, self._seen = checked(stored, "mean", WIDTH), float(checked(stored, "seen"))
             self._variance = float(checked(stored, "variance"))
             if self._seen <= 0 or self._variance < 0:
                 raise ValueError("a count or a variance is out of range")
 
-    @property
-    def _prior(self) -> GaitPrior:
-        """The shipped one is read at the first walk, which on a desktop never comes."""
-        return self._given or shipped_prior()
-
     def dump(self) -> Arrays:
         if not self._seen:
             return {}
         own = {"mean": self._mean, "seen": self._seen, "variance": self._variance}
-        return {name: np.array(value) for name, value in own.items()} | nest(
-            "prior", self._prior.dump()
-        )
+        arrays = {name: np.array(value) for name, value in own.items()}
+        return arrays | nest("prior", self._prior.dump())
 
     @property
     def progress(self) -> float:

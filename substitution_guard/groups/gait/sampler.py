@@ -7,6 +7,7 @@ import numpy as np
 
 from ...classifiers.arrays import Floats
 from ...events import Event, Motion
+from ..base import Sampler
 
 # In seconds. Windows overlap by half.
 WINDOW = 5.0
@@ -35,7 +36,7 @@ class Strides:
     vector: Floats = field(repr=False)
 
 
-class StrideSampler:
+class StrideSampler(Sampler[Strides]):
     """Gives a sample for each window of walking, and nothing for any other."""
 
     def __init__(self) -> None:
@@ -58,9 +59,6 @@ class StrideSampler:
         self._readings = readings[len(readings) // 2 :]
         vector = _measure(np.array(readings)) if len(readings) >= FEWEST_READINGS else None
         return None if vector is None else Strides(event.t, vector)
-
-    def flush(self) -> None:
-        """Less than a window shows too few strides."""
 
 
 def _measure(readings: Floats) -> Floats | None:

@@ -10,6 +10,5 @@ SPEC = GroupSpec(
     subject="This place, at this time,",
     holds="Hours spent, by keyed hash of a grid square, an access point or a cell. The key "
     "is stored beside them. No coordinates or network names.",
-    models=("model:MobilityModel",),
     holds_places=True,
 )

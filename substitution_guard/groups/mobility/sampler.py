@@ -4,6 +4,7 @@ import math
 from dataclasses import dataclass, field
 
 from ...events import SHORTEST_GAP, Cell, Event, Location, Wifi
+from ..base import Sampler
 from ..context import hashed, is_placeholder, local_hour
 
 # The keyed hashes by which a place is recognised: its access points, cells or grid squares.
@@ -39,7 +40,7 @@ class Sighting:
     origin: Marks = field(repr=False)
 
 
-class SightingSampler:
+class SightingSampler(Sampler[Sighting]):
     def __init__(self, secret: bytes) -> None:
         self._secret = secret
         self._latest: dict[str, Sighting] = {}
@@ -71,9 +72,6 @@ class SightingSampler:
             event.t, hour, source, min(gap, LONGEST_GAP), layers, resolution, origin
         )
         return self._latest[source]
-
-    def flush(self) -> None:
-        return None
 
 
 def _strongest(ids: tuple[str, ...]) -> list[str]:

@@ -10,7 +10,5 @@ SPEC = GroupSpec(
     subject="The pointer's movement",
     holds="Means and variances of the shapes of strokes, and shuffled summaries of 10 "
     "strokes each. No positions.",
-    models=("model:PointerModel",),
-    recipes=("prior:RECIPE",),
     has_members=True,
 )

@@ -1,17 +1,17 @@
 """The pointer group: a classifier for each part of a stroke, and a set of them for each device."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import partial
 
 import numpy as np
 
-from ...classifiers.arrays import Arrays, Floats, nest, unnest
+from ...classifiers.arrays import Arrays, Floats, nest, nest_each, unnest
 from ...classifiers.plda import Plda
 from ...events import Button, Event, Move, Scroll
 from ...fusion.mp import confidence, modified_mp
 from ..base import Opinion, VectorModel, Watch
 from ..devices import MOST_DEVICES, Devices
-from .prior import PointerPrior, dump_prior, load_prior, shipped_prior
+from .prior import PointerPrior
 from .sampler import COLUMNS, Stroke, StrokeSampler
 
 # In strokes.
@@ -53,24 +53,18 @@ FINDINGS = {
 }
 
 
-def _embedded(prior: PointerPrior, stroke: Stroke) -> Iterator[tuple[str, Floats]]:
-    missing = np.isnan(stroke.vector).tolist()
-    for part, population in prior.items():
-        columns = COLUMNS[part]
-        if not missing[columns[0]]:
-            yield part, population.embed(stroke.vector[columns])
-
-
 class _StrokeSums:
     """For each part, the sum and the number of some strokes."""
 
     def __init__(self, prior: PointerPrior) -> None:
         self._prior = prior
-        self.sums = {part: np.zeros_like(population.between) for part, population in prior.items()}
-        self.counts = dict.fromkeys(prior, 0.0)
+        self.sums = {
+            part: np.zeros_like(population.between) for part, population in prior.parts.items()
+        }
+        self.counts = dict.fromkeys(prior.parts, 0.0)
 
     def add(self, stroke: Stroke) -> None:
-        for part, point in _embedded(self._prior, stroke):
+        for part, point in self._prior.embed(stroke):
             self.sums[part] += point
             self.counts[part] += 1
 
@@ -85,7 +79,7 @@ class _PointerHabits:
 
     def __init__(self, prior: PointerPrior, stored: Arrays | None) -> None:
         self._prior = prior
-        self._members = {part: Plda(population, MEMORY) for part, population in prior.items()}
+        self._members = {part: Plda(population, MEMORY) for part, population in prior.parts.items()}
         self._strokes = 0
         if stored is not None:
             strokes = stored.get("strokes")
@@ -96,10 +90,7 @@ class _PointerHabits:
                 member.restore(unnest(part, stored))
 
     def dump(self) -> Arrays:
-        arrays = {"strokes": np.array(self._strokes)}
-        for part, member in self._members.items():
-            arrays |= nest(part, member.dump())
-        return arrays
+        return {"strokes": np.array(self._strokes), **nest_each(self._members)}
 
     @property
     def progress(self) -> float:
@@ -107,7 +98,7 @@ class _PointerHabits:
 
     def learn(self, stroke: Stroke) -> None:
         self._strokes += 1
-        for part, point in _embedded(self._prior, stroke):
+        for part, point in self._prior.embed(stroke):
             self._members[part].learn(point)
 
     def judge(self, window: _StrokeSums) -> Opinion | None:
@@ -176,14 +167,11 @@ class PointerModel(VectorModel[Stroke]):
     def __init__(
         self, secret: bytes, stored: Arrays | None = None, prior: PointerPrior | None = None
     ) -> None:
-        """A stored model keeps the prior that it was learnt under: it means nothing in another."""
-        if stored is not None:
-            prior = load_prior(unnest("prior", stored))
-        self._prior = shipped_prior() if prior is None else prior
+        self._prior = PointerPrior.for_model(stored, prior)
         self._hands = Devices(partial(_PointerHabits, self._prior), ADOPT_AFTER, stored)
 
     def dump(self) -> Arrays:
-        return {**self._hands.dump(), **nest("prior", dump_prior(self._prior))}
+        return {**self._hands.dump(), **nest("prior", self._prior.dump())}
 
     @property
     def progress(self) -> float:
@@ -213,8 +201,8 @@ class PointerModel(VectorModel[Stroke]):
 
     def vectorise(self, samples: Sequence[Stroke]) -> Floats:
         strokes = np.array([sample.vector for sample in samples])
-        vector = np.full((len(self._prior), VECTOR_DIRECTIONS), np.nan)
-        for row, (part, population) in zip(vector, self._prior.items(), strict=True):
+        vector = np.full((len(self._prior.parts), VECTOR_DIRECTIONS), np.nan)
+        for row, (part, population) in zip(vector, self._prior.parts.items(), strict=True):
             table = strokes[:, COLUMNS[part]]
             if len(shown := table[~np.isnan(table[:, 0])]):
                 row[:] = population.embed(shown).mean(axis=0)[-VECTOR_DIRECTIONS:]
@@ -223,7 +211,7 @@ class PointerModel(VectorModel[Stroke]):
     def strangers(self, count: int) -> Floats:
         random = np.random.default_rng(0)
         columns = []
-        for population in self._prior.values():
+        for population in self._prior.parts.values():
             centres = population.centres[np.arange(count) % len(population.centres)]
             people = random.normal(centres, np.sqrt(population.between + 1 / self.window))
             columns.append(people[:, -VECTOR_DIRECTIONS:])

@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...events import Button, Event, Loss, Move, Scroll
+from ..base import Sampler
 
 Vector = NDArray[np.float64]
 Points = NDArray[np.complex128]
@@ -123,7 +124,7 @@ class _Spin:
     steps: float = 0.0
 
 
-class StrokeSampler:
+class StrokeSampler(Sampler[Stroke]):
     """Cuts pointer events into strokes, in bounded memory."""
 
     def __init__(self) -> None:

@@ -10,6 +10,4 @@ SPEC = GroupSpec(
     subject="The swiping",
     holds="Means and covariances of the shapes of swipes, by direction. No positions, and no "
     "order of swipes.",
-    models=("model:TouchModel",),
-    recipes=("prior:RECIPE",),
 )

@@ -3,16 +3,17 @@
 import math
 from collections import deque
 from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 
-from ...classifiers.arrays import Arrays, Floats, nest, unnest
+from ...classifiers.arrays import Arrays, Floats, nest, nest_each, unnest
 from ...classifiers.student import AdaptedStudentT
 from ...events import Event, Touch
 from ...fusion.mp import confidence
 from ..base import Model, Opinion, Watch
 from ..devices import Devices
-from .prior import TouchPrior, shipped_prior
+from .prior import TouchPrior
 from .sampler import FEATURES, Swipe, SwipeSampler
 
 # In swipes.
@@ -63,8 +64,7 @@ class _SwipeHabits:
                 member.restore(unnest(direction, stored))
 
     def dump(self) -> Arrays:
-        parts = (nest(direction, member.dump()) for direction, member in self._members.items())
-        return {name: array for part in parts for name, array in part.items()}
+        return nest_each(self._members)
 
     @property
     def progress(self) -> float:
@@ -166,16 +166,8 @@ class TouchModel(Model[Swipe]):
     def __init__(
         self, secret: bytes, stored: Arrays | None = None, prior: TouchPrior | None = None
     ) -> None:
-        """A stored model keeps the prior that it was learnt under: it means nothing in another."""
-        self._given = TouchPrior.load(unnest("prior", stored)) if stored else prior
-        self._fingers = Devices(
-            lambda own: _SwipeHabits(self._prior, own), ADOPT_AFTER, stored or None
-        )
-
-    @property
-    def _prior(self) -> TouchPrior:
-        """The shipped one is read at the first swipe, which on a desktop never comes."""
-        return self._given or shipped_prior()
+        self._prior = TouchPrior.for_model(stored, prior)
+        self._fingers = Devices(partial(_SwipeHabits, self._prior), ADOPT_AFTER, stored or None)
 
     def dump(self) -> Arrays:
         if not self._fingers.models:

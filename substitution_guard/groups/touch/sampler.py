@@ -7,6 +7,7 @@ import numpy as np
 
 from ...classifiers.arrays import Floats
 from ...events import Event, Touch
+from ..base import Sampler
 
 DIRECTIONS = ("right", "down", "left", "up")
 FEATURES = (
@@ -46,7 +47,7 @@ class Swipe:
     vector: Floats = field(repr=False)
 
 
-class SwipeSampler:
+class SwipeSampler(Sampler[Swipe]):
     def __init__(self) -> None:
         self._device = ""
         self._lifted_at = self._landed_at = -math.inf
@@ -69,9 +70,6 @@ class SwipeSampler:
             elif event.dx or event.dy:
                 self._move(elapsed, complex(event.dx, event.dy))
         return None
-
-    def flush(self) -> None:
-        """A finger that is still down has not finished its swipe."""
 
     def _move(self, elapsed: float, step: complex) -> None:
         times, path = self._times, self._path

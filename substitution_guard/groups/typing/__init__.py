@@ -10,7 +10,5 @@ SPEC = GroupSpec(
     subject="The typing",
     holds="Histograms of key timings, by key and by a fixed list of common pairs; statistics "
     "of gaps between taps; shuffled summaries of 50 keys each. No text, and no order of keys.",
-    models=("model:KeyModel", "tap_model:TapModel"),
-    recipes=("prior_building:RECIPE", "tap_prior:RECIPE"),
     has_members=True,
 )

@@ -14,7 +14,7 @@ from ..devices import Devices
 from . import generated
 from .habits import KeyboardHabits
 from .kinds import TypingKind
-from .prior import TypingPrior, shipped_prior
+from .prior import TypingPrior
 from .sampler import KEYS_PER_SAMPLE, Timings, TypingSampler
 from .vectors import TypingVectors
 from .watch import EVIDENCE_PER_KEY, KeyWatch, fused
@@ -34,7 +34,7 @@ class KeyModel(VectorModel[Timings]):
     def __init__(
         self, secret: bytes, stored: Arrays | None = None, prior: TypingPrior | None = None
     ) -> None:
-        self._prior = prior or shipped_prior()
+        self._prior = prior or TypingPrior.shipped()
         self.keyboards = Devices(partial(KeyboardHabits, self._prior), ADOPT_AFTER, stored)
         self._vectors = TypingVectors(self._prior)
 

@@ -1,6 +1,5 @@
 """How people at large type, and how one person's keystrokes are described against that."""
 
-from collections.abc import Collection
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -72,13 +71,6 @@ class LookupTables(NamedTuple):
         """Return a row of numbers for each keystroke's row of slots."""
         times = self.slots.take(slots, axis=0).reshape(len(slots), -1) * STEP
         return np.concatenate((times, self.cells.take(slots[:, 0] // (BINS + 1), axis=0)), axis=1)
-
-
-def columns_about(features: Collection[str]) -> NDArray[np.bool_]:
-    """Mark the numbers in a description that tell of no other features than these."""
-    shown = np.array([feature in features for feature in FEATURES])
-    parts = (shown.repeat(len(TIME_ASPECTS)), shown.repeat(len(CELL_ASPECTS)), [True] * TRAITS)
-    return np.concatenate(parts)
 
 
 class TypingPopulation:

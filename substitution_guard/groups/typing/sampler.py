@@ -9,6 +9,7 @@ import numpy as np
 
 from ...classifiers.arrays import Indices
 from ...events import LOST_AFTER, Event, Key, Loss
+from ..base import Sampler
 from .games import GameDetector
 from .keyboard import LETTERS, SHIFTS, SHORTCUT_MODIFIERS, TEXT_KEYS
 from .kinds import KindFinder, TypingKind
@@ -75,7 +76,7 @@ class KeyPress:
     overlapped_by: "KeyPress | None" = None
 
 
-class TypingSampler:
+class TypingSampler(Sampler[Timings]):
     """Measures prose and code, and passes over shortcuts, navigation, games and injected keys."""
 
     def __init__(self, vocabulary: Vocabulary) -> None:

@@ -7,7 +7,7 @@ from functools import partial
 
 import numpy as np
 
-from ...classifiers.arrays import Arrays, Floats, nest, unnest
+from ...classifiers.arrays import Arrays, Floats, nest, nest_each, unnest
 from ...classifiers.plda import Plda, Population
 from ...events import Event, Tap
 from ...fusion.mp import confidence
@@ -15,7 +15,7 @@ from ..base import Model, Opinion, Watch
 from ..devices import Devices
 from . import generated
 from .findings import against_usual
-from .tap_prior import SOFT_FROM, TapPrior, shipped_prior
+from .tap_prior import SOFT_FROM, TapPrior
 from .tap_sampler import Rhythm, RhythmSampler, scrambled, seconds
 
 # In pairs of gaps, of which there is nearly one a tap.
@@ -102,7 +102,7 @@ class TapModel(Model[Rhythm]):
     ) -> None:
         """A stored model keeps the prior that it was learnt under: it means nothing in another."""
         own = unnest("taps", stored or {})
-        prior = prior or shipped_prior()
+        prior = prior or TapPrior.shipped()
         keys, soft = unnest("prior", own), unnest("soft_prior", own)
         self._prior = TapPrior(
             Population.load(keys, 2) if own else prior.keys,
@@ -113,9 +113,7 @@ class TapModel(Model[Rhythm]):
     def dump(self) -> Arrays:
         if not self._tappers.models:
             return {}
-        priors = nest("prior", self._prior.keys.dump()) | nest(
-            "soft_prior", self._prior.soft.dump()
-        )
+        priors = nest_each({"prior": self._prior.keys, "soft_prior": self._prior.soft})
         return nest("taps", {**self._tappers.dump(), **priors})
 
     @property

@@ -7,6 +7,7 @@ import numpy as np
 
 from ...classifiers.arrays import Floats
 from ...events import Event, Tap
+from ..base import Sampler
 from .sampler import INHUMAN_GAP
 
 PAIRS_PER_SAMPLE = 10
@@ -34,7 +35,7 @@ def scrambled(pairs: Floats) -> Floats:
     return pairs[np.argsort(pairs @ (9973.137, 7919.719) % 1)]
 
 
-class RhythmSampler:
+class RhythmSampler(Sampler[Rhythm]):
     def __init__(self) -> None:
         self._device = ""
         self._last_at = -math.inf

@@ -10,17 +10,12 @@ from itertools import product
 import numpy as np
 import pytest
 
+from substitution_guard.evaluation.training.pointer import BUILT_FROM, build_prior, stroke_table
+from substitution_guard.evaluation.training.recipe import TooFewPeople
 from substitution_guard.groups.pointer import model as pointer
 from substitution_guard.groups.pointer.model import ADOPT_AFTER, MATURE_AT, PointerModel
-from substitution_guard.groups.pointer.prior import (
-    BUILT_FROM,
-    build_prior,
-    load_prior,
-    shipped_prior,
-    stroke_table,
-)
+from substitution_guard.groups.pointer.prior import PointerPrior
 from substitution_guard.groups.pointer.sampler import PARTS, StrokeSampler
-from substitution_guard.groups.recipe import TooFewPeople
 
 from ...generated.pointer import Hand, disorder
 from ...support import ROOT, write_trace
@@ -31,8 +26,7 @@ ALARM = 4.85
 
 
 def sampled(events):
-    sampler = StrokeSampler()
-    return list(filter(None, [*map(sampler.push, events), sampler.flush()]))
+    return StrokeSampler().cut(events)
 
 
 @cache
@@ -185,8 +179,8 @@ def test_a_model_keeps_the_prior_it_was_learnt_under():
 
 def test_the_shipped_prior_is_small_pooled_and_whole():
     assert (ROOT / "substitution_guard/groups/pointer/prior.npz").stat().st_size < 300_000
-    assert set(shipped_prior()) == set(PARTS)
-    assert all(len(population.centres) <= 2 for population in shipped_prior().values())
+    assert set(PointerPrior.shipped().parts) == set(PARTS)
+    assert all(len(population.centres) <= 2 for population in PointerPrior.shipped().parts.values())
 
 
 def test_the_script_builds_a_prior_from_a_corpus(tmp_path):
@@ -197,7 +191,7 @@ def test_the_script_builds_a_prior_from_a_corpus(tmp_path):
     script = (sys.executable, "-m", "substitution_guard.evaluation.build_priors")
     subprocess.run([*script, tmp_path, "pointer", "--output", tmp_path], check=True)
     with np.load(tmp_path / "prior.npz") as arrays:
-        assert {"path", "detail", "click"} <= set(load_prior(arrays))
+        assert {"path", "detail", "click"} <= set(PointerPrior.load(arrays).parts)
 
 
 def test_it_does_not_load_scipy():

@@ -6,8 +6,8 @@ import tracemalloc
 import numpy as np
 import pytest
 
+from substitution_guard.evaluation.training.pointer import stroke_table
 from substitution_guard.events import Button, Key, Move, Scroll
-from substitution_guard.groups.pointer.prior import stroke_table
 from substitution_guard.groups.pointer.sampler import FEATURES, PARTS, StrokeSampler
 
 from ...generated.pointer import BTN_LEFT, Hand, disorder

@@ -6,10 +6,10 @@ import numpy as np
 import pytest
 
 from substitution_guard.evaluation import remappers
-from substitution_guard.groups.typing import equipment
+from substitution_guard.evaluation.training.typing import equipment
+from substitution_guard.evaluation.training.typing.recordings import record
 from substitution_guard.groups.typing.model import KeyModel
-from substitution_guard.groups.typing.prior import shipped_prior
-from substitution_guard.groups.typing.recordings import record
+from substitution_guard.groups.typing.prior import TypingPrior
 from substitution_guard.groups.typing.timings import BINS, FEATURES, HOLD, LEAD_HOLD, UNMEASURED
 
 from ...generated.typing import CODES, OWNER, STRANGER
@@ -59,7 +59,7 @@ def test_a_keyboard_that_hides_nearly_everything_verifies_nobody_in_twenty_keys(
 def test_taps_that_the_first_release_stored_as_holds_vouch_for_nobody():
     stored = taught(remappers.space_layer(OWNER.events(6000))).dump()
     del stored["0.misjudging"]
-    vocabulary, counts = shipped_prior().vocabulary, stored["0.counts"]
+    vocabulary, counts = TypingPrior.shipped().vocabulary, stored["0.counts"]
     for feature, keys in ((HOLD, vocabulary.second_keys), (LEAD_HOLD, vocabulary.first_keys)):
         cells = keys == vocabulary.key_cells[CODES[" "]]
         counts[feature, cells, 3] = counts[feature, cells, UNMEASURED]
@@ -71,15 +71,15 @@ def test_taps_that_the_first_release_stored_as_holds_vouch_for_nobody():
 
 
 @pytest.mark.parametrize("remap", [list, remappers.home_row_mods])
-def test_lessons_measure_keys_as_a_device_does(remap):
-    events, vocabulary = remap(STRANGER.events(500)), shipped_prior().vocabulary
+def test_training_measures_keys_as_a_device_does(remap):
+    events, vocabulary = remap(STRANGER.events(500)), TypingPrior.shipped().vocabulary
     live = np.concatenate([sample.slots for sample in samples(KeyModel(SECRET), events)])
-    recorded = record(vocabulary, [events]).strokes.slots(vocabulary)
+    recorded = record([events]).strokes.slots(vocabulary)
     assert sorted(live.tolist()) == sorted(recorded.tolist())
 
 
-def test_the_lessons_remapper_sends_a_key_when_it_is_let_go_and_keeps_the_next_waiting():
-    typed = equipment.Strokes(np.array([1, 2, 3]), np.full(3, 0.15), np.array([1, 0.2, 0.1]))
+def test_the_training_remapper_sends_a_key_when_it_is_let_go_and_keeps_the_next_waiting():
+    typed = equipment.KeySequence(np.array([1, 2, 3]), np.full(3, 0.15), np.array([1, 0.2, 0.1]))
     sent = equipment.tap_hold(np.array([2]), tap=0.01, wait=0.01, idle=0, strokes=typed)
     assert sent.gaps == pytest.approx([1, 0.35, 0.01])
     assert sent.holds == pytest.approx([0.15, 0.01, 0.09])

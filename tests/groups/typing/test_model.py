@@ -5,12 +5,12 @@ import numpy as np
 import pytest
 
 from substitution_guard.classifiers.histogram import adapt, smooth
-from substitution_guard.groups.typing import prior as priors
-from substitution_guard.groups.typing import prior_building as building
+from substitution_guard.evaluation.training.typing import prior as building
+from substitution_guard.evaluation.training.typing.recordings import record
 from substitution_guard.groups.typing.histograms import MEMORY, REFIT_FULL_AFTER, Histograms
 from substitution_guard.groups.typing.model import KeyModel
 from substitution_guard.groups.typing.population import TypingPopulation
-from substitution_guard.groups.typing.recordings import record
+from substitution_guard.groups.typing.prior import TypingPrior
 from substitution_guard.groups.typing.timings import Vocabulary
 from substitution_guard.storage.packing import pack, unpack
 
@@ -57,7 +57,7 @@ def test_a_model_survives_storage(group):
 
 
 def test_a_model_survives_a_prior_that_orders_its_pairs_differently(group):
-    prior = priors.shipped_prior()
+    prior = TypingPrior.shipped()
     pairs = prior.vocabulary.pairs
     population = TypingPopulation(
         Vocabulary(pairs[::-1]), prior.population.density, prior.population.usage
@@ -98,18 +98,17 @@ def test_old_typing_fades_so_the_model_follows_its_owner():
 def test_a_prior_can_be_built_from_other_people_and_saved(tmp_path):
     typists = [Typist(n, 0.06 + (n - 10) / 75, 0.12 + n % 4 / 30) for n in range(10, 16)]
     people = [[typist.events(800, sitting) for sitting in (0, 1)] for typist in typists]
-    vocabulary = building.commonest_pairs(people)
-    study = [record(vocabulary, person) for person in people]
-    building.build_prior(vocabulary, [study]).save(tmp_path / "prior.npz")
-    group = taught(OWNER.events(3000), prior=priors.load_prior(tmp_path / "prior.npz"))
+    study = [record(person) for person in people]
+    building.RECIPE.save(building.build_prior([study]), tmp_path / "prior.npz")
+    group = taught(OWNER.events(3000), prior=TypingPrior.load(np.load(tmp_path / "prior.npz")))
     assert score(group, OWNER.events(200, sitting=1)) > 0.8
     assert score(group, STRANGER.events(200)) < 0.2
     with pytest.raises(building.TooFewPeople):
-        building.build_prior(vocabulary, [[record(vocabulary, person[:1]) for person in people]])
+        building.build_prior([[record(person[:1]) for person in people]])
 
 
 def test_the_shipped_priors_are_small():
-    assert sum(path.stat().st_size for path in priors.SHIPPED.parent.glob("*.npz")) < 500_000
+    assert sum(path.stat().st_size for path in TypingPrior.FILE.parent.glob("*.npz")) < 500_000
 
 
 @pytest.mark.parametrize("spoil", [np.negative, lambda c: c * np.nan, lambda c: c[:4]])
@@ -209,7 +208,7 @@ def test_new_typing_takes_effect_at_once_or_in_a_full_model_by_batches(size, is_
 
 
 def test_the_usual_gaps_follow_what_is_learnt():
-    histograms = Histograms(priors.shipped_prior())
+    histograms = Histograms(TypingPrior.shipped())
     slots = np.arange(histograms.counts.size).reshape(histograms.counts.shape)[:, 0]
     assert histograms.usual_gap() is None
     for gap, usual in ((3, 3), (7, 5)):

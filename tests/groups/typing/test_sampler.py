@@ -11,7 +11,7 @@ import pytest
 from substitution_guard.events import Key
 from substitution_guard.groups.typing import sampler as features
 from substitution_guard.groups.typing.games import GameDetector
-from substitution_guard.groups.typing.prior import shipped_prior
+from substitution_guard.groups.typing.prior import TypingPrior
 from substitution_guard.groups.typing.timings import EDGES, FEATURES, UNMEASURED, Vocabulary
 
 from ...generated.typing import CODES, OWNER, injected
@@ -117,7 +117,7 @@ def test_what_is_not_writing_gives_no_sample(events):
 
 
 def test_prose_is_nearly_all_used_and_samples_keep_no_order():
-    found = samples(OWNER.events(2000), shipped_prior().vocabulary)
+    found = samples(OWNER.events(2000), TypingPrior.shipped().vocabulary)
     assert sum(sample.keys for sample in found) > 1900
     assert all((np.diff(sample.slots[:, 0]) >= 0).all() for sample in found)
 
@@ -127,7 +127,10 @@ def test_prose_is_nearly_all_used_and_samples_keep_no_order():
 )
 def test_games_that_stray_over_the_keyboard_give_next_to_nothing(keys):
     pressed = random.Random(1).choices([CODES[letter] for letter in keys], k=3000)
-    assert sum(sample.keys for sample in samples(taps(pressed), shipped_prior().vocabulary)) <= 30
+    assert (
+        sum(sample.keys for sample in samples(taps(pressed), TypingPrior.shipped().vocabulary))
+        <= 30
+    )
 
 
 def test_a_key_still_down_when_a_sample_ends_is_measured_in_the_next():
@@ -154,5 +157,5 @@ def test_keys_that_are_never_released_do_not_pile_up():
 
 def test_shell_commands_are_writing():
     text = "git status\nsudo apt install htop\nvim notes.txt\ndocker ps\nmake test\n" * 20
-    typed = samples(OWNER.events(1000, text=text), shipped_prior().vocabulary)
+    typed = samples(OWNER.events(1000, text=text), TypingPrior.shipped().vocabulary)
     assert sum(sample.keys for sample in typed) > 950

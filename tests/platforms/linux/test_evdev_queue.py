@@ -7,8 +7,8 @@ import pytest
 from substitution_guard.engine.engine import Engine
 from substitution_guard.engine.tripwires.injection import INJECTION
 from substitution_guard.events import Key, Loss, Move
-from substitution_guard.groups.pointer.strokes import StrokeSampler
-from substitution_guard.groups.typing.prior import shipped_prior
+from substitution_guard.groups.pointer.sampler import StrokeSampler
+from substitution_guard.groups.typing.prior import TypingPrior
 from substitution_guard.groups.typing.sampler import TypingSampler
 from substitution_guard.platforms.collector import POINTER_REST
 
@@ -131,7 +131,7 @@ def test_no_hold_is_measured_across_a_loss():
     *keys, release = OWNER.events(9, start=1)
 
     def timings(*ending):
-        sampler = TypingSampler(shipped_prior().vocabulary)
+        sampler = TypingSampler(TypingPrior.shipped().vocabulary)
         for event in (*keys, *ending):
             sampler.push(event)
         return sampler.flush().slots.tolist()

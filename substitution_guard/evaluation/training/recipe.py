@@ -4,9 +4,15 @@ from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from ..events import Event
+import numpy as np
+
+from ...events import Event
+from ...groups.prior import Prior
 
 Traces = Iterable[Iterable[Event]]
+
+# Pooled from fewer people than this, a prior would not hide each of them.
+FEWEST_PEOPLE = 3
 
 
 class TooFewPeople(ValueError):
@@ -18,11 +24,14 @@ class Recipe(NamedTuple):
     kind: type[Event]
     # The data sets that the shipped prior was built from.
     built_from: tuple[str, ...]
-    # The slow step, on one person. Its results, a list for each set, make a prior.
+    # Measures one person. Its results, a list for each set, are what `build` takes.
     measure: Callable[[Traces], Any]
-    build: Callable[[Sequence[Sequence[Any]]], Any]
-    # The shipped file, and what writes one like it from each set's people.
-    shipped: Path
-    ship: Callable[[Sequence[Sequence[Traces]], Path], None]
+    build: Callable[[Sequence[Sequence[Any]]], Prior]
+    # What the file's numbers are rounded to, if not left as the prior dumps them.
+    precision: type | None = None
     # Whether `build` takes minutes, so that an evaluation should share its refits between sets.
     is_slow: bool = False
+
+    def save(self, prior: Prior, path: Path) -> None:
+        arrays = {name: np.asarray(array, self.precision) for name, array in prior.dump().items()}
+        np.savez_compressed(path, allow_pickle=False, **arrays)

@@ -5,10 +5,10 @@ from typing import NamedTuple, Self
 import numpy as np
 from numpy.random import Generator
 
-from ...classifiers.arrays import Floats
-from .keyboard import TEXT_KEYS
-from .recordings import Strokes, before
-from .timings import PAUSE
+from ....classifiers.arrays import Floats
+from ....groups.typing.keyboard import TEXT_KEYS
+from ....groups.typing.timings import PAUSE
+from .recordings import KeySequence, before
 
 # Differences between days, as deviations of a logarithm: of the holds and the gaps overall, and of
 # each key's holds and each pair's gaps.
@@ -23,13 +23,15 @@ BLUR = 0.008
 _CODES, _PAIRS = max(TEXT_KEYS) + 1, 211
 
 
-def stretched(strokes: Strokes, log_holds: Floats | float, log_gaps: Floats | float) -> Strokes:
-    return Strokes(
+def stretched(
+    strokes: KeySequence, log_holds: Floats | float, log_gaps: Floats | float
+) -> KeySequence:
+    return KeySequence(
         strokes.codes, strokes.holds * np.exp(log_holds), strokes.gaps * np.exp(log_gaps)
     )
 
 
-class Bend(NamedTuple):
+class Stretch(NamedTuple):
     """Logarithms by which to stretch each key's holds and each pair's gaps."""
 
     holds: Floats
@@ -42,12 +44,12 @@ class Bend(NamedTuple):
         holds, gaps = random.normal(means, deviations, (_PAIRS, 2)).T
         return cls(holds, gaps)
 
-    def of(self, strokes: Strokes) -> Strokes:
+    def of(self, strokes: KeySequence) -> KeySequence:
         pairs = (before(strokes.codes) * _CODES + strokes.codes) % _PAIRS
         return stretched(strokes, self.holds[strokes.codes], self.gaps[pairs])
 
 
-def spread(strokes: Strokes, centres: Floats, widths: Floats) -> Strokes:
+def spread(strokes: KeySequence, centres: Floats, widths: Floats) -> KeySequence:
     """Widen the holds and the gaps about their `centres`. Both arguments are logarithms."""
     holds, gaps = (
         np.exp(centre) * (times / np.exp(centre)) ** power
@@ -55,14 +57,16 @@ def spread(strokes: Strokes, centres: Floats, widths: Floats) -> Strokes:
             (strokes.holds, strokes.gaps), centres, np.exp(widths), strict=True
         )
     )
-    return Strokes(strokes.codes, holds, np.where(strokes.gaps < PAUSE, gaps, strokes.gaps))
+    return KeySequence(strokes.codes, holds, np.where(strokes.gaps < PAUSE, gaps, strokes.gaps))
 
 
-def on_another_day(random: Generator, strokes: Strokes, how_far: float) -> Strokes:
-    return Bend.draw(random, random.normal(0, how_far * DAILY), how_far * DAILY_BY_KEY).of(strokes)
+def on_another_day(random: Generator, strokes: KeySequence, how_far: float) -> KeySequence:
+    return Stretch.draw(random, random.normal(0, how_far * DAILY), how_far * DAILY_BY_KEY).of(
+        strokes
+    )
 
 
-def at_another_tempo(random: Generator, strokes: Strokes) -> Strokes:
+def at_another_tempo(random: Generator, strokes: KeySequence) -> KeySequence:
     if random.random() < HESITANT:
         hesitates = random.random(strokes.gaps.shape) < random.uniform(0.1, 0.5)
         delays = hesitates * random.exponential(0.3, hesitates.shape)
@@ -71,7 +75,7 @@ def at_another_tempo(random: Generator, strokes: Strokes) -> Strokes:
     return stretched(strokes, tempo * random.uniform(0, HOLDS_FOLLOW), tempo)
 
 
-def at_another_task(random: Generator, strokes: Strokes) -> Strokes:
+def at_another_task(random: Generator, strokes: KeySequence) -> KeySequence:
     """The keys make no words, and something other than the fingers sets their pace."""
     favour = (
         random.exponential(1, _CODES)[strokes.codes] / np.bincount(strokes.codes)[strokes.codes]
@@ -81,6 +85,6 @@ def at_another_task(random: Generator, strokes: Strokes) -> Strokes:
     return picked._replace(gaps=random.lognormal(pace, spread, len(favour)))
 
 
-def blurred(random: Generator, strokes: Strokes) -> Strokes:
+def blurred(random: Generator, strokes: KeySequence) -> KeySequence:
     holds, gaps = random.uniform(-BLUR, BLUR, (2, *strokes.gaps.shape))
-    return Strokes(strokes.codes, strokes.holds + holds, np.abs(strokes.gaps + gaps))
+    return KeySequence(strokes.codes, strokes.holds + holds, np.abs(strokes.gaps + gaps))

@@ -11,22 +11,22 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...classifiers.arrays import Indices
-from ...classifiers.comparer import LARGEST_BAG, Singles
-from ...classifiers.comparer_fitting import Lesson
-from . import moods
+from ....classifiers.arrays import Indices
+from ....classifiers.comparer import LARGEST_BAG, Singles
+from ....groups.typing.keyboard import LETTERS
+from ....groups.typing.kinds import TypingKind
+from ....groups.typing.population import LookupTables, TypingPopulation
+from ....groups.typing.timings import PAUSE, Vocabulary
+from . import variation
 from .equipment import Equipment, any_layout, any_link, any_remapper
-from .keyboard import LETTERS
-from .kinds import TypingKind
-from .population import LookupTables, TypingPopulation
-from .pupils import MANY_DAYS, Pupil, draw_pupils
-from .recordings import Recording, Strokes
-from .timings import PAUSE, Vocabulary
+from .fitting import Batch
+from .recordings import KeySequence, Recording
+from .typists import MANY_DAYS, SimulatedTypist, draw_typists
 
 COHORT = 8
 RUNS_A_MODEL = 32
 COHORTS_AT_ONCE = 32
-RUNS_A_LESSON = 32
+RUNS_A_BATCH = 32
 STRANGERS_A_RUN = 2
 
 # A person counts this much more for having been recorded on several days, and on many.
@@ -54,7 +54,7 @@ class _Run(NamedTuple):
     on_other_keyboard: bool
 
 
-def can_teach(person: Recording) -> bool:
+def is_usable(person: Recording) -> bool:
     measured = np.bincount(person.sittings, person.strokes.holds < PAUSE)
     return bool((measured > 2 * LARGEST_BAG).sum() > 1)
 
@@ -64,7 +64,7 @@ def count(vocabulary: Vocabulary, slots: Indices) -> Singles:
     return counts.reshape(vocabulary.shape).astype(np.float32)
 
 
-class Lessons:
+class Batches:
     def __init__(
         self, population: TypingPopulation, studies: Sequence[Sequence[Recording]]
     ) -> None:
@@ -77,12 +77,12 @@ class Lessons:
         self._usual_letters = np.array(by_use[:12])
         self._runs = self._shuffled_runs()
 
-    def draw(self) -> Lesson:
-        runs = list(islice(self._runs, RUNS_A_LESSON))
+    def draw(self) -> Batch:
+        runs = list(islice(self._runs, RUNS_A_BATCH))
         described = [table.describe(run.slots) for run in runs for table in run.tables]
         is_owner = np.arange(len(described)) % (1 + STRANGERS_A_RUN) == 0
         changed = np.repeat([run.on_other_keyboard for run in runs], 1 + STRANGERS_A_RUN)
-        return Lesson(np.array(described), is_owner, changed)
+        return Batch(np.array(described), is_owner, changed)
 
     def _shuffled_runs(self) -> Iterator[_Run]:
         while True:
@@ -93,59 +93,59 @@ class Lessons:
         random, vocabulary = self._random, self._population.vocabulary
         study = self._studies[random.choice(len(self._studies), p=self._chances)]
         people = [study[number] for number in random.permutation(len(study))[:COHORT]]
-        pupils = draw_pupils(random, people, is_momentary := random.random() < MOMENTARY)
+        typists = draw_typists(random, people, is_momentary := random.random() < MOMENTARY)
         kind = TypingKind.COMMANDS if random.random() < HOLDS_ALONE else TypingKind.WRITING
         layout = any_layout(random, self._usual_letters) if random.random() < OTHER_LAYOUT else None
         usual = self._equipment() if random.random() < REMAPPED + LINKED else None
 
-        def measure(strokes: Strokes, equipment: Equipment | None) -> Indices:
+        def measure(strokes: KeySequence, equipment: Equipment | None) -> Indices:
             for change in filter(None, (layout, equipment)):
                 strokes = change(strokes)
             return strokes.slots(vocabulary, kind)
 
         share_before = random.uniform(0, 0.9) * (random.random() < EQUIPMENT_CAME)
 
-        def tabulate(pupil: Pupil) -> LookupTables:
-            typed = pupil.typed(random, pupil.enrolled)
+        def tabulate(typist: SimulatedTypist) -> LookupTables:
+            typed = typist.typed(random, typist.enrolled)
             came = int(share_before * len(typed.codes))
             parts = measure(typed.at(np.s_[:came]), None), measure(typed.at(np.s_[came:]), usual)
             return self._population.tabulate(count(vocabulary, np.concatenate(parts)))
 
-        tables = list(map(tabulate, pupils))
+        tables = list(map(tabulate, typists))
         for _ in range(RUNS_A_MODEL):
             equipment = usual
             if random.random() < (EQUIPMENT_GOES if usual else EQUIPMENT_COMES):
                 equipment = None if usual else self._equipment()
-            runs, changed = zip(*(self._run(p, is_momentary) for p in pupils), strict=True)
-            together = Strokes._make(map(np.array, zip(*runs, strict=True)))
-            others = random.integers(1, len(pupils), (len(pupils), STRANGERS_A_RUN))
+            runs, changed = zip(*(self._run(p, is_momentary) for p in typists), strict=True)
+            together = KeySequence._make(map(np.array, zip(*runs, strict=True)))
+            others = random.integers(1, len(typists), (len(typists), STRANGERS_A_RUN))
             for own, slots in enumerate(measure(together, equipment)):
-                judges = [tables[(own + step) % len(pupils)] for step in (0, *others[own])]
+                judges = [tables[(own + step) % len(typists)] for step in (0, *others[own])]
                 yield _Run(slots, judges, changed[own])
 
     def _equipment(self) -> Equipment:
         is_remapper = self._random.random() * (REMAPPED + LINKED) < REMAPPED
         return any_remapper(self._random) if is_remapper else any_link(self._random)
 
-    def _run(self, pupil: Pupil, is_momentary: bool) -> tuple[Strokes, bool]:
-        random, recording = self._random, pupil.recording
-        start = pupil.starts[random.integers(len(pupil.starts))]
-        strokes = pupil.typed(random, slice(start, start + LARGEST_BAG))
-        own, other = recording.keyboards[[pupil.enrolled.start, start]]
+    def _run(self, typist: SimulatedTypist, is_momentary: bool) -> tuple[KeySequence, bool]:
+        random, recording = self._random, typist.recording
+        start = typist.starts[random.integers(len(typist.starts))]
+        strokes = typist.typed(random, slice(start, start + LARGEST_BAG))
+        own, other = recording.keyboards[[typist.enrolled.start, start]]
         is_left = own != other and random.random() < LEFT_ON_OTHER_KEYBOARD
         if own != other and not is_left:
-            strokes = moods.stretched(
+            strokes = variation.stretched(
                 strokes, recording.log_holds[own] - recording.log_holds[other], 0
             )
         if not is_momentary:
             is_real_day = recording.spans_days and own == other
-            strokes = moods.on_another_day(
+            strokes = variation.on_another_day(
                 random, strokes, REAL_DAY if is_real_day else MADE_UP_DAY
             )
         if (luck := random.random()) < OTHER_TASK:
-            strokes = moods.at_another_task(random, strokes)
+            strokes = variation.at_another_task(random, strokes)
         elif luck < OTHER_TASK + OTHER_TEMPO:
-            strokes = moods.at_another_tempo(random, strokes)
+            strokes = variation.at_another_tempo(random, strokes)
         return strokes, bool(is_left)
 
 

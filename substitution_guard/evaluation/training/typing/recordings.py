@@ -5,12 +5,21 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ...classifiers.arrays import Floats, Indices
-from ...events import Key
+from ....classifiers.arrays import Floats, Indices
+from ....events import Key
+from ....groups.typing.kinds import TypingKind
+from ....groups.typing.prior import TypingPrior
+from ....groups.typing.sampler import KeyPress, TypingSampler
+from ....groups.typing.timings import (
+    LATE,
+    LEAD_LATE,
+    PACED,
+    PAUSE,
+    SHORTEST_HOLD,
+    UNKNOWN,
+    Vocabulary,
+)
 from ..recipe import Traces
-from .kinds import TypingKind
-from .sampler import KeyPress, TypingSampler
-from .timings import LATE, LEAD_LATE, PACED, PAUSE, SHORTEST_HOLD, UNKNOWN, Vocabulary
 
 FEWEST_REAL_KEYS = 16
 NIGHT = 6 * 3600.0
@@ -18,15 +27,15 @@ NIGHT = 6 * 3600.0
 BREAK = 5 * PAUSE
 
 
-class Strokes(NamedTuple):
+class KeySequence(NamedTuple):
     """The last axis is time. A hold that was not measured is NaN."""
 
     codes: Indices
     holds: Floats
     gaps: Floats
 
-    def at(self, places: Indices | slice) -> "Strokes":
-        return Strokes(self.codes[places], self.holds[places], self.gaps[places])
+    def at(self, places: Indices | slice) -> "KeySequence":
+        return KeySequence(self.codes[places], self.holds[places], self.gaps[places])
 
     def slots(self, vocabulary: Vocabulary, kind: TypingKind = TypingKind.WRITING) -> Indices:
         """Measure them all at once, as the sampler does one by one."""
@@ -49,7 +58,7 @@ class Strokes(NamedTuple):
 class Recording(NamedTuple):
     """One person's writing, with the number of each keystroke's sitting and keyboard."""
 
-    strokes: Strokes
+    strokes: KeySequence
     sittings: Indices
     keyboards: Indices
     spans_days: bool
@@ -63,8 +72,8 @@ class Recording(NamedTuple):
 
 
 class _Recorder(TypingSampler):
-    def __init__(self, vocabulary: Vocabulary) -> None:
-        super().__init__(vocabulary)
+    def __init__(self) -> None:
+        super().__init__(TypingPrior.shipped().vocabulary)
         self.rows: list[tuple[int, float, float, float]] = []
 
     def _measure(self, presses: list[KeyPress], kind: TypingKind) -> Indices:
@@ -73,12 +82,12 @@ class _Recorder(TypingSampler):
         return np.empty(0, np.intp)
 
 
-def record(vocabulary: Vocabulary, person: Traces) -> Recording:
+def record(person: Traces) -> Recording:
     """Each day is a sitting. If there was only one day, each trace is."""
     rows: list[tuple[float, ...]] = []
     devices: dict[str, int] = {}
     for number, trace in enumerate(person):
-        recorder = _Recorder(vocabulary)
+        recorder = _Recorder()
         for event in trace:
             if type(event) is Key and (sample := recorder.push(event)):
                 keyboard = devices.setdefault(sample.device, len(devices))
@@ -86,7 +95,7 @@ def record(vocabulary: Vocabulary, person: Traces) -> Recording:
                 recorder.rows.clear()
     codes, holds, gaps, times, traces, keyboards = np.reshape(rows, (-1, 6)).T
     days = (np.abs(np.diff(times, prepend=times[:1])) > NIGHT).cumsum()
-    strokes = Strokes(
+    strokes = KeySequence(
         codes.astype(np.intp), np.where(holds < UNKNOWN[0], holds, np.nan), np.minimum(gaps, BREAK)
     )
     spans_days = bool(days.any())

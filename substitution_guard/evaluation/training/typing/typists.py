@@ -1,4 +1,4 @@
-"""The people of a lesson: recorded typists, each reshaped a little to make somebody new.
+"""The people of a batch: recorded typists, each reshaped a little to make somebody new.
 
 There are so few real people that the comparer would otherwise learn them by heart.
 """
@@ -9,10 +9,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.random import Generator
 
-from ...classifiers.arrays import Floats, Indices
-from ...classifiers.comparer import LARGEST_BAG
-from . import moods
-from .recordings import Recording, Strokes, mean_log
+from ....classifiers.arrays import Floats, Indices
+from ....classifiers.comparer import LARGEST_BAG
+from . import variation as variation
+from .recordings import KeySequence, Recording, mean_log
 
 MODEL_KEYS = (700, 16_000)
 # A momentary model is of a few keys, and its runs come just after them: a state, in its sitting.
@@ -36,7 +36,7 @@ STEADY = 0.03
 TWO_WAYS, SECOND_WAY = 0.15, 0.3
 
 
-class Pupil(NamedTuple):
+class SimulatedTypist(NamedTuple):
     """Pairs of numbers are logarithms, for the holds and the gaps."""
 
     recording: Recording
@@ -45,39 +45,45 @@ class Pupil(NamedTuple):
     starts: Indices
     pace: Floats
     spread: Floats
-    bend: moods.Bend
+    stretch: variation.Stretch
     second_way: Floats
     second_share: float
 
-    def typed(self, random: Generator, span: slice) -> Strokes:
-        strokes = self.bend.of(
-            moods.spread(self.recording.strokes.at(span), self.pace, self.spread)
+    def typed(self, random: Generator, span: slice) -> KeySequence:
+        strokes = self.stretch.of(
+            variation.spread(self.recording.strokes.at(span), self.pace, self.spread)
         )
         parts = np.arange(len(strokes.codes)) // LARGEST_BAG
         is_second = (random.random(parts[-1] + 1) < self.second_share)[parts, None]
-        return moods.blurred(random, moods.stretched(strokes, *(is_second * self.second_way).T))
+        return variation.blurred(
+            random, variation.stretched(strokes, *(is_second * self.second_way).T)
+        )
 
 
-def draw_pupils(random: Generator, people: Sequence[Recording], is_momentary: bool) -> list[Pupil]:
+def draw_typists(
+    random: Generator, people: Sequence[Recording], is_momentary: bool
+) -> list[SimulatedTypist]:
     keys = int(np.exp(random.uniform(*np.log(MOMENTARY_KEYS if is_momentary else MODEL_KEYS))))
     spans = [(_moment if is_momentary else _sittings)(random, person, keys) for person in people]
     enrolled = (person.strokes.at(span) for person, (span, _) in zip(people, spans, strict=True))
     paces = np.array([(mean_log(typed.holds), mean_log(typed.gaps)) for typed in enrolled])
 
-    stretches = random.normal(0, PACE, paces.shape)
+    shifts = random.normal(0, PACE, paces.shape)
     if random.random() < LOOKALIKES:
-        stretches = stretches / 3 + (paces.mean(axis=0) - paces) * random.uniform(0.6, 1)
+        shifts = shifts / 3 + (paces.mean(axis=0) - paces) * random.uniform(0.6, 1)
     spreads = random.normal(0, SPREAD, paces.shape)
     by_key = BY_KEY * random.uniform(*(WITH_REAL_KEYS if people[0].names_keys else WITH_STAND_INS))
     if random.random() < STEADY:
         spreads, by_key = spreads + np.log(random.uniform(0.2, 0.7)), 2.5 * BY_KEY
     shared_by_key = BY_KEY * random.uniform(0, 3) * (random.random() < SHARED_HABITS)
-    shared = np.transpose(moods.Bend.draw(random, random.normal(0, PACE, 2), shared_by_key))
-    bends = [moods.Bend.draw(random, shared + stretch, by_key) for stretch in stretches]
+    shared = np.transpose(variation.Stretch.draw(random, random.normal(0, PACE, 2), shared_by_key))
+    stretches = [variation.Stretch.draw(random, shared + shift, by_key) for shift in shifts]
     seconds = random.normal(0, SECOND_WAY, paces.shape)
     shares = random.uniform(0.03, 0.4, len(people)) * (random.random(len(people)) < TWO_WAYS)
     return [
-        Pupil(person, *spans[n], paces[n], spreads[n], bends[n], seconds[n], shares[n])
+        SimulatedTypist(
+            person, *spans[n], paces[n], spreads[n], stretches[n], seconds[n], shares[n]
+        )
         for n, person in enumerate(people)
     ]
 

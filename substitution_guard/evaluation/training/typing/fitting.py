@@ -1,4 +1,4 @@
-"""Fits a `Comparer` by gradient descent. It runs when a prior is built, never on a device."""
+"""Fits a `Comparer` by gradient descent."""
 
 from collections.abc import Callable
 from typing import Any, NamedTuple
@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from .comparer import LARGEST_BAG, SMALLEST_BAG, Comparer, Singles, circumstances_of
+from ....classifiers.comparer import LARGEST_BAG, SMALLEST_BAG, Comparer, Singles, circumstances_of
 
 UNITS = 96
 UNITS_A_MEMBER = 48
@@ -17,7 +17,7 @@ WARM_UP = 50
 DECAY = 0.05
 
 
-class Lesson(NamedTuple):
+class Batch(NamedTuple):
     """Runs of `LARGEST_BAG` described observations, and what is true of each run."""
 
     described: Singles
@@ -25,7 +25,7 @@ class Lesson(NamedTuple):
     setting_changed: NDArray[np.bool_]
 
 
-def fit(draw: Callable[[], Lesson], sees: NDArray[np.bool_], steps: int) -> Comparer:
+def fit(draw: Callable[[], Batch], sees: NDArray[np.bool_], steps: int) -> Comparer:
     """`sees` has a row for each member and a column for each number that describes an observation.
 
     Only a member that sees them all is shown what the first layer makes of them.
@@ -61,14 +61,14 @@ def fit(draw: Callable[[], Lesson], sees: NDArray[np.bool_], steps: int) -> Comp
     return comparer
 
 
-def gradient(comparer: Comparer, lesson: Lesson) -> Comparer:
+def gradient(comparer: Comparer, batch: Batch) -> Comparer:
     """Return the slope of the logistic loss, in which owners and strangers weigh the same."""
-    runs, _, width = lesson.described.shape
-    described = lesson.described.reshape(-1, width)
+    runs, _, width = batch.described.shape
+    described = batch.described.reshape(-1, width)
     noticed = np.maximum(described @ comparer.each + comparer.each_bias, 0)
     parts = (part.reshape(-1, SMALLEST_BAG, part.shape[1]) for part in (described, noticed))
     smallest = np.concatenate([np.einsum("bon->bn", part) for part in parts], axis=1)
-    is_owner = lesson.is_owner
+    is_owner = batch.is_owner
     importance = np.where(is_owner, 1 / is_owner.sum(), 1 / (~is_owner).sum()).astype(np.float32)
 
     slopes = Comparer._make(map(np.zeros_like, comparer))
@@ -77,7 +77,7 @@ def gradient(comparer: Comparer, lesson: Lesson) -> Comparer:
         bags, joined = LARGEST_BAG // size, size // SMALLEST_BAG
         means = smallest.reshape(runs * bags, joined, -1).sum(axis=1) / size
         (_, same, gain), (_, changed, _) = (circumstances_of((size,), c) for c in (False, True))
-        circumstances = np.where(lesson.setting_changed.repeat(bags)[:, None], changed, same)
+        circumstances = np.where(batch.setting_changed.repeat(bags)[:, None], changed, same)
         hidden = np.maximum(means @ comparer.bag + circumstances @ comparer.circumstances, 0)
         u = (1 + np.tanh(hidden @ comparer.members * (gain / 2))) / 2
         errors = u - is_owner.repeat(bags)[:, None]

@@ -6,11 +6,11 @@ from functools import partial
 import numpy as np
 from numpy.random import Generator
 
-from ...classifiers.arrays import Floats, Indices
-from .keyboard import LETTERS, SHIFTS, SPACE, TEXT_KEYS
-from .recordings import Strokes, before
+from ....classifiers.arrays import Floats, Indices
+from ....groups.typing.keyboard import LETTERS, SHIFTS, SPACE, TEXT_KEYS
+from .recordings import KeySequence, before
 
-Equipment = Callable[[Strokes], Strokes]
+Equipment = Callable[[KeySequence], KeySequence]
 
 # Stands in for a hold that was not measured, while times are being moved.
 USUAL_HOLD = 0.1
@@ -48,7 +48,9 @@ def any_layout(random: Generator, usual: Indices) -> Equipment:
     return lambda strokes: strokes._replace(codes=places[strokes.codes])
 
 
-def tap_hold(dual: Indices, tap: float, wait: float, idle: float, strokes: Strokes) -> Strokes:
+def tap_hold(
+    dual: Indices, tap: float, wait: float, idle: float, strokes: KeySequence
+) -> KeySequence:
     """A dual-role key is sent when let go, held for `tap`. The keys behind it `wait` some more.
 
     A key has its second role only after an `idle` time.
@@ -61,12 +63,12 @@ def tap_hold(dual: Indices, tap: float, wait: float, idle: float, strokes: Strok
     return _retimed(strokes, sent, releases)
 
 
-def batched(grain: float, strokes: Strokes) -> Strokes:
+def batched(grain: float, strokes: KeySequence) -> KeySequence:
     presses, releases = (np.ceil(times / grain) * grain for times in _times(strokes))
     return _retimed(strokes, presses, releases)
 
 
-def delayed(random: Generator, mean: float, strokes: Strokes) -> Strokes:
+def delayed(random: Generator, mean: float, strokes: KeySequence) -> KeySequence:
     """Each event is late by its own amount, but none overtakes another."""
     times = np.concatenate(_times(strokes), axis=-1)
     order = times.argsort(axis=-1)
@@ -75,15 +77,15 @@ def delayed(random: Generator, mean: float, strokes: Strokes) -> Strokes:
     return _retimed(strokes, *np.split(times, 2, axis=-1))
 
 
-def debounced(lag: float, strokes: Strokes) -> Strokes:
+def debounced(lag: float, strokes: KeySequence) -> KeySequence:
     return strokes._replace(holds=strokes.holds + lag)
 
 
-def _times(strokes: Strokes) -> tuple[Floats, Floats]:
+def _times(strokes: KeySequence) -> tuple[Floats, Floats]:
     presses = strokes.gaps.cumsum(axis=-1)
     return presses, presses + np.nan_to_num(strokes.holds, nan=USUAL_HOLD)
 
 
-def _retimed(strokes: Strokes, presses: Floats, releases: Floats) -> Strokes:
+def _retimed(strokes: KeySequence, presses: Floats, releases: Floats) -> KeySequence:
     holds = np.where(np.isnan(strokes.holds), np.nan, releases - presses)
-    return Strokes(strokes.codes, holds, np.diff(presses, axis=-1, prepend=0))
+    return KeySequence(strokes.codes, holds, np.diff(presses, axis=-1, prepend=0))

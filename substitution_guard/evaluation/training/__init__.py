@@ -1,0 +1,1 @@
+"""Building the shipped priors from many people's traces. None of this runs in the guard."""

@@ -1,0 +1,1 @@
+"""Training the typing prior: its pooled densities and its comparer."""
