@@ -93,7 +93,7 @@ class Gnome(Compositor):
     desktop = "GNOME"
     _hands = None
 
-    def sensors(self, function):
+    def set_up(self, function):
         """Call a function of set-up in this session, and return what it says."""
         code = f"from {user.__name__} import *; print(*{function}() or [None])"
         command = (sys.executable, "-c", code)

@@ -1,14 +1,10 @@
 """What `setup`, `restart` and `uninstall` need of a way of installing the guard."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from typing import Protocol, runtime_checkable
 
-from ...errors import GuardError
 from ...storage.paths import Home
-from .changes import remove, remove_if_empty
-from .checks import daemon_status
-
-NOT_INSTALLED = "the service is not installed. Run:\n  guardctl setup"
+from .changes import remove
 
 # Asks for a new PIN, unless one is set or none is wanted.
 ChoosePin = Callable[[], str | None]
@@ -46,26 +42,8 @@ class HasShellHook(Protocol):
     def add_shell_hook(self) -> Iterable[str]: ...
 
 
-def check_none_by_hand(home: Home, service_runs: bool) -> None:
-    if not service_runs and daemon_status(home) is not None:
-        raise GuardError("a guard that was started by hand is running; stop it, and try again")
-
-
 def delete_data(home: Home) -> None:
     """With their copies, and whatever was set aside as damaged."""
     for path in (home.store, home.history):
         remove(*home.state.glob(f"{path.stem}.*"))
     remove(home.signpost)  # A crash leaves it.
-
-
-def keep_or_purge(home: Home, store: PinStore, purge: bool) -> Iterator[str]:
-    """Deal with the owner's own files, once their service has gone."""
-    if purge:
-        delete_data(home)
-        home.profile.unlink(missing_ok=True)
-        remove_if_empty(home.runtime, home.state, home.profile.parent)
-        yield "The models, the history, the PIN and the profile are deleted."
-    elif home.store.exists():
-        store.set_pin(None)
-        yield f"What was learnt stays in {home.state}. To delete it:"
-        yield "  guardctl uninstall --purge"

@@ -15,8 +15,9 @@ import pytest
 
 from substitution_guard.cli.first_run import walk_through
 from substitution_guard.errors import GuardError
+from substitution_guard.platforms.android import advice
 from substitution_guard.platforms.android.collectors import accelerometer
-from substitution_guard.platforms.android.setup import advice, bug_report, checks, walkthrough
+from substitution_guard.platforms.android.setup import bug_report, checks, walkthrough
 from substitution_guard.platforms.android.setup import installation as install
 from substitution_guard.platforms.host.checks import Check, daemon_status
 from substitution_guard.storage.paths import Home

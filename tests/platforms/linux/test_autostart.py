@@ -45,15 +45,16 @@ def test_it_is_set_up_restarted_and_removed_with_no_lock(guard, desktop, tmp_pat
     assert "keep-running.sh" in guard.ctl(*QUIETLY, stdin=PIN).stdout
     assert service_check(guard)["detail"] == "user mode without systemd, guarding"
 
-    first = autostart.running(guard.paths)
     for command in ("restart", "uninstall"):
         assert "a PIN is set" in guard.ctl(command, status=1).stderr
         elsewhere = Guard(guard.processes, tmp_path / "no PIN here")
         assert "--home" in elsewhere.ctl(command, status=1).stderr
     display = guard.processes.env.pop("DISPLAY")  # As on a text console.
-    guard.ctl("restart", stdin=PIN)
+    for command in (["restart"], QUIETLY):
+        before = autostart.running(guard.paths)
+        guard.ctl(*command, stdin=PIN)
+        assert autostart.running(guard.paths).guard != before.guard
     guard.processes.env["DISPLAY"] = display
-    assert autostart.running(guard.paths).guard != first.guard
     assert guard.status()["collectors"]["x11"]["available"]
 
     guard.ctl("uninstall", "--purge", stdin=PIN)

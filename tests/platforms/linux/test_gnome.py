@@ -3,7 +3,7 @@
 import json
 from pathlib import Path
 
-from substitution_guard.platforms.linux.desktops.gnome_extension import UUID
+from substitution_guard.platforms.linux.setup.gnome_extension import UUID
 
 from ...generated.typing import ANOTHER, STRANGER
 from ...rigs.focus import await_collector, is_exempt
@@ -26,7 +26,7 @@ new GLib.MainLoop(null, false).run();
 
 def test_focus_the_shells_own_prompt_and_the_lock(gnome, nodes, trained):
     guard, keyboard = trained, nodes.plug(0, KEYBOARD)
-    assert "next login" in gnome.sensors("add_sensor")
+    assert "next login" in gnome.set_up("add_extension")
     gnome.start()
     guard.set_pin()
     guard.set_profile(policy={"exempt_apps": ["game"]})
@@ -72,25 +72,25 @@ def test_focus_the_shells_own_prompt_and_the_lock(gnome, nodes, trained):
 def test_set_up_and_removal_leave_other_extensions_alone(gnome, processes):
     gnome.gsettings("set", *EXTENSIONS, "['other@example.org']")
     for _ in range(2):
-        gnome.sensors("add_sensor")
+        gnome.set_up("add_extension")
     assert gnome.gsettings("get", *EXTENSIONS) == f"['other@example.org', '{UUID}']"
-    assert "Removed" in gnome.sensors("drop_sensor")
+    assert "Removed" in gnome.set_up("remove_extras")
     assert gnome.gsettings("get", *EXTENSIONS) == "['other@example.org']"
-    assert gnome.sensors("drop_sensor") == "None"
+    assert gnome.set_up("remove_extras") == "None"
     processes.env["XDG_CURRENT_DESKTOP"] = "KDE"
-    assert gnome.sensors("add_sensor") == "None"
+    assert gnome.set_up("add_extension") == "None"
     assert not (processes.folder / FOLDER).exists()
 
 
 def test_set_up_installs_it_on_x11_too_for_its_icon(gnome, processes):
     processes.env |= {"XDG_SESSION_TYPE": "x11", "DISPLAY": str(processes.folder / "no-display")}
-    assert "next login" in gnome.sensors("add_sensor")
+    assert "next login" in gnome.set_up("add_extension")
     assert (processes.folder / FOLDER / "icons" / "guarding.svg").exists()
 
 
 def test_the_module_for_gnome_45_runs_under_a_stand_in_for_the_shell(gnome, guard, processes):
     put_on_path(processes, "gnome-shell", "echo GNOME Shell 47.2")
-    gnome.sensors("add_sensor")
+    gnome.set_up("add_extension")
     folder = processes.folder / FOLDER
     versions = json.loads((folder / "metadata.json").read_text())["shell-version"]
     assert {"45", "47", "48"} <= set(versions) and "44" not in versions

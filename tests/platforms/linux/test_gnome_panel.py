@@ -4,7 +4,7 @@ import re
 import subprocess
 import sys
 
-from substitution_guard.platforms.linux.desktops.gnome_extension import UUID
+from substitution_guard.platforms.linux.setup.gnome_extension import UUID
 
 from ...rigs.gnome_panel import Panel
 from ...rigs.guard import PIN
@@ -34,7 +34,7 @@ def test_one_icon_its_menu_and_the_focus(gnome, nodes, trained):
     nodes.plug(0, KEYBOARD)
     gnome.gsettings("set", "org.gnome.shell", "enabled-extensions", f"['{APPINDICATOR}']")
     gnome.gsettings("set", "org.gnome.shell.extensions.appindicator", "icon-opacity", "255")
-    gnome.sensors("add_sensor")
+    gnome.set_up("add_extension")
     gnome.start("--unsafe-mode")
     panel.await_icon("off")
     assert panel.labels()[:2] == ["Substitution Guard", "The guard is not running"]

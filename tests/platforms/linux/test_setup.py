@@ -3,16 +3,21 @@
 import grp
 import subprocess
 from pathlib import Path
+from unittest.mock import Mock
 
 import pytest
 
 from substitution_guard.platforms.host.changes import Changes
-from substitution_guard.platforms.linux.setup import shared
+from substitution_guard.platforms.linux.lifecycle.units import AGENT_UNIT, SPARE_AGENT_UNIT
+from substitution_guard.platforms.linux.setup import as_owner, shared
 from substitution_guard.platforms.linux.setup.copy import fault_of
+from substitution_guard.platforms.linux.setup.user import UserInstallation
 from substitution_guard.storage.store import Store
 
 from ...generated.person import store_whole_owner
+from ...rigs.desktop import adopt_environment
 from ...rigs.guard import PIN, Guard
+from ...rigs.lockers import put_on_path
 from ...rigs.terminal import Terminal
 from ...rigs.user_manager import UNIT, UserManager
 
@@ -127,6 +132,32 @@ def test_at_a_terminal_it_asks_first_and_advises_a_desktop_that_starts_no_units(
     verify = ("systemd-analyze", "--user", "verify", "--recursive-errors=no", manager.units / UNIT)
     done = subprocess.run(verify, env=processes.env, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
+
+
+@pytest.mark.parametrize(
+    ("runs", "steps"),
+    [
+        (False, ["choose", "approve_stop", "install", "set_pin"]),
+        (True, ["approve_stop", "install", "choose", "set_pin"]),
+    ],
+)
+def test_a_running_guard_is_asked_only_to_approve_its_stop(monkeypatch, runs, steps):
+    """It may be of another version, which serves nothing else."""
+    calls = Mock()
+    monkeypatch.setattr(UserInstallation, "_service_runs", lambda _: runs)
+    monkeypatch.setattr(UserInstallation, "_install", calls.install)
+    UserInstallation(home=None).install(calls, calls.choose)
+    assert [name for name, *_ in calls.mock_calls] == steps
+
+
+def test_an_upgrade_restarts_the_agents_that_run_and_starts_no_other(processes, monkeypatch):
+    asked = processes.folder / "asked"
+    state = f'case "$*" in *show*{SPARE_AGENT_UNIT}) echo inactive;; *show*) echo active;; esac'
+    put_on_path(processes, "systemctl", f'echo "$*" >>{asked}; {state}')
+    adopt_environment(processes, monkeypatch)
+    as_owner.restart_running_agents()
+    restarts = [line for line in asked.read_text().splitlines() if "restart" in line]
+    assert restarts == [f"--user restart {AGENT_UNIT}"]
 
 
 def test_changes_are_all_taken_back_after_a_failure(tmp_path):

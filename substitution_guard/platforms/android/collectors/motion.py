@@ -8,7 +8,7 @@ from ....errors import Unavailable
 from ....events import Motion
 from ...collector import Collector
 from ...host.clock import steady_time
-from ..setup import advice
+from .. import advice
 from .accelerometer import Listener
 from .allowance import Allowance
 from .context import PhoneContext

@@ -11,10 +11,10 @@ from ....errors import Unavailable
 from ....events import App
 from ...collector import Collector
 from ...host.tasks import first_of
+from .. import advice
 from ..access import dumps
 from ..access.levels import Level
 from ..access.routes import Console
-from ..setup import advice
 from .context import PhoneContext
 
 # An app may be started through another, which is in front for some milliseconds.

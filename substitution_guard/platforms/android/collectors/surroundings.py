@@ -9,8 +9,8 @@ from ....errors import Unavailable
 from ....events import Cell, Event, Location, Wifi
 from ...collector import Collector
 from ...host.clock import steady_time
+from .. import advice
 from ..access.api import GaveWay
-from ..setup import advice
 from .context import PhoneContext
 
 EVERY = 600.0

@@ -9,11 +9,11 @@ from ....events import Button, Event, Move, Tap, Touch
 from ...collector import Collector
 from ...host.clock import steady_time
 from ...host.tasks import first_of
+from .. import advice
 from ..access import dumps
 from ..access.dumps import Surface
 from ..access.levels import Level
 from ..access.routes import Console, Route
-from ..setup import advice
 from ..shell.shells import monotonic_epoch
 from . import touches
 from .context import PhoneContext

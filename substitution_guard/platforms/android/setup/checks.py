@@ -9,6 +9,7 @@ from ....control.client import request
 from ....errors import GuardError, Unavailable
 from ....storage.paths import Home
 from ...host.checks import Check, Status
+from .. import advice
 from ..access import dumps, levels
 from ..access.api import Api
 from ..access.levels import Level, Means
@@ -20,7 +21,6 @@ from ..phone import read_screen
 from ..responses.lock import Locking
 from ..shell.block import Block
 from ..shell.wrapper import INSIDE
-from . import advice
 from . import installation as install
 
 # For all the questions together, however many of them hang.

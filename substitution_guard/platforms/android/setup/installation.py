@@ -4,26 +4,17 @@ import os
 import re
 import shlex
 import sys
-import time
-from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from ....errors import GuardError
 from ....shipped import shipped
 from ....storage.paths import APPLICATION, Home
+from ...home_installation import HomeInstallation, wait_until, xdg_variables
 from ...host.changes import Changes, remove, remove_if_empty
 from ...host.checks import daemon_status
-from ...host.installation import (
-    NOT_INSTALLED,
-    ChoosePin,
-    PinStore,
-    check_none_by_hand,
-    keep_or_purge,
-)
 from ...host.programs import ask
-from .. import prefix
+from .. import advice, prefix
 from ..shell.block import Block
-from . import advice
 
 # runsvdir looks for new services every five seconds.
 NOTICED_WITHIN = 7.0
@@ -70,27 +61,26 @@ def has_failed() -> bool:
     return _failure_mark().exists()
 
 
-class TermuxInstallation:
+class TermuxInstallation(HomeInstallation):
     collected = COLLECTED
-
-    def __init__(self, home: Home) -> None:
-        self.home = home
 
     def check_can_install(self) -> None:
         if not _logger().exists():
             raise GuardError(
                 "termux-services is not installed. Run:\n  pkg install termux-services"
             )
-        check_none_by_hand(self.home, is_running())
+        super().check_can_install()
 
-    def install(self, store: PinStore, choose_pin: ChoosePin) -> list[str]:
-        pin = choose_pin()
-        store.approve_stop()
-        if pin is not None:  # First, since runit may start the guard at any time after.
-            store.set_pin(pin)
+    def _is_installed(self) -> bool:
+        return service_folder().exists()
+
+    def _service_runs(self) -> bool:
+        return is_running()
+
+    def _install(self) -> list[str]:
         _write_files(self.home)
         said = [f"Wrote the service {service_folder()}, and {boot_script()}."]
-        if _comes_true(lambda: bool(_sv("status")), NOTICED_WITHIN):
+        if wait_until(lambda: bool(_sv("status")), NOTICED_WITHIN):
             _start_afresh(self.home)
             said.append("The service has started.")
         else:
@@ -98,19 +88,12 @@ class TermuxInstallation:
         topics = (shell_advice(), advice.BOOT, advice.PERMISSIONS, advice.BATTERY, advice.PHANTOMS)
         return [*said, *(line for topic in topics for line in ("", *topic.split("\n"))), ""]
 
-    def restart(self, store: PinStore) -> list[str]:
-        store.approve_stop()
-        if not service_folder().exists():
-            raise GuardError(NOT_INSTALLED)
+    def _restart(self) -> None:
         if not _sv("status"):
             raise GuardError(NO_SUPERVISOR)
-        check_none_by_hand(self.home, is_running())
         _start_afresh(self.home)
-        return []
 
-    def uninstall(self, store: PinStore, purge: bool) -> Iterator[str]:
-        check_none_by_hand(self.home, is_running())
-        store.approve_stop()
+    def _remove(self) -> list[str]:
         if (service := service_folder()).exists():
             _sv("force-stop")
             # Out of runsvdir's sight first, or it would supervise the folder again.
@@ -118,7 +101,7 @@ class TermuxInstallation:
             remove(hidden)
             service.rename(hidden)
             ask("sv", "exit", str(hidden))
-            _comes_true(lambda: ask("sv", "status", str(hidden)) is None, OBEYS_WITHIN)
+            wait_until(lambda: ask("sv", "status", str(hidden)) is None, OBEYS_WITHIN)
             remove(hidden, log_file().parent)
             said = ["Stopped and removed the service, its log and its scripts."]
             said.append("The line for guard-shell.sh in ~/.bashrc now does nothing, and can go.")
@@ -127,8 +110,7 @@ class TermuxInstallation:
         remove(boot_script(), _scripts())
         remove_if_empty(boot_script().parent)
         Block(self.home).keep(False)
-        yield from said
-        yield from keep_or_purge(self.home, store, purge)
+        return said
 
 
 def _write_files(home: Home) -> None:
@@ -154,11 +136,10 @@ def _write_files(home: Home) -> None:
 
 
 def _blanks(home: Home) -> dict[str, str]:
-    # The service and the start-up script both run before ~/.bashrc could set these.
-    places = {name: os.environ.get(name) for name in ("XDG_CONFIG_HOME", "XDG_STATE_HOME")}
+    places = xdg_variables()
     if home != Home.of_user():
         places["GUARDCTL_HOME"] = str(home.profile.parent.absolute())
-    exports = (f"export {name}={shlex.quote(place)}" for name, place in places.items() if place)
+    exports = (f"export {name}={shlex.quote(place)}" for name, place in places.items())
     return {
         "SHELL": str(prefix() / "bin/sh"),
         "PREFIX": shlex.quote(str(prefix())),
@@ -178,7 +159,7 @@ def _start_afresh(home: Home) -> None:
 
     _sv("force-stop")
     remove(_failure_mark())
-    _comes_true(has_tried, ANSWERS_WITHIN)
+    wait_until(has_tried, ANSWERS_WITHIN)
     if daemon_status(home) is None:
         raise GuardError(f"the service is installed, but does not start. See {log_file()}")
 
@@ -204,10 +185,3 @@ def _failure_mark() -> Path:
 def _sv(action: str) -> str:
     """Return what runit says, or "" if it failed."""
     return ask("sv", "-w", str(OBEYS_WITHIN), action, str(service_folder())) or ""
-
-
-def _comes_true(condition: Callable[[], bool], seconds: float) -> bool:
-    deadline = time.monotonic() + seconds
-    while not (is_true := condition()) and time.monotonic() < deadline:
-        time.sleep(0.1)
-    return is_true

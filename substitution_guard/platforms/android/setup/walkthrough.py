@@ -12,6 +12,7 @@ from ....storage.pin import hash_pin, pin_matches
 from ...host.checks import Check, daemon_status
 from ...host.tasks import abandon
 from ...prompt import TITLE
+from .. import advice
 from ..access import dumps
 from ..access.api import Api
 from ..access.levels import Level
@@ -19,7 +20,7 @@ from ..access.replies import Finger
 from ..access.routes import Console, Route, Routes
 from ..collectors import touches
 from ..responses.challenge import ask_entry, ask_finger
-from . import advice, checks
+from . import checks
 
 # Android takes an app for idle, and may withhold its sensors, a minute after it leaves the front.
 AWAY_FOR = 70.0

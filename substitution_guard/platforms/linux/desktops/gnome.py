@@ -5,7 +5,6 @@ from dbus_fast import BusType
 from ...focus import Focus
 from ..connections.bus import Bus, is_owner_change
 from ..connections.bus_collector import BusCollector
-from . import gnome_extension
 from .spec import DesktopSpec
 
 _PATH = "/org/substitution_guard/Focus"
@@ -38,7 +37,6 @@ GNOME = DesktopSpec(
     "GNOME",
     look_alikes=("budgie", "gnome-flashback"),
     focus=GnomeFocus,
-    extension=gnome_extension,
     screensaver=("org.gnome.ScreenSaver", "/org/gnome/ScreenSaver"),
     pinentries=("pinentry-gnome3",),  # The shell draws it, and holds the keyboard for it.
     draws_prompt=True,

@@ -3,20 +3,11 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Protocol
 
 from ...collector import Collector, Context
 from ...focus import Focus
 from ..locking.leniency import Leniency
 from .toplevel_focus import ToplevelFocus
-
-
-class Extension(Protocol):
-    """A module that puts our code into a desktop. Each returns a sentence for the user, if any."""
-
-    def install(self) -> str | None: ...
-
-    def remove(self) -> str | None: ...
 
 
 @dataclass(frozen=True)
@@ -27,7 +18,6 @@ class DesktopSpec:
     # Finds its socket, which tells the desktop where that variable does not.
     socket: Callable[[], Path | None] | None = None
     focus: Callable[[Context], Focus] = ToplevelFocus
-    extension: Extension | None = None
     # The bus name and the path of its own lock screen.
     screensaver: tuple[str, str] | None = None
     # Sees its locks, where they set no LockedHint.

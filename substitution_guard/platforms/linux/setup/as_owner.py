@@ -16,9 +16,10 @@ from typing import Any
 
 from ....control.client import request
 from ....errors import GuardError, NotRunning
+from ....storage.checkpoint import ROOTS_APPROVAL
 from ....storage.paths import Home
+from ...home_installation import guard_listens
 from ...host.changes import remove_if_empty
-from ...host.checks import daemon_status
 from ...host.installation import delete_data
 from ...host.programs import ask
 from ..desktops.catalogue import SESSION_VARIABLES
@@ -69,6 +70,23 @@ def as_owner(owner: pwd.struct_passwd, python: Path, step: Callable[[], object])
     return json.loads(done.stdout.splitlines()[-1])
 
 
+def in_every_session(python: Path, step: Callable[[], None]) -> Iterator[str]:
+    """Run a step as each user who is logged in, and yield what went wrong.
+
+    Meanwhile a guard or an agent may stop without locking the screen.
+    """
+    for manager in Path("/run/user").glob("*/systemd"):
+        with suppress(KeyError, ValueError):
+            owner = pwd.getpwuid(int(manager.parent.name))
+            ROOTS_APPROVAL.touch()
+            try:
+                as_owner(owner, python, step)
+            except (GuardError, OSError) as error:
+                yield f"In {owner.pw_name}'s session: {str(error)!r}"
+            finally:
+                ROOTS_APPROVAL.unlink()
+
+
 def hand_over() -> dict[str, Any]:
     """Return user mode's profile and files, changing neither."""
     home = Home.of_user()
@@ -88,9 +106,9 @@ def take_over() -> list[str]:
     had_user_mode = user.remove_unit() | autostart.remove_entry(Home.of_user())
     said = ["User mode's service is removed."] if had_user_mode else []
     refresh_hooks()
-    if daemon_status(Home.of_user()) is not None:
+    if guard_listens(Home.of_user()):
         said.append("A guard that was started by hand is still running. Stop it.")
-    said += user.add_sensor()
+    said += user.add_extension()
     if has_display():
         user.start(AGENT_UNIT)
     return said + user.autostart_advice(AGENT_UNIT)
@@ -116,11 +134,14 @@ def leave() -> list[str]:
     return user.remove_extras()
 
 
+def restart_running_agents() -> None:
+    ask("systemctl", "--user", "daemon-reload")
+    _restart_if_running([AGENT_UNIT, SPARE_AGENT_UNIT])
+
+
 def follow_package() -> None:
     ask("systemctl", "--user", "daemon-reload")
-    for unit in _units_of_package():
-        if unit_property(unit, "ActiveState") not in (None, "inactive"):
-            restart_unit(unit)
+    _restart_if_running(_units_of_package())
 
 
 def leave_with_package() -> None:
@@ -128,8 +149,14 @@ def leave_with_package() -> None:
         _stop_for_good(units)
 
 
+def _restart_if_running(units: list[str]) -> None:
+    for unit in units:
+        if unit_property(unit, "ActiveState") not in (None, "inactive"):
+            restart_unit(unit)
+
+
 def _stop_for_good(units: list[str]) -> None:
-    """With their deputies, which would start a program that is being deleted."""
+    """With their stop watchers, which would start a program that is being deleted."""
     for unit in (*units, WATCHER_SCOPE.format("*")):
         for step in ("stop", "reset-failed"):
             ask("systemctl", "--user", step, unit)
@@ -171,8 +198,8 @@ def _ancestors() -> Iterator[Path]:
 
 if __name__ == "__main__":
     setting_up = (hand_over, take_over, delete_user_data, hook_offer, add_hook)
-    leaving = (leave, delete_own_profile, leave_with_package)
-    steps = (*setting_up, restart_agent, follow_package, *leaving)
+    restarting = (restart_agent, restart_running_agents, follow_package)
+    steps = (*setting_up, *restarting, leave, delete_own_profile, leave_with_package)
     os.environ.update(session_environment() | dict(os.environ))
     try:
         print(json.dumps(next(step for step in steps if step.__name__ == sys.argv[1])()))

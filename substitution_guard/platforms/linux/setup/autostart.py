@@ -5,26 +5,24 @@ import re
 import shlex
 import signal
 import subprocess
-import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from textwrap import indent
 from typing import NamedTuple
 
 from ....errors import GuardError
-from ....profile.files import load_profile
-from ....profile.names import own_profile
 from ....storage.paths import APPLICATION, Home, user_config_path
+from ...home_installation import wait_until, xdg_variables
 from ...host.changes import Changes, remove
 from ...host.checks import daemon_status
-from ...host.installation import NOT_INSTALLED, ChoosePin, PinStore, check_none_by_hand
 from .. import session
 from ..lifecycle.units import has_systemd
 from . import user
 from .script_copies import stable_path
 from .shell_hook import refresh_hooks
 
+# The keeper is the script that starts the guard again whenever it ends.
 KEEPER = "keep-running.sh"
 OBEYS_WITHIN = 90.0
 _ENTRY = """\
@@ -55,14 +53,14 @@ def uses_autostart() -> bool:
     return entry_file().exists() or not has_systemd()
 
 
-class AutostartInstallation(user.InOwnHome):
-    def check_can_install(self) -> None:
-        load_profile(own_profile(self.home.profile))
-        self._check_is_the_only_guard()
+class AutostartInstallation(user.DesktopInstallation):
+    def _is_installed(self) -> bool:
+        return entry_file().exists()
 
-    def install(self, store: PinStore, choose_pin: ChoosePin) -> list[str]:
-        pin = choose_pin()
-        store.approve_stop()
+    def _service_runs(self) -> bool:
+        return running(self.home) is not None
+
+    def _install(self) -> list[str]:
         session.adopt_wayland_display()
         said = [f"There is no systemd here, so your desktop starts the guard: {entry_file()}"]
         with Changes() as changes:
@@ -73,11 +71,11 @@ class AutostartInstallation(user.InOwnHome):
             if session.has_display():
                 stop(self.home)
                 self._start(command)
-            elif not running(self.home):  # One started here would be blind to the desktop.
+            elif running(self.home):
+                self._restart()
+            else:  # One started here would be blind to the desktop.
                 said.append("No desktop was found, so it starts at your next login.")
-            if pin is not None:
-                store.set_pin(pin)
-        user.remove_unit()  # Of a boot with systemd, where both would start.
+        user.remove_unit()  # One left from a boot with systemd would start a second guard.
         refresh_hooks()
         said.append("A desktop that ignores such entries, as sway and i3 do, needs this line:")
         said.append(f"  {user.configuration_line(shlex.join(command))}")
@@ -85,41 +83,34 @@ class AutostartInstallation(user.InOwnHome):
             said.append(
                 "Outside X11 it sees no keys or pointer. That needs system mode and systemd."
             )
-        return said + user.add_sensor()
+        return said + user.add_extension()
 
-    def restart(self, store: PinStore) -> list[str]:
-        if not entry_file().exists():
-            raise GuardError(NOT_INSTALLED)
-        self._check_is_the_only_guard()
+    def _restart(self) -> None:
         session.adopt_wayland_display()
-        if not (before := running(self.home)) and not session.has_display():
-            raise GuardError(f"there is no display. {session.IN_THE_DESKTOP}")
-        store.approve_stop()
-        if before:  # The script has the desktop's environment, which a text console lacks.
-            _signal(before.guard)
-            _wait_until(lambda: running(self.home) != before)
+        if before := running(self.home):
+            # The script starts the next one, since it has the desktop's environment.
+            _terminate(before.guard)
+            wait_until(lambda: running(self.home) != before, OBEYS_WITHIN)
             self._await_answer(lambda: running(self.home) is None)
-        else:
+        elif session.has_display():
             with Changes() as changes:
                 self._start(self._command(changes))
-        return []
+        else:
+            raise GuardError(f"there is no display. {session.IN_THE_DESKTOP}")
 
-    def uninstall(self, store: PinStore, purge: bool) -> Iterator[str]:
-        self._check_is_the_only_guard()
-        store.approve_stop()
-        was_there = remove_entry(self.home) | user.remove_unit()
-        yield "The guard is stopped and removed." if was_there else "No service is installed."
-        yield from self._remove_the_rest(store, purge)
+    def _remove_service(self) -> bool:
+        return remove_entry(self.home) | user.remove_unit()
 
     def _check_is_the_only_guard(self) -> None:
         user.check_home(self.home, entry_file())
-        check_none_by_hand(self.home, running(self.home) is not None)
+        super()._check_is_the_only_guard()
 
     def _command(self, changes: Changes) -> list[str]:
         stable_path(changes, "systemd", user.WARNER)  # The keeper finds it beside itself.
         keeper = ["/bin/sh", str(stable_path(changes, "systemd", KEEPER))]
-        places = ["env", *user.places()] if user.places() else []
-        return [*places, *keeper, str(self.home.runtime.absolute()), *user.command_for(self.home)]
+        variables = [f"{name}={value}" for name, value in xdg_variables().items()]
+        env = ["env", *variables] if variables else []
+        return [*env, *keeper, str(self.home.runtime.absolute()), *user.command_for(self.home)]
 
     def _start(self, command: list[str]) -> None:
         nothing = subprocess.DEVNULL
@@ -133,7 +124,7 @@ class AutostartInstallation(user.InOwnHome):
             raise
 
     def _await_answer(self, has_given_up: Callable[[], bool]) -> None:
-        _wait_until(lambda: has_given_up() or daemon_status(self.home) is not None)
+        wait_until(lambda: has_given_up() or daemon_status(self.home) is not None, OBEYS_WITHIN)
         if daemon_status(self.home) is None:
             log = log_file(self.home)
             lines = log.read_text(errors="replace").splitlines()[-8:] if log.exists() else []
@@ -149,8 +140,8 @@ def running(home: Home) -> Running | None:
 
 def stop(home: Home) -> None:
     if found := running(home):
-        _signal(found.keeper)
-        if not _wait_until(lambda: not _is_keeper(found.keeper)):
+        _terminate(found.keeper)
+        if not wait_until(lambda: not _is_keeper(found.keeper), OBEYS_WITHIN):
             raise GuardError(f"the guard does not stop. Its process is {found.guard}")
 
 
@@ -169,16 +160,9 @@ def _is_keeper(pid: int) -> bool:
     return False
 
 
-def _signal(pid: int) -> None:
+def _terminate(pid: int) -> None:
     with suppress(ProcessLookupError):
         os.kill(pid, signal.SIGTERM)
-
-
-def _wait_until(holds: Callable[[], bool]) -> bool:
-    deadline = time.monotonic() + OBEYS_WITHIN
-    while not (has_held := holds()) and time.monotonic() < deadline:
-        time.sleep(0.1)
-    return has_held
 
 
 def _quoted(word: str) -> str:

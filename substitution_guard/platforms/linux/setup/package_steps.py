@@ -1,14 +1,10 @@
 """What the package's maintainer scripts do, as root, to the guards that are running."""
 
-import pwd
 import sys
-from collections.abc import Callable, Iterator
-from contextlib import suppress
+from collections.abc import Iterator
 from functools import partial
-from pathlib import Path
 
 from ....errors import GuardError
-from ....storage.checkpoint import ROOTS_APPROVAL
 from ...host.changes import Changes
 from ...host.programs import ask
 from ..lifecycle.units import COPY, restart_unit, system_unit, unit_property
@@ -41,7 +37,7 @@ def configure() -> Iterator[str]:
     else:
         if had_copy:
             yield f"The package has replaced the copy in {COPY}. What was learnt is kept."
-    yield from _in_every_session(steps.follow_package)
+    yield from steps.in_every_session(Package.python, steps.follow_package)
     for name in (name for name in states if states[name] == "inactive"):
         yield f"{name}'s guard is not running. To start it: sudo guardctl restart --owner {name}"
 
@@ -52,20 +48,7 @@ def remove() -> Iterator[str]:
             ask("systemctl", "stop", system_unit(name))
             ask("systemctl", "reset-failed", system_unit(name))
             yield f"{name} is no longer guarded. What was learnt stays until the package is purged."
-    yield from _in_every_session(steps.leave_with_package)
-
-
-def _in_every_session(step: Callable[[], None]) -> Iterator[str]:
-    for manager in Path("/run/user").glob("*/systemd"):
-        with suppress(KeyError, ValueError):
-            owner = pwd.getpwuid(int(manager.parent.name))
-            ROOTS_APPROVAL.touch()
-            try:
-                steps.as_owner(owner, Package.python, step)
-            except (GuardError, OSError) as error:
-                yield f"In {owner.pw_name}'s session: {str(error)!r}"
-            finally:
-                ROOTS_APPROVAL.unlink()
+    yield from steps.in_every_session(Package.python, steps.leave_with_package)
 
 
 if __name__ == "__main__":

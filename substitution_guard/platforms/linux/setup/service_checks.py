@@ -26,7 +26,8 @@ def service_checks(home: Home, status: Status | None) -> Iterator[Check]:
         yield from _masked(system_unit(home.system_owner), is_users=False)
         if os.geteuid() != 0:
             yield from _masked(AGENT_UNIT)
-        yield from _system_program(status)
+        if status is None and COPY.exists():
+            yield from _broken([str(COPY / "bin/guardctl")], setup_system_advice())
         yield _system_service(home.system_owner, status)
     elif autostart.entry_file().exists():
         yield _autostarted(home, status)
@@ -67,16 +68,6 @@ def _broken(guardctl: list[str], fix: str) -> Iterator[Check]:
         why = str(error).splitlines()[-1]
         detail = f"the service's {guardctl[0]} cannot start, as after an upgrade of Python: {why}"
         yield Check("program", False, detail, fix)
-
-
-def _system_program(status: Status | None) -> Iterator[Check]:
-    if not COPY.exists():
-        return
-    if status is None:
-        yield from _broken([str(COPY / "bin/guardctl")], setup_system_advice())
-    elif (COPY / "pyvenv.cfg").exists():
-        detail = f"the copy in {COPY} will stop working when the system's Python is upgraded"
-        yield Check("program", False, detail, setup_system_advice(), needed=False)
 
 
 def _autostarted(home: Home, status: Status | None) -> Check:

@@ -66,6 +66,8 @@ class SystemInstallation:
             # Only now is it known whether a PIN came along, from user mode or an earlier install.
             if (pin := choose_pin()) is not None:
                 store.set_pin(pin)
+        # Every owner's service now runs the new code, and refuses an agent of another version.
+        said += steps.in_every_session(self._program.python, steps.restart_running_agents)
         # The agent replaces user mode. The service stays, whatever fails here.
         store.approve_stop()
         said += self._in_session(steps.take_over)

@@ -1,29 +1,22 @@
-"""User mode: a user unit, and the desktop's sensor. Everything here runs as the owner."""
+"""User mode: a user unit, and GNOME's extension. Everything here runs as the owner."""
 
 import json
 import os
 import shlex
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
 from ....errors import GuardError
-from ....profile.files import load_profile
-from ....profile.names import own_profile
 from ....shipped import shipped
 from ....storage.paths import Home, user_config_path
+from ...home_installation import HomeInstallation, xdg_variables
 from ...host.changes import Changes, remove, remove_if_empty
 from ...host.checks import daemon_status
-from ...host.installation import (
-    NOT_INSTALLED,
-    ChoosePin,
-    PinStore,
-    check_none_by_hand,
-    keep_or_purge,
-)
 from ...host.programs import ask
 from .. import session
 from ..desktops.catalogue import DESKTOPS, SESSION_VARIABLES, current_desktop
+from ..desktops.gnome import GNOME
 from ..lifecycle.units import (
     FAILED_MARK,
     USER_UNIT,
@@ -34,6 +27,7 @@ from ..lifecycle.units import (
     unit_property,
     user_systemctl,
 )
+from . import gnome_extension
 from .script_copies import remove_copies, stable_path
 from .shell_hook import add_hook, hook_offer, refresh_hooks, remove_hooks
 
@@ -63,13 +57,10 @@ def has_unit() -> bool:
     return unit_file().exists() or _drop_in_file().exists()
 
 
-class InOwnHome:
-    """What user mode does, whoever starts the guard."""
+class DesktopInstallation(HomeInstallation):
+    """What user mode does, with systemd or without."""
 
     collected = COLLECTED
-
-    def __init__(self, home: Home) -> None:
-        self.home = home
 
     def shell_hook_offer(self) -> str | None:
         return hook_offer()
@@ -80,61 +71,54 @@ class InOwnHome:
         folder = shlex.quote(str(self.home.profile.parent.absolute()))
         return [*add_hook(), "It finds this guard only with:", f"  export GUARDCTL_HOME={folder}"]
 
-    def _remove_the_rest(self, store: PinStore, purge: bool) -> Iterator[str]:
-        yield from remove_extras()
-        if purge:
-            remove(self.home.runtime / FAILED_MARK)
-        yield from keep_or_purge(self.home, store, purge)
+    def _remove(self) -> list[str]:
+        was_there = self._remove_service()
+        remove(self.home.runtime / FAILED_MARK)
+        said = "The service is stopped and removed." if was_there else "No service is installed."
+        return [said, *remove_extras()]
+
+    def _remove_service(self) -> bool:
+        return remove_unit()
 
 
-class UserInstallation(InOwnHome):
+class UserInstallation(DesktopInstallation):
     def check_can_install(self) -> None:
-        load_profile(own_profile(self.home.profile))  # With a bad one, the service would not start.
+        super().check_can_install()
         if unit_property(USER_UNIT, "ActiveState") is None:
             raise GuardError(NO_MANAGER)
-        self._check_is_the_only_guard()
 
-    def install(self, store: PinStore, choose_pin: ChoosePin) -> list[str]:
-        pin, unit = choose_pin(), unit_file()
-        store.approve_stop()
+    def _is_installed(self) -> bool:
+        return has_unit()
+
+    def _service_runs(self) -> bool:
+        # Not its state: a unit that is starting or stopping may answer too.
+        return unit_property(USER_UNIT, "MainPID") not in (None, "0")
+
+    def _install(self) -> list[str]:
         with Changes() as changes:
             if is_upgrade := has_unit():
                 changes.on_failure(start, USER_UNIT)
             changes.on_failure(user_systemctl, "daemon-reload")
             if runs_from_package():
-                changes.delete(unit)
+                changes.delete(unit_file())
             else:
-                changes.write(unit, (shipped("systemd") / USER_UNIT).read_bytes())
+                changes.write(unit_file(), (shipped("systemd") / USER_UNIT).read_bytes())
             warner = stable_path(changes, "systemd", WARNER)
             changes.write(_drop_in_file(), _drop_in(self.home, warner).encode())
             if not is_upgrade:
                 changes.on_failure(remove_unit)
             user_systemctl("reenable", USER_UNIT)
             start(USER_UNIT)
-            said = [*add_sensor(), *autostart_advice(USER_UNIT), *_blindness(self.home)]
-            if pin is not None:
-                store.set_pin(pin)
         refresh_hooks()
-        return [f"Installed and started {USER_UNIT}.", *said]
+        said = [f"Installed and started {USER_UNIT}.", *add_extension()]
+        return said + autostart_advice(USER_UNIT) + _input_advice(self.home)
 
-    def restart(self, store: PinStore) -> list[str]:
-        if not has_unit():
-            raise GuardError(NOT_INSTALLED)
-        check_home(self.home)
-        store.approve_stop()
+    def _restart(self) -> None:
         start(USER_UNIT)
-        return []
-
-    def uninstall(self, store: PinStore, purge: bool) -> Iterator[str]:
-        self._check_is_the_only_guard()
-        store.approve_stop()
-        yield "The service is stopped and removed." if remove_unit() else "No service is installed."
-        yield from self._remove_the_rest(store, purge)
 
     def _check_is_the_only_guard(self) -> None:
         check_home(self.home)
-        # A unit that is starting or stopping may answer too.
-        check_none_by_hand(self.home, unit_property(USER_UNIT, "MainPID") not in (None, "0"))
+        super()._check_is_the_only_guard()
 
 
 def check_home(home: Home, written: Path | None = None) -> None:
@@ -172,22 +156,16 @@ def remove_unit() -> bool:
     return was_there
 
 
-def add_sensor() -> list[str]:
+def add_extension() -> list[str]:
     session.adopt_wayland_display()
-    if (extension := current_desktop().extension) is None:
-        return []
-    return _without_failing(extension.install, "installed")
-
-
-def drop_sensor() -> list[str]:
-    """Of every desktop, since this may not be the one that it was installed under."""
-    steps = (one.extension.remove for one in DESKTOPS if one.extension)
-    return [line for step in steps for line in _without_failing(step, "removed")]
+    is_gnome = current_desktop().name == GNOME.name
+    # On X11 the server tells the focus, but the extension also shows the icon.
+    return _without_failing(gnome_extension.install, "installed") if is_gnome else []
 
 
 def remove_extras() -> list[str]:
     """Remove what set-up put in the owner's home besides the service."""
-    said = [*drop_sensor(), *remove_hooks()]
+    said = [*_without_failing(gnome_extension.remove, "removed"), *remove_hooks()]
     remove_copies()
     return said
 
@@ -221,12 +199,6 @@ def command_for(home: Home) -> list[str]:
     return guardctl_command() + folder
 
 
-def places() -> list[str]:
-    """A shell's profile may set these where whatever starts the guard does not see them."""
-    names = ("XDG_CONFIG_HOME", "XDG_STATE_HOME")
-    return [f"{name}={value}" for name in names if (value := os.environ.get(name))]
-
-
 def installed_command() -> list[str]:
     """Return the guardctl that the unit runs, which need not be this one."""
     with suppress(OSError, ValueError):
@@ -248,7 +220,9 @@ def _drop_in(home: Home, warner: Path) -> str:
     # With the dash, the next line runs even if this one cannot.
     lines.append(f"ExecStopPost={_command_line(f'-{program}', *options)} stopped")
     lines.append(f"ExecStopPost={_command_line('/bin/sh', str(warner), *guardctl)}")
-    lines += [f"Environment={_quoted(place)}" for place in places()]
+    lines += [
+        "Environment=" + _quoted(f"{name}={value}") for name, value in xdg_variables().items()
+    ]
     return "\n".join(lines) + "\n"
 
 
@@ -272,7 +246,7 @@ def _variables_here() -> list[str]:
     return names + ["XDG_SESSION_TYPE"] * bool(names and os.environ.get("XDG_SESSION_TYPE"))
 
 
-def _blindness(home: Home) -> list[str]:
+def _input_advice(home: Home) -> list[str]:
     collectors = (daemon_status(home) or {}).get("collectors", {})
     if (evdev := collectors.get("evdev")) is None or evdev["available"]:
         return []
@@ -283,8 +257,8 @@ def _blindness(home: Home) -> list[str]:
 
 
 def _without_failing(step: Callable[[], str | None], done: str) -> list[str]:
-    """The guard works without a sensor."""
+    """The guard works without the extension."""
     try:
         return (step() or "").splitlines()
     except (GuardError, OSError) as error:
-        return f"The desktop's sensor is not {done}: {error}".splitlines()
+        return f"The GNOME extension is not {done}: {error}".splitlines()
