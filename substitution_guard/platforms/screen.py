@@ -25,7 +25,11 @@ ASLEEP = "asleep"
 
 
 class Screen:
-    """Locked while any source says so. `on_unlock` is told whether every lock ended cleanly."""
+    """Locked while any source says so.
+
+    An unlock is clean if it shows that the password was given, and `on_unlock` is told whether it
+    was. A cover is a window over the whole screen, which may or may not be a locker.
+    """
 
     def __init__(self, clock: Callable[[], float] = steady_time) -> None:
         self._clock = clock
@@ -36,7 +40,7 @@ class Screen:
         self._locked = asyncio.Event()
         self._locked_at = self._suspect_until = self._explained_until = -math.inf
         self._lenient_until = self._pointed_at = -math.inf
-        # The least probation of any lock.
+        # In seconds: a lock from any source that ends sooner is unclean. See `report`.
         self.probation = 0.0
         # Returns for how long the desktop's lock, if it began now, would ask for no password.
         self.grace: Callable[[], float] = lambda: 0.0
@@ -57,7 +61,7 @@ class Screen:
 
     @property
     def was_spoilt(self) -> bool:
-        """Whether the last lock came, and went with no proof."""
+        """Whether the last lock has ended uncleanly."""
         return not (self.is_locked or self._clean)
 
     def is_locked_by(self, source: str) -> bool:
@@ -154,7 +158,7 @@ class Screen:
     def key_pressed(self) -> None:
         """A key went down on a real keyboard. Which key is not known here."""
         if self.is_locked:
-            if self._clock() - self._locked_at >= SHORTEST_LOCK:  # Not the sentence that it cut.
+            if self._clock() - self._locked_at >= SHORTEST_LOCK:  # Else it is no password.
                 self.expect_unlock()
             self._use_under_lock += 1
             self._use_came.set()
@@ -164,7 +168,7 @@ class Screen:
                 self.on_blinded()
 
     def pointer_used(self) -> None:
-        """Called where every real lock is seen, since there this belies any other as keys do."""
+        """Count pointing as use under a lock. Only for desktops where every real lock is seen."""
         if self.is_locked and (now := self._clock()) - self._pointed_at >= 1:
             self._pointed_at = now
             self._use_under_lock += KEYS_UNDER_A_COVER // POINTS_UNDER_A_LOCK
@@ -177,7 +181,7 @@ class Screen:
         return False
 
     async def use_belies(self, source: str) -> None:
-        """Wait until use goes on under a lock for which there is only this source's word."""
+        """Wait until so much input has come under this source's lock that it cannot be one."""
         while self._use_under_lock < KEYS_UNDER_A_COVER or self._sources != {source}:
             self._use_came.clear()
             await self._use_came.wait()

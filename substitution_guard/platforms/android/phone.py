@@ -33,7 +33,7 @@ class Phone:
         self.highest_level = self._settled_level = Level.API
         self.on_fall: Callable[[], None] = lambda: None
         self.app: str | None = None
-        # Counts the moments at which a lock screen or a prompt may have come or gone.
+        # Counts the calls of `disturb`.
         self.disturbances = 0
         # Set by whoever has a reason to doubt `is_locked`.
         self.wants_look = asyncio.Event()
@@ -50,7 +50,7 @@ class Phone:
             self._settle()
         self.disturb()
 
-    def lose_sight(self) -> None:
+    def lose_route(self) -> None:
         """Nothing will tell of the next unlock, so the guard must not wait for it."""
         self.is_locked, self.is_awake, self.app, self.is_seeking = False, True, None, False
         self.screen.lose("keyguard")
@@ -58,12 +58,14 @@ class Phone:
         self.disturb()
 
     def _settle(self) -> None:
+        """The level is now known. Tell if it is lower than the last one."""
         before, self._settled_level = self._settled_level, self.level
         self.highest_level = max(self.highest_level, self.level)
         if self.level < before:
             self.on_fall()
 
     def disturb(self) -> None:
+        """A lock screen or a prompt may have come or gone, so touches around now may be secret."""
         self.disturbances += 1
         self.stir()
 
@@ -78,8 +80,8 @@ class Phone:
                 while not condition():
                     await self._changed.wait()
 
-    async def icon_state(self) -> None:
-        """The first level's look, which cannot tell a lock screen from any other."""
+    async def look_at_screen(self) -> None:
+        """At the first level only whether the screen is lit can be read, and not the lock."""
         is_lit = await read_screen()
         self.is_awake, self.sees_screen = is_lit is not False, is_lit is not None
         self.stir()

@@ -18,7 +18,7 @@ from ..host.tasks import spawn
 from ..wiring import Wiring
 from .access import levels
 from .access.api import Api
-from .access.levels import Level, Means
+from .access.levels import Capabilities, Level
 from .access.replies import Finger
 from .access.routes import Routes
 from .collectors.accelerometer import Accelerometer
@@ -183,7 +183,7 @@ class Termux(Platform):
         return not phone.is_locked and phone.console is not None
 
     def _tell_of_fall(self) -> None:
-        told = f"{self._fall_notice} {self._means().does_not_protect()}"
+        told = f"{self._fall_notice} {self._capabilities().does_not_protect()}"
         spawn(self.notify("The guard protects less", told))
 
     @property
@@ -195,8 +195,8 @@ class Termux(Platform):
         last = self._last_lock
         return BLOCKED.format(locking=Locking.FAILED if last is None or last.is_confirmed else last)
 
-    def _means(self) -> Means:
-        return Means(
+    def _capabilities(self) -> Capabilities:
+        return Capabilities(
             self._phone.level,
             has_pin=self._shells.block.has_pin,
             has_lock_command=bool(self.profile.response.lock_command),
@@ -206,14 +206,14 @@ class Termux(Platform):
         )
 
     def describe(self) -> dict[str, Any]:
-        means = self._means()
+        capabilities = self._capabilities()
         return {
             "name": self.name,
-            "level": levels.spoken(means.level),
-            "can_lock": means.can_lock if self._watcher.has_tried.is_set() else None,
+            "level": levels.spoken(capabilities.level),
+            "can_lock": capabilities.can_lock if self._watcher.has_tried.is_set() else None,
             "last_lock": self._last_lock,
-            "protects": means.protects(),
-            "does_not_protect": means.does_not_protect(),
+            "protects": capabilities.protects(),
+            "does_not_protect": capabilities.does_not_protect(),
         }
 
     def notices(self) -> list[str]:

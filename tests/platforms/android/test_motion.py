@@ -11,7 +11,7 @@ import pytest
 from substitution_guard.errors import Unavailable
 from substitution_guard.platforms.android.access.api import Api
 from substitution_guard.platforms.android.collectors import accelerometer, motion, readings
-from substitution_guard.platforms.android.collectors.allowance import DAY, Allowance
+from substitution_guard.platforms.android.collectors.budget import DAY, BatteryBudget
 from substitution_guard.platforms.android.phone import Phone
 from substitution_guard.platforms.android.setup import checks
 from substitution_guard.platforms.screen import Screen
@@ -30,7 +30,7 @@ def state(inside):
 
 
 def start(collecting, state, shells=None):
-    collecting.run(state.icon_state())
+    collecting.run(state.look_at_screen())
     context = phone_kit(collecting.events.append, state, shells, Api())
     return collecting.start(motion.AndroidMotion(context))
 
@@ -58,7 +58,7 @@ def test_it_reads_only_while_the_screen_is_on_and_unlocked(inside, state, collec
     state.screen.report("keyguard", False)
     await_readings(collecting)
     inside.set(wakefulness="Dozing")
-    collecting.run(state.icon_state())
+    collecting.run(state.look_at_screen())
     await_rest(collecting, inside)
 
 
@@ -80,16 +80,16 @@ def test_bursts_follow_each_other_until_the_allowance_is_used(
     monkeypatch.setattr(motion, "BURST", 0.4)
     monkeypatch.setattr(motion, "SECONDS_A_DAY", 1.5)
     collector = start(collecting, state)
-    collecting.until(lambda: "hours for the day" in collector.detail, "the allowance's end")
+    collecting.until(lambda: "hours for the day" in collector.detail, "the budget's end")
     assert 1 <= len(inside.calls("termux-sensor -s")) <= 3
     assert len(inside.calls("termux-sensor -c")) == 1
     assert not collector.available and not inside.is_sensing()
 
 
 def test_the_allowance_refills_over_a_day_and_no_further():
-    allowance = Allowance(100, now=0)
-    allowance.spend(100, now=DAY)
-    assert [allowance.left(days * DAY) for days in (1, 1.5, 9)] == [0, 50, 100]
+    budget = BatteryBudget(100, now=0)
+    budget.spend(100, now=DAY)
+    assert [budget.left(days * DAY) for days in (1, 1.5, 9)] == [0, 50, 100]
 
 
 def test_a_low_battery_is_spared(inside, state, collecting):

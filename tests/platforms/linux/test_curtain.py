@@ -2,8 +2,10 @@
 
 import asyncio
 import signal
+import sys
 import time
 
+from structlog.testing import capture_logs
 from Xlib import X
 
 from substitution_guard.engine.alarm import Outcome
@@ -48,6 +50,18 @@ def provoke(guard, desktop):
     guard.feed(STRANGER.events(100))
     await_colour(desktop, SLATE)
     wait_for(lambda: colour(desktop, MIDDLE) not in (SLATE, SECRET), "the prompt")
+
+
+def test_a_curtain_that_cannot_start_is_logged_and_fails_no_task(monkeypatch):
+    monkeypatch.setattr(sys, "executable", "/no/such/python")
+
+    async def draw():
+        Curtain(Screen()).draw()
+        await asyncio.gather(*asyncio.all_tasks() - {asyncio.current_task()})
+
+    with capture_logs() as logs:
+        asyncio.run(draw())
+    assert [line["event"] for line in logs] == ["no curtain"]
 
 
 def test_nothing_shows_until_a_finger_passes_or_the_locker_is_up(bus, desktop, trained, processes):

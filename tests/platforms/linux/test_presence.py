@@ -13,9 +13,12 @@ from substitution_guard.platforms import collector as base
 from substitution_guard.platforms.host.clock import time_asleep
 from substitution_guard.platforms.linux.locking.logind import Logind
 from substitution_guard.platforms.linux.surroundings import sleep_watch
-from substitution_guard.platforms.linux.surroundings.attendance import Attendance
 from substitution_guard.platforms.linux.surroundings.bluez import Bluetooth
-from substitution_guard.platforms.linux.surroundings.catalogue import PRESENCES, optional_collectors
+from substitution_guard.platforms.linux.surroundings.catalogue import (
+    COMPANIONS,
+    optional_collectors,
+)
+from substitution_guard.platforms.linux.surroundings.nearby import NearbyTracker
 from substitution_guard.platforms.linux.surroundings.upower import Cord
 from substitution_guard.platforms.linux.surroundings.usb import Usb
 from substitution_guard.profile.files import load_profile
@@ -55,13 +58,13 @@ def await_here(rig, collector, count):
 
 
 def test_a_thing_leaves_only_when_it_has_been_missing_for_the_whole_grace():
-    attendance = Attendance(grace=5)
-    assert attendance.update({"phone": True, "watch": False}, 0) == {"phone": True}
+    tracker = NearbyTracker(grace=5)
+    assert tracker.update({"phone": True, "watch": False}, 0) == {"phone": True}
     for now, is_near in [(10, False), (14, True), (16, False), (20, False)]:
-        assert attendance.update({"phone": is_near, "watch": False}, now) == {}
-    assert attendance.due == 21
-    assert attendance.update({"phone": False, "watch": False}, 21) == {"phone": False}
-    assert (attendance.update({"phone": False}, 99), attendance.due) == ({}, None)
+        assert tracker.update({"phone": is_near, "watch": False}, now) == {}
+    assert tracker.due == 21
+    assert tracker.update({"phone": False, "watch": False}, 21) == {"phone": False}
+    assert (tracker.update({"phone": False}, 99), tracker.due) == ({}, None)
 
 
 @pytest.mark.parametrize(
@@ -78,7 +81,7 @@ def test_a_thing_leaves_only_when_it_has_been_missing_for_the_whole_grace():
 @pytest.mark.parametrize("key", ["companions", "tethers"])
 def test_only_those_run_that_could_report_something_listed(key, entries, names):
     made = optional_collectors(context(), load_profile().with_policy(**{key: entries}))
-    assert [one.name for one in made if type(one) in PRESENCES] == names.split()
+    assert [one.name for one in made if type(one) in COMPANIONS] == names.split()
 
 
 def test_only_a_listed_paired_phone_is_reported_and_nothing_is_asked_of_it(bluez, rig, monkeypatch):

@@ -5,9 +5,11 @@ import os
 import threading
 
 import pytest
+from structlog.testing import capture_logs
 from Xlib import X
 from Xlib.ext import shape
 
+from substitution_guard.platforms.linux.locking import locker_processes
 from substitution_guard.platforms.linux.locking.x11_cover import X11Cover
 from substitution_guard.platforms.screen import KEYS_UNDER_A_COVER, Screen
 
@@ -44,6 +46,18 @@ def screen(desktop, processes, monkeypatch):
 def await_cover(desktop, screen, covered):
     desktop.display.sync()
     wait_for(lambda: screen.is_covered == covered, f"covered to be {covered}", 10)
+
+
+def test_a_locker_whose_process_cannot_be_followed_is_judged_by_its_window(
+    desktop, screen, processes, monkeypatch
+):
+    monkeypatch.setattr(locker_processes, "_PIDFD_OPEN", -1)  # No such system call.
+    with capture_logs() as logs:
+        processes.start("i3lock", "--nofork")
+        wait_for(lambda: "cannot follow" in str(logs), "the warning")
+    assert screen.is_locked and "a task failed" not in str(logs)
+    desktop.unlock()
+    wait_for(lambda: not screen.is_locked, "the unlock")
 
 
 def test_a_window_covers_only_while_it_is_on_top_whole_and_solid(desktop, screen):

@@ -13,19 +13,19 @@ from typing import Any
 from ....errors import Unavailable
 from ...host.clock import steady_time
 from . import replies
-from .children import NoAnswer, NotInstalled, output_of
+from .children import NotInstalled, TimedOut, output_of
 
 ANSWERS_WITHIN = 10.0
 FIRST_REST = 900.0
 LONGEST_REST = 4 * 3600.0
 
 
-class GaveWay(Unavailable):
+class PollSkipped(Unavailable):
     """A poll was dropped for a challenge."""
 
 
 @dataclass(frozen=True)
-class _Rest:
+class _BackOff:
     failure: Unavailable
     length: float
     until: float
@@ -35,7 +35,7 @@ class Api:
     def __init__(self) -> None:
         self._polling = asyncio.Lock()
         self._is_reserved = False
-        self._rests: dict[Sequence[str], _Rest] = {}
+        self._back_offs: dict[Sequence[str], _BackOff] = {}
 
     @contextmanager
     def reserved(self) -> Iterator[None]:
@@ -60,8 +60,8 @@ class Api:
 
     async def _poll(self, command: Sequence[str]) -> Any:
         if self._is_reserved:
-            raise GaveWay
-        rest = self._rests.get(command)
+            raise PollSkipped
+        rest = self._back_offs.get(command)
         if rest is not None and steady_time() < rest.until:
             raise rest.failure.with_traceback(None)
         try:
@@ -70,20 +70,20 @@ class Api:
             raise
         except Unavailable as failure:
             length = FIRST_REST if rest is None else min(2 * rest.length, LONGEST_REST)
-            self._rests[command] = _Rest(failure, length, steady_time() + length)
+            self._back_offs[command] = _BackOff(failure, length, steady_time() + length)
             raise
-        self._rests.pop(command, None)
+        self._back_offs.pop(command, None)
         return reply
 
     async def battery_is_low(self) -> bool:
         """This needs no permission, so it is also the test of whether the app answers."""
         try:
             return replies.battery_is_low(await self.poll("termux-battery-status"))
-        except NoAnswer:
-            raise NoAnswer("the Termux:API app does not answer: missing, or frozen") from None
+        except TimedOut:
+            raise TimedOut("the Termux:API app does not answer: missing, or frozen") from None
         except NotInstalled:
             raise NotInstalled("the Termux:API commands are not installed") from None
-        except (replies.Refused, GaveWay):
+        except (replies.Refused, PollSkipped):
             raise
         except Unavailable:
             return False  # Old apps fail at this command alone.
@@ -92,7 +92,7 @@ class Api:
         """Only what Android has cached: a search holds the app's queue until it finds a fix."""
         try:
             return await self._cached_fix("network")
-        except (replies.Refused, NotInstalled, NoAnswer, GaveWay):
+        except (replies.Refused, NotInstalled, TimedOut, PollSkipped):
             raise
         except Unavailable:
             return await self._cached_fix("gps")

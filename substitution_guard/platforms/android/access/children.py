@@ -18,7 +18,7 @@ REAPED_WITHIN = 1.0
 _reaper = Reaper()
 
 
-class NoAnswer(Unavailable):
+class TimedOut(Unavailable):
     """The program was still running at its deadline."""
 
 
@@ -93,7 +93,9 @@ async def started(
                 )
             except OSError as error:
                 raise NotInstalled(f"cannot run {command[0]}: {error.strerror}") from None
-        ours.enter_context(_reaper.minding(process.pid))
+            except ValueError:  # A null character, say, in the text of a notification.
+                raise Unavailable(f"{command[0]} cannot be given that text") from None
+        ours.enter_context(_reaper.covering(process.pid))
         child = Child(reads, writes)
         ours.callback(child.hang_up)
         try:
@@ -117,5 +119,5 @@ async def output_of(command: Sequence[str], deadline: float) -> str:
                 if (size := size + len(line) + 1) > MOST_OUTPUT:
                     break
     except TimeoutError:
-        raise NoAnswer(f"{command[0]} gave no answer in {deadline:.0f} seconds") from None
+        raise TimedOut(f"{command[0]} gave no answer in {deadline:.0f} seconds") from None
     return "\n".join(lines)

@@ -22,6 +22,7 @@ KEYBOARD = "; ".join(
         _dump("window displays", r"type=(ime|ITYPE_IME) .* visible=[a-z]+"),
     ]
 )
+SURFACE = f"{LOCK}; {KEYGUARD}; {KEYBOARD}"
 EVENTS = (
     "logcat -b events -T 1 -s"
     " wm_set_resumed_activity am_set_resumed_activity screen_toggled wm_set_keyguard_shown"
@@ -74,7 +75,7 @@ def foreground(text: str) -> str | None:
 
 
 def surface(text: str) -> Surface:
-    """Read the dumps of LOCK, KEYGUARD and KEYBOARD. Whatever is not stated may be a secret."""
+    """Read SURFACE. Whatever is not stated may be a secret."""
     if is_locked(text) is not False or set(re.findall(r"\bshowing=(\w+)", text)) != {"false"}:
         return Surface.SECRET
     # The two can disagree, and a floating keyboard has no inset.

@@ -22,7 +22,7 @@ def spoken(level: Level) -> str:
 
 
 @dataclass(frozen=True)
-class Means:
+class Capabilities:
     """What the guard has to work with."""
 
     level: Level

@@ -16,7 +16,7 @@ class Reaper:
         self._shell: subprocess.Popen[bytes] | None = None
 
     @contextmanager
-    def minding(self, group: int) -> Iterator[None]:
+    def covering(self, group: int) -> Iterator[None]:
         self._groups.add(group)
         self._tell()
         try:

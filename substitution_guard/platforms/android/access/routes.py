@@ -96,7 +96,7 @@ class Routes:
             if route.level is Level.SHELL and await console.ask("id -u") not in ("0", "2000"):
                 raise Unavailable(f"{route.name} runs neither as Android's shell nor as root")
             is_admitted = True
-            await _prove_sight(console)
+            await _check_sees_lock(console)
         except Unavailable as why:
             self.obstacles[route.name] = str(why)
             # Every refused `su` shows the owner a prompt or a toast.
@@ -129,7 +129,7 @@ class Routes:
         return dumps.own_adb_serial(listing)
 
 
-async def _prove_sight(console: Console) -> None:
+async def _check_sees_lock(console: Console) -> None:
     dump = await console.ask(dumps.LOCK)
     if dumps.is_refusal(dump):
         raise Unavailable("Termux has not been granted the DUMP permission")

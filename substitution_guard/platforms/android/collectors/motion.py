@@ -10,7 +10,7 @@ from ...collector import Collector
 from ...host.clock import steady_time
 from .. import advice
 from .accelerometer import Listener
-from .allowance import Allowance
+from .budget import BatteryBudget
 from .context import PhoneContext
 from .readings import Vector
 
@@ -33,7 +33,7 @@ class AndroidMotion(Collector):
         super().__init__(context)
         self._phone, self._shells, self._api = context.phone, context.shells, context.api
         self._sensor = context.accelerometer
-        self._allowance = Allowance(SECONDS_A_DAY, steady_time())
+        self._budget = BatteryBudget(SECONDS_A_DAY, steady_time())
         self._battery_is_low, self._battery_asked_at = False, -math.inf
 
     def is_in_use(self) -> bool:
@@ -59,10 +59,10 @@ class AndroidMotion(Collector):
                 await self._sensor.read(BURST, Listener(self._take, self._stalled, self.is_in_use))
             finally:
                 # The phone may have slept meanwhile, for hours.
-                self._allowance.spend(min(steady_time() - began, 2 * BURST), steady_time())
+                self._budget.spend(min(steady_time() - began, 2 * BURST), steady_time())
 
     async def _why_to_rest(self) -> str | None:
-        if self._allowance.left(steady_time()) < BURST:
+        if self._budget.left(steady_time()) < BURST:
             return "its hours for the day are used"
         if steady_time() - self._battery_asked_at >= ASK_BATTERY_EVERY:
             self._battery_asked_at = steady_time()

@@ -23,7 +23,7 @@ SETTLES_IN = 0.3
 LOOK_AGAIN_AFTER = 2.0
 LOOK_EVERY = 600.0
 LOOK_EVERY_WITHOUT_LOG = 60.0
-GLANCE_EVERY = 10.0
+POLL_SCREEN_EVERY = 10.0
 SEEK_ROUTE_EVERY = 300.0
 REOPEN_LOG_AFTER = 300.0
 # It draws the guard's own prompts.
@@ -40,6 +40,7 @@ class AndroidScreen(Collector):
         self._phone, self._routes = context.phone, context.routes
         # Without READ_LOGS, logcat runs and prints nothing.
         self._hears_log = False
+        # How many more times to read the lock's state, after the log has mentioned it.
         self._looks_owed = 0
         self._announced: str | None = None
 
@@ -50,15 +51,15 @@ class AndroidScreen(Collector):
                     await self._follow(console)
                     continue
             if self._phone.is_seeking:
-                self._phone.lose_sight()
-            await self._phone.icon_state()
+                self._phone.lose_route()
+            await self._phone.look_at_screen()
             self.report(False, "; ".join(self._routes.obstacles.values()))
-            await first_of(asyncio.sleep(SEEK_ROUTE_EVERY), self._keep_glancing())
+            await first_of(asyncio.sleep(SEEK_ROUTE_EVERY), self._poll_screen())
 
-    async def _keep_glancing(self) -> None:
+    async def _poll_screen(self) -> None:
         while self._phone.sees_screen:
-            await asyncio.sleep(GLANCE_EVERY)
-            await self._phone.icon_state()
+            await asyncio.sleep(POLL_SCREEN_EVERY)
+            await self._phone.look_at_screen()
         await asyncio.sleep(SEEK_ROUTE_EVERY)
 
     async def _follow(self, console: Console) -> None:

@@ -10,7 +10,7 @@ from ....events import Cell, Event, Location, Wifi
 from ...collector import Collector
 from ...host.clock import steady_time
 from .. import advice
-from ..access.api import GaveWay
+from ..access.api import PollSkipped
 from .context import PhoneContext
 
 EVERY = 600.0
@@ -61,7 +61,7 @@ class Surroundings(Collector):
             await self._read("wifi", "the access points in view", self._wifi)
             await self._read("cell", "the cells in view", self._cell)
             await self._read("location", "the phone's position", self._location)
-        except GaveWay:
+        except PollSkipped:
             pass
         except Unavailable as why:
             self.sources.clear()
@@ -71,7 +71,7 @@ class Surroundings(Collector):
         try:
             self.emit(await read())
             self.sources[source] = {"available": True, "detail": what}
-        except GaveWay:
+        except PollSkipped:
             raise
         except Unavailable as why:
             self.sources[source] = {"available": False, "detail": str(why)}

@@ -95,8 +95,7 @@ class AndroidTouch(Collector):
         if phone.screen.is_locked:
             phone.wants_look.set()  # The log may have missed the unlock.
             return Surface.SECRET, phone.disturbances
-        dump = await console.ask(f"{dumps.LOCK}; {dumps.KEYGUARD}; {dumps.KEYBOARD}")
-        return dumps.surface(dump), phone.disturbances
+        return dumps.surface(await console.ask(dumps.SURFACE)), phone.disturbances
 
     def _pass_on(self, lifted: list[touches.Contact], surface: Surface) -> None:
         if surface is Surface.KEYBOARD and not self._is_heard_by_a_shell():

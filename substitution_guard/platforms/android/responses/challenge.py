@@ -9,11 +9,12 @@ from ....engine.alarm import Outcome
 from ....engine.causes import Cause, Kind
 from ....errors import Unavailable
 from ....profile.models import ResponseSettings
+from ...host.tasks import abandon
 from ...prompt import TITLE, TRIES, Prompt, why_asked, wrong_pin
 from ...wiring import CheckPin
 from ..access import replies
 from ..access.api import Api
-from ..access.children import NoAnswer
+from ..access.children import TimedOut
 from ..access.replies import Finger
 from ..shell.shells import Shells
 
@@ -33,7 +34,7 @@ async def ask_finger(api: Api, why: str) -> Finger:
         return replies.finger(replies.decode(await api.call(*command, deadline=FINGER_WITHIN)))
     except Unavailable as failure:
         log.info("no fingerprint prompt", why=str(failure))
-        return Finger.NOT_MATCHED if isinstance(failure, NoAnswer) else Finger.NO_READER
+        return Finger.NOT_MATCHED if isinstance(failure, TimedOut) else Finger.NO_READER
 
 
 async def ask_entry(api: Api, title: str, hint: str, deadline: float) -> str | None:
@@ -97,8 +98,7 @@ class PhoneChallenge(Prompt):
                 return await in_shells
             return on_screen.result()
         finally:
-            on_screen.cancel()
-            in_shells.cancel()
+            await abandon(on_screen, in_shells)
 
     async def _ask_on_screen(self, timeout: asyncio.Timeout) -> Outcome:
         if self._takes_finger:

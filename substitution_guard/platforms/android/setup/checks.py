@@ -12,7 +12,7 @@ from ...host.checks import Check, Status
 from .. import advice
 from ..access import dumps, levels
 from ..access.api import Api
-from ..access.levels import Level, Means
+from ..access.levels import Capabilities, Level
 from ..access.routes import Console, Routes
 from ..collectors import touches
 from ..collectors.accelerometer import Accelerometer
@@ -83,11 +83,11 @@ async def _ask_phone(home: Home, has_lock_command: bool) -> list[Check]:
     if known.done():
         working = {one.name for one in of_api if one.ok}
         sees_places = not working.isdisjoint(("wifi", "cell", "location"))
-        means = Means(
+        capabilities = Capabilities(
             known.result(), Block(home).has_pin, has_lock_command, sees_places, "motion" in working
         )
-        of_level.append(Check("protects", True, means.protects()))
-        of_level.append(Check("does not protect", True, means.does_not_protect()))
+        of_level.append(Check("protects", True, capabilities.protects()))
+        of_level.append(Check("does not protect", True, capabilities.does_not_protect()))
     return of_api + of_level
 
 

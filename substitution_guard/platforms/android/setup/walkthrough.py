@@ -10,7 +10,6 @@ from ....errors import GuardError, Unavailable
 from ....storage.paths import Home
 from ....storage.pin import hash_pin, pin_matches
 from ...host.checks import Check, daemon_status
-from ...host.tasks import abandon
 from ...prompt import TITLE
 from .. import advice
 from ..access import dumps
@@ -50,14 +49,16 @@ ABOUT_LOCK = {
 }
 
 
-class Owner(Protocol):
+class Dialogue(Protocol):
+    """With the owner, at the terminal."""
+
     def tell(self, text: str) -> None: ...
 
     def ask(self, question: str) -> bool | None:
         """Return None for a question that is skipped."""
 
 
-def walk(home: Home, owner: Owner, has_lock_command: bool) -> Iterator[Check]:
+def walk(home: Home, owner: Dialogue, has_lock_command: bool) -> Iterator[Check]:
     yield _python()
     yield from _collectors(home)
     if owner.ask(AWAY):
@@ -90,7 +91,7 @@ def _collectors(home: Home) -> Iterator[Check]:
         yield Check(f"guard's {name}", health["available"], health["detail"], needed=False)
 
 
-def _answers(owner: Owner, questions: dict[str, str], fix: str | None) -> Iterator[Check]:
+def _answers(owner: Dialogue, questions: dict[str, str], fix: str | None) -> Iterator[Check]:
     for name, question in questions.items():
         if (answer := owner.ask(question)) is not None:
             yield Check(name, answer, f"{question} {'Yes' if answer else 'No'}.", fix, needed=False)
@@ -114,16 +115,18 @@ async def _listen(console: Console) -> list[Check]:
     route = console.route
     listing = await console.ask(touches.DEVICES) if route.level is Level.SHELL else ""
     screens = touches.find_touchscreens(listing)
-    apps, *reports = await asyncio.gather(
+    counting = asyncio.gather(
         _count(route, dumps.EVENTS, lambda line: dumps.resumed_app(line) is not None),
         *(_count(route, one.command, lambda line: "SYN_REPORT" in line) for one in screens),
     )
+    await asyncio.sleep(AWAY_FOR)  # Even if the streams end early.
+    apps, *reports = await counting
     fix = advice.SECOND_LEVEL
     found = [Check("event log", apps > 0, f"changes of app: {apps}", fix, needed=False)]
     if route.level is Level.SHELL:
         counts = f"reports from each candidate: {', '.join(map(str, reports)) or 'none'}"
         found.append(Check("touches", any(reports), counts, needed=False))
-        dump = await console.ask(f"{dumps.LOCK}; {dumps.KEYGUARD}; {dumps.KEYBOARD}")
+        dump = await console.ask(dumps.SURFACE)
         is_known = dumps.surface(dump) is not dumps.Surface.SECRET
         told = (
             f"dumpsys {'tells' if is_known else 'does not tell'} an app from a keyboard or a lock"
@@ -134,16 +137,10 @@ async def _listen(console: Console) -> list[Check]:
 
 async def _count(route: Route, command: str, counts: Callable[[str], bool]) -> int:
     total = 0
-
-    async def read() -> None:
-        nonlocal total
-        async with route.stream(command) as stream:
+    with suppress(TimeoutError, Unavailable):
+        async with asyncio.timeout(AWAY_FOR), route.stream(command) as stream:
             async for line in stream.lines():
                 total += counts(line)
-
-    reading = asyncio.create_task(read())
-    await asyncio.sleep(AWAY_FOR)
-    await abandon(reading)
     return total
 
 

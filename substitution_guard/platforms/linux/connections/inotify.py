@@ -1,12 +1,11 @@
 """Hearing that a file or a folder has changed, without polling."""
 
-import asyncio
 import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from .libc import checked, libc
+from .libc import checked, libc, when_readable
 
 ATTRIB, OPEN, _MOVED_TO, _CREATE, _DELETE, _DELETE_SELF = 0x4, 0x20, 0x80, 0x100, 0x200, 0x400
 # An entry of a folder comes, goes or gets other permissions.
@@ -19,7 +18,6 @@ def watching(
 ) -> Iterator[Callable[[Path], None]]:
     """Call back after whatever the mask names. Yields a way to add a path. May raise OSError."""
     fd = checked(libc.inotify_init1(os.O_NONBLOCK | os.O_CLOEXEC))
-    loop = asyncio.get_running_loop()
 
     def changed() -> None:
         os.read(fd, 65_536)
@@ -28,10 +26,6 @@ def watching(
     def add(watched: Path) -> None:
         checked(libc.inotify_add_watch(fd, bytes(watched), mask))
 
-    try:
+    with when_readable(fd, changed):
         add(path)
-        loop.add_reader(fd, changed)
         yield add
-    finally:
-        loop.remove_reader(fd)
-        os.close(fd)

@@ -6,8 +6,9 @@ import struct
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
-from ....errors import Absent, Unavailable
+from ....errors import Absent
 from ..session import is_wayland, listening
+from .compositor import give_way, opened
 
 # An object, and a word with the message's size above its opcode.
 _HEADER = struct.Struct("=II")
@@ -36,7 +37,7 @@ class Connection:
 
     async def receive(self) -> tuple[int, int, bytes]:
         """Return an event's sender, opcode and arguments."""
-        await asyncio.sleep(0)  # Reading what is buffered would let a flood hold up the keys.
+        await give_way()
         sender, word = _HEADER.unpack(await self._reader.readexactly(_HEADER.size))
         return sender, word & 0xFFFF, await self._reader.readexactly((word >> 16) - _HEADER.size)
 
@@ -58,18 +59,11 @@ async def bound_to(interface: bytes, tells: str) -> AsyncIterator[Connection]:
     """Yield a connection on which the object `BOUND` is the interface's first version."""
     if not is_wayland():
         raise Absent("there is no display")
-    if (path := listening(os.environ["WAYLAND_DISPLAY"], "wayland-*")) is None:
-        raise Unavailable("no socket of the compositor is in XDG_RUNTIME_DIR")
-    try:
-        reader, writer = await asyncio.open_unix_connection(path)
-        try:
-            if not await (connection := Connection(reader, writer)).bind(interface):
-                raise Absent(f"this compositor does not tell {tells}")
-            yield connection
-        finally:
-            writer.close()
-    except (OSError, EOFError):
-        raise Unavailable("the compositor does not answer on its socket") from None
+    path = listening(os.environ["WAYLAND_DISPLAY"], "wayland-*")
+    async with opened(path, "the compositor") as streams:
+        if not await (connection := Connection(*streams)).bind(interface):
+            raise Absent(f"this compositor does not tell {tells}")
+        yield connection
 
 
 def first_word(body: bytes) -> int:

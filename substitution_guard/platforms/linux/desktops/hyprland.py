@@ -5,11 +5,11 @@ import os
 from pathlib import Path
 
 from ....storage.paths import user_config_path
-from ...focus import NO_WINDOW, UNKNOWN
+from ...focus import NO_WINDOW, UNKNOWN, Focus
+from ..connections.compositor import give_way, opened, without_titles
 from ..locking.curtain_terms import is_prompt
 from ..locking.lock_notify import LockNotify
 from ..session import listening
-from .socket_focus import SocketFocus, give_way, without_titles
 from .spec import DesktopSpec
 
 _SIGNATURE = "HYPRLAND_INSTANCE_SIGNATURE"
@@ -22,13 +22,12 @@ _STAY_FOCUSED = (
 _FOCUS = ('dispatch hl.dsp.focus({{window="{window}"}})', "dispatch focuswindow {window}")
 
 
-class HyprlandFocus(SocketFocus):
+class HyprlandFocus(Focus):
     name = "hyprland_focus"
-    compositor = "Hyprland"
 
-    async def follow(self) -> None:
+    async def collect(self) -> None:
         self._path = _socket()
-        async with self.connected(self._path) as (events, _):
+        async with opened(self._path, "Hyprland") as (events, _):
             active = without_titles(await self._ask("j/activewindow"), {"class"})
             self.heard(str(active.get("class", NO_WINDOW)))
             while True:
@@ -49,7 +48,7 @@ class HyprlandFocus(SocketFocus):
 
     async def _ask(self, command: str) -> bytes:
         path = self._path and self._path.with_name(".socket.sock")
-        async with asyncio.timeout(_ANSWERS_WITHIN), self.connected(path) as (reader, writer):
+        async with asyncio.timeout(_ANSWERS_WITHIN), opened(path, "Hyprland") as (reader, writer):
             writer.write(command.encode())
             return await reader.read()
 

@@ -5,10 +5,10 @@ import struct
 from pathlib import Path
 from typing import Any
 
-from ...focus import NO_WINDOW, UNKNOWN
+from ...focus import NO_WINDOW, UNKNOWN, Focus
+from ..connections.compositor import give_way, opened, without_titles
 from ..locking.curtain_terms import is_prompt
 from ..session import listening
-from .socket_focus import SocketFocus, give_way, without_titles
 from .spec import DesktopSpec
 
 _HEADER = struct.Struct("=6sII")
@@ -20,12 +20,11 @@ _KEPT |= {"app_id", "window_properties", "class", "rect", "x", "y", "width", "he
 Node = dict[str, Any]
 
 
-class SwayFocus(SocketFocus):
+class SwayFocus(Focus):
     name = "sway_focus"
-    compositor = "sway"
 
-    async def follow(self) -> None:
-        async with self.connected(_socket()) as (reader, self._writer):
+    async def collect(self) -> None:
+        async with opened(_socket(), "sway") as (reader, self._writer):
             self._send(_SUBSCRIBE, '["window", "workspace"]')
             self._send(_GET_TREE)
             while True:
@@ -42,7 +41,7 @@ class SwayFocus(SocketFocus):
                 await give_way()
 
     def _hear(self, change: str, window: Node) -> None:
-        """No event is for a new id, but one comes with any other news of the window."""
+        """sway has no event for a change of id, but each window event carries the present one."""
         if change in ("close", "move"):  # Neither tells of the empty workspace that it may leave.
             self._send(_GET_TREE)
         elif change == "focus" or window["focused"]:

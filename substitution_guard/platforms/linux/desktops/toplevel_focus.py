@@ -13,7 +13,7 @@ _ACTIVATED = 2
 
 
 @dataclass
-class _Window:
+class _Toplevel:
     app: str = UNKNOWN
     is_active: bool = False
 
@@ -24,7 +24,7 @@ class ToplevelFocus(Focus):
 
     async def collect(self) -> None:
         async with bound_to(_INTERFACE, "which application has the focus") as compositor:
-            windows: dict[int, _Window] = {}
+            windows: dict[int, _Toplevel] = {}
             all_told, focused = compositor.sync(), None
             while True:
                 sender, event, body = await compositor.receive()
@@ -32,7 +32,7 @@ class ToplevelFocus(Focus):
                 if sender == all_told:
                     self.heard(windows[focused].app if focused else NO_WINDOW)
                 elif (sender, event) == (BOUND, _TOPLEVEL):
-                    windows[first_word(body)] = _Window()
+                    windows[first_word(body)] = _Toplevel()
                 elif window is None:
                     continue
                 elif event == _APP_ID:

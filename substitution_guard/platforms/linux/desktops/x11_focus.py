@@ -15,7 +15,7 @@ _COMINGS_AND_GOINGS = (X.MapNotify, X.UnmapNotify, X.DestroyNotify)
 
 
 class X11Focus(X11Collector, Focus):
-    """The root's word of the active window outlasts that window, and the window manager too."""
+    """The root goes on naming a window that has closed, even after the window manager ends."""
 
     name = "x11_focus"
 

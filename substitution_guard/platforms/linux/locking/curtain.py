@@ -8,10 +8,14 @@ import sys
 from contextlib import suppress
 from subprocess import DEVNULL, PIPE
 
+import structlog
+
 from ...host.tasks import first_of, spawn
 from ...screen import Screen
 from ..desktops.catalogue import current_desktop
 from .curtain_terms import ASKING, LOCKING, SHELL_DRAWS_PROMPT
+
+log = structlog.get_logger()
 
 BEAT = 0.5
 # Time for the ways that lock nothing to be tried before one that does.
@@ -44,9 +48,13 @@ class Curtain:
         command = [sys.executable, "-P", "-m", f"{__name__}_window"]
         if current_desktop().draws_prompt:
             command.append(SHELL_DRAWS_PROMPT)
-        child = await asyncio.create_subprocess_exec(
-            *command, stdin=PIPE, stdout=DEVNULL, start_new_session=True
-        )
+        try:
+            child = await asyncio.create_subprocess_exec(
+                *command, stdin=PIPE, stdout=DEVNULL, start_new_session=True
+            )
+        except OSError as error:  # As once Python has been replaced. The prompt goes on without.
+            log.warning("no curtain", why=error.strerror)
+            return
         assert child.stdin is not None
         try:
             await first_of(_beat(child.stdin, ASKING), has_failed.wait())

@@ -31,7 +31,7 @@ class NoReader(BusError):
     """As on most machines."""
 
 
-class Reader:
+class FingerprintReader:
     """A reader on which this user has enrolled a finger."""
 
     def __init__(self, bus: Bus, path: str, user: str) -> None:
@@ -83,7 +83,7 @@ class Reader:
 
 
 @asynccontextmanager
-async def reader_of(user: str) -> AsyncIterator[Reader]:
+async def reader_of(user: str) -> AsyncIterator[FingerprintReader]:
     """Raises `BusError`, which says why, if no reader knows a finger of theirs."""
     async with connected(BusType.SYSTEM) as bus:
         await bus.watch(_FPRINTD, start=True)
@@ -92,7 +92,7 @@ async def reader_of(user: str) -> AsyncIterator[Reader]:
         manager = "/net/reactivated/Fprint/Manager"
         (paths,) = await bus.call(_FPRINTD, manager, f"{_FPRINTD}.Manager.GetDevices")
         fault: BusError = NoReader("there is no fingerprint reader")
-        for reader in (Reader(bus, path, user) for path in paths):
+        for reader in (FingerprintReader(bus, path, user) for path in paths):
             try:
                 await reader.fingers()  # To have none is an error.
                 break

@@ -12,7 +12,7 @@ from subprocess import DEVNULL, Popen
 import structlog
 
 from ...host.sandbox import has_no_new_privileges, is_sandboxed, unconfined
-from ...host.tasks import first_of
+from ...host.tasks import first_of, spawn
 from ...host.threads import in_background
 from ...screen import GIVES_UP_WITHIN, Screen
 from .. import session
@@ -54,7 +54,8 @@ class Locker:
         self._hung: set[Command] = set()
         # The ways that may have locked unseen. To retry them would lock the owner out in a loop.
         self._unseen: set[Way] = set()
-        # The commands that passed for a lock, and then failed. A retry takes them last.
+        # The commands that ran long enough to count as a lock, and then failed.
+        # A retry takes them last.
         self._failed_late: set[Way] = set()
 
     async def lock(self, command: Sequence[str] | None, is_retry: bool = False) -> bool:
@@ -80,7 +81,7 @@ class Locker:
                 return True
             if (ended := self._start(locker)) is None:
                 continue
-            # Until it has outlasted a failure it must not speak for the lock that is there.
+            # A second locker gives up, and must not be taken for the one that holds the screen.
             await asyncio.wait([ended], timeout=GIVES_UP_WITHIN)
             if not ended.done() and await self._hold(locker, ended) is not None:
                 return True
@@ -159,7 +160,7 @@ class Locker:
         except OSError as error:
             _failed(command[0], str(error.strerror))
             return None
-        self._running[command] = asyncio.create_task(self._await_end(command, process))
+        self._running[command] = spawn(self._await_end(command, process))
         return self._running[command]
 
     async def _await_end(self, command: Command, process: Popen[bytes]) -> int:

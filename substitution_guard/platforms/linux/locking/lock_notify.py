@@ -1,4 +1,4 @@
-"""Hyprland's word of a lock, whichever program draws it."""
+"""Hyprland's own notice of a lock, whichever program draws it."""
 
 from ...collector import Collector
 from ..connections.wayland import BOUND, bound_to

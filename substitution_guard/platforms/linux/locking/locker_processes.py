@@ -9,7 +9,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from ...host.tasks import abandon
-from ..connections.libc import checked, libc
+from ..connections.libc import checked, libc, when_readable
 
 # By its number, because some builds of Python have no os.pidfd_open.
 _PIDFD_OPEN = 434
@@ -54,14 +54,10 @@ async def _is_killed(pid: int) -> bool:
         fd = checked(libc.syscall(_PIDFD_OPEN, pid, 0))
     except ProcessLookupError:
         return False
-    loop, ended = asyncio.get_running_loop(), asyncio.Event()
-    loop.add_reader(fd, ended.set)
-    try:
+    ended = asyncio.Event()
+    with when_readable(fd, ended.set):
         await ended.wait()
         return os.WIFSIGNALED(_wait_status(pid, fd) or 0)
-    finally:
-        loop.remove_reader(fd)
-        os.close(fd)
 
 
 def _wait_status(pid: int, fd: int) -> int | None:

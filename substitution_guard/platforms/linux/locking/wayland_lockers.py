@@ -38,25 +38,25 @@ class WaylandLockers(Collector):
     async def _next_locker(self) -> int:
         """Look, and wait for a reason to look again. An upgrade may have replaced a program."""
         while True:
-            stirred = asyncio.Event()
+            opened = asyncio.Event()
             programs = map(Path, filter(None, map(shutil.which, LOCKERS)))
             with ExitStack() as stack:
                 for path in (*programs, *PAM_FOLDERS):
                     with suppress(FileNotFoundError, PermissionError):
-                        stack.enter_context(watching(path, stirred.set, OPEN | ATTRIB))
+                        stack.enter_context(watching(path, opened.set, OPEN | ATTRIB))
                 for delay in LOOK_AFTER:
                     await asyncio.sleep(delay)
                     if found := _running():
                         return found[-1]
-                    self._tell_of_sight()
-                await stirred.wait()
+                    self._report_working()
+                await opened.wait()
 
     async def _follow(self, locker: int) -> None:
         self.screen.report(self.name, True, grace=grace_of(command_of(locker)))
-        self._tell_of_sight()
+        self._report_working()
         self.screen.report(self.name, False, await ends_well(_running))
 
-    def _tell_of_sight(self) -> None:
+    def _report_working(self) -> None:
         self.report(True, f"the processes of {', '.join(LOCKERS)}")
 
 

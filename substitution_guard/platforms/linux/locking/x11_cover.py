@@ -6,6 +6,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+import structlog
 from Xlib import X, error
 from Xlib.display import Display
 from Xlib.ext import res, shape
@@ -17,6 +18,8 @@ from ..connections.x11_display import class_names
 from .curtain_terms import CURTAIN
 from .locker_processes import ends_well, running
 
+log = structlog.get_logger()
+
 # Process names, or how they begin.
 LOCKERS = ("i3lock", "slock", "xsecurelock", "xlock", "alock", "kscreenlocker", "xtrlock")
 # These also just blank the screen, and then any key dismisses them.
@@ -24,7 +27,7 @@ SAVERS = ("xscreensaver", "cinnamon-screen", "mate-screensave", "xfce4-screensav
 # Some lockers have a window for each monitor.
 SMALLEST_MONITOR = 480
 
-# Those that last as long as their lock, once they have forked, and end well only at an unlock.
+# Lockers whose process, once it has forked, lasts until the unlock, and then exits by itself.
 ONE_LOCK_LOCKERS = ("i3lock", "xsecurelock", "xlock", "alock", "xtrlock")
 FORKS_WITHIN, EXITS_WITHIN = 1.0, 1.0
 
@@ -113,6 +116,8 @@ class X11Cover(X11Collector):
             self.screen.report(source, True)
             try:
                 is_clean = await ends_well(find)
+            except OSError as failure:  # As before Linux 5.3. Then only the window tells.
+                log.warning("cannot follow the locker's process", why=failure.strerror)
             finally:
                 self.screen.report(source, False, is_clean)
 

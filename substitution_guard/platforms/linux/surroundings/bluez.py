@@ -2,14 +2,14 @@
 
 from ....errors import Unavailable
 from ..connections.bus import PROPERTIES, Bus
-from .attendance import Thing
-from .presence import BusPresence
+from .companions import BusCompanionCollector
+from .nearby import Thing
 
 _SERVICE = "org.bluez"
 _ADAPTER, _DEVICE = f"{_SERVICE}.Adapter1", f"{_SERVICE}.Device1"
 
 
-class Bluetooth(BusPresence):
+class Bluetooth(BusCompanionCollector):
     name = "bluetooth"
     remedy = "Install BlueZ, start bluetooth.service and switch Bluetooth on."
     about = "paired devices, from BlueZ"

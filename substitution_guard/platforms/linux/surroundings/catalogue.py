@@ -12,12 +12,12 @@ OPTIONAL = (WifiScans,)
 # These run in system mode's agent: GeoClue answers only a user who has an agent of its own.
 IN_SESSION = (GeoClue,)
 # These are told which companions and tethers the profile lists.
-PRESENCES = (Bluetooth, Usb, Cord)
+COMPANIONS = (Bluetooth, Usb, Cord)
 
 
 def optional_collectors(context: Context, profile: Profile) -> list[Collector]:
     listed = [*profile.policy.companions, *profile.policy.tethers]
-    every = [*(kind(context) for kind in OPTIONAL), *(kind(context, listed) for kind in PRESENCES)]
+    every = [*(kind(context) for kind in OPTIONAL), *(kind(context, listed) for kind in COMPANIONS)]
     return [one for one in every if one.is_wanted(profile)]
 
 

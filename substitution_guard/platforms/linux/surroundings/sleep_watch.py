@@ -1,16 +1,15 @@
 """Whether the machine is going to sleep or has just woken, when devices go by themselves."""
 
-import asyncio
 import ctypes
 import math
 import os
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 from time import CLOCK_REALTIME
 
 from ...host.clock import steady_time, time_asleep
 from ...screen import Screen
-from ..connections.libc import checked, libc
+from ..connections.libc import checked, libc, when_readable
 
 # Hubs and docks drop their devices, and find them again, for some seconds after a resume.
 SETTLES_WITHIN = 10.0
@@ -30,7 +29,7 @@ class SleepWatch:
 
     @contextmanager
     def watching(self) -> Iterator[None]:
-        """Note each resume as it happens: one that was noticed late would excuse a real pull."""
+        """Note each resume at once: one that was noticed late would excuse a real unplugging."""
         self._was_asleep, self._slept = self._screen.is_asleep, time_asleep()
         self._screen.listeners.append(self._look)
         try:
@@ -50,10 +49,8 @@ class SleepWatch:
         self._was_asleep, self._slept = is_asleep, slept
 
 
-@contextmanager
-def _hearing_clock_jumps(on_jump: Callable[[], None]) -> Iterator[None]:
+def _hearing_clock_jumps(on_jump: Callable[[], None]) -> AbstractContextManager[None]:
     """The kernel cancels such a timer at a resume, and when the wall clock is set."""
-    loop = asyncio.get_running_loop()
     fd = checked(libc.timerfd_create(CLOCK_REALTIME, os.O_NONBLOCK | os.O_CLOEXEC))
 
     def jumped() -> None:
@@ -61,11 +58,6 @@ def _hearing_clock_jumps(on_jump: Callable[[], None]) -> Iterator[None]:
             os.read(fd, 8)
         on_jump()
 
-    try:
-        never = (ctypes.c_long * 4)(0, 0, 2**31 - 1, 0)
-        libc.timerfd_settime(fd, _ABSOLUTE | _CANCEL_ON_SET, never, None)
-        loop.add_reader(fd, jumped)
-        yield
-    finally:
-        loop.remove_reader(fd)
-        os.close(fd)
+    never = (ctypes.c_long * 4)(0, 0, 2**31 - 1, 0)
+    libc.timerfd_settime(fd, _ABSOLUTE | _CANCEL_ON_SET, never, None)
+    return when_readable(fd, jumped)

@@ -5,9 +5,9 @@ from collections.abc import Callable
 
 from ....errors import Unavailable
 from ..connections.bus import BusError, connected
-from .attendance import Thing
 from .bluez import Bluetooth
-from .presence import BusPresence
+from .companions import BusCompanionCollector
+from .nearby import Thing
 from .upower import Cord
 from .usb import plugged_in
 
@@ -33,7 +33,7 @@ def _survey(*sources: Callable[[], list[Thing]]) -> Survey:
     return sorted(things), faults
 
 
-async def _ask(kind: type[BusPresence]) -> list[Thing]:
+async def _ask(kind: type[BusCompanionCollector]) -> list[Thing]:
     async with connected(kind.bus_type) as bus:
         await bus.watch(kind.service, start=kind.starts_on_demand)
         return await kind.things(bus)

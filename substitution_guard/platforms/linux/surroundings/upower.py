@@ -4,8 +4,8 @@ from ....engine.patterns import is_listed
 from ....errors import Unavailable
 from ....profile.models import Profile
 from ..connections.bus import PROPERTIES, Bus, BusError, NoAnswer, Properties
-from .attendance import Thing
-from .presence import BusPresence
+from .companions import BusCompanionCollector
+from .nearby import Thing
 
 CORD = "cord"
 
@@ -14,7 +14,7 @@ _DEVICE = f"{_SERVICE}.Device"
 _LINE_POWER = 1
 
 
-class Cord(BusPresence):
+class Cord(BusCompanionCollector):
     name = "cord"
     remedy = "Install UPower, or run: guardctl tether --remove cord"
     about = "the power cord, from UPower"

@@ -12,8 +12,8 @@ from ....errors import Unavailable
 from ...host.tasks import first_of
 from ...host.threads import in_background
 from ..connections.inotify import watching
-from .attendance import Thing
-from .presence import Presence
+from .companions import CompanionCollector
+from .nearby import Thing
 
 ROOT_VARIABLE = "SUBSTITUTION_GUARD_USB_ROOT"
 NO_BUS = "there is no USB bus"
@@ -22,7 +22,7 @@ _MAJOR, _DEVICES_A_BUS = 189, 128
 _CONTROLLER = "001"
 
 
-class Usb(Presence):
+class Usb(CompanionCollector):
     name = "usb"
     remedy = "Check that /dev/bus/usb exists, or remove the device with `guardctl tether`."
     prefix = "usb:"
@@ -50,7 +50,7 @@ class Usb(Presence):
             raise Unavailable(f"cannot watch the USB buses: {error.strerror}") from None
 
     async def _learn(self, ids: dict[Path, str], nodes: set[Path]) -> None:
-        """sysfs blocks while a driver sets a device up, which must not hold back a pull."""
+        """sysfs blocks while a driver sets a device up, which must not delay news of a removal."""
         found = await in_background(partial(_identified, nodes)) if nodes else {}
         ids |= {node: thing.id for node, thing in found.items()}
         self.see(dict.fromkeys(ids.values(), True))

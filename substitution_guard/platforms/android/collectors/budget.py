@@ -3,7 +3,7 @@
 DAY = 86_400.0
 
 
-class Allowance:
+class BatteryBudget:
     def __init__(self, a_day: float, now: float) -> None:
         self._a_day = self._left = a_day
         self._counted_at = now

@@ -16,11 +16,11 @@ from ...collector import Collector, Context
 from ...host.clock import steady_time
 from ..connections.bus import PROPERTIES, Bus, BusError, changes
 from ..connections.bus_collector import BusCollector
-from .attendance import Attendance, Thing
+from .nearby import NearbyTracker, Thing
 from .sleep_watch import SleepWatch
 
 
-class Presence(Collector):
+class CompanionCollector(Collector):
     emits = (Companion,)
     # How all of its ids start.
     prefix: ClassVar[str]
@@ -29,7 +29,7 @@ class Presence(Collector):
     def __init__(self, context: Context, listed: Sequence[str]) -> None:
         super().__init__(context)
         self.listed = listed
-        self._attendance = Attendance(self.grace)
+        self._tracker = NearbyTracker(self.grace)
         self._sleep = SleepWatch(self.screen)
         self._timer: asyncio.TimerHandle | None = None
 
@@ -43,7 +43,7 @@ class Presence(Collector):
 
     def health(self) -> dict[str, Any]:
         """The count is no part of `detail`, whose every change is logged."""
-        near = len(self._attendance.near)
+        near = len(self._tracker.near)
         detail = f"{self.detail}; {near or 'none'} here" if self.available else self.detail
         return super().health() | {"detail": detail, "near": near}
 
@@ -62,15 +62,15 @@ class Presence(Collector):
             for one, is_near in seen.items()
             if is_listed(one, self.listed) and (is_near or is_settled)
         }
-        for one, is_near in self._attendance.update(evidence, now).items():
+        for one, is_near in self._tracker.update(evidence, now).items():
             self.emit(Companion(time.time(), one, is_near))
         if self._timer is not None:
             self._timer.cancel()
-        if (due := self._attendance.due) is not None:
+        if (due := self._tracker.due) is not None:
             self._timer = asyncio.get_running_loop().call_later(due - now, self.see, seen)
 
 
-class BusPresence(Presence, BusCollector):
+class BusCompanionCollector(CompanionCollector, BusCollector):
     """Reads a service afresh whenever it has news."""
 
     service: ClassVar[str]

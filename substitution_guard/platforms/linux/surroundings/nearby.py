@@ -13,7 +13,7 @@ class Thing(NamedTuple):
     near: bool
 
 
-class Attendance:
+class NearbyTracker:
     """A thing has left once it has been missing for `grace` seconds."""
 
     def __init__(self, grace: float) -> None:
