@@ -1,6 +1,7 @@
 """Failures that the user can act on, each with the exit status that it gives `guardctl`."""
 
 from collections.abc import Collection
+from difflib import get_close_matches
 
 
 class GuardError(Exception):
@@ -25,6 +26,13 @@ class NotRunning(GuardError):
     exit_status = 3
 
 
+class OutOfDate(GuardError):
+    """The running guard and this program speak different versions of the protocol."""
+
+    def __str__(self) -> str:
+        return "the running guard is of another version. Restart it:\n  guardctl restart"
+
+
 class Unavailable(Exception):
     """The source cannot be had, for the reason given. It may come later."""
 
@@ -34,7 +42,5 @@ class Absent(Unavailable):
 
 
 def suggest(name: str, choices: Collection[str]) -> str:
-    from difflib import get_close_matches
-
     close = get_close_matches(name, choices, n=1)
     return f"did you mean {close[0]}?" if close else f"choose from {', '.join(choices)}"

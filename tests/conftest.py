@@ -13,6 +13,7 @@ from .rigs.forked import ForkedGuard
 from .rigs.guard import Guard
 from .rigs.input_nodes import InputNodes
 from .rigs.processes import Processes
+from .rigs.simulation import Simulation
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, suppress_health_check=list(HealthCheck)
@@ -31,8 +32,13 @@ def processes(tmp_path):
 
 def check_log(rig):
     if rig.log.exists():
-        print(rig.log.read_text())
-        assert "Traceback" not in rig.log.read_text()
+        check_told(rig.log.read_text())
+
+
+def check_told(log):
+    print(log)
+    for sign in ("Traceback", "a task failed", "a request failed"):
+        assert sign not in log
 
 
 @pytest.fixture
@@ -51,6 +57,16 @@ def forked(processes, tmp_path):
     if rig.daemon is not None:
         rig.kill()
     check_log(rig)
+
+
+@pytest.fixture
+def simulated(tmp_path, capsys):
+    """The same in this process, on a clock that skips every wait."""
+    rig = Simulation(tmp_path / "home")
+    store_whole_owner(rig.paths.store)
+    yield rig
+    rig.close()
+    check_told(capsys.readouterr().out)
 
 
 @pytest.fixture(scope="session")

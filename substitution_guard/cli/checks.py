@@ -6,8 +6,7 @@ from contextlib import redirect_stdout
 
 from ..errors import GuardError
 from ..platforms.host.checks import Check, Status, daemon_status
-from ..profile.files import load_profile
-from ..profile.names import own_profile
+from ..profile.files import load_profile, own_profile
 from ..storage.paths import Home, is_termux
 from ..storage.pin_gate import PinGate
 from ..storage.store import Store

@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from difflib import get_close_matches
 from importlib import import_module
 from pathlib import Path
 from typing import Any
@@ -11,9 +12,9 @@ import click
 
 from .. import __version__
 from ..errors import GuardError
+from ..platforms.host.blas import one_blas_thread
 from ..storage.paths import Home
-from .shortcuts import HOME_VARIABLE
-from .streams import drop_unwritable_output
+from .streams import drop_unwritable_output, mend_streams
 from .views.output import echo_error, wrapped_error
 
 # Each command and its module, under its heading in `--help`.
@@ -60,8 +61,8 @@ _SECTIONS = {
         "run": "run",
         "restart": "setup",
         "uninstall": "setup",
-        "agent": "run",
-        "stopped": "run",
+        "agent": "units",
+        "stopped": "units",
     },
     "Traces and experiments": {
         "feed": "feed",
@@ -88,6 +89,7 @@ def _fitting_usage_errors() -> Iterator[None]:
 
 class _Commands(click.Group):
     def main(self, *arguments: Any, **options: Any) -> Any:
+        mend_streams()
         try:
             return super().main(*arguments, **options)
         except (GuardError, OSError) as error:  # click has ended quietly at a broken pipe.
@@ -105,18 +107,18 @@ class _Commands(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in _MODULES:
             return None
-        module = import_module(f".commands.{_MODULES[cmd_name]}", __package__)
+        with one_blas_thread():
+            module = import_module(f".commands.{_MODULES[cmd_name]}", __package__)
         commands = (value for value in vars(module).values() if isinstance(value, click.Command))
         return next(command for command in commands if command.name == cmd_name)
 
     def resolve_command(
         self, ctx: click.Context, args: list[str]
     ) -> tuple[str | None, click.Command | None, list[str]]:
-        if args[0] not in _MODULES and not ctx.resilient_parsing:
-            from difflib import get_close_matches
+        is_unknown = args[0] not in _MODULES and not ctx.resilient_parsing
 
-            if close := get_close_matches(args[0], _MODULES, n=1):
-                ctx.fail(f"No such command {args[0]!r}. Did you mean {close[0]}?")
+        if is_unknown and (close := get_close_matches(args[0], _MODULES, n=1)):
+            ctx.fail(f"No such command {args[0]!r}. Did you mean {close[0]}?")
         return super().resolve_command(ctx, args)
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
@@ -153,7 +155,7 @@ def _told(error: GuardError | OSError) -> str:
 @click.option(
     "--home",
     type=click.Path(file_okay=False, path_type=Path),
-    envvar=HOME_VARIABLE,
+    envvar="GUARDCTL_HOME",
     metavar="DIR",
     help="Keep the profile, the state and the socket here, not in the XDG places.",
 )
@@ -162,12 +164,3 @@ def _told(error: GuardError | OSError) -> str:
 def guardctl(context: click.Context, home: Path | None) -> None:
     """Notice when someone other than the owner is using this unlocked machine."""
     context.obj = Home.at(home)
-
-
-def end_with(error: BaseException) -> None:
-    """End as a command does that has met this error."""
-
-    def fail() -> None:
-        raise error
-
-    _Commands(callback=fail, invoke_without_command=True).main([])

@@ -1,25 +1,34 @@
 """The owner's own profile.yaml: changing it, and putting it in force."""
 
 import json
+import os
+import shutil
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from ..control.protocol import ReadProfile, UseProfile
 from ..durations import exact
 from ..errors import BadInput
-from ..profile.files import Resolved, check_change, load_profile, profile_from_dump, resolve_profile
-from ..profile.models import Profile
-from ..profile.names import DEFAULT, own_profile, shipped_profiles
-from ..profile.settings import Section
+from ..platforms.host.programs import at_home
+from ..profile.files import (
+    DEFAULT,
+    Resolved,
+    check_change,
+    load_profile,
+    own_profile,
+    profile_from_dump,
+    resolve_profile,
+    shipped_profiles,
+)
+from ..profile.models import Profile, Section
 from ..profile.yaml_edit import with_values
 from ..profile.yaml_file import KeyPath, dotted, read_yaml
 from ..storage.paths import SYSTEM_PROFILES, Home, make_private
-from ..storage.store import Store
-from .commands.profile import warn_of_missing_programs
-from .store_client import StoreClient
+from .client import Client
 from .views.layout import wrapped
-from .views.output import echo_lines, echo_wrapped, write_privately
+from .views.output import echo_error, echo_lines, echo_wrapped, write_privately
 
 DURATIONS = ("pin_deadline", "keep", "absence")
 
@@ -55,20 +64,16 @@ def differences(old: Profile, new: Profile) -> Iterator[str]:
             yield from wrapped(f"{dotted(at)}: {change}", "  ")
 
 
-def in_force(home: Home, client: StoreClient) -> tuple[Profile, str]:
+def in_force(client: Client) -> tuple[Profile, str]:
     """Return the profile that the guard goes by, or will once started, and its source."""
-    found = client.profile_in_force()
-    if found is None and client.has_pin():
-        found = Store(home.store).facts().get("profile")
-    if found is None:
-        return load_profile(source := own_profile(home.profile)), source
+    found = client.ask(ReadProfile())
     return profile_from_dump(found["settings"]), found["source"]
 
 
-def own_content(home: Home, client: StoreClient) -> bytes:
+def own_content(client: Client) -> bytes:
     """Return the file, or a first one: it extends what is in force, and lists every default."""
-    if home.profile.exists():
-        return read_yaml(home.profile).content
+    if client.home.profile.exists():
+        return read_yaml(client.home.profile).content
     lines = [
         "# Your profile. It says only what differs from the one that it extends.",
         "# Below are balanced's settings: remove the # from any that you change.",
@@ -79,9 +84,9 @@ def own_content(home: Home, client: StoreClient) -> bytes:
         is_setting = text and not text.startswith("#") and not (text == line and text[-1] == ":")
         lines.append(line.replace(text, f"#{text}") if is_setting else line)
     content = "\n".join([*lines, ""]).encode()
-    _, source = in_force(home, client)
+    _, source = in_force(client)
     is_there = source in shipped_profiles() or Path(source).is_file()
-    return with_values(home.profile, content, extending(source)) if is_there else content
+    return with_values(client.home.profile, content, extending(source)) if is_there else content
 
 
 def extending(name: str) -> dict[tuple[str, ...], str]:
@@ -89,34 +94,49 @@ def extending(name: str) -> dict[tuple[str, ...], str]:
     return {("extends",): parent}
 
 
-def changed_content(
-    home: Home, client: StoreClient, values: Mapping[tuple[str, ...], str | list[str]]
-) -> bytes:
-    saved = own_content(home, client)
-    changed = with_values(home.profile, saved, values)
-    check_change(home.profile, saved, changed)
+def changed_content(client: Client, values: Mapping[tuple[str, ...], str | list[str]]) -> bytes:
+    saved = own_content(client)
+    changed = with_values(client.home.profile, saved, values)
+    check_change(client.home.profile, saved, changed)
     return changed
 
 
-def put_in_force(home: Home, client: StoreClient, content: bytes | None) -> Resolved:
+def put_in_force(client: Client, content: bytes | None) -> Resolved:
     """Approve the owner's file, first replacing it with any `content`. Else change nothing."""
-    source = own_profile(home.profile) if content is None else str(home.profile)
+    source = own_profile(client.home.profile) if content is None else str(client.home.profile)
     resolved = resolve_profile(source, content)
     # Shown before the PIN is asked for, since somebody else may have edited the file.
     with suppress(BadInput):  # The file that is being mended.
-        if changes := list(differences(in_force(home, client)[0], resolved.profile)):
+        if changes := list(differences(in_force(client)[0], resolved.profile)):
             echo_lines(["Changes:", *changes])
     warn_of_missing_programs(resolved.profile)
     client.authorise()
     if content is not None:
-        make_folder(home)
-        mode = 0o644 if home.profile.parent == SYSTEM_PROFILES else 0o600  # The service reads it.
-        write_privately(home.profile.resolve(), content, mode)
-    is_running = client.use_profile(resolved.profile.model_dump(), source)
-    echo_wrapped(f"{source} is in force{'' if is_running else ' once the guard starts'}")
+        make_folder(client.home)
+        mode = (
+            0o644 if client.home.profile.parent == SYSTEM_PROFILES else 0o600
+        )  # The service reads it.
+        write_privately(client.home.profile.resolve(), content, mode)
+    fate = client.ask(UseProfile(resolved.profile.model_dump(), source))
+    if fate == "unsaved":
+        echo_error("the guard cannot save, so a restart may undo this: guardctl status")
+    echo_wrapped(f"{source} is in force{' once the guard starts' if fate == 'stored' else ''}")
     return resolved
 
 
 def make_folder(home: Home) -> None:
     if not home.profile.parent.exists():
         make_private(home.profile.parent)
+
+
+def warn_of_missing_programs(chosen: "Profile") -> None:
+    """It is no fault: the profile may be for another machine."""
+
+    for key, command in chosen.response.commands().items():
+        if not shutil.which(program := at_home(command)[0]):
+            fault = "is not executable" if os.path.isfile(program) else "does not exist"  # noqa: PTH113
+            echo_error(f"response.{key} will not run here: {program} {fault}")
+
+
+def chosen_profile(home: Home, name: str | None) -> Profile:
+    return load_profile(name or own_profile(home.profile))

@@ -1,97 +1,119 @@
-"""The control socket's plumbing, and its client. It imports nothing heavy, to start quickly."""
+"""Asking the running guard."""
 
-import _socket  # `socket` would add a tenth to the time that `status` takes.
 import json
 import os
+import socket
 import struct
-from collections.abc import Iterable, Iterator
-from contextlib import ExitStack, closing, contextmanager, suppress
-from pathlib import Path
-from typing import TYPE_CHECKING, Any
+import time
+from collections.abc import Iterable
+from contextlib import ExitStack, suppress
+from typing import Any, TypeVar, cast
 
-from ..errors import BadInput, GuardError, NeedsPin, NotRunning
+from ..errors import BadInput, GuardError, NeedsPin, NotRunning, OutOfDate
 from ..storage.paths import APPLICATION, Home
+from .address import instance_lock, peer_uid, short_address, spare_address
+from .protocol import VERSION, ApproveStop, Json, Request
 
-if TYPE_CHECKING:
-    from socket import socket
+Result = TypeVar("Result")
 
 PATIENCE = 30.0
-ERRORS = {"bad_input": BadInput, "needs_pin": NeedsPin}
-_NO_ANSWER = "the guard does not answer"
+# A guard holds its lock for a while before it listens, and after.
+STARTS_WITHIN = 10.0
+ERRORS = {"bad_input": BadInput, "needs_pin": NeedsPin, "out_of_date": OutOfDate}
+_NO_ANSWER = "the guard is running, but does not answer"
 
 
-@contextmanager
-def short_address(path: Path) -> Iterator[str]:
-    """Yield another name for `path`, since a socket's address holds only 107 bytes."""
-    folder = os.open(path.parent, os.O_PATH | os.O_DIRECTORY)
-    try:
-        yield f"/proc/self/fd/{folder}/{path.name}"
-    finally:
-        os.close(folder)
+class _NotListening(GuardError):
+    """The guard is starting or stopping."""
 
 
-def spare_address(home: Home) -> str:
-    """Where the guard listens if the disk refuses its socket: a name that needs no file."""
-    folder = home.state.stat()
-    return f"\0{APPLICATION}/{os.geteuid()}/{folder.st_dev}/{folder.st_ino}"
+def request(
+    home: Home,
+    message: Request[Result],
+    body: Iterable[bytes] = (),
+    patience: float | None = PATIENCE,
+) -> Result:
+    """Send the request and any bytes that follow it, and return the result."""
+    with _connect_patiently(home) as connection, connection.makefile("rb") as replies:
+        connection.settimeout(patience)
+        try:
+            with suppress(BrokenPipeError):  # It refused early, and its reply says why.
+                connection.sendall(greeting(message))
+                for part in body:
+                    connection.sendall(part)
+                connection.shutdown(socket.SHUT_WR)
+            line = replies.readline()
+        except ConnectionError:
+            line = b""
+        except TimeoutError:
+            raise GuardError(_NO_ANSWER) from None
+    if not line.endswith(b"\n"):
+        raise NotRunning("the guard stopped before it answered")
+    return cast(Result, result_of(json.loads(line), type(message) is ApproveStop))
 
 
-def peer_uid(connection: _socket.socket) -> int:
-    return _peer(connection)[1]
+def greeting(message: Request[Any]) -> bytes:
+    return message.encode(version=VERSION)
 
 
-def peer_pid(connection: _socket.socket) -> int:
-    return _peer(connection)[0]
+def result_of(reply: Json, is_any_version: bool = False) -> object:
+    if not is_any_version and reply.get("version") != VERSION:
+        raise OutOfDate
+    if "error" in reply:
+        raise ERRORS.get(reply["kind"], GuardError)(reply["error"])
+    return reply.get("result")
 
 
-def _peer(connection: _socket.socket) -> tuple[int, ...]:
-    credentials = struct.Struct("iII")
-    raw = connection.getsockopt(_socket.SOL_SOCKET, _socket.SO_PEERCRED, credentials.size)
-    return credentials.unpack(raw)
-
-
-def as_line(message: object) -> bytes:
-    return json.dumps(message).encode() + b"\n"
-
-
-def connect(home: Home) -> "socket":
-    from socket import AF_UNIX, socket
-
-    connection = socket(AF_UNIX, fileno=_connect(home).detach())
-    connection.settimeout(PATIENCE)
-    return connection
-
-
-def _connect(home: Home) -> _socket.socket:
+def connect(home: Home) -> socket.socket:
+    """Raise `NotRunning` only if no guard runs, since a caller may then change the store."""
     with ExitStack() as on_failure:
-        connection = on_failure.enter_context(closing(_socket.socket(_socket.AF_UNIX)))
+        connection = on_failure.enter_context(socket.socket(socket.AF_UNIX))
         # With Python's own timeout, connecting fails at once while the daemon's queue is full.
         timeval = struct.pack("ll", int(PATIENCE), 0)
-        connection.setsockopt(_socket.SOL_SOCKET, _socket.SO_SNDTIMEO, timeval)
-        try:
-            with short_address(home.socket) as address:
-                connection.connect(address)
-        except (FileNotFoundError, ConnectionRefusedError):
-            if home.system_owner or not _reaches_otherwise(connection, home):
-                raise _not_running(home) from None
-        except BlockingIOError:
-            raise GuardError(_NO_ANSWER) from None
-        connection.settimeout(PATIENCE)
+        connection.setsockopt(socket.SOL_SOCKET, socket.SO_SNDTIMEO, timeval)
+        if not _reaches(connection, home):
+            raise _NotListening(_NO_ANSWER) if _is_running(home) else _not_running(home)
         # Only root can put a socket where system mode's is.
         if not home.system_owner and peer_uid(connection) != os.geteuid():
             raise GuardError(f"{home.socket} is served by another user")
+        connection.settimeout(PATIENCE)
         on_failure.pop_all()
         return connection
 
 
-def _reaches_otherwise(connection: _socket.socket, home: Home) -> bool:
-    with suppress(OSError), short_address(home.signpost) as address:
-        connection.connect(address)
+def _connect_patiently(home: Home) -> socket.socket:
+    gives_up_at = time.monotonic() + STARTS_WITHIN
+    while time.monotonic() < gives_up_at:
+        with suppress(_NotListening):
+            return connect(home)
+        time.sleep(0.02)
+    return connect(home)
+
+
+def _reaches(connection: socket.socket, home: Home) -> bool:
+    for path in [home.socket] if home.system_owner else [home.socket, home.signpost]:
+        try:
+            with short_address(path) as address:
+                connection.connect(address)
+        except (FileNotFoundError, ConnectionRefusedError):
+            continue
+        except BlockingIOError:
+            raise GuardError(_NO_ANSWER) from None
         return True
-    with suppress(OSError):
-        connection.connect(spare_address(home))
-        return peer_uid(connection) == os.geteuid()  # Any user can take such a name.
-    return False
+    if home.system_owner:
+        return False
+    # Any user can take the spare name, so it is tried first on another socket.
+    with socket.socket(socket.AF_UNIX, socket.SOCK_STREAM | socket.SOCK_NONBLOCK) as probe:
+        is_ours = not probe.connect_ex(spare_address(home)) and peer_uid(probe) == os.geteuid()
+    return is_ours and not connection.connect_ex(spare_address(home))
+
+
+def _is_running(home: Home) -> bool:
+    try:
+        with instance_lock(home):
+            return False
+    except OSError as error:
+        return isinstance(error, BlockingIOError)
 
 
 def _not_running(home: Home) -> NotRunning:
@@ -99,41 +121,3 @@ def _not_running(home: Home) -> NotRunning:
     if home.system_owner:
         start = f"sudo systemctl start {APPLICATION}@{home.system_owner}"
     return NotRunning(f"the guard is not running; `{start}` starts it")
-
-
-def _read_line(connection: _socket.socket) -> bytes:
-    parts = []
-    while part := connection.recv(1 << 16):
-        parts.append(part)
-        if b"\n" in part:
-            break
-    return b"".join(parts).partition(b"\n")[0]
-
-
-def request(
-    home: Home,
-    command: str,
-    body: Iterable[bytes] = (),
-    patience: float | None = PATIENCE,
-    **arguments: object,
-) -> dict[str, Any]:
-    """Send a command and any bytes that follow it, and return the daemon's reply."""
-    with closing(_connect(home)) as connection:
-        connection.settimeout(patience)
-        try:
-            with suppress(BrokenPipeError):  # It refused early, and its reply says why.
-                connection.sendall(as_line({"command": command, **arguments}))
-                for part in body:
-                    connection.sendall(part)
-                connection.shutdown(_socket.SHUT_WR)
-            line = _read_line(connection)
-        except ConnectionError:
-            line = b""
-        except TimeoutError:
-            raise GuardError(_NO_ANSWER) from None
-    if not line:
-        raise NotRunning("the guard stopped before it answered")
-    reply: dict[str, Any] = json.loads(line)
-    if "error" in reply:
-        raise ERRORS.get(reply.get("kind", ""), GuardError)(reply["error"])
-    return reply

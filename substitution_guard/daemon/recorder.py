@@ -2,7 +2,6 @@
 
 import asyncio
 import os
-import time
 from collections import deque
 from contextlib import suppress
 from typing import Any
@@ -11,6 +10,7 @@ import structlog
 
 from ..engine.engine import Update
 from ..errors import GuardError
+from ..platforms.host.clock import Clock
 from ..storage.history import MOST_ALARMS, Entry, History, Past, read_snapshot
 from ..storage.journal import Note, note
 
@@ -22,8 +22,8 @@ MOST_UNSAVED = 20_000
 
 
 class Recorder:
-    def __init__(self, history: History) -> None:
-        self.history = history
+    def __init__(self, history: History, clock: Clock) -> None:
+        self.history, self._clock, self._loop = history, clock, asyncio.get_running_loop()
         self.recent: deque[float] = deque(maxlen=RECENT)
         self.last_alarm: dict[str, Any] | None = None
         self._entries: deque[Entry] = deque(maxlen=MOST_UNSAVED)
@@ -31,7 +31,8 @@ class Recorder:
         self._notes: dict[str, Note] = {}
         # Set by what must not wait for the next save: a kill would lose it.
         self.has_news = asyncio.Event()
-        self._busy = asyncio.Lock()
+        # Held while the history is read or written.
+        self.busy = asyncio.Lock()
         with suppress(GuardError, OSError):  # The first save reports it.
             self.last_alarm = history.last_alarm()
             for unlogged in history.unlogged():
@@ -46,13 +47,13 @@ class Recorder:
         if (score := update.score) is not None:
             self.recent.append(update.confidence)
             numbers = (update.confidence, score.u, score.evidence, score.in_use)
-            self._entries.append(Entry(int(time.time()), score.group, *numbers))
+            self._entries.append(Entry(int(self._clock.wall()), score.group, *numbers))
 
     def mark(self, what: str, confidence: float) -> None:
-        self._entries.append(Entry(int(time.time()), what, confidence))
+        self._entries.append(Entry(int(self._clock.wall()), what, confidence))
 
     def alarm_raised(self, **fields: object) -> None:
-        blank = {"id": os.urandom(3).hex(), "t": time.time(), "prompt": None, "ended": None}
+        blank = {"id": os.urandom(3).hex(), "t": self._clock.wall(), "prompt": None, "ended": None}
         self.last_alarm = blank | {"cleared_after": None} | fields
         self.amend_alarm()
 
@@ -65,34 +66,34 @@ class Recorder:
     async def find_alarm(self, alarm_id: str) -> dict[str, Any] | None:
         if self.last_alarm is not None and self.last_alarm["id"] == alarm_id:
             return self.last_alarm
-        snapshot, unsaved = await self.everything()
-        past = (await asyncio.to_thread(read_snapshot, snapshot)).followed_by(unsaved)
+        async with self.busy:
+            past = await asyncio.to_thread(lambda: read_snapshot(self.history.snapshot()))
+            past = past.followed_by(Past(*self.unsaved()))
         return next((alarm for alarm in past.alarms if alarm["id"] == alarm_id), None)
 
-    async def everything(self) -> tuple[bytes, Past]:
-        """Return a snapshot of the history, and what the disk has yet to take."""
-        async with self._busy:
-            snapshot = await asyncio.to_thread(self.history.snapshot)
-            unsaved = Past([*self._entries], [*self._alarms.values()], [*self._notes.values()])
-            return snapshot, unsaved
+    def unsaved(self) -> tuple[list[Entry], list[dict[str, Any]], list[Note]]:
+        return [*self._entries], [*self._alarms.values()], [*self._notes.values()]
 
     def alarm_cleared(self) -> None:
         """The owner has proved themselves, by the PIN or the password."""
         if (alarm := self.last_alarm) and alarm["ended"] and alarm["cleared_after"] is None:
-            self.amend_alarm(cleared_after=max(0.0, time.time() - alarm["t"]))
+            self.amend_alarm(cleared_after=max(0.0, self._clock.wall() - alarm["t"]))
 
     def note(self, event: str, **fields: object) -> Note:
         """Enter something that weakens or tests the guard in the journal, and in the log."""
-        self._log(noted := note(event, **fields))
+        self._log(noted := note(event, **fields, t=self._clock.wall()))
         self.amend_note(noted)
         return noted
+
+    def note_from_thread(self, event: str, **fields: object) -> None:
+        self._loop.call_soon_threadsafe(lambda: self.note(event, **fields))
 
     def amend_note(self, noted: Note, **fields: object) -> None:
         noted |= fields
         self._keep(self._notes, noted)
 
     def end_note(self, noted: Note, **fields: object) -> None:
-        self.amend_note(noted, lasted=round(max(0.0, time.time() - noted["t"])), **fields)
+        self.amend_note(noted, lasted=round(max(0.0, self._clock.wall() - noted["t"])), **fields)
         self._log(noted)
 
     def _keep(self, unsaved: dict[str, Any], record: dict[str, Any]) -> None:
@@ -107,28 +108,21 @@ class Recorder:
         log.info("journal", entry=noted["event"], **fields)
 
     async def save(self, keep: float) -> None:
-        async with self._busy:
+        async with self.busy:
             if not self.has_unsaved and not self.history.database.exists():
                 return
-            entries, alarms, notes = self._entries, self._alarms, self._notes
-            self._entries, self._alarms, self._notes = deque(maxlen=MOST_UNSAVED), {}, {}
-            try:
-                rows = (
-                    list(entries),
-                    list(alarms.values()),
-                    time.time() - keep,
-                    list(notes.values()),
-                )
-                await asyncio.to_thread(self.history.write, *rows)
-            except BaseException:
-                entries.extend(self._entries)
-                self._entries, self._alarms = entries, alarms | self._alarms
-                self._notes = notes | self._notes
-                raise
+            entries, alarms, notes = self.unsaved()
+            keep_from = self._clock.wall() - keep
+            await asyncio.to_thread(self.history.write, entries, alarms, keep_from, notes)
+            for _ in range(min(len(entries), len(self._entries))):
+                self._entries.popleft()
+            # One that was amended meanwhile is another copy, and stays.
+            for unsaved, saved in ((self._alarms, alarms), (self._notes, notes)):
+                for record in saved:
+                    if unsaved.get(record["id"]) is record:
+                        del unsaved[record["id"]]
 
-    async def erase(self) -> None:
-        async with self._busy:
-            await asyncio.to_thread(self.history.erase)
-            self.last_alarm = None
-            for unsaved in (self._entries, self._alarms, self._notes, self.recent):
-                unsaved.clear()
+    def clear(self) -> None:
+        self.last_alarm = None
+        for unsaved in (self._entries, self._alarms, self._notes, self.recent):
+            unsaved.clear()

@@ -2,15 +2,17 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable
-from dataclasses import asdict
 
 import structlog
 
 from ..errors import GuardError
-from ..platforms.host.memory import return_freed_memory
-from ..storage.checkpoint import Checkpoint
-from ..storage.moments import Moment
+from ..platforms.base import Platform
+from ..platforms.host.clock import Clock
+from ..platforms.host.tasks import spawn
 from ..storage.store import Store
+from .guard import Guard
+from .recorder import Recorder
+from .reloader import Reloader
 
 log = structlog.get_logger()
 
@@ -24,65 +26,50 @@ class Saver:
     def __init__(
         self,
         store: Store,
-        sync: Callable[[], Awaitable[None]],
+        guard: Guard,
+        reloader: Reloader,
+        recorder: Recorder,
+        platform: Platform,
         damage: list[str],
-        notify: Callable[[str, str], None],
+        clock: Clock,
     ) -> None:
-        self._store, self._sync, self._damage, self._notify = store, sync, damage, notify
+        self._store, self._guard, self._reloader, self._recorder = store, guard, reloader, recorder
+        self._platform, self._damage, self._clock = platform, damage, clock
         self.fault: str | None = None
-        self.checkpoint = Checkpoint()
-        self._unsaved: dict[str, object] = {}
+        self._facts: object = None
         self._facts_busy = asyncio.Lock()
         self._facts_changed, self._due = asyncio.Event(), asyncio.Event()
 
-    def save_soon(self) -> None:
-        self._due.set()
+    def start(self) -> None:
+        self._tell_of_damage()
+        self._due.set()  # The history may have aged.
+        spawn(_whenever(self._due, SAVE_AFTER, self.save))
+        spawn(_whenever(self._recorder.has_news, NEWS_GATHERS_FOR, self._save_history))
+        spawn(_whenever(self._facts_changed, 0, self.save_facts))
 
-    def note(self, checkpoint: Checkpoint) -> None:
-        if checkpoint != self.checkpoint:
-            self.checkpoint = checkpoint
+    def review(self) -> None:
+        if self._reloader.has_learnt or self._recorder.has_unsaved:
+            self._due.set()
+        if self._facts != (facts := (self._guard.checkpoint, self._reloader.approval.facts)):
+            self._facts = facts
             self._facts_changed.set()
 
-    def remember(self, **facts: object) -> None:
-        self._unsaved |= facts
-        self._facts_changed.set()
-
-    async def keep_saved(self) -> None:
-        self._tell_of_damage()
-        while True:
-            await self._due.wait()
-            await asyncio.sleep(SAVE_AFTER)
-            self._due.clear()
-            await self.save()
-
-    async def keep_news(self, has_news: asyncio.Event, save: Callable[[], Awaitable[None]]) -> None:
-        while True:
-            await has_news.wait()
-            await asyncio.sleep(NEWS_GATHERS_FOR)
-            has_news.clear()
-            await self._attempt(save())
-
-    async def keep_facts(self) -> None:
-        while True:
-            await self._facts_changed.wait()
-            self._facts_changed.clear()
-            await self.save_facts()
-
     async def save(self) -> None:
-        has_synced = await self._attempt(self._sync())
-        if await self.save_facts() and has_synced:
+        works = (self._save_models, self._save_history, self.save_facts)
+        if all([await save() for save in works]):
             self.fault = None
-        return_freed_memory()
 
     async def save_facts(self) -> bool:
         async with self._facts_busy:
-            now = Moment.now()
-            vigil = asdict(self.checkpoint) | {"at": now.t, "boot": now.boot, "uptime": now.uptime}
-            facts, self._unsaved = self._unsaved, {}
-            write = asyncio.to_thread(self._store.write_facts, facts | {"vigil": vigil})
-            if not (is_saved := await self._attempt(write)):
-                self._unsaved = facts | self._unsaved
-            return is_saved
+            checkpoint = self._guard.checkpoint.as_facts(self._clock.moment())
+            facts = checkpoint | self._reloader.approval.facts
+            return await self._attempt(asyncio.to_thread(self._store.write_facts, facts))
+
+    async def _save_models(self) -> bool:
+        return await self._attempt(self._reloader.sync_models())
+
+    async def _save_history(self) -> bool:
+        return await self._attempt(self._recorder.save(self._platform.profile.history.keep))
 
     async def _attempt(self, write: Awaitable[None]) -> bool:
         try:
@@ -93,8 +80,8 @@ class Saver:
             was_fine, self.fault = self.fault is None, f"It is guarding, but cannot save: {why}"
             if was_fine:
                 log.error("cannot save", why=why)
-                self._notify("The guard cannot save", self.fault)
-            self.save_soon()
+                self._platform.announce("The guard cannot save", self.fault)
+            self._due.set()
             return False
         finally:
             self._tell_of_damage()
@@ -103,4 +90,14 @@ class Saver:
     def _tell_of_damage(self) -> None:
         while self._damage:
             log.warning("a file was damaged", what=(notice := self._damage.pop(0)))
-            self._notify("One of the guard's files was damaged", notice)
+            self._platform.announce("One of the guard's files was damaged", notice)
+
+
+async def _whenever(
+    due: asyncio.Event, delay: float, save: Callable[[], Awaitable[object]]
+) -> None:
+    while True:
+        await due.wait()
+        await asyncio.sleep(delay)
+        due.clear()
+        await save()

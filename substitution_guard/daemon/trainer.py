@@ -10,6 +10,7 @@ from ..classifiers.arrays import Arrays
 from ..engine.engine import Engine
 from ..errors import GuardError
 from ..groups.ensembles import train
+from ..platforms.host.blas import ONE_BLAS_THREAD
 from ..storage.packing import pack, unpack
 
 log = structlog.get_logger()
@@ -37,6 +38,7 @@ async def train_in_child(job: Arrays) -> Arrays:
     # -P keeps the working directory off the child's import path.
     child = await asyncio.create_subprocess_exec(
         *(sys.executable, "-P", "-m", __name__),
+        env=ONE_BLAS_THREAD | os.environ,
         stdin=asyncio.subprocess.PIPE,
         stdout=asyncio.subprocess.PIPE,
     )

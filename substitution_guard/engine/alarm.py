@@ -15,6 +15,11 @@ BACK_OFF_ALARMS = 3
 BACK_OFF_WITHIN = 1800.0
 BACK_OFF_FOR = 3600.0
 RETRY_FAILED_LOCK_AFTER = 10.0
+# Between tries at a lock that is owed. The last is long enough for an owner with no PIN, whose
+# lock never ends well, to pause the guard.
+RETRY_GAPS = (1.0, 1.0, 2.0, 2.0, 4.0, 4.0, 8.0, 15.0)
+# So many locks that come and go, and it may be the owner who keeps ending them.
+MOST_SPOILT_LOCKS = 2
 
 
 class Phase(Enum):
@@ -91,6 +96,7 @@ class AlarmMachine:
         self.alarm: Alarm | None = None
         # The alarm was not passed, so the session is to stay locked until a proof.
         self._must_be_locked = False
+        self._retries = self._spoilt_locks = 0
         # While paused nothing is read. While backing off, it judges and learns without alarms.
         self.paused_until = self.backs_off_until = self._retry_at = -math.inf
         # The pause is a guest's, so it ends at the next lock.
@@ -110,6 +116,20 @@ class AlarmMachine:
     def owes_lock(self) -> bool:
         """Whether a lock was called for, and has not come or has ended with no proof."""
         return self._must_be_locked and self.phase is not Phase.LOCKED
+
+    @property
+    def must_retry(self) -> bool:
+        return self.owes_lock and self.phase is Phase.IDLE
+
+    @property
+    def is_hopeless(self) -> bool:
+        """Whether locking has failed so often that the PIN should be offered in its place."""
+        return self._spoilt_locks >= MOST_SPOILT_LOCKS or self._retries > len(RETRY_GAPS)
+
+    def next_retry(self) -> float:
+        """Count a try at the lock that is owed, and return how long to wait before it."""
+        self._retries += 1
+        return RETRY_GAPS[min(self._retries, len(RETRY_GAPS)) - 1]
 
     def reads(self, now: float) -> bool:
         return self.phase is Phase.IDLE and now >= self.paused_until
@@ -168,6 +188,7 @@ class AlarmMachine:
             return []
         self.phase = Phase.IDLE
         if proof is Proof.NOTHING:
+            self._spoilt_locks += self.owes_lock
             return []
         self._clear()
         return [proof]
@@ -219,6 +240,7 @@ class AlarmMachine:
 
     def _clear(self) -> None:
         self.alarm, self._must_be_locked, self._retry_at = None, False, -math.inf
+        self._retries = self._spoilt_locks = 0
 
     def _count(self, alarm: Alarm, now: float) -> Effects:
         """Take an alarm that was the owner's. Only scores can show that the model is wrong."""

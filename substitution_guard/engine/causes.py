@@ -1,9 +1,9 @@
-"""Why an alarm was raised."""
+"""Why an alarm was raised, and how it ended."""
 
 from enum import StrEnum
 from typing import Any, NamedTuple
 
-from ..groups.catalogue import GROUPS
+from ..durations import spoken
 
 # As the history keeps it.
 AlarmRecord = dict[str, Any]
@@ -43,7 +43,20 @@ def was_owners(alarm: AlarmRecord) -> bool:
     return bool(alarm.get("answer", ME if alarm["ended"] == "passed" else None) == ME)
 
 
-def is_from_scores(alarm: AlarmRecord) -> bool:
-    if "cause" in alarm:
-        return bool(alarm["cause"] == Kind.SCORES)
-    return alarm["reason"] in GROUPS  # All that format 1 says of it.
+def cause_of(alarm: AlarmRecord) -> str:
+    device = alarm.get("device")
+    return f'{alarm["reason"]}, from "{device}"' if device else str(alarm["reason"])
+
+
+def ending(alarm: AlarmRecord) -> str:
+    ended, cleared_after = alarm["ended"], alarm["cleared_after"]
+    if ended is None:
+        return "no outcome yet"
+    told = str(ended)
+    if ended != "passed" and alarm["prompt"]:
+        told += f" ({alarm['prompt']})"
+    if cleared_after is not None:
+        told += f"{'' if ended == 'passed' else ', unlocked'} after {spoken(cleared_after)}"
+    if wrong := alarm.get("wrong_pins"):
+        told += f"; {wrong:,} wrong PIN{'' if wrong == 1 else 's'}"
+    return f"{told}; that was {alarm['answer']}" if "answer" in alarm else told

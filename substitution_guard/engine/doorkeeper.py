@@ -87,9 +87,7 @@ class Doorkeeper:
         if verification.lapse and self._needs_proof:
             return NEEDS_PROOF
         # Else a threshold would wait for a score against the owner, which may never come.
-        is_new = (
-            has_turned and abs(event.t - verification.presence.proved_at) > FOCUS_RETURNS_WITHIN
-        )
+        is_new = has_turned and event.t - verification.presence.proved_at > FOCUS_RETURNS_WITHIN
         confidence = sitting.doubt.confidence
         is_low = any(
             self._settings.challenge_below <= confidence < r.challenge_below for r in rules

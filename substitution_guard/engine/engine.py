@@ -27,8 +27,6 @@ from .verification import Lapse
 LONG_GAP = 300.0
 DOUBT_AFTER_GAP = 1.0
 LONG_SILENCE = 1800.0
-# From this much doubt, no one sample reaches a challenge at the usual thresholds.
-EASY_DOUBT = 1.5
 
 
 class Update(NamedTuple):
@@ -121,15 +119,6 @@ class Engine:
     @property
     def is_mature(self) -> bool:
         return self.judge.has_mature()
-
-    @property
-    def is_at_ease(self) -> bool:
-        """Whether the next few events are unlikely to decide anything, and hold no secret."""
-        sitting, settings = self.sitting, self.settings
-        is_proof_due = sitting.verification.budget is not None and self.door.is_binding
-        is_alarm_near = settings.respond and (is_proof_due or self.doubt.total > EASY_DOUBT)
-        # An exempt device's bursts are counted key by key, so none may be lost.
-        return not (is_alarm_near or self._exempt_devices or sitting.situation.is_exempt(settings))
 
     def lapse(self, t: float) -> Lapse | None:
         """Return why the owner would not be verified at `t`, with no more events; or None."""
@@ -324,7 +313,7 @@ class Engine:
         sitting, name = self.sitting, speaker.name
         speaker.opinion, speaker.spoke_at, speaker.abstains = opinion, self.now, "no recent input"
         if speaker.rank:
-            if sitting.judged_at is not None and abs(self.now - sitting.judged_at) > LONG_GAP:
+            if sitting.judged_at is not None and self.now - sitting.judged_at > LONG_GAP:
                 self.doubt.at_least(DOUBT_AFTER_GAP)
                 self.learner.end_sitting()  # What waits may be an earlier visitor's.
             sitting.judged_at = self.now
@@ -360,7 +349,7 @@ class Engine:
 
     def _present_doubt(self) -> float:
         """Leave out groups that fell silent long ago, or they would stop the others learning."""
-        silent = (n for n, v in self.voices.items() if abs(self.now - v.spoke_at) > LONG_SILENCE)
+        silent = (n for n, v in self.voices.items() if self.now - v.spoke_at > LONG_SILENCE)
         return self.doubt.total - sum(map(self.doubt.of, silent))
 
     def _review_quarantines(self) -> None:

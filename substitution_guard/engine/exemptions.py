@@ -23,7 +23,7 @@ class Exemptions:
         if not is_listed(key.device, devices):
             return False
         if key.down:
-            earned = max(0.0, key.t - self._last_at) * EXEMPT_KEYS_PER_SECOND
+            earned = (key.t - self._last_at) * EXEMPT_KEYS_PER_SECOND
             self._allowance = max(-1.0, min(EXEMPT_KEYS, self._allowance + earned) - 1)
             self._last_at = key.t
             self._covering = self._allowance >= 0

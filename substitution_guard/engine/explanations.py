@@ -4,8 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from ..groups.catalogue import GROUPS
-from .causes import AlarmRecord, is_from_scores
-from .headline import cause_of
+from .causes import AlarmRecord, Kind, cause_of
 
 # A smaller part of the doubt is not worth the reader's time.
 SMALLEST_SHARE = 0.03
@@ -22,6 +21,12 @@ class Reason:
     group: str
     share: float
     findings: list[str]
+
+
+def is_from_scores(alarm: AlarmRecord) -> bool:
+    if "cause" in alarm:
+        return bool(alarm["cause"] == Kind.SCORES)
+    return alarm["reason"] in GROUPS  # All that format 1 says of it.
 
 
 def reasons(alarm: AlarmRecord) -> list[Reason]:

@@ -28,5 +28,5 @@ class Guest:
             return None
         if any(rule.require_proof for rule in engine.door.rules(event.t, engine.has_pin)):
             return None if self._is_inside else NEEDS_PROOF
-        self._is_inside &= abs(event.t - self._let_in_at) <= FOCUS_RETURNS_WITHIN
+        self._is_inside &= event.t - self._let_in_at <= FOCUS_RETURNS_WITHIN
         return None

@@ -51,7 +51,7 @@ class Voice:
         self.latest = self.tracks[0]
 
     def standing(self, t: float) -> Opinion | None:
-        return self.opinion if abs(t - self.spoke_at) <= self.latest.model.stale_after else None
+        return self.opinion if t - self.spoke_at <= self.latest.model.stale_after else None
 
 
 class Judge:

@@ -1,15 +1,18 @@
 """The engine and the alarm together. Pure: `now` is on a steady clock, and `t` on the events'."""
 
 import math
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from enum import StrEnum
+from typing import Any
 
 from ..events import Companion, Event
 from ..profile.models import PolicySettings, Profile
 from .alarm import Action, AlarmMachine, Do, Effects, Phase, Proof
 from .engine import Engine, Update
 from .guest import Guest
+from .learning import TRUSTED_DOUBT
 from .models import Owner
+from .unseen_lock import UnseenLock
 from .verification import Lapse
 
 
@@ -45,7 +48,69 @@ class Policy:
         self.alarms.may_back_off = engine.settings.back_off
         self._was_paused = self._is_backed_off = False
         self._guest = Guest()
+        self.unseen_lock = UnseenLock(engine)
         self.on_update: Callable[[Update], None] = lambda _: None
+        self._now = 0.0
+
+    @property
+    def confidence(self) -> float:
+        return self.engine.doubt.confidence
+
+    @property
+    def is_armed(self) -> bool:
+        engine = self.engine
+        return engine.settings.respond and (engine.is_mature or bool(engine.settings.tethers))
+
+    @property
+    def is_exempt(self) -> bool:
+        return self.engine.sitting.situation.is_exempt(self.engine.settings)
+
+    @property
+    def progress(self) -> object:
+        """It changes whenever an event may have changed the state, or what there is to save."""
+        verification = self.engine.sitting.verification
+        return self.engine.samples, verification.spent_roughly, verification.lapse
+
+    def is_mature(self, group: str) -> bool:
+        voice = self.engine.voices.get(group)
+        return voice is not None and voice.group.progress >= 1
+
+    def start(self, now: float, t: float) -> None:
+        """Starting proves nothing."""
+        self._now = now
+        self.engine.now = self.engine.timeline.now = t
+        self.engine.leave(Lapse.START)
+
+    def memory(self) -> dict[str, Any]:
+        """Return what `recall` needs. The owner's ordinary ups and downs are not worth a write."""
+        engine, verification = self.engine, self.engine.sitting.verification
+        doubts = engine.doubts() if engine.doubt.total >= TRUSTED_DOUBT else {}
+        return {
+            "doubts": {name: round(2 * doubt) / 2 for name, doubt in doubts.items()},
+            "spent": verification.spent_roughly if engine.door.is_binding else 0.0,
+            "is_alone": verification.is_alone,
+        }
+
+    def recall(self, doubts: Mapping[str, float], spent: float, is_alone: bool) -> None:
+        self.engine.inherit(doubts)
+        self.engine.sitting.verification.inherit(spent, is_alone)
+
+    def present(self, now: float) -> float:
+        """Let the events' time catch up with the steady clock, and return it."""
+        self.engine.timeline.now += now - self._now
+        self._now = now
+        return self.engine.timeline.now
+
+    def place(self, event: Event, now: float, is_live: bool) -> Event:
+        self.present(now)
+        return self.engine.timeline.place(event, is_live)
+
+    def pass_over(self, event: Event) -> None:
+        """Take an event that must not be judged, for what it says of the focus or a companion."""
+        self.engine.sitting.situation.follow(event)
+
+    def interrupt(self) -> None:
+        self.engine.interrupt()
 
     def state(self, now: float) -> State:
         alarms = self.alarms
@@ -79,10 +144,12 @@ class Policy:
 
     def observe(self, event: Event, now: float) -> Effects:
         engine, alarms = self.engine, self.alarms
+        if engine.learner.is_shut:
+            self.unseen_lock.follow(event)
         # An open prompt is no reason to miss a snatch.
         is_heeded = type(event) is Companion and alarms.is_open and now >= alarms.paused_until
         if not (alarms.reads(now) or is_heeded):
-            engine.sitting.situation.follow(event)
+            self.pass_over(event)
             is_guest = alarms.is_lent and alarms.phase is Phase.IDLE
             cause = self._guest.demand(event, engine) if is_guest else None
             return alarms.accuse(Action.CHALLENGE, cause, now) if cause else []
@@ -106,6 +173,7 @@ class Policy:
             if effect is Do.REFUSE:
                 self.engine.set_aside()
             elif isinstance(effect, Proof):
+                self.unseen_lock.rule_out()
                 self._was_paused = now < self.alarms.paused_until
                 if effect is not Proof.PIN:
                     self.engine.unlocked(t)

@@ -28,10 +28,7 @@ class Presence:
         self._held: int | None = None
 
     def idle_for(self, t: float) -> float:
-        """The clock may have jumped either way."""
-        return (
-            0.0 if self.input_at is None else min(abs(t - self.input_at), abs(t - self.proved_at))
-        )
+        return 0.0 if self.input_at is None else max(0.0, t - max(self.input_at, self.proved_at))
 
     def cost(self, event: Event) -> tuple[int, float]:
         """Return the keys and the seconds that this use would add. Ask before it is taken."""
@@ -48,7 +45,7 @@ class Presence:
         if type(event) is Key:
             self._held = event.code if event.down else None
         elif type(event) is Move:
-            if abs(t - self._moved_at) > MOTION_ENDS_AFTER:
+            if t - self._moved_at > MOTION_ENDS_AFTER:
                 self._moving_since = t
             self._moved_at = t
             if t - self._moving_since < BUMP_LASTS:

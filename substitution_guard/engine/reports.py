@@ -15,9 +15,9 @@ def describe_opinion(opinion: Opinion) -> dict[str, Any]:
     return {"u": opinion.u, "members": dict(opinion.members), "evidence": opinion.evidence}
 
 
-def describe_groups(engine: Engine, idle: float = 0.0) -> dict[str, dict[str, Any]]:
-    """Describe each group that is switched on, `idle` seconds after the latest event."""
-    return {name: _describe(voice, engine.now + idle) for name, voice in engine.voices.items()}
+def describe_groups(engine: Engine, t: float) -> dict[str, dict[str, Any]]:
+    """Describe each group that is switched on, as it stands at `t`."""
+    return {name: _describe(voice, t) for name, voice in engine.voices.items()}
 
 
 class ReplayLines:
@@ -58,7 +58,7 @@ def _describe(voice: Voice, t: float) -> dict[str, Any]:
     else:
         said = describe_opinion(opinion)
         said["weight"], said["abstains"] = voice.share, None
-    said["age"] = abs(t - voice.spoke_at) if math.isfinite(voice.spoke_at) else None
+    said["age"] = max(0.0, t - voice.spoke_at) if math.isfinite(voice.spoke_at) else None
     said["progress"], said["mature"] = progress, progress >= 1
     return said
 

@@ -36,7 +36,7 @@ class Sitting:
         self.postponed: Cause | None = None
 
     def is_in_use(self, t: float) -> bool:
-        return abs(t - self.used_at) <= IN_USE_FOR
+        return t - self.used_at <= IN_USE_FOR
 
     def was_just_unlocked(self, t: float) -> bool:
         return 0 <= t - self.unlocked_at <= UNLOCKING_KEYBOARD_WITHIN

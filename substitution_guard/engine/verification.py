@@ -58,11 +58,9 @@ class Verification:
         presence = self.presence
         if presence.input_at is None:
             presence.input_at = self._recognised_at = t
-        if abs(t - presence.input_at) > absence and presence.idle_for(t) > absence:
+        if t - presence.input_at > absence and presence.idle_for(t) > absence:
             return None if presence.has_left else Lapse.ABSENCE
-        if abs(t - self._recognised_at) <= LONGEST_STRETCH:
-            return None
-        unrecognised_for = min(abs(t - self._recognised_at), abs(t - presence.proved_at))
+        unrecognised_for = t - max(self._recognised_at, presence.proved_at)
         return Lapse.STRETCH if unrecognised_for > max(LONGEST_STRETCH, absence) else None
 
     def end(self, lapse: Lapse, t: float, was_binding: bool) -> None:

@@ -6,9 +6,10 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from ..engine.alarm import Action
-from ..engine.causes import is_from_scores, was_owners
+from ..engine.causes import was_owners
 from ..engine.doorkeeper import NOT_RECOGNISED
 from ..engine.engine import Engine, Score
+from ..engine.explanations import is_from_scores
 from ..engine.models import Owner
 from ..engine.policy import decide
 from ..profile.models import Profile

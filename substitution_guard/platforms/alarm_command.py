@@ -1,4 +1,4 @@
-"""The commands that a profile names for an alarm, and for its outcome."""
+"""The commands that a profile.files for an alarm, and for its outcome."""
 
 import asyncio
 import os

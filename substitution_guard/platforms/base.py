@@ -2,21 +2,20 @@
 
 import asyncio
 from abc import ABC, abstractmethod
-from collections.abc import Awaitable, Callable, Mapping
+from collections.abc import Mapping
 from typing import Any, ClassVar
 
+from ..control.icon import IconState
+from ..control.protocol import Request
 from ..engine.causes import Cause, Kind
+from ..engine.inputs import wanted_kinds
+from ..errors import BadInput
 from ..profile.models import Profile, ResponseSettings
 from .alarm_command import run_alarm_command, run_hook
 from .collector import Collector
-from .icon import IconState
+from .host.tasks import attempt, spawn
 from .prompt import Prompt
 from .wiring import Wiring
-
-# Serves one connection to the control socket, given its request, and returns the last reply.
-Handler = Callable[
-    [dict[str, Any], asyncio.StreamReader, asyncio.StreamWriter], Awaitable[dict[str, Any]]
-]
 
 
 class Platform(ABC):
@@ -39,8 +38,13 @@ class Platform(ABC):
     def use(self, profile: Profile) -> None:
         self.profile = profile
 
+    @property
+    def heeded_profile(self) -> Profile:
+        """No application is exempt on the word of an account that is not believed."""
+        return self.profile if self.trusts_session else self.profile.with_policy(exempt_apps=[])
+
     def wants(self, kind: type) -> bool:
-        return kind in self.profile.wanted_kinds()
+        return kind in wanted_kinds(self.profile)
 
     @abstractmethod
     def make_collectors(self) -> list[Collector]:
@@ -67,6 +71,10 @@ class Platform(ABC):
     @abstractmethod
     async def ask_whose(self, alarm_id: str, summary: str, body: str) -> str | None:
         """Notify, with a button for each of `ANSWERS`, and return the one pressed if it is told."""
+
+    def announce(self, summary: str, body: str, is_urgent: bool = False) -> None:
+        """Notify, without waiting."""
+        spawn(attempt(self.notify(summary, body, is_urgent), None))
 
     def settings_for(self, cause: Cause) -> ResponseSettings:
         """A finger is given without reading, so it answers no question."""
@@ -103,9 +111,11 @@ class Platform(ABC):
         finally:
             unlocks.cancel()
 
-    def commands(self) -> Mapping[str, Handler]:
-        """Return the requests that only this platform serves."""
-        return {}
+    async def serve(
+        self, request: Request[Any], reader: asyncio.StreamReader, writer: asyncio.StreamWriter
+    ) -> object:
+        """Serve a request that only some platforms know."""
+        raise BadInput(f"a guard on this platform ({self.name}) does not serve {request.command}")
 
     def describe(self) -> dict[str, Any]:
         """Return what `status` shows of the platform."""

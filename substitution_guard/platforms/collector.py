@@ -9,6 +9,7 @@ from typing import Any, ClassVar
 
 import structlog
 
+from ..engine.inputs import wanted_kinds
 from ..errors import Absent, Unavailable
 from ..events import Event
 from ..profile.models import Profile
@@ -55,7 +56,7 @@ class Collector(ABC):
 
     def is_wanted(self, profile: Profile) -> bool:
         """Whether to run, if it is optional."""
-        return not profile.wanted_kinds().isdisjoint(self.emits)
+        return not wanted_kinds(profile).isdisjoint(self.emits)
 
     def report(self, available: bool, detail: str) -> None:
         if (available, detail) != (self.available, self.detail):

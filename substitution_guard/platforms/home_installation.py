@@ -8,8 +8,7 @@ from functools import cache
 
 from ..control.client import connect
 from ..errors import GuardError, NotRunning
-from ..profile.files import load_profile
-from ..profile.names import own_profile
+from ..profile.files import load_profile, own_profile
 from ..storage.paths import Home
 from .host.changes import remove_if_empty
 from .host.installation import ChoosePin, PinStore, delete_data

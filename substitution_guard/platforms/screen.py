@@ -2,10 +2,11 @@
 
 import asyncio
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Coroutine
 from contextlib import suppress
 
 from .host.clock import steady_time
+from .host.tasks import first_of, spawn
 
 # i3lock covers the screen, and gives up after so many tries to grab the keyboard. They take
 # 3.5 seconds on an idle machine, and about 6 on a busy one.
@@ -36,6 +37,7 @@ class Screen:
         self.on_lock: Callable[[], None] = lambda: None
         self.on_unlock: Callable[[bool], None] = lambda _: None
         self._sources: set[str] = set()
+        self.locks_seen = 0
         self._clean = True
         self._locked = asyncio.Event()
         self._locked_at = self._suspect_until = self._explained_until = -math.inf
@@ -113,6 +115,7 @@ class Screen:
         if self.is_locked == was_locked:
             return
         if self.is_locked:
+            self.locks_seen += 1
             self._locked.set()
             self.on_lock()
         else:
@@ -200,6 +203,12 @@ class Screen:
             if await self.holds():
                 return True
         return False
+
+    async def is_locked_through(
+        self, locking: Coroutine[None, None, bool], within: float = math.inf
+    ) -> bool:
+        """Return as soon as it is known whether this works. It may go on until the unlock."""
+        return await first_of(asyncio.shield(spawn(locking)), self.locks_and_holds(within))
 
     async def unlocks_cleanly(self) -> bool:
         """Wait for the end of the present or the next lock."""

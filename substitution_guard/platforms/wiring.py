@@ -3,10 +3,10 @@
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 
+from ..control.icon import Choice
 from ..events import Event
 from ..storage.paths import Home
 from ..storage.pin_gate import PinGate
-from .icon import Choice
 from .screen import Screen
 
 Emit = Callable[[Event], object]
@@ -37,5 +37,3 @@ class Wiring:
     choose: Callable[[Choice], None] = lambda _: None
     # Whether the group of this name is switched on, and has learnt enough to judge.
     is_mature: Callable[[str], bool] = lambda _: False
-    # Whether input may be read a moment late: no alarm is near, and nothing secret is being typed.
-    is_at_ease: Callable[[], bool] = lambda: False

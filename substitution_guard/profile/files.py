@@ -8,12 +8,21 @@ from typing import Any
 from pydantic import ValidationError
 
 from ..errors import BadInput, suggest
+from ..shipped import shipped
 from .faults import explain_faults
 from .models import Profile
-from .names import DEFAULT, shipped_profiles
-from .settings import overlay
-from .validation import validated
 from .yaml_file import KeyPath, YamlFile, parse_yaml, read_yaml
+
+DEFAULT = "balanced"
+
+
+def shipped_profiles() -> dict[str, Path]:
+    return {path.stem: path for path in sorted(shipped("profiles").glob("*.yaml"))}
+
+
+def own_profile(path: Path) -> str:
+    """Return what to load when no profile is named."""
+    return str(path) if path.exists() else DEFAULT
 
 
 @dataclass(frozen=True)
@@ -51,10 +60,10 @@ def check_change(path: Path, saved: bytes, changed: bytes) -> None:
 def _resolve(files: list[YamlFile]) -> Resolved:
     merged: dict[str, Any] = {}
     for file in reversed(files):
-        merged = overlay(merged, file.data)
+        merged = _overlay(merged, file.data)
     merged.pop("extends", None)
     try:
-        return Resolved(validated(merged), files)
+        return Resolved(Profile.model_validate(merged), files)
     except ValidationError as error:
         raise BadInput(explain_faults(error, files)) from None
 
@@ -64,20 +73,20 @@ def profile_from_dump(dump: object) -> Profile:
     if not isinstance(dump, dict):
         raise BadInput("expected a profile's settings")
     try:
-        return validated(overlay(load_profile().model_dump(), dump))
+        return Profile.model_validate(_overlay(load_profile().model_dump(), dump))
     except ValidationError as error:
         raise BadInput(f"not a valid profile: {error.errors()[0]['msg']}") from None
 
 
-def dump_of_file(name_or_file: str) -> tuple[dict[str, Any], list[str]]:
-    """What a child does for `resident.read_profile`."""
-    resolved = resolve_profile(name_or_file)
-    return resolved.profile.model_dump(), [str(file.path) for file in resolved.files[1:]]
-
-
-def checked_dump(dump: object) -> dict[str, Any]:
-    """What a child does for `resident.check_dump`."""
-    return profile_from_dump(dump).model_dump()
+def _overlay(base: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:
+    merged = dict(base)
+    for key, value in changes.items():
+        # A section whose lines are all commented out changes nothing.
+        if isinstance(base.get(key), dict) and isinstance(value, dict | None):
+            merged[key] = _overlay(base[key], value or {})
+        else:
+            merged[key] = value
+    return merged
 
 
 def _find(name: str, beside: Path) -> Path:

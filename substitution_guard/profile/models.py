@@ -1,166 +1,202 @@
 """What a profile may say. The default values are those of profiles/balanced.yaml."""
 
-# ruff: noqa: RUF009 (`about` returns a field, not a shared default)
-
-from dataclasses import dataclass, field, make_dataclass
 from typing import TYPE_CHECKING, Annotated, Any, Self
 
-from ..classifiers import BUILT_IN
-from ..engine.conditions import CONDITIONS
-from ..engine.tripwires import TRIPWIRES
-from ..events import Companion
+from pydantic import BaseModel, ConfigDict, Field, create_model, model_validator
+
+from ..classifiers.members import BUILT_IN, MEMBERS
+from ..fusion.rules import RULES
 from ..groups.catalogue import GROUPS
-from ..groups.spec import GroupSpec
-from .settings import Between, Check, Duration, Section, about, overlay
-
-Fuser = Annotated[str, Check.FUSER]
-Members = Annotated[list[Annotated[str, Check.MEMBER]], Check.NOT_EMPTY]
-Combiner = Annotated[str, Check.COMBINER]
-Confidence = Annotated[float, Between(0, 1)]
-Program = Annotated[list[Annotated[str, Check.ARGUMENT]], Check.NOT_EMPTY, Check.NOT_A_SHELL_LINE]
-Names = Annotated[list[str], Check.MAY_BE_BLANK]
-
-
-def _section(name: str, keys: dict[str, tuple[Any, Any]]) -> type[Section]:
-    settings = [(key, *declared) for key, declared in keys.items()]
-    section = make_dataclass(name, settings, bases=(Section,), frozen=True)
-    section.__module__ = __name__  # Where pickle looks for it, to send it to a worker.
-    return section
+from .values import (
+    Combiner,
+    Confidence,
+    Duration,
+    Fuser,
+    Member,
+    Names,
+    Program,
+    between,
+    may_be_blank,
+)
 
 
-def _condition_key(takes_names: bool, description: str) -> tuple[object, object]:
-    kind, unset = (Names, []) if takes_names else (bool, False)
-    return kind, about(description, default=unset)
+# The descriptions make the manual's table of settings, and the schema for editors.
+class Section(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
 
-if TYPE_CHECKING:  # These two sections are made from lists.
-    Groups = Section
-    Conditions = Section
-else:
-    Conditions = _section(
-        "Conditions", {c.key: _condition_key(c.takes_names, c.description) for c in CONDITIONS}
+def _check_order(challenge_below: float, lock_below: float) -> None:
+    if lock_below > challenge_below:
+        raise ValueError(
+            f"lock_below ({lock_below}) is above challenge_below ({challenge_below}); "
+            "lower the first or raise the second"
+        )
+
+
+class Rule(Section):
+    """Thresholds for a situation. They apply only where they are stricter."""
+
+    unfamiliar_place: bool = Field(False, description="Apply only in a place that is not yours.")
+    apps: Names = Field([], description="Apply only while one of these has the focus.")
+    pin_set: bool = Field(False, description="Apply only once a PIN is set.")
+    challenge_below: Confidence = Field(0, description="The threshold for a challenge meanwhile.")
+    lock_below: Confidence = Field(0, description="The threshold for a lock meanwhile.")
+    require_proof: bool = Field(
+        False, description="Ask for the PIN at once, unless the owner is verified."
     )
 
-
-@dataclass(frozen=True)
-class Rule(Conditions):
-    summary = "Thresholds for a situation. They apply only where they are stricter."
-
-    challenge_below: Confidence = about("The threshold for a challenge meanwhile.", default=0)
-    lock_below: Confidence = about("The threshold for a lock meanwhile.", default=0)
-    require_proof: bool = about(
-        "Ask for the PIN at once, unless the owner is verified.", default=False
-    )
-
-    def asks(self) -> list[tuple[str, Any]]:
-        """Return the key and the value of each of its conditions."""
-        return [(one.key, wanted) for one in CONDITIONS if (wanted := getattr(self, one.key))]
+    @model_validator(mode="after")
+    def _says_when_and_what(self) -> Self:
+        if not (self.unfamiliar_place or self.apps or self.pin_set):
+            raise ValueError("no condition; add `unfamiliar_place: true` or `apps: [NAME]`")
+        if not (self.challenge_below or self.lock_below or self.require_proof):
+            raise ValueError("no threshold; add challenge_below or lock_below, or require_proof")
+        if self.challenge_below:
+            _check_order(self.challenge_below, self.lock_below)
+        return self
 
 
-@dataclass(frozen=True)
 class PolicySettings(Section):
-    respond: bool = about("`false` judges and learns, but never prompts or locks.")
-    challenge_below: Confidence = about("Under this confidence, ask for the PIN.")
-    lock_below: Confidence = about(
-        "Under this confidence, lock without asking. It may not exceed `challenge_below`."
+    respond: bool = Field(description="`false` judges and learns, but never prompts or locks.")
+    challenge_below: Confidence = Field(description="Under this confidence, ask for the PIN.")
+    lock_below: Confidence = Field(
+        description="Under this confidence, lock without asking. It may not exceed "
+        "`challenge_below`."
     )
-    back_off: bool = about(
-        "After three alarms that were shown to be yours, raise none for an hour."
+    back_off: bool = Field(
+        description="After three alarms that were shown to be yours, raise none for an hour."
     )
-    challenge_injection: bool = about("Challenge keys that come faster than fingers can press.")
-    challenge_snatch: bool = about("On a phone, challenge a hard pull that running follows.")
-    exempt_devices: Names = about("Devices whose short bursts are ignored, such as a YubiKey.")
-    exempt_apps: Names = about(
-        "While one of these has the focus, keys and pointer are neither judged nor learnt. "
+    challenge_injection: bool = Field(
+        description="Challenge keys that come faster than fingers can press."
+    )
+    challenge_snatch: bool = Field(
+        description="On a phone, challenge a hard pull that running follows."
+    )
+    exempt_devices: Names = Field(
+        description="Devices whose short bursts are ignored, such as a YubiKey."
+    )
+    exempt_apps: Names = Field(
+        description="While one of these has the focus, keys and pointer are neither judged nor "
+        "learnt. "
         "System mode ignores it."
     )
-    absence: Annotated[float, Duration("30s", "24h")] = about(
-        "After this long with no input, nobody is verified. From 30s to 24h."
+    absence: Annotated[Duration, between("30s", "24h")] = Field(
+        description="After this long with no input, nobody is verified. From 30s to 24h."
     )
-    prove_on_return: bool = about(
-        "After an absence, whoever is there must soon be recognised, or give the PIN."
+    prove_on_return: bool = Field(
+        description="After an absence, whoever is there must soon be recognised, or give the PIN."
     )
-    companions: Names = about(
-        "A phone or a watch. When one leaves, whoever is there must prove themselves in that way."
+    companions: Names = Field(
+        description="A phone or a watch. When one leaves, whoever is there must prove themselves "
+        "in that way."
     )
-    lock_when_companion_leaves: bool = about("Lock then instead, if nobody is at the controls.")
-    tethers: Names = about("A USB device or the power cord. Pulling one locks.")
-    rules: Annotated[list[Rule], Check.MAY_BE_BLANK] = about(
-        "Stricter settings for a situation. Each needs a condition, and a threshold or proof."
+    lock_when_companion_leaves: bool = Field(
+        description="Lock then instead, if nobody is at the controls."
+    )
+    tethers: Names = Field(description="A USB device or the power cord. Pulling one locks.")
+    rules: Annotated[list[Rule], may_be_blank] = Field(
+        description="Stricter settings for a situation. Each needs a condition, and a threshold "
+        "or proof."
     )
 
+    @model_validator(mode="after")
+    def _thresholds_in_order(self) -> Self:
+        _check_order(self.challenge_below, self.lock_below)
+        return self
 
-@dataclass(frozen=True)
+
 class ResponseSettings(Section):
-    lock_command: Program | None = about(
-        "The locker to try first: an argument list, never a shell line."
+    lock_command: Program | None = Field(
+        description="The locker to try first: an argument list, never a shell line."
     )
-    pinentry: Program | None = about(
-        "The PIN prompt, as an argument list. If empty, the first pinentry that works."
+    pinentry: Program | None = Field(
+        description="The PIN prompt, as an argument list. If empty, the first pinentry that works."
     )
-    fingerprint: bool = about("Whether the owner's fingerprint can answer a challenge.")
-    pin_deadline: Annotated[float, Duration("2s", "5m")] = about(
-        "How long a challenge waits before it locks, from 2s to 5m."
+    fingerprint: bool = Field(description="Whether the owner's fingerprint can answer a challenge.")
+    pin_deadline: Annotated[Duration, between("2s", "5m")] = Field(
+        description="How long a challenge waits before it locks, from 2s to 5m."
     )
-    alarm_command: Program | None = about(
-        "An argument list, run at every alarm with `GUARD_ACTION` and `GUARD_REASON` set."
+    alarm_command: Program | None = Field(
+        description="An argument list, run at every alarm with `GUARD_ACTION` and `GUARD_REASON` "
+        "set."
     )
-    outcome_command: Program | None = about(
-        "The same, run when an alarm ends or you say whose it was, with `GUARD_OUTCOME` set too."
+    outcome_command: Program | None = Field(
+        description="The same, run when an alarm ends or you say whose it was, with "
+        "`GUARD_OUTCOME` set too."
     )
 
     def commands(self) -> dict[str, list[str]]:
         return {key: value for key, value in self if isinstance(value, list)}
 
 
-@dataclass(frozen=True)
 class CollectorSettings(Section):
-    geoclue: bool = about(
-        "Ask GeoClue for the location. It sends the networks in view to an online service."
+    geoclue: bool = Field(
+        description="Ask GeoClue for the location. It sends the networks in view to an online "
+        "service."
     )
 
 
-@dataclass(frozen=True)
 class HistorySettings(Section):
-    keep: Annotated[float, Duration("0s", "90d")] = about(
-        "How long scores and alarms are kept, up to 90d."
+    keep: Annotated[Duration, between("0s", "90d")] = Field(
+        description="How long scores and alarms are kept, up to 90d."
     )
 
 
-@dataclass(frozen=True)
 class GroupSettings(Section):
-    enabled: bool = about("`false` neither judges nor learns the group live.", default=True)
-    weight: Annotated[float, Between(0, 10)] = about(
-        "Multiplies the group's evidence; 0 turns it off.", default=1.0
+    enabled: bool = Field(
+        description="`false` neither judges nor learns the group live.", default=True
+    )
+    weight: float = Field(
+        ge=0, le=10, description="Multiplies the group's evidence; 0 turns it off.", default=1.0
     )
 
 
-@dataclass(frozen=True)
 class VectorGroupSettings(GroupSettings):
-    members: Members = about(
-        "For typing and pointer, the classifiers: `built_in` alone, or any others.",
+    members: list[Member] = Field(
+        min_length=1,
+        description="For typing and pointer, the classifiers: `built_in` alone, or any others.",
         default=[BUILT_IN],
     )
-    combiner: Combiner = about(
-        "What combines those members. `esbe` and `tupso` do not work with `built_in`.",
+    combiner: Combiner = Field(
+        description="What combines those members. `esbe` and `tupso` do not work with `built_in`.",
         default="modified_mp",
     )
 
+    @model_validator(mode="after")
+    def _members_suit_the_combiner(self) -> Self:
+        if len(set(self.members)) < len(self.members):
+            raise ValueError(f"members ({', '.join(self.members)}) names one twice; remove one")
+        if BUILT_IN in self.members and len(self.members) > 1:
+            raise ValueError(f"members ({BUILT_IN}) cannot be mixed with others")
+        if BUILT_IN in self.members and self.combiner not in RULES:
+            raise ValueError(
+                f"combiner ({self.combiner}) is trained, so it needs members from "
+                + ", ".join(MEMBERS)
+            )
+        return self
 
-def _group_section(spec: GroupSpec) -> tuple[type[GroupSettings], object]:
-    section = VectorGroupSettings if spec.has_members else GroupSettings
-    return section, field(default=section())
+
+def _with_default(section: type[Section]) -> Any:
+    return section, section()
 
 
-if not TYPE_CHECKING:
-    Groups = _section("Groups", {name: _group_section(spec) for name, spec in GROUPS.items()})
+if TYPE_CHECKING:
+    Groups = Section
+else:  # One section for each group of the catalogue.
+    Groups = create_model(
+        "Groups",
+        __base__=Section,
+        **{
+            name: _with_default(VectorGroupSettings if spec.has_members else GroupSettings)
+            for name, spec in GROUPS.items()
+        },
+    )
 
 
-@dataclass(frozen=True, kw_only=True)
 class Profile(Section):
     policy: PolicySettings
     response: ResponseSettings
-    fuser: Fuser = about("The rule that combines the groups.")
+    fuser: Fuser = Field(description="The rule that combines the groups.")
     groups: Groups
     collectors: CollectorSettings
     history: HistorySettings
@@ -172,22 +208,8 @@ class Profile(Section):
             name: group.weight for name, group in groups.items() if group.enabled and group.weight
         }
 
-    def wanted_kinds(self) -> frozenset[type]:
-        """Return the kinds of event that are worth collecting."""
-        asked = {key for rule in self.policy.rules for key, _ in rule.asks()}
-        return frozenset().union(
-            [Companion] if self.policy.companions else (),
-            *(GROUPS[name].kinds for name in self.weights()),
-            *(tripwire.kinds for tripwire in TRIPWIRES if tripwire.is_set(self.policy)),
-            *(condition.kinds for condition in CONDITIONS if condition.key in asked),
-        )
-
     def with_policy(self, **changes: object) -> Self:
         return self.model_copy(update={"policy": self.policy.model_copy(update=changes)})
-
-    def with_valid(self, dump: dict[str, Any]) -> Self:
-        """Take another process's settings. Any that it is too old to have stay as they are."""
-        return self.from_valid(overlay(self.model_dump(), dump))
 
     def is_same_as(self, dump: dict[str, Any]) -> bool:
         """Whether the dump is this profile's, but for what a later version has added to it."""

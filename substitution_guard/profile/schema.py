@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from .validation import PROFILE
+from .models import Profile
 from .yaml_file import KeyPath
 
 Schema = dict[str, Any]
@@ -16,7 +16,7 @@ _EXTENDS = {
 
 def profile_schema() -> Schema:
     """Describe a file as people write it: any key may be left out, and any section empty."""
-    model = PROFILE.model_json_schema()
+    model = Profile.model_json_schema()
     schema = _as_written(model, model["$defs"])
     schema["properties"] = {"extends": _EXTENDS, **schema["properties"]}
     return {"$schema": "https://json-schema.org/draft/2020-12/schema", **schema}

@@ -1,13 +1,12 @@
 """What the guard was doing a moment ago, stored so that a restart is no way round it."""
 
-import time
+import math
 from contextlib import suppress
-from dataclasses import dataclass, field, fields, replace
+from dataclasses import asdict, dataclass, field, fields
 from pathlib import Path
 from typing import Self
 
-from .moments import LEAST_JUMP, Moment
-from .moments import boot_id as boot_id
+from .moments import Moment
 from .paths import APPLICATION
 from .store import Store
 
@@ -16,57 +15,52 @@ INHERITED_WITHIN = 900.0
 APPROVAL_LASTS = 60.0
 # The package's scripts know no PIN. They touch this, as only root can, while they stop a guard.
 ROOTS_APPROVAL = Path("/run", f"{APPLICATION}.stop-approved")
+_FACT = "vigil"
+_TIMES = ("paused_until", "stop_approved_at")
 
 
 @dataclass(frozen=True)
 class Checkpoint:
-    """Times are Unix seconds."""
+    """Its times are uptimes. They are stored as dates, which only the date of storing explains."""
 
-    at: float = field(default=0.0, compare=False)
-    boot: str | None = field(default=None, compare=False)
-    uptime: float | None = field(default=None, compare=False)
     is_guarding: bool = False
     alarm_is_open: bool = False
-    doubts: dict[str, float] = field(default_factory=dict)
-    paused_until: float = 0.0
+    owes_lock: bool = False
+    paused_until: float = -math.inf
     is_lent: bool = False
-    stop_approved_at: float = 0.0
+    stop_approved_at: float = -math.inf
+    doubts: dict[str, float] = field(default_factory=dict)
     # The share of a return's budget that is gone, and whether a companion has left.
     spent: float = 0.0
     is_alone: bool = False
-    owes_lock: bool = False
+
+    def as_facts(self, now: Moment) -> dict[str, object]:
+        dates = {name: max(0.0, getattr(self, name) - now.uptime + now.t) for name in _TIMES}
+        return {_FACT: asdict(self) | dates | {"at": now.t, "boot": now.boot, "uptime": now.uptime}}
 
     @classmethod
-    def read(cls, store: Store) -> Self:
-        stored = store.facts().get("vigil")
-        if stored is None:  # Spoiling the store must not be a way to stop the guard unnoticed.
+    def read(cls, store: Store, now: Moment) -> Self:
+        """Return as much of it as still holds."""
+        if (stored := store.facts().get(_FACT)) is None:
+            # Spoiling the store must not be a way to stop the guard unnoticed.
             return cls(is_guarding=store.database.notice is not None)
-        found = cls(**{part.name: stored[part.name] for part in fields(cls) if part.name in stored})
-        return found._by_the_present_clock()
+        is_this_boot = now.boot is not None and stored.get("boot") == now.boot
+        uptime = stored.get("uptime") if is_this_boot else None
+        # Across a reboot there is only the clock's word, and it may have been put back.
+        passed = max(0.0, now.t - stored["at"]) if uptime is None else now.uptime - uptime
+        kept = {part.name: stored[part.name] for part in fields(cls) if part.name in stored}
+        for name in _TIMES:
+            date = stored.get(name) or -math.inf
+            kept[name] = now.uptime - passed + date - stored["at"]
+        if not is_this_boot:  # Somebody has logged in.
+            kept |= {"owes_lock": False, "spent": 0.0, "is_alone": False}
+            if passed > INHERITED_WITHIN:
+                kept |= {"alarm_is_open": False, "doubts": {}}
+        return cls(**kept)
 
-    def _by_the_present_clock(self) -> Self:
-        """A clock that has been set since must neither end a pause nor prolong it."""
-        if self.uptime is None:
-            return self
-        now = Moment.now()
-        jump = now.t - self.at - now.since(Moment(self.at, self.boot, self.uptime))
-        if abs(jump) <= LEAST_JUMP:
-            return self
-        return replace(
-            self,
-            paused_until=self.paused_until and self.paused_until + jump,
-            stop_approved_at=self.stop_approved_at and self.stop_approved_at + jump,
-        )
-
-    @property
-    def is_recent(self) -> bool:
-        is_this_boot = self.boot is not None and self.boot == boot_id()
-        return is_this_boot or abs(time.time() - self.at) < INHERITED_WITHIN
-
-    @property
-    def stop_must_lock(self) -> bool:
-        now = time.time()
-        is_approved = abs(now - self.stop_approved_at) < APPROVAL_LASTS
+    def stop_must_lock(self, now: Moment) -> bool:
+        is_approved = now.uptime - self.stop_approved_at < APPROVAL_LASTS
         with suppress(OSError):
-            is_approved |= abs(now - ROOTS_APPROVAL.stat().st_mtime) < APPROVAL_LASTS
-        return self.is_guarding and (self.is_lent or now >= self.paused_until) and not is_approved
+            is_approved |= abs(now.t - ROOTS_APPROVAL.stat().st_mtime) < APPROVAL_LASTS
+        is_paused = now.uptime < self.paused_until and not self.is_lent
+        return self.is_guarding and not (is_paused or is_approved)

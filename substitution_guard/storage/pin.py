@@ -1,10 +1,12 @@
 """The PIN, as a salted scrypt hash that carries its own parameters."""
 
+import hashlib
+import hmac
 import os
 import re
+import unicodedata
 
 from ..errors import BadInput
-from .child import call_in_child
 
 SHORTEST, LONGEST = 4, 128
 # n, r and p: 16 MB, and about a fifth of a second.
@@ -35,11 +37,15 @@ def why_guessable(pin: str) -> str | None:
 def hash_pin(pin: str) -> str:
     check_pin_form(pin)
     salt = os.urandom(16).hex()
-    digest = call_in_child("storage.scrypt:digest", pin, salt, *_COST)
-    return "$".join(["scrypt", *map(str, _COST), salt, digest])
+    return "$".join(["scrypt", *map(str, _COST), salt, _digest(pin, salt, *_COST)])
 
 
 def pin_matches(pin: str, stored: str) -> bool:
     _, n, r, p, salt, digest = stored.split("$")
-    cost = int(n), int(r), int(p)
-    return call_in_child("storage.scrypt:matches", digest, pin, salt, *cost) is True
+    return hmac.compare_digest(_digest(pin, salt, int(n), int(r), int(p)), digest)
+
+
+def _digest(pin: str, salt: str, n: int, r: int, p: int) -> str:
+    # A terminal and a dialog may compose an accent differently.
+    text = unicodedata.normalize("NFC", pin).encode(errors="replace")
+    return hashlib.scrypt(text, salt=bytes.fromhex(salt), n=n, r=r, p=p, dklen=32).hex()

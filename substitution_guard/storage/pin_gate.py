@@ -27,9 +27,14 @@ def wait_after(wrong: int) -> float:
 class PinGate:
     """Its methods block, and may be called from several threads."""
 
-    def __init__(self, store: Store, journal: Callable[..., object] | None = None) -> None:
+    def __init__(
+        self,
+        store: Store,
+        journal: Callable[..., object] | None = None,
+        now: Callable[[], Moment] = Moment.now,
+    ) -> None:
         """With no daemon's `journal`, it writes to the history beside the store."""
-        self._store = store
+        self._store, self._now = store, now
         self._journal = journal or History(store.path.with_name(HISTORY)).note
         self._busy = threading.Lock()
         # Tries that a prompt has promised, which no wait takes back.
@@ -47,9 +52,8 @@ class PinGate:
         except (GuardError, OSError) as error:
             facts, why = {}, str(error)
         self._hash: str | None = facts.get("pin")
-        self._wrong, t = facts.get("wrong_pins", (0, 0.0))
-        moment = Moment(*facts.get("wrong_pins_at", (t,)))
-        self._wrong_at = moment if moment.t == t else Moment(t)  # An earlier version counted last.
+        self._wrong, *at = facts.get("wrong_pins", (0, 0.0))
+        self._wrong_at = Moment(*at)
         self.fault = why and f"cannot read whether a PIN is set: {why}"
         return self.fault
 
@@ -61,7 +65,7 @@ class PinGate:
     @property
     def barred_for(self) -> float:
         # A clock that a reboot has set back must not bar the owner for longer.
-        return max(0.0, wait_after(self._wrong) - abs(Moment.now().since(self._wrong_at)))
+        return max(0.0, wait_after(self._wrong) - abs(self._now().since(self._wrong_at)))
 
     def check(self, entry: str, where: str = "prompt") -> bool:
         with self._busy:
@@ -72,12 +76,7 @@ class PinGate:
             self.promised = max(0, self.promised - 1)
             # Counted first, so that killing the process in mid-check wins no try.
             self._count(self._wrong + 1)
-            try:
-                matches = pin_matches(entry, self._hash)
-            except GuardError:  # It could not be checked, so it was no try.
-                self._count(self._wrong - 1)
-                raise
-            if matches:
+            if matches := pin_matches(entry, self._hash):
                 self._count(0)
             else:
                 self.wrong_ever += 1
@@ -110,8 +109,6 @@ class PinGate:
             self._journal("pin", how=how if hashed else "cleared")
 
     def _count(self, wrong: int) -> None:
-        self._wrong, self._wrong_at = wrong, Moment.now()
+        self._wrong, self._wrong_at = wrong, self._now()
         with suppress(GuardError, OSError):  # A full disk must not refuse the owner's PIN.
-            self._store.write_facts(
-                {"wrong_pins": (wrong, self._wrong_at.t), "wrong_pins_at": self._wrong_at}
-            )
+            self._store.write_facts({"wrong_pins": (wrong, *self._wrong_at)})

@@ -3,7 +3,7 @@
 import time
 from collections.abc import Iterator
 
-from substitution_guard.control.client import as_line, connect
+from substitution_guard.control.client import connect
 from substitution_guard.engine.engine import Engine
 from substitution_guard.engine.policy import decide
 from substitution_guard.events import Event
@@ -14,7 +14,7 @@ from substitution_guard.storage.store import Store
 
 from ..generated.typing import STRANGER
 from ..rigs.bus import Bus
-from ..rigs.guard import Guard
+from ..rigs.guard import FEED, Guard
 from ..support import as_lines, wait_for
 from .bench import Bench
 from .measures import Figure
@@ -58,7 +58,7 @@ def _one_alarm(guard: Guard, bus: Bus, attack: list[Event]) -> float:
     guard.feed(attack[:-1])
     requests, deciding = bus.lock_requests, as_lines(attack[-1:]).encode()
     with connect(guard.paths) as sensor:
-        sensor.sendall(as_line({"command": "feed"}))
+        sensor.sendall(FEED)
         assert guard.state() == "guarding"
         sent = time.perf_counter()
         sensor.sendall(deciding)

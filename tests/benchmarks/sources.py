@@ -13,14 +13,14 @@ from Xlib import X
 from Xlib.display import Display
 from Xlib.ext import xinput, xtest
 
-from substitution_guard.control.client import as_line, connect
+from substitution_guard.control.client import connect
 from substitution_guard.events import Button, Event, Key
 from substitution_guard.platforms.linux.input import x11_raw
 
 from ..rigs.bus import Bus
 from ..rigs.companions import BlueZ
 from ..rigs.desktop import Desktop
-from ..rigs.guard import Guard
+from ..rigs.guard import FEED, Guard
 from ..rigs.input_nodes import KEYBOARD, MOUSE, InputNodes, key, report
 from ..rigs.system_mode import SystemGuard
 from ..rigs.tray import Watcher
@@ -192,7 +192,7 @@ class Feed(Source):
     def _start(self, guard: Guard, bus: Bus) -> tuple[Guard, list[int]]:
         guard.start()
         self._sockets.append(self._bench.cleanup.enter_context(connect(guard.paths)))
-        self._sockets[-1].sendall(as_line({"command": "feed"}))
+        self._sockets[-1].sendall(FEED)
         return guard, []
 
     def _send(self, event: Event, monotonic: float) -> None:

@@ -7,9 +7,9 @@ from html.parser import HTMLParser
 import pytest
 
 from substitution_guard.engine import policy
+from substitution_guard.engine.causes import ending
 from substitution_guard.engine.engine import Engine
 from substitution_guard.engine.explanations import reasons, summary
-from substitution_guard.engine.headline import ending
 from substitution_guard.engine.reports import describe_causes
 from substitution_guard.profile.files import load_profile
 

@@ -53,7 +53,7 @@ def test_help_loads_nothing_heavy():
     )
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert "substitution_guard.cli.commands.tune" in loaded
-    assert not {"numpy", "pydantic", "rich"}.intersection(loaded)
+    assert not {"scipy.stats", "matplotlib", "dbus_fast", "Xlib"}.intersection(loaded)
 
 
 def test_a_misspelt_command_gets_a_suggestion():

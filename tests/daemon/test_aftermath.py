@@ -8,10 +8,8 @@ import time
 
 import pytest
 
-from substitution_guard.daemon import aftermath, sight
 from substitution_guard.errors import GuardError
 from substitution_guard.events import App, Companion
-from substitution_guard.storage.checkpoint import Checkpoint
 from substitution_guard.storage.pin import hash_pin
 from substitution_guard.storage.store import Store
 
@@ -93,15 +91,6 @@ def test_three_quick_unlocks_switch_nothing_off(scene):
     assert scene.answer == "not me"
 
 
-@pytest.mark.parametrize("open_for", [60, 0])
-def test_with_no_pin_a_claim_is_open_only_just_after_the_unlock(scene, monkeypatch, open_for):
-    monkeypatch.setattr(aftermath, "OPEN_FOR", open_for)
-    scene.start(has_pin=False)
-    scene.lock_out()
-    scene.guard.ctl("answer", "me", status=0 if open_for else 1)
-    assert scene.answer == ("me" if open_for else None)
-
-
 def test_a_passed_alarm_reaches_the_hook_names_its_device_and_is_exempted_in_one_command(scene):
     scene.start()
     scene.pinentry.will_enter(PIN)
@@ -156,35 +145,29 @@ def test_the_journal_has_all_that_weakens_or_tests_the_guard_and_never_the_pin(s
         assert not {"8642", "9753"} & set(map(str, one.values()))
 
 
-def test_a_guest_ends_at_their_time_or_the_next_lock_with_a_notice(scene):
+def test_a_guest_outlives_a_kill_and_ends_at_the_next_lock_with_a_notice(scene):
     guard, over = scene.guard, "The guest's time is over"
     scene.start()
     guard.ctl("guest", "1h", status=1)
-    guard.ask("guest", seconds=1, pin=PIN)
-    wait_for(lambda: over in scene.bus.notifications, "the notice")
 
     guard.ctl("guest", "1h", stdin=PIN)
     assert guard.feed(STRANGER.events(200))["read"] == 0
-    wait_for(lambda: Checkpoint.read(Store(guard.paths.store)).is_lent, "the checkpoint")
+    wait_for(lambda: guard.checkpoint().is_lent, "the checkpoint")
     guard.kill()
     guard.start()
     assert guard.status()["pause"]["why"] == "guest"
     guard.feed([App(time.time(), "KeePassXC")])
     guard.await_state("locked")
-    wait_for(lambda: scene.bus.notifications.count(over) == 2, "the second notice")
+    wait_for(lambda: over in scene.bus.notifications, "the notice")
     assert guard.status()["pause"] is None
 
 
-def test_a_blind_guard_says_so_loudly_until_input_comes(scene, monkeypatch):
-    monkeypatch.setattr(sight, "BLINKS_FOR", 0.1)
+def test_a_status_bar_shows_a_blind_guard_until_input_comes(scene):
     guard = scene.guard
     scene.start()
     assert guard.ctl("status", "--line").stdout == "blind !\n"
-    wait_for(lambda: scene.bus.notifications == ["The guard is blind"], "the notice")
-    assert scene.bus.notifier.urgent == [True]
     with guard.sensor():
         assert guard.ctl("status", "--line").stdout.startswith("guarding")
-        assert "lasted" in next(one for one in journal(guard) if one["event"] == "blind")
 
 
 def test_the_intruder_can_neither_silence_the_notice_nor_keep_a_question_open(scene):

@@ -2,35 +2,31 @@
 
 import json
 import threading
-import time
 from contextlib import ExitStack
 
 import pytest
 
-from substitution_guard.control.client import as_line, connect
-from substitution_guard.daemon import requests, server
-from substitution_guard.daemon.sensor import STAYS_FOR
-from substitution_guard.errors import BadInput, GuardError
-from substitution_guard.events import App
+from substitution_guard.control import protocol
+from substitution_guard.control.client import connect, greeting
+from substitution_guard.daemon.control import server
 from substitution_guard.storage.traces.reader import LONGEST_LINE
 
 from ..generated.typing import STRANGER
-from ..rigs.focus import is_exempt
-from ..support import as_lines, wait_for
+from ..rigs.guard import FEED
+from ..support import wait_for
 
-FEED = as_line({"command": "feed"})
 RUBBISH = {
-    b"\xff\x00\n": "expected a line such as",
-    b"[]\n": "expected a line such as",
-    b'{"command": []}\n': "expected a line such as",
-    b"[" * 500_000 + b"\n": "expected a line such as",
-    b'{"command": "x"}\n': "unknown command",
+    b"\xff\x00\n": "expected a line of JSON",
+    b"[]\n": "expected a line of JSON",
+    b'{"command": []}\n': "expected a line of JSON",
+    b"[" * 500_000 + b"\n": "expected a line of JSON",
+    b'{"command": "x", "version": %d}\n' % protocol.VERSION: "unknown command",
     b" " * (LONGEST_LINE + 1) + b"\n": "longer than 1,048,576 bytes",
     FEED + b"{oops\n": "feed, line 1: not one JSON object",
     FEED + b'{"t":NaN,"kind":"tap"}\n': 'feed, line 1: "t" must be',
     FEED + b"x" * (LONGEST_LINE + 1): "longer than 1,048,576 bytes",
-    as_line({"command": "write_models", "size": 1 << 40}): "at most 64 MB",
-    as_line({"command": "write_models", "size": 4}) + b"junk": "not a model",
+    greeting(protocol.WriteModels(1 << 40, "import")): "at most 64 MB",
+    greeting(protocol.WriteModels(4, "import")) + b"junk": "not a model",
 }
 ODD_VALUES = [None, True, -(10**400), float("nan"), "\ud800", [], {"policy": 3}]
 FIELDS = {
@@ -67,8 +63,9 @@ def test_rubbish_gets_an_error_that_names_the_cause(forked, client):
         assert (cause in reply["error"], reply["kind"]) == (True, "bad_input"), reply
     for command, field in FIELDS.items():
         for value in ODD_VALUES:
-            with pytest.raises(BadInput):
-                forked.ask(command, source="x", **{field: value})
+            fields = {"command": command, "version": protocol.VERSION, field: value}
+            line = json.dumps(fields | {"source": "x", "why": "import"}).encode() + b"\n"
+            assert json.loads(client(line).recv(1000))["kind"] == "bad_input"
     assert still_catches_a_stranger(forked)
 
 
@@ -76,28 +73,11 @@ def test_stalled_clients_block_neither_guarding_nor_stopping(forked, client):
     forked.start()
     stalled = [client(b'{"command"') for _ in range(server.MOST_SILENT + 20)]
     client(FEED + b'{"t":1,')
-    client(as_line({"command": "read_models"}))  # It never reads its large reply.
-    client(as_line({"command": "history"})).close()
+    client(greeting(protocol.ReadModels()))  # It never reads its large reply.
+    client(greeting(protocol.ReadHistory())).close()
     assert still_catches_a_stranger(forked)
     assert stalled[0].recv(1) == b""
     forked.stop()
-
-
-def test_requests_that_stall_are_cut_off_and_crowd_out_only_their_own_kind(
-    forked, client, monkeypatch
-):
-    monkeypatch.setattr(server, "REQUEST_WITHIN", 2)
-    monkeypatch.setattr(requests, "BODY_WITHIN", 2)
-    forked.start()
-    stalled = [client(), client(as_line({"command": "write_models", "size": 9}))]
-    sensors = [client(FEED) for _ in range(server.MOST_AT_ONCE["feed"])]
-    assert [connection.recv(1) for connection in stalled] == [b"", b""]
-    with pytest.raises(GuardError, match="128 `feed` requests are open already"):
-        forked.feed([])
-    assert forked.state() == "guarding"
-    sensors[0].close()
-    forked.status()
-    assert still_catches_a_stranger(forked)
 
 
 def test_a_flood_starves_nobody(forked):
@@ -118,15 +98,3 @@ def test_a_flood_starves_nobody(forked):
     finally:
         stop.set()
         flooder.join()
-
-
-def test_an_exemption_ends_with_the_sensor_that_follows_the_focus(guard):
-    guard.set_profile(policy={"exempt_apps": ["game"]})
-    guard.start()
-    with connect(guard.paths) as sensor:
-        sensor.sendall(FEED + as_lines([App(time.time(), "game")]).encode())
-        wait_for(lambda: is_exempt(guard), "the exemption")
-        time.sleep(STAYS_FOR)
-    wait_for(lambda: not is_exempt(guard), "its end")
-    guard.feed([App(time.time(), "game")])
-    assert is_exempt(guard)

@@ -9,7 +9,7 @@ import zipfile
 
 import pytest
 
-from substitution_guard.cli.store_client import StoreClient
+from substitution_guard.cli.client import Client
 from substitution_guard.errors import BadInput, GuardError, NeedsPin
 from substitution_guard.events import App, Wifi
 from substitution_guard.storage.pin import hash_pin
@@ -25,7 +25,7 @@ WEAKENING = {
     "pause": {"seconds": 60},
     "drill": {"seconds": 60},
     "set_pin": {"new": None},
-    "write_models": {"size": 1},
+    "write_models": {"size": 1, "why": "import"},
     "use_profile": {"settings": {"policy": {"respond": False}}, "source": "observe"},
     "erase_history": {},
     "approve_stop": {},
@@ -52,7 +52,7 @@ def test_the_daemon_itself_wants_the_pin_for_whatever_weakens_it(trained):
             trained.ask("pause", seconds=seconds, pin=PIN)
 
 
-def test_a_pause_reads_nothing_outlives_a_restart_and_ends(trained):
+def test_a_pause_reads_nothing_outlives_a_restart_and_is_resumed(trained):
     trained.set_pin()
     trained.start()
     trained.ctl("pause", "10m", stdin=PIN)
@@ -61,8 +61,6 @@ def test_a_pause_reads_nothing_outlives_a_restart_and_ends(trained):
     trained.start()
     assert trained.status()["pause"] == {"why": "pause", "ends_in": pytest.approx(570, abs=30)}
     assert trained.ctl("resume").stdout == "guarding\n"
-    trained.ask("pause", seconds=1, pin=PIN)
-    trained.await_state("guarding")
 
 
 def test_a_drill_shows_its_alarms_and_leaves_no_trace(trained):
@@ -215,14 +213,14 @@ def test_an_alarm_runs_the_profiles_command_and_enters_the_history(trained, unlo
     assert wait_for(lambda: told.exists() and told.read_text(), "the command") == "typing"
     unlocked.touch()
     trained.await_state("guarding")
-    past = StoreClient(trained.paths, input).past()
+    past = Client(trained.paths).past()
     (alarm,) = past.alarms
     assert (alarm["ended"], alarm["causes"][0]["group"]) == ("locked", "typing")
     assert alarm["cleared_after"] > 0
     assert [entry.what for entry in past.entries[-3:]] == ["typing", "locked", "unlocked"]
 
     trained.ctl("forget", "--everything")
-    assert StoreClient(trained.paths, input).past().alarms == []
+    assert Client(trained.paths).past().alarms == []
     assert trained.state() == "learning"
 
 

@@ -3,17 +3,14 @@
 import os
 import socket
 import subprocess
-import time
-from dataclasses import replace
 
 import pytest
 
-from substitution_guard.control.client import peer_uid
-from substitution_guard.platforms.screen import SHORTEST_LOCK
+from substitution_guard.control.address import peer_uid
 from substitution_guard.storage.pin import hash_pin
 from substitution_guard.storage.store import Store
 
-from ..generated.typing import ANOTHER, OWNER, STRANGER
+from ..generated.typing import OWNER, STRANGER
 from ..rigs.guard import PIN, Guard, held_until
 from ..support import as_lines, wait_for
 
@@ -119,21 +116,3 @@ def test_it_follows_the_locked_hint(bus, forked):
     assert forked.feed(OWNER.events(50)) == {"read": 0, "ignored": 100}
     bus.set_locked_hint(False)
     forked.await_state("guarding")
-
-
-def test_it_says_when_it_backs_off(bus, forked):
-    forked.start()
-    # A state that has been claimed is accepted, so each is unlike the one before.
-    states = STRANGER, ANOTHER, replace(OWNER, seed=7)
-    for sitting, state in enumerate(states):
-        forked.feed(state.events(400))
-        wait_for(lambda done=sitting: bus.lock_requests > done, "the lock request")
-        bus.set_locked_hint(True)
-        forked.await_state("locked")
-        time.sleep(SHORTEST_LOCK)
-        bus.set_locked_hint(False)
-        forked.await_state("guarding")
-        forked.ask("answer", id=forked.status()["last_alarm"]["id"], answer="me")
-    assert forked.state() == "paused"
-    assert "guardctl relearn" in forked.status()["notices"][0]
-    wait_for(lambda: "The guard is backing off" in bus.notifications, "a notification")

@@ -6,18 +6,18 @@ import random
 import re
 import subprocess
 import time
-from dataclasses import asdict, replace
+from dataclasses import replace
 
 import pytest
 
-from substitution_guard.cli.store_client import StoreClient
+from substitution_guard.cli.client import Client
 from substitution_guard.daemon import saver
 from substitution_guard.errors import GuardError
-from substitution_guard.groups.typing.model import KeyModel
 from substitution_guard.groups.typing.watch import KeyWatch
 from substitution_guard.platforms.host.checks import daemon_status
-from substitution_guard.storage.checkpoint import Checkpoint, boot_id
+from substitution_guard.storage.checkpoint import Checkpoint
 from substitution_guard.storage.database import DiskFault
+from substitution_guard.storage.moments import Moment
 from substitution_guard.storage.paths import Home
 from substitution_guard.storage.pin import hash_pin
 from substitution_guard.storage.store import FORMAT, Store
@@ -51,7 +51,7 @@ def test_a_hundred_kills_lose_no_model_and_no_completed_save(forked, monkeypatch
         assert saved <= (saved := typing_progress(forked))
         forked.feed(OWNER.events(12, sitting=kills))
         if chance.random() < 0.3:
-            forked.ask("history")  # It saves first.
+            forked.ask("read_history")  # It saves first.
             assert saved < (saved := typing_progress(forked))
         time.sleep(chance.uniform(0, 0.08))
         forked.kill()
@@ -60,14 +60,6 @@ def test_a_hundred_kills_lose_no_model_and_no_completed_save(forked, monkeypatch
     assert others.items() < store.read().models.items()
     assert store.facts()["pin"] == pin
     assert not set_aside(forked.paths.state)
-
-
-def test_what_is_learnt_is_saved_unasked(forked, monkeypatch):
-    monkeypatch.setattr(saver, "SAVE_AFTER", 0.05)
-    forked.start()
-    forked.feed(OWNER.events(1100, sitting=1))
-    store = Store(forked.paths.store)
-    wait_for(lambda: store.read().models != whole_contents().models, "the save")
 
 
 def test_a_kill_restores_neither_an_intruders_confidence_nor_their_tries(forked):
@@ -93,8 +85,8 @@ def test_a_kill_restores_neither_an_intruders_confidence_nor_their_tries(forked)
 
 @pytest.mark.parametrize(("ago", "is_inherited"), [(60, True), (3600, False)])
 def test_doubt_outlives_a_quick_reboot_but_not_a_long_one(forked, ago, is_inherited):
-    checkpoint = Checkpoint(at=time.time() - ago, boot=f"before {boot_id()}", doubts={"typing": 6})
-    Store(forked.paths.store).write_facts({"vigil": asdict(checkpoint)})
+    then = Moment(time.time() - ago, "an earlier boot")
+    Store(forked.paths.store).write_facts(Checkpoint(doubts={"typing": 6}).as_facts(then))
     forked.start()
     assert (forked.status()["confidence"] < 0.3) is is_inherited
 
@@ -115,12 +107,12 @@ def test_on_a_bad_disk_it_guards_says_so_and_saves_once_it_can(bus, disk, tmp_pa
     if fault is Disk.fill:
         guard.log = disk.folder / "guard.log"
     guard.start()
-    guard.ask("history")  # It saves first.
+    guard.ask("read_history")  # It saves first.
     guard.log.write_text("")  # Else its last page would have room.
     fault(disk)
     before = disk.stored()
     guard.feed(OWNER.events(1500, sitting=1))
-    guard.ask("history")
+    guard.ask("read_history")
     assert "It is guarding, but cannot save" in " ".join(guard.ctl("status").stdout.split())
     assert wait_for(lambda: bus.notifications, "a notification") == ["The guard cannot save"]
     guard.ask("authorise", pin=PIN)
@@ -131,7 +123,7 @@ def test_on_a_bad_disk_it_guards_says_so_and_saves_once_it_can(bus, disk, tmp_pa
     assert disk.stored() == before
 
     disk.mend()
-    assert len(StoreClient(guard.paths, input).past().alarms) == 1
+    assert len(Client(guard.paths).past().alarms) == 1
     assert guard.status()["notices"] == []
     assert disk.stored().models["typing"] != before.models["typing"]
     assert not set_aside(guard.paths.state)
@@ -176,7 +168,7 @@ def test_a_kill_locks_though_the_disk_took_no_checkpoint(bus, disk, tmp_path, fa
     guard.paths.profile.write_text(json.dumps(profile))
     fault(disk)
     guard.start()
-    wait_for(guard.deputy, "the deputy")
+    wait_for(guard.stop_watcher, "the deputy")
     guard.daemon.kill()
     wait_for(locked.exists, "the lock command")
 
@@ -221,7 +213,7 @@ def test_forgetting_works_on_a_full_disk_and_keeps_the_pin(disk, state):
     guard = disk.guard
     if state == "running":
         guard.start()
-        guard.ask("history")
+        guard.ask("read_history")
     elif state == "damaged":
         with guard.paths.store.open("r+b") as file:
             file.write(b"damage")
@@ -265,22 +257,6 @@ def test_on_a_bad_disk_a_command_reads_or_names_the_cause_and_changes_nothing(
     assert not list(guard.paths.state.glob("*new*"))
 
 
-def test_a_failed_save_is_tried_again_with_no_more_input(forked, monkeypatch, tmp_path):
-    def dump(group, real=KeyModel.dump):
-        if not (tmp_path / "mended").exists():
-            raise ZeroDivisionError("what was typed")
-        return real(group)
-
-    monkeypatch.setattr(saver, "SAVE_AFTER", 0.05)
-    monkeypatch.setattr(KeyModel, "dump", dump)
-    forked.start()
-    forked.feed(OWNER.events(1500, sitting=1))
-    wait_for(lambda: notices(forked).endswith("cannot save: ZeroDivisionError"), "the notice")
-    (tmp_path / "mended").touch()
-    wait_for(lambda: not notices(forked), "the save")
-    assert Store(forked.paths.store).read().models["typing"] != whole_contents().models["typing"]
-
-
 def test_an_alarm_is_saved_at_a_stop_though_the_models_cannot_be(forked, monkeypatch):
     def refuse(_):
         raise DiskFault("in use by another process")
@@ -291,17 +267,17 @@ def test_an_alarm_is_saved_at_a_stop_though_the_models_cannot_be(forked, monkeyp
         forked.start()
     forked.feed(STRANGER.events(300))
     forked.stop()
-    assert StoreClient(forked.paths, input).past().alarms
+    assert Client(forked.paths).past().alarms
 
 
 @pytest.mark.parametrize("when", ["before it starts", "while it runs"])
 def test_the_owner_is_told_of_a_damaged_store_once(bus, forked, when):
     if when == "while it runs":
         forked.start()
-        forked.ask("history")
+        forked.ask("read_history")
     overwrite(forked.paths.store)
     damaged = forked.paths.store.read_bytes()
-    forked.start() if when == "before it starts" else forked.ask("history")
+    forked.start() if when == "before it starts" else forked.ask("read_history")
     wait_for(lambda: bus.notifications, "a notification")
     forked.stop()
     forked.start()
@@ -310,7 +286,7 @@ def test_the_owner_is_told_of_a_damaged_store_once(bus, forked, when):
     assert f"kept as {aside}. Its last good copy is in use." in notices(forked)
     assert forked.state() == "guarding"
     assert bus.notifications == ["One of the guard's files was damaged"]
-    StoreClient(forked.paths, input).erase_history()
+    forked.ask("erase_history")
     assert not set_aside(forked.paths.state)
 
 

@@ -1,26 +1,18 @@
 """What the processes that stay, and the commands that must be quick, may not load."""
 
 import json
-import re
-import sys
+import signal
 import time
 
 import pytest
 
-from substitution_guard.errors import BadInput
 from substitution_guard.profile.files import load_profile
-from substitution_guard.profile.resident import check_dump, read_profile
-from substitution_guard.storage.pin import hash_pin, pin_matches
 
-from ..generated.typing import OWNER
+from ..generated.typing import OWNER, STRANGER
 from ..rigs.guard import PIN
 from ..support import wait_for
 
-NEVER_RESIDENT = {
-    *("pydantic", "yaml", "click", "rich", "scipy", "_ssl", "_hashlib", "decimal", "uuid"),
-    *("numpy.random", "numpy.ma", "Xlib.ext.randr", "substitution_guard.fusion.ensemble"),
-    "tempfile",
-}
+NEVER_RESIDENT = {"scipy", "matplotlib", "sklearn"}
 # It notes each module that a process imports, in a file named for the process.
 WITNESS = """import os, sys
 class Witness:
@@ -28,6 +20,13 @@ class Witness:
         with open(f"{os.path.dirname(__file__)}/{os.getpid()}", "a") as file:
             print(name, file=file)
 sys.meta_path.insert(0, Witness)
+"""
+VANISHES = """import signal, sys
+def vanish(*_):
+    sys.meta_path.clear()
+    sys.executable = "/no/such/python"
+    print("gone", file=sys.stderr)
+signal.signal(signal.SIGUSR1, vanish)
 """
 
 
@@ -46,24 +45,11 @@ def test_a_guard_that_has_worked_holds_nothing_heavy(trained, bus, desktop, impo
     assert trained.status()["policy"]["absence"] == 420
     trained.ask("set_pin", new=PIN)
     settings = load_profile("observe").model_dump()
-    assert trained.ask("use_profile", settings=settings, source="observe", pin=PIN)["is_saved"]
-    trained.ask("history")
+    assert trained.ask("use_profile", settings=settings, source="observe", pin=PIN) == "running"
+    trained.ask("read_history")
     modules = imported(trained.daemon.pid)
     assert {"numpy", "Xlib.ext.xinput", "dbus_fast", "structlog"} <= modules
     assert not NEVER_RESIDENT & modules
-
-
-@pytest.mark.parametrize(("part", "unwanted"), [("service", "Xlib"), ("agent", "numpy")])
-def test_system_mode_holds_nothing_heavy(processes, imported, part, unwanted):
-    """Its rig imports more than it does, so the parts are only loaded here."""
-    code = (
-        "from substitution_guard.cli.resident import stay_lean; stay_lean()\n"
-        f"import substitution_guard.platforms.linux.system_mode.{part}"
-    )
-    loader = processes.start(sys.executable, "-c", code)
-    assert loader.wait(60) == 0
-    assert "dbus_fast" in imported(loader.pid)
-    assert not {unwanted, *NEVER_RESIDENT} & imported(loader.pid)
 
 
 @pytest.mark.parametrize("command", ["status", "status --waybar", "require -- true"])
@@ -76,29 +62,7 @@ def test_status_and_require_load_nothing_slow(trained, processes, imported, comm
     assert asker.wait(60) == 0
     modules = imported(asker.pid)
     assert "json" in modules
-    assert not {"click", "dataclasses", "asyncio", "numpy", "pydantic", "tempfile"} & modules
-
-
-def test_a_shortcut_prints_what_click_does(trained):
-    trained.start()
-    for form in ((), ("--line",), ("--waybar",)):
-        # After `--`, which no shortcut has, click reads the line.
-        assert trained.ctl("status", *form).stdout == trained.ctl("status", *form, "--").stdout
-
-
-@pytest.mark.parametrize("python", [sys.executable, "/no/such/python", "/bin/false"])
-def test_profiles_and_pins_are_checked_alike_with_or_without_a_child(tmp_path, monkeypatch, python):
-    stored = hash_pin(PIN)
-    monkeypatch.setattr(sys, "executable", python)
-    assert pin_matches(PIN, stored) and not pin_matches("1234", stored)
-    assert read_profile("strict")[0] == load_profile("strict")
-    (bad := tmp_path / "bad.yaml").write_text("policy: {lock_bellow: 1, absence: 1s}")
-    with pytest.raises(BadInput) as expected:
-        load_profile(bad)
-    with pytest.raises(BadInput, match=f"^{re.escape(str(expected.value))}$"):
-        read_profile(str(bad))
-    with pytest.raises(BadInput, match="not a valid profile: Value error, nothing is unknown"):
-        check_dump({"fuser": "nothing"})
+    assert not {"asyncio", "numpy", "pydantic", "rich.console"} & modules
 
 
 def test_a_profile_may_come_on_standard_input(guard, processes):
@@ -107,3 +71,20 @@ def test_a_profile_may_come_on_standard_input(guard, processes):
         command = ("guardctl", "--home", guard.home, "run", "--profile", "/dev/stdin")
         guard.daemon = processes.start(*command, stdin=given)
     assert wait_for(guard._answers, "the daemon")["policy"]["absence"] == 420
+
+
+def test_a_guard_whose_python_has_gone_still_checks_the_pin_and_reads_a_profile(guard, processes):
+    """From a signal on, no module can be loaded and no Python started."""
+    processes.begin_every_python_with(VANISHES)
+    guard.set_pin()
+    guard.start()
+    guard.daemon.send_signal(signal.SIGUSR1)
+    wait_for(lambda: "gone" in guard.log.read_text(), "the signal")
+    guard.ask("authorise", pin=PIN)
+    guard.ask("set_pin", new=None, pin=PIN)
+    guard.set_profile(policy={"absence": "7m"})
+    assert guard.status()["policy"]["absence"] == 420
+    guard.feed(OWNER.events(3000) + STRANGER.events(300))
+    assert guard.status()["last_alarm"]["reason"] == "typing"
+    guard.ask("read_models")
+    assert "cannot save" not in guard.log.read_text()

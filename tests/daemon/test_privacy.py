@@ -97,7 +97,7 @@ def open_sockets(pid):
 
 
 def stored_names(guard):
-    guard.ask("history")  # It saves first.
+    guard.ask("read_history")  # It saves first.
     arrays = unpack(models["apps"]) if "apps" in (models := stored(guard)) else {}
     return {n for array in arrays.values() if array.dtype.kind == "i" for n in array.flat}
 
@@ -145,9 +145,9 @@ def test_no_canary_reaches_a_file_a_log_a_reply_or_the_report(
     said = {}
     bad_line = f'{{"t":1,"kind":"wifi","ids":"{NETWORK}"}}\n'
     said["a refusal"] = guard.ctl("feed", stdin=bad_line, status=2).stderr.encode()
-    for command in ("status", "profile", "history", "read_models"):
+    for command in ("status", "read_profile", "read_history", "read_models"):
         said[f"the reply to {command}"] = json.dumps(guard.ask(command)).encode()
-    said["the history"] = b64decode(guard.ask("history")["snapshot"])
+    said["the history"] = b64decode(guard.ask("read_history")["snapshot"])
     guard.ctl("report", tmp_path / "report.html")
     said["the report"] = (tmp_path / "report.html").read_bytes()
     said["the explanation"] = guard.ctl("explain").stdout.encode()

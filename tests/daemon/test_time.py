@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from substitution_guard.cli.store_client import StoreClient
+from substitution_guard.cli.client import Client
 from substitution_guard.engine.engine import Engine
 from substitution_guard.engine.policy import replay
 from substitution_guard.platforms.host.clock import follow_time_zone
@@ -112,7 +112,7 @@ def set_clock(processes, tmp_path):
 
 def test_a_run_with_the_wrong_date_loses_and_ends_nothing(trained, set_clock):
     def records():
-        past = StoreClient(trained.paths, input).past()
+        past = Client(trained.paths).past()
         return [one["id"] for one in past.alarms], [one["id"] for one in past.journal]
 
     trained.start()

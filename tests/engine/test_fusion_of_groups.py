@@ -146,12 +146,12 @@ def test_the_fused_value_is_modified_mp_of_what_status_shows_and_a_stale_group_d
     engine = Engine(KNOWN, profile_from(""), learns=False)
     for event in together(ABROAD.stay(NOON - 60, 0.2, 1000), OWNER.events(50, 1, start=NOON)):
         engine.observe(event)
-    heard = [group for group in describe_groups(engine).values() if group["weight"]]
+    heard = [group for group in describe_groups(engine, engine.now).values() if group["weight"]]
     assert len(heard) == 2
     assert engine.judge.fused == modified_mp([g["u"] for g in heard], [g["weight"] for g in heard])
     for event in OWNER.events(50, 2, start=NOON + 2 * HOUR):
         engine.observe(event)
-    groups = describe_groups(engine)
+    groups = describe_groups(engine, engine.now)
     assert groups["mobility"]["abstains"] == "no recent input"
     assert engine.judge.fused == pytest.approx(groups["typing"]["u"])
 

@@ -85,7 +85,7 @@ def test_thresholds_come_from_the_profile():
 def test_status_shows_that_the_fused_value_is_the_weighted_mean_of_each_u():
     policy = live()
     first_alarm(policy, OWNER.events(50, sitting=1))
-    u = describe_groups(policy.engine)["typing"]["members"]
+    u = describe_groups(policy.engine, policy.engine.now)["typing"]["members"]
     mean = sum(WEIGHTS[member] * u[member] for member in WEIGHTS) / sum(WEIGHTS.values())
     assert len(set(u.values())) == len(WEIGHTS) > 1
     assert policy.engine.judge.fused == pytest.approx(mean)
@@ -356,8 +356,8 @@ def test_a_replays_lines_are_the_json_of_the_same_description_as_status():
             "t": update.t,
             "confidence": update.confidence,
             "verified": engine.lapse(update.t) is None,
-            "groups": describe_groups(engine),
+            "groups": describe_groups(engine, engine.now),
             "action": action,
         }
     assert actions >= {None, Action.CHALLENGE}
-    assert describe_groups(engine)["pointer"]["age"] is not None
+    assert describe_groups(engine, engine.now)["pointer"]["age"] is not None

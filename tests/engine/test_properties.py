@@ -68,7 +68,10 @@ def assert_in_range(owner, stream):
     engine = Engine(owner, PROFILE, learns=True)
     for update, action in replay(engine, PROFILE.policy, stream, has_pin=True):
         assert 0 < update.confidence < 1
-        json.dumps([describe_groups(engine), action and describe_causes(engine)], allow_nan=False)
+        json.dumps(
+            [describe_groups(engine, engine.now), action and describe_causes(engine)],
+            allow_nan=False,
+        )
     score = owner.score(owner.sample(stream), PROFILE).score
     assert score is None or 0 <= score <= 1
 

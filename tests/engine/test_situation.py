@@ -103,10 +103,10 @@ def test_an_error_inside_a_classifier_makes_its_group_abstain_visibly(judge):
     working, watch.judge = watch.judge, judge
     assert not any(map(engine.observe, STRANGER.events(100)))
     assert set(faults) == {"typing"}
-    assert "its classifier failed" in describe_groups(engine)["typing"]["abstains"]
+    assert "its classifier failed" in describe_groups(engine, engine.now)["typing"]["abstains"]
     watch.judge = working
     assert list(filter(None, map(engine.observe, OWNER.events(100, sitting=1))))
-    assert describe_groups(engine)["typing"]["abstains"] is None
+    assert describe_groups(engine, engine.now)["typing"]["abstains"] is None
 
 
 def test_recorded_scores_give_the_same_confidences_again():

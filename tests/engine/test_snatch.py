@@ -7,6 +7,7 @@ import pytest
 from substitution_guard.engine.drill import Drill
 from substitution_guard.engine.engine import Engine
 from substitution_guard.engine.explanations import summary
+from substitution_guard.engine.inputs import wanted_kinds
 from substitution_guard.engine.policy import replay
 from substitution_guard.engine.tripwires.snatch import SNATCH
 from substitution_guard.events import Motion
@@ -50,8 +51,8 @@ def test_each_part_is_needed(events):
 def test_a_profile_can_turn_it_off_and_then_motion_need_not_be_read():
     assert alarms(grab(), "policy: {challenge_snatch: false}") == []
     no_gait = "groups: {gait: {enabled: false}}\n"
-    assert Motion in profile_from(no_gait).wanted_kinds()
-    assert Motion not in profile_from(no_gait + "policy: {challenge_snatch: false}").wanted_kinds()
+    assert Motion in wanted_kinds(profile_from(no_gait))
+    assert Motion not in wanted_kinds(profile_from(no_gait + "policy: {challenge_snatch: false}"))
 
 
 def test_a_drill_shows_it():

@@ -1,4 +1,4 @@
-"""Desktop notifications, and the command that a profile names for an alarm."""
+"""Desktop notifications, and the command that a profile.files for an alarm."""
 
 import asyncio
 from pathlib import Path

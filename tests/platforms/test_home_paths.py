@@ -31,7 +31,7 @@ def test_every_command_runs_and_the_profile_keeps_the_tilde(home, trained):
     assert trained.ctl("profile", "check").stderr == ""
     trained.start()
     # This is what system mode's service hands to the owner's agent.
-    assert commands.items() <= trained.ask("profile")["settings"]["response"].items()
+    assert commands.items() <= trained.ask("read_profile")["settings"]["response"].items()
     trained.feed(STRANGER.events(300))
     for name in ("lock", "alarm", "outcome"):
         wait_for((home / name).exists, f"{name}_command")

@@ -6,7 +6,6 @@ import sys
 
 import substitution_guard.platforms.linux.desktop  # noqa: F401 (so that no fork has to)
 from substitution_guard.daemon.main import run_daemon
-from substitution_guard.storage import child
 
 from ..support import wait_for
 from .guard import Guard
@@ -36,5 +35,4 @@ class ForkedGuard(Guard):
         os.environ.update(self.processes.env)
         sys.stderr = self.log.open("a")
         os.dup2(sys.stderr.fileno(), 2)
-        child._ask_child = lambda _: None  # This process has what a child would have to load.
         run_daemon(self.paths, None, verbose=True)

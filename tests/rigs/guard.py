@@ -9,16 +9,25 @@ import time
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from substitution_guard.control.client import as_line, connect, request
+from substitution_guard.control import protocol
+from substitution_guard.control.client import connect, greeting, request
 from substitution_guard.errors import NotRunning
 from substitution_guard.events import Move
+from substitution_guard.storage.checkpoint import Checkpoint
+from substitution_guard.storage.moments import Moment
 from substitution_guard.storage.paths import Home
+from substitution_guard.storage.store import Store
 
 from ..generated.typing import STRANGER
 from ..support import as_lines, wait_for, write_trace
 from .processes import children
 
 PIN = "4711"
+FEED = greeting(protocol.Feed())
+
+
+def message(command, **fields):
+    return getattr(protocol, command.title().replace("_", ""))(**fields)
 
 
 def held_until(path):
@@ -82,13 +91,13 @@ class Guard:
         assert self.daemon.wait(20) == 0
 
     def kill(self):
-        """With its deputy, as when the machine loses power."""
-        if deputy := self.deputy():
-            os.kill(deputy, signal.SIGKILL)
+        """With its stop watcher, as when the machine loses power."""
+        if watcher := self.stop_watcher():
+            os.kill(watcher, signal.SIGKILL)
         self.daemon.kill()
         self.daemon.wait()
 
-    def deputy(self):
+    def stop_watcher(self):
         for pid in children(self.daemon.pid):
             with suppress(OSError):
                 if b"deputy" in Path(f"/proc/{pid}/cmdline").read_bytes():
@@ -102,9 +111,7 @@ class Guard:
     def sensor(self):
         """Stay connected as a source of input, so that a guard with no display is not blind."""
         with connect(self.paths) as connection:
-            connection.sendall(
-                as_line({"command": "feed"}) + as_lines([Move(time.time(), 0, 0)]).encode()
-            )
+            connection.sendall(FEED + as_lines([Move(time.time(), 0, 0)]).encode())
             wait_for(lambda: not self.status()["blind"], "the sensor")
             yield
 
@@ -117,11 +124,14 @@ class Guard:
         assert status["confidence"] < 0.9 and status["state"] == "guarding"
         return status["confidence"]
 
-    def ask(self, command, body=(), **arguments):
-        return request(self.paths, command, body, **arguments)
+    def ask(self, command, body=(), patience=120, **fields):
+        return request(self.paths, message(command, **fields), body, patience)
 
     def status(self):
         return self.ask("status")
+
+    def checkpoint(self):
+        return Checkpoint.read(Store(self.paths.store), Moment.now())
 
     def state(self):
         return self.status()["state"]

@@ -15,13 +15,14 @@ import threading
 from contextlib import suppress
 from pathlib import Path
 
-from substitution_guard.control.client import as_line, connect
+from substitution_guard.control.client import connect, greeting
+from substitution_guard.control.protocol import VERSION
 from substitution_guard.platforms.linux.input import evdev_node
 from substitution_guard.storage.paths import Home
 
 from ..support import wait_for
 from . import input_nodes
-from .guard import Guard
+from .guard import Guard, message
 from .lockers import put_on_path
 
 # The service trusts root, so root is no owner.
@@ -70,7 +71,7 @@ class SystemGuard(Guard):
         wait_for(lambda: self.status()["collectors"]["agent"]["available"] == is_there, "the agent")
 
     def ask_as_owner(self, command, **arguments):
-        line = as_line({"command": command, **arguments})
+        line = json.dumps({"command": command, "version": VERSION, **arguments}) + "\n"
         client = (sys.executable, "-c", _AS_OWNER, str(OWNER.pw_uid), self.paths.socket, line)
         return json.loads(subprocess.check_output(client, timeout=60))
 
@@ -82,7 +83,7 @@ class ScriptedAgent:
         self._guard, self._connection, self.heard = guard, connect(guard.paths), []
         self._connection.settimeout(None)
         threading.Thread(target=self._listen, daemon=True).start()
-        self.say(command="agent")
+        self._connection.sendall(greeting(message("attach_agent")))
         self.await_order("settings")
 
     def _listen(self):
@@ -90,11 +91,11 @@ class ScriptedAgent:
             for line in lines:
                 self.heard.append(json.loads(line))
 
-    def say(self, **message):
-        self._connection.sendall(as_line(message))
+    def say(self, command, **fields):
+        self._connection.sendall(json.dumps({"command": command, **fields}).encode() + b"\n")
 
     def orders(self, name):
-        return [order for order in self.heard if order.get("do") == name]
+        return [order for order in self.heard if order.get("command") == name]
 
     def await_order(self, name, count=1):
         return wait_for(lambda: self.orders(name)[count - 1 :], f"the order to {name}")[0]

@@ -18,6 +18,7 @@ from substitution_guard.storage import database
 from substitution_guard.storage import history as history_module
 from substitution_guard.storage.checkpoint import Checkpoint
 from substitution_guard.storage.history import Entry, History, read_snapshot
+from substitution_guard.storage.moments import Moment
 from substitution_guard.storage.packing import pack, stored_owner
 from substitution_guard.storage.pin import hash_pin
 from substitution_guard.storage.pin_gate import PinGate
@@ -171,7 +172,7 @@ def test_with_both_files_lost_it_starts_afresh_says_so_and_a_stop_locks(store):
     for path in (store.path, store.database.copy):
         overwrite(path)
     later = Store(store.path)
-    assert Checkpoint.read(later).stop_must_lock
+    assert Checkpoint.read(later, now := Moment.now()).stop_must_lock(now)
     assert later.read().models == {}
     assert "no good copy" in later.database.notice
     assert len(set_aside(store.path.parent)) == 2

@@ -12,7 +12,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from substitution_guard.daemon import server
+from substitution_guard.daemon.control import server
 from substitution_guard.profile import yaml_file
 from substitution_guard.storage import archives, bundle, packing
 from substitution_guard.storage.bundle import to_bundle

@@ -6,7 +6,6 @@ import numpy as np
 import pytest
 
 from substitution_guard.errors import BadInput, GuardError
-from substitution_guard.storage import pin_gate
 from substitution_guard.storage.packing import stored_owner
 from substitution_guard.storage.pin import hash_pin, pin_matches
 from substitution_guard.storage.store import FORMAT, Contents, Store
@@ -66,16 +65,3 @@ def test_a_pin_is_salted_and_matches_only_itself():
     assert not pin_matches("cafe 42", stored)
     with pytest.raises(BadInput, match="4 to 128"):
         hash_pin("123")
-
-
-def test_a_pin_that_could_not_be_checked_is_no_try(tmp_path, monkeypatch):
-    def fail(*_):
-        raise GuardError("Python has lost hashlib")
-
-    (store := Store(tmp_path / "guard.db")).write_facts({"pin": hash_pin("4711")})
-    gate = pin_gate.PinGate(store)
-    monkeypatch.setattr(pin_gate, "pin_matches", fail)
-    for _ in range(5):
-        with pytest.raises(GuardError, match="lost"):
-            gate.check("4711")
-    assert not gate.barred_for

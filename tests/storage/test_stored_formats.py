@@ -58,7 +58,7 @@ def test_the_daemon_takes_up_the_models_the_pin_the_profile_and_the_history(rest
     status = restored.status()
     mature = {name for name, group in status["groups"].items() if group["mature"]}
     assert mature == GROUPS[stored.name]
-    assert restored.ask("profile")["settings"]["groups"]["pointer"]["combiner"] == "tupso"
+    assert restored.ask("read_profile")["settings"]["groups"]["pointer"]["combiner"] == "tupso"
     restored.ctl("pause", stdin="0000", status=1)
     restored.ctl("pause", stdin=PIN)
     assert not set_aside(restored.paths.state)

@@ -8,6 +8,8 @@ import sys
 import time
 from pathlib import Path
 
+from substitution_guard.control.protocol import VERSION
+
 from ..generated.typing import CODES, OWNER, STRANGER
 from ..rigs.guard import Guard
 from ..support import wait_for, write_trace
@@ -29,12 +31,13 @@ while read -r _; do setsid bash {JOB} </dev/null >/dev/null 2>&1 & done <>{JOB}s
 stty -icanon -echo && exec cat >>{TYPED}'
 """
 # Quicker by seconds than `guardctl status`, and the same whichever mode is installed.
-_STATUS = """import glob, socket
+_STATUS = f"""import glob, json, socket
 (path,) = glob.glob("/run/substitution-guard/*/*.sock") + glob.glob("/run/user/*/subst*/*.sock")
 with socket.socket(socket.AF_UNIX) as guard:
     guard.connect(path)
-    guard.sendall(b'{"command": "status"}\\n')
-    print(guard.makefile().readline())
+    guard.sendall(b'{{"command": "status", "version": {VERSION}}}\\n')
+    reply = json.loads(guard.makefile().readline())
+print(json.dumps(reply.get("result", reply)))  # Some tests start from an earlier release.
 """
 
 

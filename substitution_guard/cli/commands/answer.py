@@ -2,13 +2,16 @@
 
 import click
 
+from ...control.protocol import Answer, Said
 from ...engine.causes import ME
 from ...errors import BadInput, GuardError
+from ...profile.files import resolve_profile
 from ...storage.paths import Home
+from ..client import Client
+from ..own_profile import changed_content, own_content, put_in_force
 from ..views.output import echo_wrapped
 from ..views.wording import local_time
 from .history import find_alarm
-from .pin import open_store
 
 
 @click.command(epilog="Example: guardctl answer not-me")
@@ -22,12 +25,13 @@ def answer(home: Home, who: str, alarm_id: str, prompt: bool) -> None:
     Without ID it is the last that was not passed. Saying that it was yours needs the PIN, and
     teaches the guard. With no PIN set, that is open only for a minute after the unlock.
     """
-    client = open_store(home)
+    client = Client(home)
     alarms = client.past().alarms
     if not (alarm_id or (alarms := [one for one in alarms if one["ended"] != "passed"])):
         raise GuardError("no alarm is waiting for an answer; `guardctl history` lists them all")
-    alarm, said = find_alarm(alarms, alarm_id), who.replace("-", " ")
-    client.ask("answer", id=alarm["id"], answer=said, prompt=prompt, patience=None)
+    alarm = find_alarm(alarms, alarm_id)
+    said: Said = "me" if who == "me" else "not me"
+    client.ask(Answer(alarm["id"], said, prompt), waits=True)
     told = f"The alarm of {local_time(alarm['t'])} was {'yours' if said == ME else 'not yours'}."
     echo_wrapped(told if said == ME else f"{told} If they may have been learnt: guardctl undo")
 
@@ -41,17 +45,13 @@ def exempt(home: Home, device: str | None, remove: bool) -> None:
 
     Without DEVICE it is the one that raised the last alarm. It needs the PIN.
     """
-    from ...profile.files import resolve_profile
-    from ..own_profile import changed_content, own_content, put_in_force
 
-    client = open_store(home)
+    client = Client(home)
     if not (device := device or next((a.get("device") for a in client.past().alarms[-1:]), None)):
         raise BadInput("the last alarm names no device; give one that `guardctl status` shows")
-    listed = resolve_profile(home.profile, own_content(home, client)).profile.policy.exempt_devices
+    listed = resolve_profile(home.profile, own_content(client)).profile.policy.exempt_devices
     others = [name for name in listed if name.lower() != device.lower()]
     if remove and others == listed:
         raise BadInput(f"{device} is not among the exempt devices")
     wanted = others if remove else [*others, device]
-    put_in_force(
-        home, client, changed_content(home, client, {("policy", "exempt_devices"): wanted})
-    )
+    put_in_force(client, changed_content(client, {("policy", "exempt_devices"): wanted}))

@@ -2,18 +2,19 @@
 
 import sys
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import click
 
+from ...engine.patterns import is_listed
 from ...errors import BadInput, GuardError
+from ...profile.files import resolve_profile
 from ...storage.paths import Home, is_termux
+from ..client import Client
+from ..own_profile import changed_content, in_force, own_content, put_in_force
 from ..views.layout import wrapped
 from ..views.output import echo_error, echo_json, echo_lines, echo_wrapped, json_option
 from ..views.wording import printable
-
-if TYPE_CHECKING:
-    from ..store_client import StoreClient
 
 _HOW_TO_GET_ONE = {
     "companion": "Pair a phone or a watch in the desktop's Bluetooth settings.",
@@ -57,8 +58,6 @@ def tether(home: Home, which: str | None, remove: bool, as_json: bool) -> None:
 
 
 def _list_or_change(home: Home, role: str, which: str | None, remove: bool, as_json: bool) -> None:
-    from ..own_profile import in_force
-    from .pin import open_store
 
     if as_json and (which is not None or remove):
         raise click.UsageError("--json only lists")
@@ -66,27 +65,27 @@ def _list_or_change(home: Home, role: str, which: str | None, remove: bool, as_j
         raise click.UsageError("--remove needs a name or an id")
     if is_termux():
         raise GuardError(f"a {role} can be chosen only on a Linux desktop")
-    client = open_store(home)
-    candidates, faults = _candidates(role, getattr(in_force(home, client)[0].policy, f"{role}s"))
+    client = Client(home)
+    candidates, faults = _candidates(role, getattr(in_force(client)[0].policy, f"{role}s"))
     if as_json:
         echo_json({"devices": [one._asdict() for one in candidates], "unavailable": faults})
         return
     if which is not None:
         among = [one for one in candidates if one.chosen or not remove]
         hint = "\n".join([f"to list them: guardctl {role}", *faults])
-        _change(home, client, role, _named(which, among, hint), remove)
+        _change(client, role, _named(which, among, hint), remove)
         return
     for fault in faults:
         echo_error(fault)
     if not candidates:
         echo_wrapped(f"There is nothing to choose. {_HOW_TO_GET_ONE[role]}")
     elif (picked := _offer(role, candidates)) is not None:
-        _change(home, client, role, picked, remove=picked.chosen)
+        _change(client, role, picked, remove=picked.chosen)
 
 
 def _candidates(role: str, listed: Sequence[str]) -> tuple[list[Candidate], list[str]]:
     """Return what is there and whatever else the profile lists, and what could not be asked."""
-    from ...engine.patterns import is_listed
+    # A phone lacks its libraries.
     from ...platforms.linux.surroundings.survey import possible_companions, possible_tethers
 
     things, faults = possible_companions() if role == "companion" else possible_tethers()
@@ -123,20 +122,17 @@ def _offer(role: str, candidates: Sequence[Candidate]) -> Candidate | None:
     return candidates[answer - 1] if answer else None
 
 
-def _change(home: Home, client: "StoreClient", role: str, one: Candidate, remove: bool) -> None:
-    from ...engine.patterns import is_listed
-    from ...profile.files import resolve_profile
-    from ..own_profile import changed_content, own_content, put_in_force
+def _change(client: "Client", role: str, one: Candidate, remove: bool) -> None:
 
     key = f"{role}s"
-    written = getattr(resolve_profile(home.profile, own_content(home, client)).profile.policy, key)
+    written = getattr(resolve_profile(client.home.profile, own_content(client)).profile.policy, key)
     entries = [entry for entry in written if entry.lower() != one.id.lower()]
     if not remove:
         entries = written if is_listed(one.id, written) else [*written, one.id]
     elif wider := [entry for entry in entries if is_listed(one.id, [entry])]:
         raise BadInput(f"{one.id} is chosen by {wider[0]!r}, so remove that")
-    content = changed_content(home, client, {("policy", key): entries})
-    policy = put_in_force(home, client, content).profile.policy
+    content = changed_content(client, {("policy", key): entries})
+    policy = put_in_force(client, content).profile.policy
     if not (remove or one.near):
         echo_wrapped("It is not connected now, and counts only once it has been.")
     if not (remove or policy.respond):

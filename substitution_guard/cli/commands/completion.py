@@ -1,6 +1,7 @@
 """`guardctl completion`."""
 
 import click
+from click.shell_completion import BashComplete, FishComplete, ZshComplete
 
 
 @click.command(epilog="Example: guardctl completion fish | source")
@@ -14,7 +15,6 @@ def completion(context: click.Context, shell: str) -> None:
     zsh, in ~/.zshrc, after compinit:  eval "$(guardctl completion zsh)"
     fish, in config.fish:              guardctl completion fish | source
     """
-    from click.shell_completion import BashComplete, FishComplete, ZshComplete
 
     writer = {"bash": BashComplete, "zsh": ZshComplete, "fish": FishComplete}[shell]
     click.echo(writer(context.find_root().command, {}, "guardctl", "_GUARDCTL_COMPLETE").source())

@@ -5,11 +5,13 @@ from dataclasses import asdict
 
 import click
 
+from ...evaluation.demo import OWNERS_KEYS, TAUGHT_KEYS, play
+from ...profile.files import load_profile
+from ..options import complete_profile
 from ..views.layout import gauge, is_live_terminal, styled
 from ..views.output import echo_json, echo_lines, echo_wrapped, json_option
 from ..views.wording import counted
 from .history import reason_lines
-from .profile import complete_profile
 
 # Seconds between rows on a terminal, so that the fall can be watched.
 PACE = 0.25
@@ -32,8 +34,6 @@ def demo(profile_name: str, as_json: bool) -> None:
 
     It needs no desktop and no data, and reads, stores and locks nothing.
     """
-    from ...evaluation.demo import OWNERS_KEYS, TAUGHT_KEYS, play
-    from ...profile.files import load_profile
 
     profile = load_profile(profile_name)
     if as_json:

@@ -8,6 +8,8 @@ import click
 
 from ...platforms.host.checks import Check
 from ...storage.paths import Home
+from ..checks import examine
+from ..first_run import walk_through
 from ..views.layout import styled, wrapped
 from ..views.output import echo_json, echo_lines, json_option
 from ..views.wording import printable
@@ -33,14 +35,10 @@ def doctor(
     Unless asked to, it shows no prompt and locks nothing. The exit status is 1 if something
     fails that the guard cannot work without.
     """
-    from ..checks import examine
-
     home: Home = context.obj
     if report is None:
         checks = examine(home, tries_lock=lock, tries_prompt=prompt)
     else:
-        from ..first_run import walk_through
-
         checks = walk_through(home, report)
     is_well = all(check.ok for check in checks if check.needed)
     if as_json:

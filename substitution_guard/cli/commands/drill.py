@@ -12,18 +12,19 @@ from typing import Any
 
 import click
 
+from ...control import protocol
 from ...control.client import request
 from ...durations import spoken
 from ...engine.explanations import summary
 from ...errors import BadInput
 from ...storage.paths import Home
-from ..values import duration_type
+from ..client import Client
+from ..options import duration_type
 from ..views.layout import is_live_terminal, labelled, sparkline, wrapped
 from ..views.output import echo_json, echo_lines, json_option, live_screen
 from ..views.status import Status, confidence_against_thresholds, group_table
 from ..views.wording import counted
 from .history import reason_lines
-from .pin import open_store
 
 LONGEST = 1200.0
 REFRESH = 0.25
@@ -53,16 +54,16 @@ def drill(home: Home, duration: float, as_json: bool) -> None:
     """
     if not 1 <= duration <= LONGEST:
         raise BadInput(f"the duration must be from 1s to {spoken(LONGEST)}")
-    open_store(home).ask("drill", seconds=duration + OVERTIME)
+    Client(home).ask(protocol.Drill(duration + OVERTIME))
     for number in (signal.SIGTERM, signal.SIGHUP):
         signal.signal(number, signal.default_int_handler)
     try:
         with suppress(KeyboardInterrupt), _keys_discarded():
             _follow(home, shows=is_live_terminal() and not as_json)
     finally:
-        report = request(home, "status")
+        report = request(home, protocol.Status())
         if _is_on(report):  # A pause that began since is not ours to end.
-            report = request(home, "resume")
+            report = request(home, protocol.Resume())
     outcome = report["drill"] or {"keys": 0, "alarms": []}
     if as_json:
         alarms = [alarm | {"summary": summary(alarm)} for alarm in outcome["alarms"]]
@@ -96,7 +97,7 @@ def _follow(home: Home, shows: bool) -> None:
 def _progress(home: Home) -> Iterator[Status]:
     """Yield the status until time is up and the typing has stopped."""
     keys, typed_at = 0, -QUIET
-    while _is_on(report := request(home, "status")):
+    while _is_on(report := request(home, protocol.Status())):
         yield report
         if _wait_for_keys(REFRESH) or report["drill"]["keys"] != keys:
             keys, typed_at = report["drill"]["keys"], time.monotonic()

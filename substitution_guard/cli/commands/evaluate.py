@@ -11,11 +11,16 @@ from typing import Any
 import click
 
 from ...errors import BadInput, GuardError, suggest
+from ...evaluation import protocols
+from ...evaluation.corpus import find_sets
+from ...evaluation.folds import Folds
+from ...platforms.host.blas import one_blas_thread
 from ...storage.paths import Home
+from ..options import profile_option
+from ..own_profile import chosen_profile
 from ..views.output import echo_json, json_option
 from ..views.results import drawing, folder_type, prepare_figures, print_table, progress_bar
 from ..views.wording import printable
-from .profile import chosen_profile, profile_option
 
 Report = Mapping[str, Any]
 
@@ -54,9 +59,6 @@ def evaluate(
 
     DIR holds SET/PERSON/enroll/, owner/ and perhaps impostor/. Your own model is not used.
     """
-    from ...evaluation import protocols
-    from ...evaluation.corpus import find_sets
-    from ...evaluation.folds import Folds
 
     profile = chosen_profile(home, profile_name)
     sets = find_sets(folder)
@@ -72,7 +74,7 @@ def evaluate(
     jobs = jobs or len(os.sched_getaffinity(0))
     # Spawned, because the progress bar's thread makes forking unsafe.
     workers = ProcessPoolExecutor(jobs, get_context("spawn"), initializer=_end_with_parent)
-    with workers, progress_bar() as progress:
+    with one_blas_thread(), workers, progress_bar() as progress:
         bar = progress.add_task("")
 
         def on_all_cores(work: Callable[[Any], Any], items: Sequence[Any]) -> Iterator[Any]:

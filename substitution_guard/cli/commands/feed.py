@@ -9,6 +9,7 @@ from collections.abc import Iterator
 
 import click
 
+from ...control import protocol
 from ...control.client import request
 from ...errors import BadInput
 from ...storage.paths import Home
@@ -29,7 +30,7 @@ def feed(home: Home) -> None:
     """Send the trace on stdin to the running guard, as a sensor would."""
     if was_closed(STDIN):
         raise BadInput("stdin is closed, and that is where the trace is read from")
-    reply = request(home, "feed", _checked_batches(sys.stdin.fileno()))
+    reply = request(home, protocol.Feed(), _checked_batches(sys.stdin.fileno()))
     if reply["ignored"]:
         click.echo(f"{reply['ignored']:,} events came while the guard was not reading", err=True)
 

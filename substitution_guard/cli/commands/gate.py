@@ -2,10 +2,11 @@
 
 import click
 
+from ...control import protocol
 from ...control.client import request
 from ...errors import GuardError
+from ...platforms.host.programs import become
 from ...storage.paths import Home
-from ..proof import require_owner
 
 
 @click.command(
@@ -20,12 +21,14 @@ def require(home: Home, command: tuple[str, ...]) -> None:
     Given a COMMAND, run it only then. A challenge that is not passed locks the screen. If the
     guard is not running, it fails.
     """
-    require_owner(home, command)
+    request(home, protocol.Require(), patience=None)
+    if command:
+        become(command)
 
 
 @click.command(epilog="Example: guardctl lock")
 @click.pass_obj
 def lock(home: Home) -> None:
     """Lock the screen now, and make sure of it. It needs no PIN."""
-    if not request(home, "lock", patience=None)["locked"]:
+    if not request(home, protocol.Lock(), patience=None):
         raise GuardError("nothing locked. For the fix:\n  guardctl doctor")

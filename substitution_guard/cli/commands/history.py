@@ -9,19 +9,19 @@ from dataclasses import asdict
 import click
 
 from ...durations import spoken
-from ...engine.causes import AlarmRecord, Kind, is_from_scores
-from ...engine.explanations import reasons, summary
-from ...engine.headline import cause_of, ending
+from ...engine.causes import AlarmRecord, Kind, cause_of, ending
+from ...engine.explanations import is_from_scores, reasons, summary
+from ...engine.tripwires.injection import INJECTION
 from ...errors import BadInput, GuardError
 from ...groups.catalogue import GROUPS
 from ...storage.history import lead_up
 from ...storage.paths import Home
-from ..values import duration_type
+from ..client import Client
+from ..options import duration_type
 from ..views.journal import told
 from ..views.layout import labelled, sparkline, table, wrapped
 from ..views.output import echo_json, echo_lines, json_option
 from ..views.wording import local_time, printable
-from .pin import open_store
 
 LONGEST_TRAIL = 40
 
@@ -32,7 +32,7 @@ LONGEST_TRAIL = 40
 @click.pass_obj
 def history(home: Home, since: float | None, as_json: bool) -> None:
     """List the alarms, and all that weakened or tested the guard."""
-    past, start = open_store(home).past(), -math.inf if since is None else time.time() - since
+    past, start = Client(home).past(), -math.inf if since is None else time.time() - since
     alarms = [alarm for alarm in past.alarms if alarm["t"] >= start]
     journal = [noted for noted in past.journal if noted["t"] >= start]
     if as_json:
@@ -66,7 +66,7 @@ def explain(home: Home, alarm_id: str, as_json: bool) -> None:
 
     ID is from `guardctl history`, and its start will do. Without it, the latest is explained.
     """
-    past = open_store(home).past()
+    past = Client(home).past()
     alarm = find_alarm(past.alarms, alarm_id)
     scores = [past.entries[index] for index in lead_up(past.entries, alarm)]
     trail = [score.confidence for score in scores]
@@ -124,7 +124,6 @@ def _advice(alarm: AlarmRecord) -> list[str]:
         ]
     if alarm.get("cause") == Kind.UNVERIFIED:
         return ["", "When proof is due is set by policy.absence, prove_on_return and rules."]
-    from ...engine.tripwires.injection import INJECTION
 
     if alarm["reason"] == INJECTION.reason:
         command = shlex.join(["guardctl", "exempt", "--", alarm.get("device") or "DEVICE"])

@@ -5,21 +5,22 @@ from collections.abc import Iterator
 
 import click
 
+from ...engine import policy
+from ...engine.engine import Engine
+from ...engine.reports import ReplayLines, describe_opinion
 from ...events import Event
+from ...storage.packing import stored_owner
 from ...storage.paths import Home
+from ...storage.traces.grain import finely_timed
+from ...storage.traces.reader import read_trace
+from ..client import Client
+from ..options import profile_option, traces_argument
+from ..own_profile import chosen_profile
 from ..views.output import echo_json, json_option
 from ..views.wording import printable
-from .pin import open_store
-from .profile import chosen_profile, profile_option
-
-traces_argument = click.argument(
-    "traces", nargs=-1, required=True, type=click.Path(), metavar="TRACE..."
-)
 
 
 def read_behaviour(path: str) -> Iterator[Event]:
-    from ...storage.traces.grain import finely_timed
-    from ...storage.traces.reader import read_trace
 
     return finely_timed(read_trace(path), path)
 
@@ -31,11 +32,9 @@ def read_behaviour(path: str) -> Iterator[Event]:
 @click.pass_obj
 def score(home: Home, traces: tuple[str, ...], profile_name: str | None, as_json: bool) -> None:
     """Judge each trace as a whole, from 0 (a stranger) to 1 (you)."""
-    from ...engine.reports import describe_opinion
-    from ...storage.packing import stored_owner
 
     profile = chosen_profile(home, profile_name)
-    owner = stored_owner(open_store(home).read_models())
+    owner = stored_owner(Client(home).read_models())
     owner.train(profile)
     for path in traces:
         verdict = owner.score(owner.sample(read_behaviour(path)), profile)
@@ -59,13 +58,9 @@ def replay(
     home: Home, traces: tuple[str, ...], learn: bool, profile_name: str | None, as_json: bool
 ) -> None:
     """Show what the guard would have done during each trace."""
-    from ...engine import policy
-    from ...engine.engine import Engine
-    from ...engine.reports import ReplayLines
-    from ...storage.packing import stored_owner
 
     profile = chosen_profile(home, profile_name)
-    client = open_store(home)
+    client = Client(home)
     owner, has_pin = stored_owner(client.read_models()), client.has_pin()
     owner.train(profile)
     life = Engine(owner, profile, learns=True) if learn else None

@@ -4,9 +4,10 @@ import time
 
 import click
 
+from ...control import protocol
 from ...storage.paths import Home
-from ..values import duration_type
-from .pin import open_store
+from ..client import Client
+from ..options import duration_type
 
 
 @click.command(epilog="Example: guardctl pause 30m")
@@ -18,7 +19,7 @@ def pause(home: Home, duration: float) -> None:
     DURATION is 15m unless given, and 24h at most. Nothing is judged or learnt meanwhile. To
     lend the machine, `guardctl guest` is safer.
     """
-    open_store(home).ask("pause", seconds=duration)
+    Client(home).ask(protocol.Pause(duration))
     click.echo(f"paused until {_end_of(duration)}")
 
 
@@ -30,7 +31,7 @@ def guest(home: Home, duration: float) -> None:
 
     Nothing is judged or learnt, but applications that need proof stay behind the PIN.
     """
-    open_store(home).ask("guest", seconds=duration)
+    Client(home).ask(protocol.Guest(duration))
     click.echo(f"lent until {_end_of(duration)}, or the next lock")
 
 
@@ -42,4 +43,4 @@ def _end_of(duration: float) -> str:
 @click.pass_obj
 def resume(home: Home) -> None:
     """End a pause, a guest's time, a drill or a back-off."""
-    click.echo(open_store(home).ask("resume")["state"])
+    click.echo(Client(home).ask(protocol.Resume())["state"])

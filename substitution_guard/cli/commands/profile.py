@@ -1,59 +1,39 @@
 """`guardctl profile`, and the `--profile` option of other commands."""
 
-import os
-import shutil
+import json
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
 from ...errors import BadInput, GuardError
-from ...shipped import shipped
+from ...profile.files import load_profile, own_profile, resolve_profile, shipped_profiles
+from ...profile.schema import profile_schema, settings_table
+from ...profile.yaml_file import dotted
 from ...storage.paths import Home
+from ..client import Client
+from ..options import complete_profile
+from ..own_profile import (
+    as_written,
+    changed_content,
+    chosen_profile,
+    differences,
+    extending,
+    in_force,
+    make_folder,
+    own_content,
+    put_in_force,
+    settings_of,
+    warn_of_missing_programs,
+)
 from ..views.layout import labelled, table
-from ..views.output import echo_error, echo_json, echo_lines, echo_wrapped, json_option
+from ..views.output import echo_json, echo_lines, echo_wrapped, json_option, write_privately
 from ..views.wording import printable
-
-if TYPE_CHECKING:
-    from click.shell_completion import CompletionItem
-
-    from ...profile.models import Profile
-    from ..store_client import StoreClient
-
-
-def complete_profile(
-    _context: click.Context, _parameter: click.Parameter, start: str
-) -> list["CompletionItem"]:
-    from click.shell_completion import CompletionItem
-
-    names = sorted(path.stem for path in shipped("profiles").glob("*.yaml"))
-    matching = [CompletionItem(name) for name in names if name.startswith(start)]
-    return matching or [CompletionItem(start, type="file")]
-
 
 name_argument = click.argument(
     "name", required=False, metavar="[NAME_OR_FILE]", shell_complete=complete_profile
 )
-profile_option = click.option(
-    "--profile",
-    "profile_name",
-    metavar="NAME_OR_FILE",
-    shell_complete=complete_profile,
-    help="observe, relaxed, balanced, strict or a file. Default: yours, else balanced.",
-)
-
-
-def chosen_profile(home: Home, name: str | None) -> "Profile":
-    from ...profile.files import load_profile
-
-    return load_profile(_chosen_name(home, name))
-
-
-def _chosen_name(home: Home, name: str | None) -> str:
-    from ...profile.names import own_profile
-
-    return name or own_profile(home.profile)
 
 
 @click.group(epilog="Example: guardctl profile use strict")
@@ -66,10 +46,6 @@ def profile() -> None:
 @click.pass_obj
 def list_profiles(home: Home, as_json: bool) -> None:
     """List the shipped profiles and your own."""
-    from ...profile.files import load_profile, resolve_profile
-    from ...profile.names import shipped_profiles
-    from ..own_profile import in_force
-    from .pin import open_store
 
     found = {
         name: (load_profile(name), path.read_text().partition("\n")[0].lstrip("# "))
@@ -79,7 +55,7 @@ def list_profiles(home: Home, as_json: bool) -> None:
         own = resolve_profile(home.profile)
         extends = own.files[0].data.get("extends") or "balanced"
         found["yours"] = own.profile, f"Extends {extends}, in {home.profile}"
-    current, _ = in_force(home, open_store(home))
+    current, _ = in_force(Client(home))
     listed: list[dict[str, Any]] = [
         {"name": name, "about": about, "in_force": one == current}
         | one.policy.model_dump(include={"respond", "challenge_below", "lock_below"})
@@ -114,16 +90,11 @@ def show(home: Home, name: str | None, as_json: bool) -> None:
 
     With no argument it shows your own profile.
     """
-    from ...profile.files import resolve_profile
-    from ...profile.names import shipped_profiles
-    from ...profile.yaml_file import dotted
-    from ..own_profile import as_written, differences, in_force, settings_of
-    from .pin import open_store
 
-    current, current_source = in_force(home, open_store(home))
+    current, current_source = in_force(Client(home))
     if name is None and not home.profile.exists() and current_source in shipped_profiles():
         name = current_source
-    source = _chosen_name(home, name)
+    source = name or own_profile(home.profile)
     resolved = resolve_profile(source)
     is_current = resolved.profile == current
     rows, settings = [], {}
@@ -150,22 +121,12 @@ def show(home: Home, name: str | None, as_json: bool) -> None:
 def check(home: Home, name: str | None) -> None:
     """Validate a profile: the one named, or else your own."""
     policy = (chosen := chosen_profile(home, name)).policy
-    click.echo(f"{printable(_chosen_name(home, name))}: valid")
+    click.echo(f"{printable(name or own_profile(home.profile))}: valid")
     for index, rule in enumerate(policy.rules):
         is_stricter = rule.challenge_below > policy.challenge_below or rule.require_proof
         if not (is_stricter or rule.lock_below > policy.lock_below):
             click.echo(f"policy.rules.{index} does nothing: a rule can only be stricter", err=True)
     warn_of_missing_programs(chosen)
-
-
-def warn_of_missing_programs(chosen: "Profile") -> None:
-    """It is no fault: the profile may be for another machine."""
-    from ...platforms.host.programs import at_home
-
-    for key, command in chosen.response.commands().items():
-        if not shutil.which(program := at_home(command)[0]):
-            fault = "is not executable" if os.path.isfile(program) else "does not exist"  # noqa: PTH113
-            echo_error(f"response.{key} will not run here: {program} {fault}")
 
 
 @profile.command(epilog="Example: guardctl profile use strict")
@@ -177,16 +138,13 @@ def use(home: Home, name: str | None) -> None:
     Your own file comes to extend the one named, and keeps its other lines. With no argument, it
     applies your file as it stands.
     """
-    from ...profile.files import resolve_profile
-    from ..own_profile import changed_content, differences, extending, put_in_force
-    from .pin import open_store
 
-    client = open_store(home)
+    client = Client(home)
     if name is None or Path(name).resolve() == home.profile.resolve():
-        put_in_force(home, client, None)
+        put_in_force(client, None)
         return
     named = resolve_profile(name)
-    own = put_in_force(home, client, changed_content(home, client, extending(name)))
+    own = put_in_force(client, changed_content(client, extending(name)))
     if overrides := list(differences(named.profile, own.profile)):
         echo_wrapped(f"It still overrides {name} here (guardctl profile edit):")
         echo_lines(overrides)
@@ -200,12 +158,9 @@ def edit(home: Home) -> None:
     You edit a draft. If it has a fault or the PIN is wrong, your profile stays as it was, and
     the next `edit` reopens the draft.
     """
-    from ...profile.files import resolve_profile
-    from ..own_profile import put_in_force
-    from .pin import open_store
 
-    client = open_store(home)
-    draft = _draft(home, client)
+    client = Client(home)
+    draft = _draft(client)
     try:
         while True:
             click.edit(filename=str(draft))
@@ -220,24 +175,23 @@ def edit(home: Home) -> None:
                 click.echo("\n".join(map(printable, faults.split("\n"))), err=True)
                 if not click.confirm("Edit it again?", default=True, err=True):
                     raise BadInput("the draft is not valid") from None
-        put_in_force(home, client, content)
+        put_in_force(client, content)
     except GuardError as error:
         kept = "your profile is unchanged; `guardctl profile edit` reopens the draft"
         raise type(error)(f"{error}\n{kept}") from None
     draft.unlink()
 
 
-def _draft(home: Home, client: "StoreClient") -> Path:
-    from ..own_profile import make_folder, own_content
-    from ..views.output import write_privately
+def _draft(client: "Client") -> Path:
 
-    draft, own = home.profile.with_suffix(".draft.yaml"), home.profile
+    own = client.home.profile
+    draft = own.with_suffix(".draft.yaml")
     if draft.exists() and own.exists() and own.stat().st_mtime_ns > draft.stat().st_mtime_ns:
         aside = draft.replace(draft.with_suffix(".old"))
         click.echo(f"your profile is newer than the last draft, now {aside.name}", err=True)
     if not draft.exists():
-        make_folder(home)
-        write_privately(draft, own.read_bytes() if own.exists() else own_content(home, client))
+        make_folder(client.home)
+        write_privately(draft, own.read_bytes() if own.exists() else own_content(client))
     return draft
 
 
@@ -246,8 +200,5 @@ def _draft(home: Home, client: "StoreClient") -> Path:
 @click.option("--markdown", "form", flag_value="markdown", help="Print a table of the settings.")
 def schema(form: str | None) -> None:
     """Print the JSON Schema of a profile, for an editor."""
-    import json
-
-    from ...profile.schema import profile_schema, settings_table
 
     click.echo(settings_table() if form == "markdown" else json.dumps(profile_schema(), indent=2))

@@ -6,10 +6,13 @@ from pathlib import Path
 import click
 
 from ...platforms.host.checks import daemon_status
+from ...storage.inventory import inventory
 from ...storage.paths import Home
+from ..client import Client
+from ..own_profile import in_force
 from ..views.output import echo_json, json_option, write_privately
+from ..views.report_page import report_page
 from ..views.wording import printable
-from .pin import open_store
 
 
 @click.command(epilog="Example: guardctl report ~/guard.html")
@@ -26,13 +29,10 @@ def report(home: Home, file: Path, as_json: bool) -> None:
     FILE is guard-report.html unless given, or - for stdout. Only you can read it, and it has no
     script and fetches nothing. --json prints its facts instead.
     """
-    from ...storage.inventory import inventory
-    from ..own_profile import in_force
-    from ..views.report_page import report_page
 
-    client = open_store(home)
+    client = Client(home)
     contents, past = client.read_models(), client.past()
-    profile, source = in_force(home, client)
+    profile, source = in_force(client)
     status = daemon_status(home)
     facts = {
         "t": time.time(),

@@ -5,11 +5,23 @@ import textwrap
 from collections.abc import Mapping, Sequence
 from importlib.util import find_spec
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
+from ...classifiers.members import MEMBERS
 from ...errors import BadInput
+from ...evaluation.papers.tables import NoHeader, find_tables, read_table
+from ...evaluation.papers.tupso import (
+    FOLDS,
+    Settings,
+    Task,
+    average_folds,
+    make_task,
+    run_folds,
+    summarise,
+)
+from ...fusion.performance import Metric
 from ..views.output import json_option
 from ..views.results import (
     NO_MATPLOTLIB,
@@ -19,11 +31,6 @@ from ..views.results import (
     print_table,
     progress_bar,
 )
-
-if TYPE_CHECKING:
-    from ...evaluation.papers.tupso import Settings, Task
-    from ...fusion.performance import Metric
-
 
 seed_option = click.option(
     "--seed", type=click.IntRange(0), default=0, show_default=True, help="Seeds every random draw."
@@ -55,6 +62,7 @@ def modified_mp(figures: Path | None, draws: int, seed: int, as_json: bool) -> N
 
     Simulates the classifiers of the paper's two tables, and draws its two figures.
     """
+
     from ...evaluation.papers.modified_mp import EXPERIMENTS, REPORTED_RATES, simulate
 
     if figures is None and not as_json:
@@ -139,8 +147,6 @@ def tupso(
     the methods learn the largest class and are tested against the second largest. A CSV file
     needs a header line, and is passed over with a warning if it has none.
     """
-    from ...classifiers.members import MEMBERS
-    from ...evaluation.papers.tupso import FOLDS, Settings, average_folds, run_folds, summarise
 
     for name in (*members, meta):
         if name not in MEMBERS:
@@ -178,8 +184,6 @@ def tupso(
 
 def _read_tasks(folder: Path, settings: "Settings") -> tuple[dict[str, "Task"], list[str]]:
     """Return the folder's tasks, and the names of the files that have no header."""
-    from ...evaluation.papers.tables import NoHeader, find_tables, read_table
-    from ...evaluation.papers.tupso import make_task
 
     tasks, skipped = {}, []
     for name, path in find_tables(folder).items():

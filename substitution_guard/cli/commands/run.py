@@ -1,12 +1,17 @@
-"""`guardctl run`, and the two commands that only the systemd units call."""
+"""`guardctl run`."""
+
+import sys
 
 import click
 
+from ...control.protocol import UseProfile
+from ...daemon.main import run_daemon
+from ...errors import GuardError
+from ...platforms.host.checks import daemon_status
+from ...profile.files import load_profile
 from ...storage.paths import Home
-from ..resident import be_agent, be_guard
-from .profile import profile_option
-
-verbose_option = click.option("--verbose", "-v", is_flag=True, help="Log more, but never input.")
+from ..client import Client
+from ..options import profile_option, verbose_option
 
 
 @click.command(epilog="Example: guardctl run --profile observe")
@@ -16,21 +21,11 @@ verbose_option = click.option("--verbose", "-v", is_flag=True, help="Log more, b
 @click.pass_obj
 def run(home: Home, profile_name: str | None, verbose: bool, owner: str | None) -> None:
     """Run the guard in the foreground."""
-    be_guard(home, profile_name, verbose, owner)
-
-
-@click.command(hidden=True, epilog="Example: guardctl agent")
-@verbose_option
-@click.pass_obj
-def agent(home: Home, verbose: bool) -> None:
-    """Serve system mode from inside the session: focus, prompts and lockers."""
-    be_agent(home, verbose)
-
-
-@click.command(hidden=True, epilog="Example: guardctl stopped")
-@click.pass_obj
-def stopped(home: Home) -> None:
-    """Lock the session, if the unit that has just stopped was guarding it."""
-    from ...platforms.linux.lifecycle.after_stop import lock_after_stop
-
-    lock_after_stop(home)
+    if owner is not None:
+        home = Home.of_system(owner)
+    elif home.system_owner is not None:
+        raise GuardError("system mode is installed, so its service is the guard: guardctl status")
+    # If a guard already runs, approving the profile would change that one.
+    elif profile_name is not None and sys.stdin.isatty() and daemon_status(home) is None:
+        Client(home).ask(UseProfile(load_profile(profile_name).model_dump(), profile_name))
+    run_daemon(home, profile_name, verbose)

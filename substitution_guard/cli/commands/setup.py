@@ -7,15 +7,18 @@ from collections.abc import Iterable
 
 import click
 
+from ...control import protocol
 from ...control.client import request
 from ...errors import BadInput, GuardError
 from ...platforms.host.checks import IF_UNSEEN, daemon_status
 from ...platforms.host.installation import HasShellHook, Installation
 from ...platforms.linux.lifecycle.units import guardctl_command, has_package, system_guardctl
 from ...storage.paths import Home, is_termux
+from ..client import Client
+from ..own_profile import changed_content, extending, put_in_force
+from ..secrets import read_new_pin
 from ..views.output import echo_lines, echo_wrapped
 from ..views.wording import printable
-from .pin import open_store, read_new_pin
 
 PROFILES = {
     "balanced": "asks for the PIN only when it thinks that you are a stranger, which takes a "
@@ -78,13 +81,11 @@ def setup(
     _ask_consent(installation.collected, yes)
     if not (profile or yes or installation.home.profile.exists()):
         profile = _choose_profile()
-    store = open_store(installation.home)
+    store = Client(installation.home)
     _say(installation.install(store, lambda: None if no_pin or store.has_pin() else _choose_pin()))
     if profile is not None:
-        from ..own_profile import changed_content, extending, put_in_force
-
-        content = changed_content(installation.home, store, extending(profile))
-        put_in_force(installation.home, store, content)
+        content = changed_content(store, extending(profile))
+        put_in_force(store, content)
     if isinstance(installation, HasShellHook) and (
         shell_hook or (shell_hook is None and not yes and _wants_shell_hook(installation))
     ):
@@ -102,7 +103,7 @@ def restart(home: Home, owner: str | None) -> None:
     It asks for the PIN. In system mode it needs sudo instead.
     """
     installation = _installation(home, owner)
-    _say([*installation.restart(open_store(installation.home)), "The service has restarted."])
+    _say([*installation.restart(Client(installation.home)), "The service has restarted."])
 
 
 @click.command(epilog="Example: guardctl uninstall --purge")
@@ -116,7 +117,7 @@ def uninstall(home: Home, owner: str | None, purge: bool) -> None:
     needs sudo instead.
     """
     installation = _installation(home, owner)
-    _say(installation.uninstall(open_store(installation.home), purge))
+    _say(installation.uninstall(Client(installation.home), purge))
 
 
 def _installation(
@@ -196,7 +197,7 @@ def _prove_lock(home: Home, is_wanted: bool, asks: bool) -> None:
     if is_wanted and can_lock:
         echo_wrapped(WILL_LOCK)
         if not asks or click.confirm("Go on?", default=True, err=True):
-            if not request(home, "lock", patience=None)["locked"]:
+            if not request(home, protocol.Lock(), patience=None):
                 raise GuardError(CANNOT_LOCK)
             echo_wrapped("The lock works.")
             return

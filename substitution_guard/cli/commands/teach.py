@@ -6,23 +6,24 @@ from dataclasses import replace
 
 import click
 
+from ...control import protocol
 from ...errors import BadInput, GuardError, suggest
 from ...groups.catalogue import GROUPS
+from ...storage.packing import pack, stored_owner
 from ...storage.paths import Home
 from ...storage.store import Contents
-from ..store_client import StoreClient
-from ..values import duration_type
+from ..client import Client
+from ..options import duration_type, traces_argument
 from ..views.output import echo_json, json_option
 from ..views.wording import local_time, printable
-from .judge import read_behaviour, traces_argument
-from .pin import open_store
+from .judge import read_behaviour
 
 # The daemon saves twice a minute at most, so losing this many races means something else.
 ATTEMPTS = 3
 
 
 def change_models(
-    client: StoreClient, why: str, change: Callable[[Contents], Contents]
+    client: Client, why: protocol.ModelChange, change: Callable[[Contents], Contents]
 ) -> Contents:
     for _ in range(ATTEMPTS):
         if client.write_models(changed := change(client.read_models()), why):
@@ -36,9 +37,8 @@ def change_models(
 @click.pass_obj
 def enroll(home: Home, traces: tuple[str, ...], as_json: bool) -> None:
     """Learn the owner from traces, given in any order."""
-    from ...storage.packing import pack, stored_owner
 
-    client = open_store(home)
+    client = Client(home)
     client.authorise()
     first = client.read_models()
     sampler = stored_owner(first)
@@ -78,7 +78,7 @@ def relearn(home: Home, groups: tuple[str, ...]) -> None:
     With no GROUP it is typing, pointer and touch. The other groups go on guarding meanwhile.
     """
     groups = groups or tuple(name for name, spec in GROUPS.items() if spec.rank)
-    change_models(open_store(home), "relearn", lambda contents: _without(contents, groups))
+    change_models(Client(home), "relearn", lambda contents: _without(contents, groups))
     click.echo(f"learning again: {', '.join(groups)}")
 
 
@@ -91,10 +91,10 @@ def forget(home: Home, groups: tuple[str, ...], device: str | None, everything: 
     """Delete what is stored about a group, a device, or everything."""
     if bool(groups) + (device is not None) + everything != 1:
         raise click.UsageError("give one of GROUP, --device NAME and --everything")
-    client = open_store(home)
+    client = Client(home)
     if everything:
         change_models(client, "forget", lambda contents: Contents(generation=contents.generation))
-        client.erase_history()
+        client.ask(protocol.EraseHistory())
         click.echo("forgotten: every model, and the history")
     elif device is not None:
         change_models(client, "forget", lambda contents: _without_device(contents, device))
@@ -113,11 +113,11 @@ def undo(home: Home, ago: float | None) -> None:
     It puts back the latest snapshot that is at least DURATION old, and needs the PIN. Without
     DURATION it lists the snapshots.
     """
-    client = open_store(home)
+    client = Client(home)
     if ago is not None:
-        click.echo(f"the models are as they were at {local_time(client.undo(ago))}")
+        click.echo(f"the models are as they were at {local_time(client.ask(protocol.Undo(ago)))}")
         return
-    for t in reversed(times := client.snapshot_times()):
+    for t in reversed(times := client.ask(protocol.ListSnapshots())):
         hours = int((time.time() - t) // 3600)
         how = f"guardctl undo {hours}h" if hours >= 0 else "is later than the clock's time"
         click.echo(f"{local_time(t)}  {how}")
@@ -131,7 +131,6 @@ def _without(contents: Contents, groups: Sequence[str]) -> Contents:
 
 
 def _without_device(contents: Contents, device: str) -> Contents:
-    from ...storage.packing import pack, stored_owner
 
     owner = stored_owner(contents)
     # A name is taken as it is shown, since a control character can hardly be typed.

@@ -9,11 +9,12 @@ import click
 from ...errors import BadInput, GuardError
 from ...groups.catalogue import GROUPS
 from ...storage.bundle import LARGEST, from_bundle, to_bundle
+from ...storage.model_check import check_models
 from ...storage.paths import Home
 from ...storage.store import Contents
+from ..client import Client
 from ..views.output import write_fault
 from ..views.wording import printable
-from .pin import open_store
 from .teach import change_models
 
 PLACES = {name for name, spec in GROUPS.items() if spec.holds_places}
@@ -25,7 +26,7 @@ PLACES = {name for name, spec in GROUPS.items() if spec.holds_places}
 @click.pass_obj
 def export(home: Home, file: Path, places: bool) -> None:
     """Write the learnt model to a new FILE. It holds neither the PIN nor the history."""
-    client = open_store(home)
+    client = Client(home)
     client.authorise()
     stored = client.read_models()
     models = {name: model for name, model in stored.models.items() if places or name not in PLACES}
@@ -56,7 +57,6 @@ def import_model(home: Home, file: Path) -> None:
 
     It replaces the groups that it holds, and keeps the others.
     """
-    from ...storage.model_check import check_models
 
     try:
         with file.open("rb") as source:
@@ -77,5 +77,5 @@ def import_model(home: Home, file: Path) -> None:
         secret = given.secret if PLACES & given.models.keys() else stored.secret
         return replace(stored, secret=secret, models={**stored.models, **given.models})
 
-    change_models(open_store(home), "import", merge)
+    change_models(Client(home), "import", merge)
     click.echo(f"imported: {', '.join(given.models)}")

@@ -5,24 +5,22 @@ import sys
 from collections.abc import Iterator
 from contextlib import redirect_stdout
 from dataclasses import asdict
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import click
 
 from ...durations import exact, seconds, spoken
 from ...errors import BadInput, GuardError
+from ...evaluation.tuning import FEWEST_ALLOWED, Record, with_challenge_below
+from ...profile.files import load_profile
+from ...profile.models import Profile
 from ...storage.paths import Home
-from ..store_client import StoreClient
-from ..values import parsed_by
+from ..client import Client
+from ..options import complete_profile, parsed_by
+from ..own_profile import changed_content, in_force, put_in_force
 from ..views.layout import table, wrapped
 from ..views.output import echo_json, echo_lines, json_option
 from ..views.wording import counted
-from .pin import open_store
-from .profile import complete_profile
-
-if TYPE_CHECKING:
-    from ...evaluation.tuning import Record
-    from ...profile.models import Profile
 
 PERIODS = {"hour": "1h", "day": "1d", "week": "7d", "month": "30d"}
 SHIPPED = ("relaxed", "balanced", "strict")
@@ -88,12 +86,9 @@ def tune(
     It runs the stored scores again, and proposes the strictest thresholds that keep to the rate.
     Only --write changes your profile. It keeps the comments, and needs the PIN.
     """
-    from ...evaluation.tuning import FEWEST_ALLOWED, Record
-    from ...profile.files import load_profile
-    from ..own_profile import in_force
 
-    client = open_store(home)
-    current, _ = in_force(home, client)
+    client = Client(home)
+    current, _ = in_force(client)
     tried = {name: load_profile(name) for name in names or SHIPPED} | {"in force": current}
     given = _given(current, challenge_below, lock_below)
     record = Record(client.past())
@@ -121,11 +116,10 @@ def tune(
         return
     if chosen is None or not (given or record.span >= needs):
         raise GuardError("nothing was written: the history supports no thresholds for that rate")
-    _write(home, client, chosen, as_json)
+    _write(client, chosen, as_json)
 
 
 def _given(current: "Profile", challenge: float | None, lock: float | None) -> "Profile | None":
-    from ...evaluation.tuning import with_challenge_below
 
     if challenge is None and lock is None:
         return None
@@ -207,12 +201,11 @@ def _told(
     yield from wrapped(advice) if advice else ()
 
 
-def _write(home: Home, client: StoreClient, chosen: "Profile", is_quiet: bool) -> None:
-    from ..own_profile import changed_content, put_in_force
+def _write(client: Client, chosen: "Profile", is_quiet: bool) -> None:
 
     values: dict[tuple[str, ...], str] = {
         ("policy", key): f"{value:.12g}" for key, value in _thresholds(chosen).items()
     }
-    content = changed_content(home, client, values)
+    content = changed_content(client, values)
     with redirect_stdout(sys.stderr if is_quiet else sys.stdout):
-        put_in_force(home, client, content)
+        put_in_force(client, content)

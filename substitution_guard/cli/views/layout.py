@@ -1,10 +1,12 @@
-"""Text laid out for a terminal. It imports little, so that `status` starts quickly."""
+"""Text laid out for a terminal. rich's Console would make `status` take half as long again."""
 
 import os
 import sys
 from collections.abc import Iterable, Sequence
 
-from .widths import columns, fitted, wrap
+from rich.cells import cell_len
+
+from .widths import fitted, wrap
 from .wording import printable
 
 WIDTH = 80
@@ -15,9 +17,9 @@ _BOLD, _PLAIN = "\x1b[1m", "\x1b[0m"
 
 def wrapped(text: str, margin: str = "") -> list[str]:
     """Fit any text to the width, beside `margin` and then under itself."""
-    indent = columns(margin)
+    indent = cell_len(margin)
     text, room = printable(text), WIDTH - indent
-    lines = [text] if max(len(text), columns(text)) <= room else wrap(text, room) or [""]
+    lines = [text] if max(len(text), cell_len(text)) <= room else wrap(text, room) or [""]
     return [(margin + lines[0]).rstrip(), *(" " * indent + line for line in lines[1:])]
 
 
@@ -29,7 +31,7 @@ def table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> list[str]:
     """Align the columns. The last takes the room that is left, and wraps."""
     cells = [[printable(cell) for cell in row] for row in (header, *rows)]
     aligned = list(zip(*cells, strict=True))[:-1]
-    widths = [min(max(map(columns, column)), WIDTH // 3 + 1) for column in aligned]
+    widths = [min(max(map(cell_len, column)), WIDTH // 3 + 1) for column in aligned]
     lines = []
     for *first, last in cells:
         parts = zip(first, widths, strict=True)

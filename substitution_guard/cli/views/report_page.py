@@ -10,9 +10,8 @@ from statistics import fmean
 from typing import Any
 from xml.etree.ElementTree import Element, tostring
 
-from ...engine.causes import AlarmRecord, is_from_scores
-from ...engine.explanations import reasons, summary
-from ...engine.headline import ending
+from ...engine.causes import AlarmRecord, ending
+from ...engine.explanations import is_from_scores, reasons, summary
 from ...storage.history import Entry, Past
 from ...storage.journal import Note
 from .journal import told

@@ -4,14 +4,14 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from importlib.util import find_spec
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
+from rich import box
+from rich.console import Console
+from rich.progress import Progress, TextColumn
+from rich.table import Column, Table
 
 from ...errors import BadInput, GuardError
-
-if TYPE_CHECKING:
-    from rich.progress import Progress
 
 NO_MATPLOTLIB = "drawing needs matplotlib: pip install 'substitution-guard[plot]'"
 
@@ -21,9 +21,6 @@ folder_type = click.Path(file_okay=False, path_type=Path)
 def print_table(
     title: str, header: Sequence[str], rows: Iterable[Sequence[str]], caption: str | None = None
 ) -> None:
-    from rich import box
-    from rich.console import Console
-    from rich.table import Column, Table
 
     columns = [Column(name, justify="right", no_wrap=True) for name in header[1:]]
     names = Column(header[0], overflow="fold")
@@ -34,8 +31,6 @@ def print_table(
 
 
 def progress_bar() -> "Progress":
-    from rich.console import Console
-    from rich.progress import Progress, TextColumn
 
     console = Console(stderr=True)
     _, *columns = Progress.get_default_columns()

@@ -1,12 +1,13 @@
-"""The guard's status in each of its forms. It imports little, so that `status` starts quickly."""
+"""The guard's status in each of its forms."""
 
 import json
 from collections.abc import Iterator
 from typing import Any
 
+from ...control import protocol
 from ...control.client import request
 from ...durations import spoken
-from ...engine.headline import cause_of, ending
+from ...engine.causes import cause_of, ending
 from ...errors import GuardError, NotRunning
 from ...storage.paths import Home
 from .layout import gauge, labelled, sparkline, styled, table, unstyled, wrapped
@@ -22,21 +23,22 @@ def status_text(home: Home, form: str) -> str:
     """Ask the guard. `form` is "line", "waybar", "json", or empty for the whole screen."""
     if form in ("line", "waybar"):
         return (_line if form == "line" else _waybar)(status_or_fault(home))
-    report = request(home, "status")
+    report = request(home, protocol.Status())
     return json.dumps(report) if form == "json" else "\n".join(screen(report))
 
 
 def status_or_fault(home: Home) -> Status:
     """A bar hides a command that fails, and a guard that is down is what it most needs to show."""
     try:
-        return request(home, "status")
+        return request(home, protocol.Status())
     except (GuardError, OSError) as error:
         state = "off" if isinstance(error, NotRunning) else "unreachable"
-        return {"state": state, "fault": str(error)}
+        fault = " ".join(str(error).split())
+        return {"state": state, "fault": fault, "blind": False, "verified": False, "confidence": 0}
 
 
 def _shown_state(report: Status) -> str:
-    is_blind = report.get("blind") and report["state"] in ("learning", "guarding")
+    is_blind = report["blind"] and report["state"] in ("learning", "guarding")
     return "blind" if is_blind else str(report["state"])
 
 
@@ -55,7 +57,7 @@ def _line(report: Status) -> str:
         state = (
             f"{state if report['policy']['respond'] else 'observing'} {report['confidence']:.2f}"
         )
-    if report["state"] == "guarding" and not report.get("verified", True):
+    if report["state"] == "guarding" and not report["verified"]:
         state += " unverified"
     return f"{state} !" if report["notices"] else str(state)
 
@@ -68,8 +70,8 @@ def _waybar(report: Status) -> str:
             "text": _line(report),
             "alt": _shown_state(report),
             "class": _shown_state(report),
-            "verified": report.get("verified", False),
-            "percentage": round(100 * report.get("confidence", 0)),
+            "verified": report["verified"],
+            "percentage": round(100 * report["confidence"]),
             "tooltip": f"<tt>{escaped}</tt>",
         }
     )
@@ -87,9 +89,9 @@ def screen(report: Status, with_recent: bool = False) -> list[str]:
             for name, one in collectors
         )
         lines += ["", *table(("Collector", "Health", "Detail"), rows)]
-    if devices := report.get("devices"):
+    if devices := report["devices"]:
         lines += ["", *table(("Standing", "Device"), map(_device_row, devices))]
-    for notice in [BLIND] * report.get("blind", False) + report["notices"]:
+    for notice in [BLIND] * report["blind"] + report["notices"]:
         parts = (part for told in notice.splitlines() for part in wrapped(told, "! "))
         lines += ["", *(styled(part, "yellow") for part in parts)]
     return lines
@@ -102,8 +104,7 @@ def _device_row(device: dict[str, Any]) -> tuple[str, str]:
 
 def _verdict(report: Status, with_recent: bool) -> Iterator[tuple[str, str]]:
     yield "State", _state(report)
-    if "verified" in report:  # A guard that has not been restarted since an upgrade lacks it.
-        yield "Verified", _verified(report)
+    yield "Verified", _verified(report)
     yield "Confidence", confidence_against_thresholds(report)
     if with_recent:
         yield "Recent", sparkline(report["recent"]) or "no scores yet"
@@ -156,7 +157,7 @@ def confidence_against_thresholds(report: Status) -> str:
 
 
 def group_table(report: Status) -> list[str]:
-    unused = report.get("unused_groups", ())
+    unused = report["unused_groups"]
     rows = (
         _group_row(name, group) for name, group in report["groups"].items() if name not in unused
     )

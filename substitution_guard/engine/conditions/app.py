@@ -9,8 +9,6 @@ from .base import Condition, Facts
 
 class AppInFront(Condition):
     key = "apps"
-    description = "Apply only while one of these has the focus."
-    takes_names = True
     kinds = (App,)
     _app: str | None = None
 

@@ -2,25 +2,21 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
+from typing import Any, ClassVar, NamedTuple
 
 from ...events import Event
-
-if TYPE_CHECKING:  # System mode's agent reads a profile, and has no use for numpy.
-    from ...groups.base import Opinion
+from ...groups.base import Opinion
 
 
 class Facts(NamedTuple):
     # Those of the groups that stand now.
-    opinions: Sequence["Opinion"] = ()
+    opinions: Sequence[Opinion] = ()
     has_pin: bool = False
 
 
 class Condition(ABC):
-    # Its key in a rule, and the key's meaning. The value is a list of names, or else true.
+    # Its key in a `Rule`.
     key: ClassVar[str]
-    description: ClassVar[str]
-    takes_names: ClassVar[bool] = False
     kinds: ClassVar[tuple[type[Event], ...]] = ()
 
     def observe(self, event: Any) -> None:  # noqa: B027

@@ -5,7 +5,6 @@ from .base import Condition, Facts
 
 class PinSet(Condition):
     key = "pin_set"
-    description = "Apply only once a PIN is set."
 
     def holds(self, wanted: bool, facts: Facts) -> bool:
         return facts.has_pin

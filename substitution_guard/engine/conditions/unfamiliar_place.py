@@ -8,7 +8,6 @@ UNFAMILIAR_BELOW = 0.3
 
 class UnfamiliarPlace(Condition):
     key = "unfamiliar_place"
-    description = "Apply only in a place that is not yours."
 
     def holds(self, wanted: bool, facts: Facts) -> bool:
         return any(opinion.place < UNFAMILIAR_BELOW for opinion in facts.opinions)

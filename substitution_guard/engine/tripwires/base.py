@@ -1,14 +1,12 @@
 """What the engine needs from a tripwire."""
 
 from abc import ABC, abstractmethod
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import Any, ClassVar
 
 from ...events import Event
+from ...profile.models import PolicySettings
 from ..causes import Cause
 from ..presence import Presence
-
-if TYPE_CHECKING:
-    from ...profile.models import PolicySettings
 
 
 class Tripwire(ABC):
@@ -18,10 +16,8 @@ class Tripwire(ABC):
 
     @staticmethod
     @abstractmethod
-    def is_set(settings: "PolicySettings") -> bool: ...
+    def is_set(settings: PolicySettings) -> bool: ...
 
     @abstractmethod
-    def observe(
-        self, event: Any, settings: "PolicySettings", presence: Presence, /
-    ) -> Cause | None:
+    def observe(self, event: Any, settings: PolicySettings, presence: Presence, /) -> Cause | None:
         """Take an event of one of its kinds, and return the alarm that it raises, if any."""

@@ -2,15 +2,12 @@
 
 import math
 from collections import deque
-from typing import TYPE_CHECKING
 
 from ...events import LOST_AFTER, Key, Loss
+from ...profile.models import PolicySettings
 from ..causes import Cause, Kind
 from ..presence import Presence
 from .base import Tripwire
-
-if TYPE_CHECKING:
-    from ...profile.models import PolicySettings
 
 INJECTION = Cause(Kind.TRIPWIRE, "keys at inhuman speed")
 
@@ -35,11 +32,11 @@ class Injection(Tripwire):
         self._lost_at = -math.inf
 
     @staticmethod
-    def is_set(settings: "PolicySettings") -> bool:
+    def is_set(settings: PolicySettings) -> bool:
         return settings.challenge_injection
 
     def observe(
-        self, key: Key | Loss, settings: "PolicySettings", presence: Presence
+        self, key: Key | Loss, settings: PolicySettings, presence: Presence
     ) -> Cause | None:
         if isinstance(key, Loss):
             if key.kind is Key:

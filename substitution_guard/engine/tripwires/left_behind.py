@@ -1,15 +1,11 @@
 """A companion that leaves while nobody is at the controls."""
 
-from typing import TYPE_CHECKING
-
 from ...events import Companion
+from ...profile.models import PolicySettings
 from ..causes import Cause, Kind
 from ..patterns import is_listed
 from ..presence import Presence
 from .base import Tripwire
-
-if TYPE_CHECKING:
-    from ...profile.models import PolicySettings
 
 # A link takes longer than this to drop as its owner walks off. Sooner, and it has only flapped.
 NOBODY_AFTER = 15.0
@@ -19,11 +15,11 @@ class LeftBehind(Tripwire):
     kinds = (Companion,)
 
     @staticmethod
-    def is_set(settings: "PolicySettings") -> bool:
+    def is_set(settings: PolicySettings) -> bool:
         return bool(settings.companions) and settings.lock_when_companion_leaves
 
     def observe(
-        self, event: Companion, settings: "PolicySettings", presence: Presence
+        self, event: Companion, settings: PolicySettings, presence: Presence
     ) -> Cause | None:
         idle_for = presence.idle_for(event.t)
         if not event.near and idle_for >= NOBODY_AFTER and is_listed(event.id, settings.companions):

@@ -3,16 +3,14 @@
 import math
 from collections import deque
 from itertools import pairwise
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from ...classifiers.mean import fmean
 from ...events import Motion
+from ...profile.models import PolicySettings
 from ..causes import Cause, Kind
 from ..presence import Presence
 from .base import Tripwire
-
-if TYPE_CHECKING:
-    from ...profile.models import PolicySettings
 
 SNATCH = Cause(Kind.TRIPWIRE, "a hard pull at the phone, and then running")
 
@@ -47,14 +45,12 @@ class Snatch(Tripwire):
         self._pulled_at, self._fewest_steps = -math.inf, FEWEST_STEPS
 
     @staticmethod
-    def is_set(settings: "PolicySettings") -> bool:
+    def is_set(settings: PolicySettings) -> bool:
         return settings.challenge_snatch
 
-    def observe(
-        self, event: Motion, settings: "PolicySettings", presence: Presence
-    ) -> Cause | None:
+    def observe(self, event: Motion, settings: PolicySettings, presence: Presence) -> Cause | None:
         t, vector, recent = event.t, (event.x, event.y, event.z), self._recent
-        if recent and abs(t - recent[-1].t) > LONGEST_GAP:
+        if recent and t - recent[-1].t > LONGEST_GAP:
             recent.clear()
             self._pulled_at = -math.inf
         elif recent and t - recent[-1].t < SHORTEST_GAP:

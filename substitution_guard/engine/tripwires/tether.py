@@ -1,26 +1,22 @@
 """A USB device or the power cord that is pulled out, as when a laptop is snatched."""
 
-from typing import TYPE_CHECKING
-
 from ...events import Companion
+from ...profile.models import PolicySettings
 from ..causes import Cause, Kind
 from ..patterns import is_listed
 from ..presence import Presence
 from .base import Tripwire
-
-if TYPE_CHECKING:
-    from ...profile.models import PolicySettings
 
 
 class Tether(Tripwire):
     kinds = (Companion,)
 
     @staticmethod
-    def is_set(settings: "PolicySettings") -> bool:
+    def is_set(settings: PolicySettings) -> bool:
         return bool(settings.tethers)
 
     def observe(
-        self, event: Companion, settings: "PolicySettings", presence: Presence
+        self, event: Companion, settings: PolicySettings, presence: Presence
     ) -> Cause | None:
         if not event.near and is_listed(event.id, settings.tethers):
             return Cause(Kind.TRIPWIRE, "a tether was pulled", locks=True)

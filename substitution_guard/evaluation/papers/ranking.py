@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
-from scipy import stats
+import scipy  # It loads scipy.stats, which takes a second, only on first use.
 
 from ...classifiers.arrays import Floats
 
@@ -20,14 +20,14 @@ class Ranking(NamedTuple):
 def rank_methods(results: Floats, control: int) -> Ranking:
     """Rank three or more methods, a column each, on every row. The highest result ranks 1."""
     tables, methods = results.shape
-    mean_ranks = stats.rankdata(-results, axis=1).mean(axis=0)
+    mean_ranks = scipy.stats.rankdata(-results, axis=1).mean(axis=0)
     if (results == results[:, :1]).all():
         return Ranking(mean_ranks, 0.0, 1.0, np.ones(methods))
-    friedman = stats.friedmanchisquare(*results.T)
+    friedman = scipy.stats.friedmanchisquare(*results.T)
     z = (mean_ranks - mean_ranks[control]) / np.sqrt(methods * (methods + 1) / (6 * tables))
     others = np.arange(methods) != control
     p_against = np.ones(methods)
-    p_against[others] = holm(2 * stats.norm.sf(np.abs(z[others])))
+    p_against[others] = holm(2 * scipy.stats.norm.sf(np.abs(z[others])))
     return Ranking(mean_ranks, float(friedman.statistic), float(friedman.pvalue), p_against)
 
 
@@ -41,4 +41,4 @@ def holm(p_values: Floats) -> Floats:
 
 def paired_p(first: Floats, second: Floats) -> float:
     """Return Wilcoxon's two-sided p, which unlike ranks does not depend on the other methods."""
-    return 1.0 if (first == second).all() else float(stats.wilcoxon(first, second).pvalue)
+    return 1.0 if (first == second).all() else float(scipy.stats.wilcoxon(first, second).pvalue)

@@ -1,20 +1,20 @@
 """An Android phone, from inside Termux. It uses as much as the owner has granted."""
 
+import asyncio
 import os
 import shlex
 import sys
-from collections.abc import Mapping
 from typing import Any
 
 import structlog
 
+from ...control.protocol import AttachShell, Request, TryMotion
 from ...engine.causes import ANSWERS, Cause
 from ...errors import Unavailable
 from ...profile.models import Profile
 from ...storage.paths import Home
-from ..base import Handler, Platform
+from ..base import Platform
 from ..collector import Collector
-from ..host.tasks import spawn
 from ..wiring import Wiring
 from .access import levels
 from .access.api import Api
@@ -97,15 +97,18 @@ class Termux(Platform):
     def _place_sources(self) -> dict[str, dict[str, Any]]:
         return next((one.sources for one in self._wanted() if isinstance(one, Surroundings)), {})
 
-    def commands(self) -> Mapping[str, Handler]:
-        return {"shell": self._shells.serve, "try_motion": self._try_motion}
-
-    async def _try_motion(self, *_: object) -> dict[str, Any]:
-        """For `doctor`, which would else take the sensor from the guard, or lose it to it."""
-        try:
-            return {"rate": await self._sensor.trial()}
+    async def serve(
+        self, request: Request[Any], reader: asyncio.StreamReader, writer: asyncio.StreamWriter
+    ) -> object:
+        if type(request) is AttachShell:
+            await self._shells.serve(reader, writer)
+            return None
+        if type(request) is not TryMotion:
+            return await super().serve(request, reader, writer)
+        try:  # For `doctor`, which would else take the sensor from the guard, or lose it to it.
+            return await self._sensor.trial()
         except Unavailable as why:
-            return {"fault": str(why)}
+            return str(why)
 
     def prompt(self, cause: Cause) -> PhoneChallenge:
         self._phone.disturb()
@@ -123,7 +126,7 @@ class Termux(Platform):
             if not (gate := self._shells.block.gate()).is_set or gate.fault:
                 return False
             self._shells.set_blocked(True)
-            spawn(self.notify("The guard has blocked Termux", self._block_notice))
+            self.announce("The guard has blocked Termux", self._block_notice)
             return True
         finally:
             self._shells.release()
@@ -184,7 +187,7 @@ class Termux(Platform):
 
     def _tell_of_fall(self) -> None:
         told = f"{self._fall_notice} {self._capabilities().does_not_protect()}"
-        spawn(self.notify("The guard protects less", told))
+        self.announce("The guard protects less", told)
 
     @property
     def _fall_notice(self) -> str:

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
+from ...control import protocol
 from ...control.client import request
 from ...errors import NotRunning
 from ...storage.paths import Home
@@ -27,6 +28,6 @@ class Check:
 
 def daemon_status(home: Home) -> Status | None:
     try:
-        return request(home, "status")
+        return request(home, protocol.Status())
     except NotRunning:
         return None

@@ -2,6 +2,21 @@
 
 import time
 
+from ...storage.moments import Moment
+
+
+class Clock:
+    """The daemon reads the time only from the one that it is given. Its waits are the loop's."""
+
+    def steady(self) -> float:
+        return steady_time()
+
+    def wall(self) -> float:
+        return time.time()
+
+    def moment(self) -> Moment:
+        return Moment.now()
+
 
 def steady_time() -> float:
     """The clock for deadlines: it never jumps, and it counts the time asleep."""

@@ -1,8 +1,11 @@
 """Running the system's own programs, and waiting for what they say."""
 
 import os
+import signal
 import subprocess
 from collections.abc import Sequence
+from pathlib import Path
+from typing import NoReturn
 
 from ...errors import GuardError
 
@@ -38,3 +41,23 @@ def ask(*command: str) -> str | None:
         return run(*command, patience=20.0)
     except GuardError:
         return None
+
+
+def become(command: Sequence[str]) -> NoReturn:
+    """Run the command in place of this process, as it would have run without it."""
+    for number in (signal.SIGPIPE, signal.SIGXFSZ):  # Python ignores these, and so would it.
+        signal.signal(number, signal.SIG_DFL)
+    try:
+        os.execvpe(command[0], list(command), given_environment())
+    except (OSError, ValueError) as error:
+        raise GuardError(f"cannot run {command[0]}: {getattr(error, 'strerror', error)}") from None
+
+
+def given_environment() -> dict[str, str]:
+    """Leave out what Python has set for itself since it started, such as LC_CTYPE."""
+    try:
+        entries = os.fsdecode(Path("/proc/self/environ").read_bytes()).split("\0")
+    except OSError:
+        return dict(os.environ)
+    pairs = (entry.partition("=") for entry in entries)
+    return {name: value for name, _, value in pairs if name}

@@ -1,10 +1,13 @@
 """Work that runs side by side: in the background, or in a race."""
 
 import asyncio
+import sys
 from collections.abc import Awaitable, Coroutine
 from typing import Any, TypeVar
 
 import structlog
+
+from ...errors import GuardError
 
 log = structlog.get_logger()
 
@@ -14,11 +17,20 @@ _running: set[asyncio.Task[Any]] = set()
 
 
 def spawn(work: Coroutine[None, None, Result]) -> asyncio.Task[Result]:
-    """Its failure is logged, and stops nothing else."""
+    """Its failure ends the process, for its service manager to start anew."""
     task = asyncio.create_task(work, name=getattr(work, "__qualname__", None))
     _running.add(task)
     task.add_done_callback(_ended)
     return task
+
+
+async def attempt(work: Awaitable[Result], otherwise: Result) -> Result:
+    """For work such as a notification, whose failure leaves nothing else undone."""
+    try:
+        return await work
+    except Exception as error:
+        _log_failure(getattr(work, "__qualname__", ""), error)
+        return otherwise
 
 
 async def first_of(*works: Awaitable[Result]) -> Result:
@@ -40,5 +52,11 @@ async def abandon(*tasks: asyncio.Future[Any]) -> None:
 def _ended(task: asyncio.Task[Any]) -> None:
     _running.discard(task)
     if not task.cancelled() and (error := task.exception()) is not None:
-        # The type alone: a message might quote what was being read.
-        log.error("a task failed", task=task.get_name(), error=type(error).__name__)
+        _log_failure(task.get_name(), error)
+        task.get_loop().call_soon(sys.exit, f"guardctl: {task.get_name()} has failed")
+
+
+def _log_failure(name: str, error: BaseException) -> None:
+    # Of any other, the type alone: its message might quote what was being read.
+    why = str(error) if isinstance(error, GuardError) else type(error).__name__
+    log.error("a task failed", task=name, error=why)

@@ -1,22 +1,21 @@
 """A Linux desktop, from inside the owner's session: user mode, and system mode's agent."""
 
-import asyncio
 from dataclasses import replace
 from typing import Any
 
+from ...control.icon import IconState
 from ...engine.causes import ANSWERS, Cause, Kind
 from ...events import Event, Key, is_keystroke
 from ...profile.models import Profile
 from ..base import Platform
 from ..collector import Collector, Context
-from ..host.tasks import first_of, spawn
-from ..icon import IconState
 from ..screen import SHORTEST_LOCK
 from ..wiring import Wiring
 from . import session
 from .desktops.catalogue import current_desktop
-from .lifecycle.after_stop import tell_of_stop
-from .lifecycle.stop_watcher import StopWatcher
+from .input.evdev_input import EvdevInput
+from .input.x11_input import X11Input
+from .lifecycle.stop_watcher import StopWatcher, tell_of_stop
 from .lifecycle.systemd import session_is_over
 from .locking.challenge import Challenge, WindowedChallenge
 from .locking.curtain import Curtain
@@ -24,6 +23,8 @@ from .locking.lock import Locker
 from .locking.logind import Logind
 from .locking.notify import notify
 from .locking.screensaver import ScreenSaver
+from .locking.wayland_lockers import WaylandLockers
+from .locking.x11_cover import X11Cover
 from .surroundings.catalogue import optional_collectors, wanted_in_session
 from .tray.tray import Tray
 
@@ -35,8 +36,6 @@ BLINDED = (
 
 
 class Desktop(Platform):
-    """Imports each display's collectors only on that display, to keep the daemon small."""
-
     name = "desktop"
 
     def __init__(self, wiring: Wiring, profile: Profile) -> None:
@@ -60,7 +59,7 @@ class Desktop(Platform):
         self._is_unit = False
         self.curtain = Curtain(screen)
         self._tray = Tray(wiring.choose)
-        screen.on_blinded = self._tell_blinded
+        screen.on_blinded = lambda: self.announce("The guard cannot see", BLINDED, is_urgent=True)
 
     def make_collectors(self) -> list[Collector]:
         optional = optional_collectors(self._context, self.profile)
@@ -106,9 +105,7 @@ class Desktop(Platform):
             return
         screen = self.wiring.screen
         if was_guarding and not screen.is_locked and not session_is_over():
-            # The attempt goes on until the unlock, which nobody waits for.
-            attempt = asyncio.shield(spawn(self.lock()))
-            has_locked = await first_of(attempt, screen.locks_and_holds(LOCKS_WITHIN))
+            has_locked = await screen.is_locked_through(self.lock(), LOCKS_WITHIN)
             if not has_locked and screen.was_spoilt:
                 return  # The stop watcher goes on trying.
             await tell_of_stop(has_locked)
@@ -125,21 +122,14 @@ class Desktop(Platform):
         """Keys are read whatever the groups want: the prompt and the lock need their times."""
         context = Context(replace(self.wiring, emit=self._take_input), self.wants)
         if session.is_x11():
-            from .input.x11_input import X11Input
-
             return X11Input(context)
-        from .input.evdev_input import EvdevInput
 
         return EvdevInput(context, self._logind)
 
     def _lockers(self) -> list[Collector]:
         if session.is_x11():
-            from .locking.x11_cover import X11Cover
-
             return [X11Cover(self._context)]
         if session.is_wayland() and not self._spec.screensaver:
-            from .locking.wayland_lockers import WaylandLockers
-
             return [WaylandLockers(self._context)]
         return []
 
@@ -159,6 +149,3 @@ class Desktop(Platform):
         elif self.wiring.screen.is_locked and type(event) is not Key and self._sees_every_lock():
             self.wiring.screen.pointer_used()
         self.wiring.emit(event)
-
-    def _tell_blinded(self) -> None:
-        spawn(self.notify("The guard cannot see", BLINDED, is_urgent=True))

@@ -6,7 +6,8 @@ import time
 
 import pytest
 
-from substitution_guard.control.client import as_line, connect
+from substitution_guard.control.client import connect, greeting
+from substitution_guard.control.protocol import AttachShell
 from substitution_guard.events import Companion, Tap, as_taps
 from substitution_guard.storage.packing import pack
 from substitution_guard.storage.store import Contents, Store
@@ -177,7 +178,7 @@ def test_with_no_pin_a_fingerprint_is_asked_and_nothing_is_blocked(phone, owned,
 def blocked(phone, guard):
     guard.set_pin()
     guard.start()
-    assert guard.ask("lock") == {"locked": True}
+    assert guard.ask("lock") is True
     terminal = guarded_shell(guard)
     terminal.expect("This shell is blocked")
     return terminal
@@ -189,7 +190,7 @@ def test_a_fingerprint_lifts_the_block_and_replaces_a_forgotten_pin(phone, guard
     blocked.expect(PROMPT)
     phone.reply("termux-dialog", {"code": -1, "text": "2468"})
     guard.ctl("pin", "reset", stdin="2468\n")
-    assert guard.ask("authorise", pin="2468") == {}
+    assert guard.ask("authorise", pin="2468") is None
 
 
 def test_a_notifications_button_claims_an_alarm_with_the_pin_alone(phone, guard):
@@ -265,7 +266,7 @@ def test_the_second_level_follows_apps_and_the_lock_but_cannot_lock(phone, guard
         phone.open_app(app)
         wait_for(lambda known=before: progress(guard, "apps") > known, "the app to be learnt")
 
-    assert guard.ask("lock") == {"locked": True}
+    assert guard.ask("lock") is True
     assert not phone.calls(("cmd", "input"))
     assert "not locked" in guard.status()["notices"][0]
 
@@ -339,7 +340,7 @@ def test_at_the_third_level_the_phones_credential_replaces_a_forgotten_pin(phone
     assert resetting.poll() is None
     phone.lock(False)
     assert resetting.wait(30) == 0
-    assert guard.ask("authorise", pin="2468") == {}
+    assert guard.ask("authorise", pin="2468") is None
 
 
 def test_status_claims_no_places_without_the_permission(phone, guard):
@@ -353,10 +354,15 @@ def test_status_claims_no_places_without_the_permission(phone, guard):
 
 def test_rubbish_from_a_shell_gets_an_error(phone, guard):
     guard.start()
-    for line in (b'{"tap": NaN}\n', b'{"pin": 4711}\n', b"\xff\n", b"x" * 70_000):
+    for line in (
+        b'{"command": "tapped", "monotonic": NaN}\n',
+        b'{"command": "offered", "pin": 4711}\n',
+        b"\xff\n",
+        b"x" * 70_000,
+    ):
         with connect(guard.paths) as connection:
-            connection.sendall(as_line({"command": "shell"}) + line)
+            connection.sendall(greeting(AttachShell()) + line)
             connection.shutdown(1)
             replies = connection.makefile()
-            assert "expected a line" in replies.readline() + replies.readline()
+            assert "bad_input" in replies.readline() + replies.readline()
     assert guard.feed([Tap(1.0)])["read"] == 1

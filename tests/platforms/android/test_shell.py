@@ -90,7 +90,7 @@ def test_it_sends_times_alone_and_none_of_a_password_or_a_paste(guard):
                 terminal.press(part)
             terminal.expect("hunter2")
             sent = [json.loads(line) for line in connection.makefile()]
-    assert sent.pop(0) == {"command": "shell"}
+    assert sent.pop(0)["command"] == "attach_shell"
     assert [{name: type(value) for name, value in one.items()} for one in sent] == [
-        {"tap": float}
+        {"command": str, "monotonic": float}
     ] * len("pwd\r\r")

@@ -9,8 +9,6 @@ import pytest
 
 from substitution_guard.platforms.host.checks import daemon_status
 from substitution_guard.platforms.linux.setup import autostart
-from substitution_guard.storage.checkpoint import Checkpoint
-from substitution_guard.storage.store import Store
 
 from ...generated.person import store_whole_owner
 from ...rigs.guard import PIN, Guard
@@ -73,7 +71,7 @@ def test_a_login_starts_it_once_a_kill_locks_and_it_ends_with_the_display(guard,
 
     guard.processes.start("gio", "launch", guard.entry)
     wait_for(lambda: daemon_status(guard.paths), "the guard")
-    wait_for(lambda: Checkpoint.read(Store(guard.paths.store)).is_guarding, "it to guard")
+    wait_for(lambda: guard.checkpoint().is_guarding, "it to guard")
     first = autostart.running(guard.paths)
     again = guard.processes.start("gio", "launch", guard.entry, stdout=subprocess.PIPE)
     again.communicate(timeout=60)  # The pipe ends with what it started.

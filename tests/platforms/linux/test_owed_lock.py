@@ -9,8 +9,6 @@ from Xlib import X
 
 from substitution_guard.events import Move
 from substitution_guard.platforms.screen import GIVES_UP_WITHIN
-from substitution_guard.storage.checkpoint import Checkpoint
-from substitution_guard.storage.store import Store
 
 from ...generated.typing import OWNER, STRANGER
 from ...rigs.focus import await_collector
@@ -98,7 +96,7 @@ def test_what_follows_a_lock_that_was_not_seen_is_not_learnt(guard):
 
     guard.set_profile(response={"lock_command": ["true"]})
     guard.start()
-    assert not guard.ask("lock")["locked"]
+    assert not guard.ask("lock")
     guard.feed(OWNER.events(300))
     assert learnt() == 0
     guard.ctl("feed", stdin=f'{{"t": {time.time()}, "kind": "app", "id": "editor"}}')
@@ -130,7 +128,7 @@ def test_a_restart_keeps_a_lock_owed_and_observing_does_not(trained, tmp_path):
     trained.set_profile(response=response)
     trained.start()
     trained.feed(STRANGER.events(100))
-    wait_for(lambda: Checkpoint.read(Store(trained.paths.store)).owes_lock, "the checkpoint")
+    wait_for(lambda: trained.checkpoint().owes_lock, "the checkpoint")
     await_failure(trained)
     trained.kill()
     tries.unlink()
@@ -138,7 +136,7 @@ def test_a_restart_keeps_a_lock_owed_and_observing_does_not(trained, tmp_path):
     wait_for(lambda: trained.feed([Move(time.time(), 1, 1)]) and tries.exists(), "a retry")
     trained.set_profile(extends="observe", response=response)
     trained.ctl("profile", "use")
-    wait_for(lambda: not Checkpoint.read(Store(trained.paths.store)).owes_lock, "its end")
+    wait_for(lambda: not trained.checkpoint().owes_lock, "its end")
 
 
 def test_somebody_elses_locker_that_is_killed_is_no_unlock(desktop, trained, processes):

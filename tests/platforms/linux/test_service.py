@@ -8,7 +8,6 @@ import struct
 import subprocess
 import sys
 import time
-from dataclasses import asdict
 
 import pytest
 
@@ -21,6 +20,7 @@ from substitution_guard.platforms.linux.lifecycle.systemd import (
 from substitution_guard.platforms.linux.lifecycle.units import AGENT_UNIT, USER_UNIT, system_unit
 from substitution_guard.shipped import shipped
 from substitution_guard.storage.checkpoint import Checkpoint
+from substitution_guard.storage.moments import Moment
 from substitution_guard.storage.store import Store
 
 from ...generated.person import store_whole_owner
@@ -122,9 +122,7 @@ class Stops:
         guard.set_profile(response={"lock_command": locker})
 
     def was(self, **fields):
-        Store(self._guard.paths.store).write_facts(
-            {"vigil": asdict(Checkpoint(time.time(), **fields))}
-        )
+        Store(self._guard.paths.store).write_facts(Checkpoint(**fields).as_facts(Moment.now()))
 
     def locks(self, **variables):
         before = self._runs.read_text()
@@ -139,9 +137,9 @@ def stops(guard):
 
 
 def test_a_killed_guard_locks_once_then_notifies_and_a_stop_locks_always(guard, stops, bus):
-    store = store_whole_owner(guard.paths.store)
+    store_whole_owner(guard.paths.store)
     guard.start()
-    wait_for(lambda: Checkpoint.read(store).is_guarding, "the guard to note that it guards")
+    wait_for(lambda: guard.checkpoint().is_guarding, "the guard to note that it guards")
     guard.kill()
     assert stops.locks(SERVICE_RESULT="signal")
     assert not stops.locks(SERVICE_RESULT="signal")
@@ -154,11 +152,11 @@ def test_roots_mark_approves_a_stop_only_while_it_is_fresh(monkeypatch, tmp_path
         "substitution_guard.storage.checkpoint.ROOTS_APPROVAL", mark := tmp_path / "m"
     )
     guarding = Checkpoint(is_guarding=True)
-    assert guarding.stop_must_lock
+    assert guarding.stop_must_lock(Moment.now())
     mark.touch()
-    assert not guarding.stop_must_lock
+    assert not guarding.stop_must_lock(Moment.now())
     os.utime(mark, (0, time.time() - 120))
-    assert guarding.stop_must_lock
+    assert guarding.stop_must_lock(Moment.now())
 
 
 def test_a_stop_that_cannot_lock_says_so(guard, stops, bus):
@@ -180,9 +178,9 @@ def test_shutdown_and_logout_never_lock(stops, properties):
 def test_nor_does_a_guard_that_was_learning_paused_or_allowed_to_stop(stops):
     stops.was(is_guarding=False)
     assert not stops.locks()
-    stops.was(is_guarding=True, paused_until=time.time() + 600)
+    stops.was(is_guarding=True, paused_until=Moment.now().uptime + 600)
     assert not stops.locks()
-    stops.was(is_guarding=True, stop_approved_at=time.time())
+    stops.was(is_guarding=True, stop_approved_at=Moment.now().uptime)
     assert not stops.locks()
 
 

@@ -7,9 +7,6 @@ import time
 import pytest
 from Xlib import X
 
-from substitution_guard.storage.checkpoint import Checkpoint
-from substitution_guard.storage.store import Store
-
 from ...rigs.processes import is_running
 from ...support import wait_for
 
@@ -17,8 +14,8 @@ from ...support import wait_for
 @pytest.mark.parametrize("how", [signal.SIGTERM, signal.SIGKILL])
 def test_a_signal_locks_and_says_so(bus, desktop, trained, how):
     trained.start()
-    wait_for(trained.deputy, "the deputy")
-    wait_for(lambda: Checkpoint.read(Store(trained.paths.store)).is_guarding, "the checkpoint")
+    wait_for(trained.stop_watcher, "the deputy")
+    wait_for(lambda: trained.checkpoint().is_guarding, "the checkpoint")
     trained.daemon.send_signal(how)
     wait_for(desktop.keyboard_is_grabbed, "the lock")
     time.sleep(1)
@@ -33,8 +30,8 @@ def test_a_kill_locks_by_the_profile_that_was_named(trained, tmp_path):
     named, locked = tmp_path / "named.yaml", tmp_path / "locked"
     named.write_text(json.dumps({"response": {"lock_command": ["touch", str(locked)]}}))
     trained.start("--profile", named)
-    wait_for(trained.deputy, "the deputy")
-    wait_for(lambda: Checkpoint.read(Store(trained.paths.store)).is_guarding, "the checkpoint")
+    wait_for(trained.stop_watcher, "the deputy")
+    wait_for(lambda: trained.checkpoint().is_guarding, "the checkpoint")
     trained.daemon.kill()
     wait_for(locked.exists, "the lock command")
 
@@ -44,7 +41,7 @@ def test_a_guard_that_is_not_guarding_stops_quietly(request, why, tmp_path):
     guard = request.getfixturevalue("guard" if why == "learning" else "trained")
     guard.set_profile(response={"lock_command": ["touch", str(tmp_path / "locked")]})
     guard.start()
-    deputy = wait_for(guard.deputy, "the deputy")
+    deputy = wait_for(guard.stop_watcher, "the deputy")
     if why == "paused":
         guard.ctl("pause", "5m")
     elif why == "approved":
@@ -56,7 +53,7 @@ def test_a_guard_that_is_not_guarding_stops_quietly(request, why, tmp_path):
 
 def test_a_stop_under_a_menus_grab_locks_once_the_menu_has_closed(desktop, trained):
     trained.start()
-    wait_for(trained.deputy, "the deputy")
+    wait_for(trained.stop_watcher, "the deputy")
     desktop.root.grab_keyboard(False, X.GrabModeAsync, X.GrabModeAsync, X.CurrentTime)
     trained.stop()
     assert "the guard was stopped" not in trained.log.read_text()

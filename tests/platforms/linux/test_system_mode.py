@@ -10,7 +10,7 @@ from substitution_guard.errors import BadInput
 from substitution_guard.events import App, Button, Command, Companion, Key, Move, Scroll, Tap
 from substitution_guard.platforms.linux.system_mode import agent as agent_module
 from substitution_guard.platforms.screen import KEYS_UNDER_A_COVER
-from substitution_guard.storage.paths import Home
+from substitution_guard.storage.paths import Home, make_private
 from substitution_guard.storage.pin import hash_pin
 from substitution_guard.storage.pin_gate import PinGate
 from substitution_guard.storage.store import Store
@@ -18,6 +18,7 @@ from substitution_guard.storage.store import Store
 from ...generated.typing import ANOTHER, CODES, OWNER, STRANGER
 from ...rigs.fingerprint import FOR_OTHERS, VERIFY, FingerprintReader
 from ...rigs.guard import PIN, held_until
+from ...rigs.simulation import SkippingLoop
 from ...rigs.sway import Sway
 from ...rigs.system_mode import OWNER as OWNER_ACCOUNT
 from ...rigs.system_mode import ScriptedAgent
@@ -33,7 +34,7 @@ def await_alarm(system):
 
 
 def claim_lock(system, agent, locked):
-    agent.say(locked=locked, clean=True)
+    agent.say("locked", is_locked=locked, is_clean=True)
     system.await_state("locked" if locked else "guarding")
 
 
@@ -66,10 +67,11 @@ def test_the_owners_account_weakens_nothing_without_the_pin(system):
     system.start()
     assert "sudo" in system.ask_as_owner("reset_pin", new="0000")["error"]
     loose = {"settings": {"policy": {"respond": False}}, "source": "mine", "size": 9, "seconds": 60}
+    loose["why"] = "import"
     for command in ("pause", "read_models", "write_models", "use_profile", "approve_stop"):
         assert system.ask_as_owner(command, **loose)["kind"] == "needs_pin"
-    assert system.ask_as_owner("status")["state"] == "guarding"
-    assert system.ask_as_owner("pause", seconds=60, pin=PIN) == {}
+    assert system.ask_as_owner("status")["result"]["state"] == "guarding"
+    assert "error" not in system.ask_as_owner("pause", seconds=60, pin=PIN)
     assert system.state() == "paused"
 
 
@@ -77,11 +79,11 @@ def test_a_claimed_unlock_teaches_nothing_and_a_claimed_focus_exempts_nothing(sy
     system.set_profile(policy={"exempt_apps": ["game"]})
     system.start()
     agent = ScriptedAgent(system)
-    agent.say(app="game")
+    agent.say("focused", app="game")
     claim_lock(system, agent, True)
     claim_lock(system, agent, False)
     system.keyboard.play(STRANGER.events(150))
-    agent.await_order("lock")
+    agent.await_order("lock_screen")
 
 
 def test_only_the_service_says_that_a_challenge_was_passed(system):
@@ -91,10 +93,10 @@ def test_only_the_service_says_that_a_challenge_was_passed(system):
     agent = ScriptedAgent(system)
     system.keyboard.play(STRANGER.events(150))
     challenge = agent.await_order("challenge")
-    agent.say(pin="0000")
-    assert agent.await_order("verdict")["right"] is False
-    agent.say(done=challenge["number"], result="passed")
-    agent.await_order("lock")
+    agent.say("entered", pin="0000")
+    assert agent.await_order("verdict")["is_right"] is False
+    agent.say("done", number=challenge["number"], result="passed")
+    agent.await_order("lock_screen")
 
 
 def test_the_service_itself_reads_the_owners_finger(system, bus, processes):
@@ -104,18 +106,18 @@ def test_the_service_itself_reads_the_owners_finger(system, bus, processes):
     give_a_pin(system)
     system.set_profile(policy={"lock_below": 0})
     system.start()
-    assert "right-index-finger" in system.ask_as_owner("reader")["reader"]
+    assert "right-index-finger" in system.ask_as_owner("describe_reader")["result"]
     agent = ScriptedAgent(system)
     system.keyboard.play(STRANGER.events(150))
     challenge = agent.await_order("challenge")
-    assert (challenge["kind"], challenge["reason"]) == ("scores", "typing")
-    assert agent.await_order("finger")["is_offered"]
+    assert challenge["cause"][:2] == ["scores", "typing"]
+    assert agent.await_order("offer_finger")["is_offered"]
     reader.touch("stranger")
     wait_for(lambda: reader.scans == 2, "a second try")
     assert system.state() == "challenging"
     reader.touch("owner")
     agent.await_order("passed")
-    assert agent.orders("cancel") and not agent.orders("lock")
+    assert agent.orders("close_challenge") and not agent.orders("lock_screen")
     wait_for(lambda: not reader.is_claimed, "the reader's release")
 
 
@@ -125,8 +127,8 @@ def test_an_agent_that_never_answers_is_overruled_at_the_deadline(system):
     system.start()
     agent = ScriptedAgent(system)
     system.keyboard.play(STRANGER.events(150))
-    agent.await_order("lock")
-    assert agent.orders("cancel") == [{"do": "cancel", "order": "challenge"}]
+    agent.await_order("lock_screen")
+    assert len(agent.orders("close_challenge")) == 1
     assert system.status()["last_alarm"]["prompt"] == "no answer in time"
 
 
@@ -139,19 +141,19 @@ def test_sustained_input_under_a_claimed_lock_locks_again_and_no_key_leaves(syst
     began = time.monotonic()
     for letter in "a password, and more" * 5:
         system.keyboard.press(CODES[letter])
-    agent.await_order("lock")
+    agent.await_order("lock_screen")
     wait_for(lambda: bus.lock_requests, "logind's Lock")
 
-    _, *keys, lock = (order for order in agent.heard if order["do"] != "show")
-    assert lock == {"do": "lock", "again": True}
-    assert keys == [{"do": "key"}] * len(keys)
+    _, *keys, lock = (order for order in agent.heard if order["command"] != "show")
+    assert (lock["command"], lock["again"]) == ("lock_screen", True)
+    assert keys == [{"command": "key_pressed"}] * len(keys)
     assert 1 <= len(keys) <= 1 + time.monotonic() - began
 
 
 def test_a_claimed_cover_hides_no_more_than_a_password(system):
     system.start()
     agent = ScriptedAgent(system)
-    agent.say(covered=True)
+    agent.say("covered", is_covered=True)
     wait_for(lambda: system.status()["notices"], "the cover")
     for _ in range(KEYS_UNDER_A_COVER):
         system.keyboard.press(CODES["a"])
@@ -159,7 +161,7 @@ def test_a_claimed_cover_hides_no_more_than_a_password(system):
     wait_for(lambda: not system.status()["notices"], "the cover's end")
     assert not system.status()["recent"]
     system.keyboard.play(STRANGER.events(150))
-    agent.await_order("lock")
+    agent.await_order("lock_screen")
 
 
 def test_nothing_is_read_while_another_user_has_the_seat(system, bus):
@@ -211,7 +213,7 @@ def test_on_a_desktop_from_startx_only_a_goodbye_excuses_the_agent(system, bus, 
     system.start()
     agent = ScriptedAgent(system)
     if says_goodbye:
-        agent.say(leaving=True)
+        agent.say("leaving")
     agent.leave()
     wait_for(lambda: "the agent has gone" in system.log.read_text(), "the service's verdict")
     assert (system.status()["last_alarm"] is None) == says_goodbye
@@ -226,8 +228,8 @@ def test_a_prompt_has_three_tries_though_earlier_ones_were_wrong(system):
     system.keyboard.play(STRANGER.events(150))
     agent.await_order("challenge")
     for count, entry in enumerate(("0000", "0001", PIN), 1):
-        agent.say(pin=entry)
-        assert agent.await_order("verdict", count)["right"] == (entry == PIN)
+        agent.say("entered", pin=entry)
+        assert agent.await_order("verdict", count)["is_right"] == (entry == PIN)
 
 
 @pytest.mark.parametrize(("answer", "state"), [(None, "guarding"), ("me", "paused")])
@@ -236,11 +238,11 @@ def test_with_no_pin_three_unlocks_earn_a_back_off_only_if_the_owner_says_so(sys
     agent = ScriptedAgent(system)
     for count, typist in enumerate((STRANGER, ANOTHER, replace(OWNER, seed=7)), 1):
         system.keyboard.play(typist.events(400))
-        order = agent.await_order("lock", count)
+        order = agent.await_order("lock_screen", count)
         claim_lock(system, agent, True)
-        agent.say(done=order["number"], result=True)
+        agent.say("done", number=order["number"], result=True)
         claim_lock(system, agent, False)
-        agent.say(done=agent.await_order("whose", count)["number"], result=answer)
+        agent.say("done", number=agent.await_order("ask_whose", count)["number"], result=answer)
         wait_for(lambda: system.status()["last_alarm"].get("answer") == answer, "the answer")
     assert system.state() == state
 
@@ -260,7 +262,7 @@ def test_the_agent_says_once_that_the_service_is_gone(bus, collecting, tmp_path,
 def test_an_agents_goodbye_counts_only_if_logind_agrees(system, bus):
     system.start()
     agent = ScriptedAgent(system)
-    agent.say(leaving=True)
+    agent.say("leaving")
     agent.leave()
     time.sleep(1.5)
     system.keyboard.press(CODES["a"])
@@ -286,11 +288,11 @@ def test_an_expected_end_of_the_agent_locks_nothing(system, bus, ending):
 def test_a_second_agent_is_refused_and_nonsense_loses_the_first(system, bus):
     system.start()
     agent = ScriptedAgent(system)
-    assert "already connected" in system.ask_as_owner("agent")["error"]
-    agent.say(collectors={"focus": {"available": True, "detail": "x" * 9999}, "odd": 3})
+    assert "already connected" in system.ask_as_owner("attach_agent")["error"]
+    agent.say("health", collectors={"focus": {"available": True, "detail": "x" * 9999}})
     wait_for(lambda: "agent.focus" in system.status()["collectors"], "the agent's health")
     assert len(system.status()["collectors"]["agent.focus"]["detail"]) == 300
-    agent.say(app="x" * 9999)
+    agent.say("focused", app="x" * 9999)
     wait_for(lambda: bus.lock_requests, "logind's Lock")
 
 
@@ -313,9 +315,56 @@ def test_the_real_agent_asks_for_the_pin_locks_sway_and_outlives_the_service(sys
         wait_for(lambda: await_alarm(system)["ended"], "the alarm's end")
         assert await_alarm(system)["ended"] == "passed"
 
-        assert system.ask("lock")["locked"]
+        assert system.ask("lock")
         sway.await_locker()
         sway.unlock(system)
         assert system.state() == "guarding"
     finally:
         sway.close()
+
+
+class _Service:
+    """It gives each agent that connects these bytes, and hangs up."""
+
+    def __init__(self, home, said):
+        self._home, self._said, self.agents = home, said, 0
+
+    async def _serve(self, reader, writer):
+        await reader.readline()
+        self.agents += 1
+        writer.write(self._said)
+        await asyncio.sleep(1)
+        writer.close()
+
+    async def run_agent(self, seconds):
+        make_private(self._home.runtime)
+        async with await asyncio.start_unix_server(self._serve, self._home.socket):
+            await agent_module.Agent(self._home).start()
+            await asyncio.sleep(seconds)
+
+
+@pytest.mark.parametrize(
+    "said",
+    [
+        b'{"command": "noti',
+        b'{"command": "show", "state": ["a look from the future", null]}\n',
+        b'{"command": "challenge", "number": 1, "cause": ["a new kind", ""]}\n',
+        b'{"command": "settings", "settings": {"policy": 3}}\n',
+        b'{"command": "an order from the future"}\n',
+        b"x" * (2 << 20),
+    ],
+    ids=["half a line", "a look", "a cause", "a profile", "an order", "a long line"],
+)
+def test_whatever_the_service_says_the_agent_connects_again(collecting, tmp_path, said):
+    service = _Service(Home.at(tmp_path), said)
+    with asyncio.Runner(loop_factory=SkippingLoop) as runner:
+        runner.run(service.run_agent(30))
+    assert service.agents > 2
+
+
+def test_an_agent_of_another_version_exits_to_be_started_anew(collecting, tmp_path):
+    service = _Service(Home.at(tmp_path), b'{"error": "", "kind": "out_of_date", "version": 99}\n')
+    with asyncio.Runner(loop_factory=SkippingLoop) as runner:
+        with pytest.raises(SystemExit):
+            runner.run(service.run_agent(60))
+        assert runner.get_loop().time() > 30  # Or systemd would soon give up on it.

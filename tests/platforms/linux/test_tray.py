@@ -6,9 +6,9 @@ import time
 import pytest
 from dbus_fast import Variant
 
+from substitution_guard.control.icon import IconState, Look
 from substitution_guard.events import Key
 from substitution_guard.platforms.host.tasks import abandon
-from substitution_guard.platforms.icon import IconState, Look
 from substitution_guard.platforms.linux.tray.icons import ICONS, pixels
 from substitution_guard.platforms.linux.tray.tray import Tray
 from substitution_guard.platforms.linux.tray.view import view_of
@@ -140,7 +140,7 @@ def test_doubt_does_not_show_until_it_is_an_alarm(bus, tray, trained, processes)
 
 
 def test_trouble_shows_and_a_devices_name_stays_text(bus, tray, forked, monkeypatch):
-    monkeypatch.setattr("substitution_guard.daemon.sight.BLINKS_FOR", 0)
+    monkeypatch.setattr("substitution_guard.daemon.input_watch.BLINKS_FOR", 0)
     monkeypatch.setattr("substitution_guard.platforms.linux.locking.lock.Locker.lock", _fails)
     bus.notifier.abilities = ["body-markup"]
     forked.start()
@@ -218,10 +218,10 @@ def test_the_service_does_not_take_the_agents_word_for_the_pin(system):
     give_a_pin(system)
     system.start()
     agent = ScriptedAgent(system)
-    assert agent.await_order("show") == {"do": "show", "look": "unverified", "until": None}
+    assert agent.await_order("show") == {"command": "show", "state": ["unverified", None]}
     for choice in ("approve_stop", ["pause"], *["pause"] * 50):
-        agent.say(chosen=choice)
-    agent.say(done=agent.await_order("challenge")["number"], result="passed")
+        agent.say("chosen", choice=choice)
+    agent.say("done", number=agent.await_order("challenge")["number"], result="passed")
     assert agent.await_order("notify")["summary"] == NOT_PAUSED
     assert system.state() == "guarding" and len(agent.orders("challenge")) == 1
 

@@ -5,6 +5,7 @@ import os
 from collections.abc import Awaitable
 from contextlib import suppress
 
+from ....control import protocol
 from ....control.client import request
 from ....errors import GuardError, Unavailable
 from ....storage.paths import Home
@@ -38,8 +39,8 @@ def checks(home: Home, status: Status | None, has_lock_command: bool = False) ->
 
 def try_lock(home: Home, has_lock_command: bool) -> Check:
     try:
-        is_held = request(home, "lock", patience=None)["locked"]
-        told = request(home, "status")["platform"].get("last_lock")
+        is_held = request(home, protocol.Lock(), patience=None)
+        told = request(home, protocol.Status())["platform"].get("last_lock")
     except GuardError as error:
         return Check("lock", False, str(error), "guardctl setup")
     if told is None and is_held:
@@ -60,14 +61,17 @@ async def try_motion(home: Home, name: str = "motion") -> Check:
     """The sensor has one reader, so a guard that is running is asked to try it."""
     try:
         try:
-            reply = await asyncio.to_thread(request, home, "try_motion", patience=ANSWERED_WITHIN)
+            reply = await asyncio.to_thread(
+                request, home, protocol.TryMotion(), patience=ANSWERED_WITHIN
+            )
         except GuardError:
-            reply = {"rate": await Accelerometer(Api()).trial()}
+            reply = await Accelerometer(Api()).trial()
     except Unavailable as why:
-        reply = {"fault": str(why)}
-    rate = reply.get("rate", 0)
-    detail = reply.get("fault") or f"the accelerometer gives {rate:.0f} readings a second"
-    return Check(name, rate >= SLOWEST_MOTION, detail, advice.MOTION, needed=False)
+        reply = str(why)
+    if isinstance(reply, str):
+        return Check(name, False, reply, advice.MOTION, needed=False)
+    detail = f"the accelerometer gives {reply:.0f} readings a second"
+    return Check(name, reply >= SLOWEST_MOTION, detail, advice.MOTION, needed=False)
 
 
 async def _ask_phone(home: Home, has_lock_command: bool) -> list[Check]:

@@ -1,6 +1,5 @@
 """A guarded shell's connection to the daemon. The shell never waits for it, and outlives it."""
 
-import json
 import math
 import select
 import socket
@@ -8,7 +7,9 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 
-from ....control.client import as_line, connect
+from ....control.client import connect, greeting
+from ....control.decoding import decode
+from ....control.protocol import AttachShell, Notice, Offered, Tapped
 from ....errors import GuardError
 from ....storage.paths import Home
 from .block import Block
@@ -43,7 +44,7 @@ class Link:
             self.fault = str(error)
         else:
             self.connection.setblocking(False)
-            self._send({"command": "shell"})
+            self._send(greeting(AttachShell()))
             if select.select([self.connection], [], [], GREETS_WITHIN)[0] and self.hear():
                 return
         self._follow_disk()
@@ -56,25 +57,26 @@ class Link:
         with suppress(OSError):
             arrived = self.connection.recv(1 << 16)
         *lines, self._unread = (self._unread + arrived).split(b"\n")
-        for message in map(json.loads, lines):
-            if "notice" in message:
+        try:
+            for line in lines:
+                notice = decode(line, Notice)
                 self._is_blocked_alone = False
-                self._tell(message["notice"])
-            elif "error" in message:
-                self.fault, arrived = f"the guard refused this shell: {message['error']}", b""
+                self._tell(notice.text)
+        except GuardError as why:
+            self.fault, arrived = f"the guard refused this shell: {why}", b""
         if not arrived:
             self._hang_up()
         return bool(arrived)
 
     def tap(self, at: float) -> None:
-        self._send({"tap": at})
+        self._send(Tapped(at).encode())
 
     def offer(self, entry: str) -> None:
         """Have the PIN checked: by the daemon, or here if there is none."""
         self._tried_at = -math.inf
         self.mend()
         if self.connection is not None:
-            self._send({"pin": entry})
+            self._send(Offered(entry).encode())
         elif not (gate := self._block.gate()).is_set or (entry and gate.check(entry, "shell")):
             self._block.keep(False)
             self._is_blocked_alone = False
@@ -102,7 +104,7 @@ class Link:
         self._is_stopped = notice is not None
         self._show(notice)
 
-    def _send(self, message: object) -> None:
+    def _send(self, line: bytes) -> None:
         if self.connection is not None:
             with suppress(OSError):  # A daemon that is stuck or gone loses the message.
-                self.connection.send(as_line(message))
+                self.connection.send(line)

@@ -1,18 +1,12 @@
-"""The daemon's side of `guardctl shell`.
-
-A shell sends lines of {"tap": monotonic seconds} and {"pin": text}. It is sent {"notice": text}
-when it must stop and ask for the PIN, and {"notice": null} when it may go on.
-"""
+"""The daemon's side of `guardctl shell`."""
 
 import asyncio
-import json
 import math
 import time
 from collections.abc import Awaitable, Callable
-from typing import Any
 
-from ....control.client import as_line
-from ....errors import BadInput
+from ....control.decoding import messages
+from ....control.protocol import Notice, Offered, ShellInput, Tapped
 from ....events import Tap
 from ...host.clock import steady_time
 from ...host.tasks import spawn
@@ -62,29 +56,31 @@ class Shells:
         self._wiring.screen.report("shells", is_blocked)
         self.release()
 
-    async def serve(
-        self, _: dict[str, Any], reader: asyncio.StreamReader, writer: asyncio.StreamWriter
-    ) -> dict[str, Any]:
+    async def serve(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
         self._heed_pin()
         self._writers.add(writer)
         try:
-            writer.write(as_line({"notice": self._notice}))
-            while message := await _next_message(reader):
-                if "tap" in message:
-                    self.typed_at = steady_time()
-                    self.on_key()
-                    self._wiring.emit(Tap(monotonic_epoch() + message["tap"], DEVICE))
-                elif self._on_entry is not None:
-                    self._on_entry(message["pin"])
-                elif self.is_blocked and message["pin"]:
-                    await self._unblock(message["pin"], writer)
-                    await writer.drain()
-                elif self.is_blocked and (self._proving is None or self._proving.done()):
-                    # In the background, so that the PIN never waits for a prompt that hangs.
-                    self._proving = spawn(self._unblock("", writer))
+            writer.write(Notice(self._notice).encode())
+            async for message in messages(reader, ShellInput):
+                match message:
+                    case Tapped(monotonic):
+                        self.typed_at = steady_time()
+                        self.on_key()
+                        self._wiring.emit(Tap(monotonic_epoch() + monotonic, DEVICE))
+                    case Offered(entry):
+                        await self._take_entry(entry, writer)
         finally:
             self._writers.discard(writer)
-        return {}
+
+    async def _take_entry(self, entry: str, writer: asyncio.StreamWriter) -> None:
+        if self._on_entry is not None:
+            self._on_entry(entry)
+        elif self.is_blocked and entry:
+            await self._unblock(entry, writer)
+            await writer.drain()
+        elif self.is_blocked and (self._proving is None or self._proving.done()):
+            # In the background, so that the PIN never waits for a prompt that hangs.
+            self._proving = spawn(self._unblock("", writer))
 
     def _heed_pin(self) -> None:
         """The PIN may have been cleared, and then nothing could lift the block."""
@@ -97,25 +93,11 @@ class Shells:
             self.set_blocked(False)
         self._heed_pin()
         if self.is_blocked:
-            writer.write(as_line({"notice": self.block.refusal() if entry else UNCONFIRMED}))
+            writer.write(Notice(self.block.refusal() if entry else UNCONFIRMED).encode())
         elif entry and self._proving is not None:
             self._proving.cancel()  # It might go on to lock the phone.
 
     def _show(self, notice: str | None) -> None:
         self._notice = notice
         for writer in self._writers:
-            writer.write(as_line({"notice": notice}))
-
-
-async def _next_message(reader: asyncio.StreamReader) -> dict[str, Any] | None:
-    try:
-        if not (line := await reader.readline()):
-            return None
-        match json.loads(line):
-            case {"tap": float(at)} if abs(at) < 1e10:
-                return {"tap": at}
-            case {"pin": str(entry)}:
-                return {"pin": entry}
-    except (ValueError, RecursionError):
-        pass
-    raise BadInput('expected a line such as {"tap": 1234.5}')
+            writer.write(Notice(notice).encode())

@@ -11,11 +11,11 @@ import time
 import tty
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
-from pathlib import Path
 from typing import Any
 
 from ....errors import GuardError
 from ....storage.paths import Home
+from ...host.programs import become, given_environment
 from .keys import Keystrokes, PinEntry
 from .link import RETRY_AFTER, Link
 
@@ -30,9 +30,7 @@ _ENDING = (signal.SIGHUP, signal.SIGINT, signal.SIGQUIT, signal.SIGTERM)
 def run_guarded(home: Home, program: Sequence[str]) -> int:
     """Return the program's exit status, as a shell would give it."""
     if os.environ.get(INSIDE):  # A second wrapper would count every key twice.
-        for number in (signal.SIGPIPE, signal.SIGXFSZ):  # Python ignores these, and so would it.
-            signal.signal(number, signal.SIG_DFL)
-        os.execvpe(program[0], list(program), _given_environment())
+        become(program)
     modes = termios.tcgetattr(KEYBOARD)
     with _signals() as signals:
         # Android does not let an app flush a terminal while it sets its modes.
@@ -42,16 +40,6 @@ def run_guarded(home: Home, program: Sequence[str]) -> int:
         finally:
             with suppress(termios.error):  # The terminal has gone.
                 termios.tcsetattr(KEYBOARD, termios.TCSANOW, modes)
-
-
-def _given_environment() -> dict[str, str]:
-    """Leave out what guardctl and Python have set for themselves since they started."""
-    try:
-        entries = os.fsdecode(Path("/proc/self/environ").read_bytes()).split("\0")
-    except OSError:
-        return dict(os.environ)
-    pairs = (entry.partition("=") for entry in entries)
-    return {name: value for name, _, value in pairs if name}
 
 
 @contextmanager
@@ -110,7 +98,7 @@ class _Relay:
                 stdin=self._its_end,
                 stdout=self._its_end,
                 stderr=self._its_end,
-                env=_given_environment() | {INSIDE: "1"},
+                env=given_environment() | {INSIDE: "1"},
                 start_new_session=True,
                 preexec_fn=lambda: fcntl.ioctl(0, termios.TIOCSCTTY, 0),
             )

@@ -7,18 +7,23 @@ import time
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
+from tempfile import TemporaryFile
 
 import structlog
 
 from ....control.client import request
+from ....control.protocol import Status
 from ....errors import GuardError
 from ....storage.checkpoint import Checkpoint
 from ....storage.history import History
+from ....storage.moments import Moment
 from ....storage.paths import APPLICATION, Home, make_private
 from ....storage.store import Store
 from ...host.logs import set_up_logging
 from ...host.programs import ask
-from .stop_watcher import ALONE, OF_A_UNIT, WATCHER
+from ..locking.notify import notify
+from .standalone import Standalone, last_profile
+from .stop_watcher import ALONE, OF_A_UNIT, WATCHER, tell_of_stop
 from .systemd import DISPLAY_GONE, desktop_is_stopping, display_session, session_is_over
 from .units import (
     AGENT_UNIT,
@@ -53,8 +58,6 @@ _SPARE_AGENT = (
 )
 
 KEEPS_FAILING = "It will not lock the screen for that again. Run: guardctl doctor"
-LOCKED_FOR_THAT = "It was guarding, so the screen was locked."
-CANNOT_LOCK = "The screen could not be locked. Run: guardctl doctor"
 
 
 def lock_after_stop(home: Home) -> None:
@@ -69,25 +72,22 @@ def lock_after_stop(home: Home) -> None:
             _bring_agent_back(home)
     elif has_failed and _failed_lately(home):
         log.error("the guard keeps failing")
-        asyncio.run(_notify("The guard keeps failing", KEEPS_FAILING))
+        asyncio.run(notify("The guard keeps failing", KEEPS_FAILING, is_urgent=True))
     else:
         asyncio.run(_lock(home))
 
 
 def _was_guarding(home: Home) -> bool:
     try:
-        checkpoint = Checkpoint.read(Store(home.store))
+        checkpoint = Checkpoint.read(Store(home.store), Moment.now())
     except GuardError:  # Spoiling the store must not be a way round either.
         return True
     if not checkpoint.is_guarding and _refuses_writes(home.state):  # Then it may be out of date.
-        from .standalone import last_profile
-
         checkpoint = replace(checkpoint, is_guarding=last_profile(home).policy.respond)
-    return checkpoint.stop_must_lock
+    return checkpoint.stop_must_lock(Moment.now())
 
 
 def _refuses_writes(folder: Path) -> bool:
-    from tempfile import TemporaryFile  # The resident guard imports this module too.
 
     try:
         with TemporaryFile(dir=folder) as probe:
@@ -137,7 +137,7 @@ def _failed_lately(home: Home) -> bool:
 def _bring_agent_back(home: Home) -> None:
     """The service locks when it loses the agent, but on some desktops only through an agent."""
     with suppress(GuardError):
-        request(home, "status")
+        request(home, Status())
         if ask("systemctl", "--user", "start", "--no-block", AGENT_UNIT) is None:  # It is masked.
             if _failed_lately(Home.of_user()):
                 time.sleep(SPARES_REST)
@@ -145,24 +145,9 @@ def _bring_agent_back(home: Home) -> None:
 
 
 async def _lock(home: Home) -> None:
-    from .standalone import Standalone, last_profile
 
     async with Standalone.of(home, last_profile(home)) as desktop:
         has_locked = await desktop.lock_doggedly()
         # A guard that is killed cannot note its own stop.
         History(home.history).note("lock_after_stop", has_locked=has_locked)
         await tell_of_stop(has_locked)
-
-
-async def tell_of_stop(has_locked: bool) -> None:
-    if has_locked:
-        log.warning("locked", reason="the guard was stopped")
-    else:
-        log.error("every way of locking failed")
-    await _notify("The guard has stopped", LOCKED_FOR_THAT if has_locked else CANNOT_LOCK)
-
-
-async def _notify(summary: str, body: str) -> None:
-    from ..locking.notify import notify
-
-    await notify(summary, body, is_urgent=True)

@@ -7,9 +7,8 @@ from contextlib import asynccontextmanager, suppress
 from typing import Self
 
 from ....errors import GuardError
-from ....profile.files import load_profile, profile_from_dump
+from ....profile.files import load_profile, own_profile, profile_from_dump
 from ....profile.models import Profile
-from ....profile.names import own_profile
 from ....storage.paths import Home
 from ....storage.store import Store
 from ...screen import Screen
@@ -51,12 +50,10 @@ class Standalone:
 
     async def lock(self) -> bool:
         """Return once the lock has outlasted a locker's failure, without waiting for the unlock."""
-        if self._screen.is_locked:
-            return True
-        locking = asyncio.create_task(self._desktop.lock())
-        held = asyncio.create_task(self._screen.locks_and_holds(LOCKS_WITHIN))
-        done, _ = await asyncio.wait([locking, held], return_when=asyncio.FIRST_COMPLETED)
-        return any(task.result() for task in done)
+        screen = self._screen
+        return screen.is_locked or await screen.is_locked_through(
+            self._desktop.lock(), LOCKS_WITHIN
+        )
 
 
 def stored_profile(home: Home) -> Profile:

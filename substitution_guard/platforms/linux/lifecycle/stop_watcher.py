@@ -11,6 +11,7 @@ from subprocess import DEVNULL, PIPE, Popen
 import structlog
 
 from ....storage.paths import Home
+from ..locking.notify import notify
 from .units import WATCHER_SCOPE, guardctl_command
 
 log = structlog.get_logger()
@@ -19,6 +20,8 @@ log = structlog.get_logger()
 WATCHER, OF_A_UNIT, ALONE = "GUARD_DEPUTY", "unit", "alone"
 # Stopping a unit kills all that is in it.
 _OUT_OF_THE_UNIT = ("systemd-run", "--user", "--scope", "--quiet", "--collect")
+LOCKED_FOR_THAT = "It was guarding, so the screen was locked."
+CANNOT_LOCK = "The screen could not be locked. Run: guardctl doctor"
 
 
 class StopWatcher:
@@ -50,3 +53,12 @@ class StopWatcher:
         if self._shell is not None and self._shell.stdin is not None:
             with suppress(BrokenPipeError):
                 self._shell.stdin.write(os.fsencode(f"{line}\n"))
+
+
+async def tell_of_stop(has_locked: bool) -> None:
+    if has_locked:
+        log.warning("locked", reason="the guard was stopped")
+    else:
+        log.error("every way of locking failed")
+    told = LOCKED_FOR_THAT if has_locked else CANNOT_LOCK
+    await notify("The guard has stopped", told, is_urgent=True)

@@ -8,7 +8,7 @@ from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from ....control.client import peer_pid
+from ....control.address import peer_pid
 from ...host.programs import ask
 from ...host.tasks import spawn
 from ..session import is_wayland

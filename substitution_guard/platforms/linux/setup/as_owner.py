@@ -15,6 +15,7 @@ from pathlib import Path
 from typing import Any
 
 from ....control.client import request
+from ....control.protocol import ReadHistory
 from ....errors import GuardError, NotRunning
 from ....storage.checkpoint import ROOTS_APPROVAL
 from ....storage.paths import Home
@@ -96,7 +97,7 @@ def hand_over() -> dict[str, Any]:
     except GuardError:
         raise GuardError("user mode was set up with --home. Uninstall that first") from None
     with suppress(NotRunning):
-        request(home, "history")  # A running guard saves first.
+        request(home, ReadHistory())  # A running guard saves first.
     files = {path.name: _snapshot(path) for path in (home.store, home.history) if path.exists()}
     return {"profile": stored_profile(home).model_dump(), "files": files}
 

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from ....control.client import request
-from ....engine.conditions import AppInFront
+from ....control.protocol import Lock, ReadProfile
 from ....profile.files import profile_from_dump
 from ....profile.models import PolicySettings, ResponseSettings
 from ....storage.paths import Home
@@ -52,7 +52,7 @@ async def _examine(
     profile = stored_profile(home)
     if status is not None:
         health = status["collectors"]
-        profile = profile_from_dump(request(home, "profile")["settings"])
+        profile = profile_from_dump(request(home, ReadProfile())["settings"])
     elif not home.system_owner:
         async with Standalone.of(home, profile) as desktop:
             health = desktop.supervisor.health()
@@ -147,7 +147,7 @@ def _rule_checks(policy: PolicySettings, health: Health, is_system: bool) -> Ite
     if policy.exempt_apps and is_system:
         detail = "exempt_apps does nothing: system mode takes no such word from the session"
         yield Check("rules", False, detail, "Remove it, and use: guardctl pause", needed=False)
-    names_apps = any(AppInFront.key in dict(rule.asks()) for rule in policy.rules)
+    names_apps = any(rule.apps for rule in policy.rules)
     has_focus = any(name.endswith("focus") and one["available"] for name, one in health.items())
     if (names_apps or (policy.exempt_apps and not is_system)) and not has_focus:
         detail = "those for applications do nothing, since nothing tells which has the focus"
@@ -171,7 +171,7 @@ def _way_to_lock(command: Sequence[str] | None, health: Health) -> Check:
 
 async def _real_lock(home: Home, status: Status | None) -> Check:
     if status is not None:
-        has_locked = request(home, "lock", patience=None)["locked"]
+        has_locked = request(home, Lock(), patience=None)
     else:
         async with Standalone.of(home, stored_profile(home)) as desktop:
             has_locked = await desktop.lock()

@@ -5,6 +5,7 @@ from contextlib import suppress
 from dbus_fast import BusType, Variant
 
 from ....control.client import request
+from ....control.protocol import DescribeReader
 from ....errors import GuardError
 from ....profile.models import ResponseSettings
 from ....storage.paths import Home
@@ -25,7 +26,7 @@ async def finger_check(home: Home, status: Status | None, settings: ResponseSett
         return _finding("no finger can answer: the profile turns it off")
     try:
         if home.system_owner:
-            reader = request(home, "reader")["reader"]
+            reader = request(home, DescribeReader())
         else:
             reader = await describe_reader(CALLER)
     except (BusError, GuardError, OSError) as why:

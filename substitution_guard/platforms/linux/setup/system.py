@@ -14,8 +14,7 @@ from typing import Any
 import yaml
 
 from ....errors import BadInput, GuardError
-from ....profile.files import load_profile, profile_from_dump
-from ....profile.names import DEFAULT
+from ....profile.files import DEFAULT, load_profile, profile_from_dump
 from ....storage.paths import SYSTEM_PROFILES, Home
 from ...host.changes import Changes, remove, remove_if_empty
 from ...host.installation import ChoosePin, PinStore

@@ -2,16 +2,15 @@
 
 import asyncio
 import itertools
-import json
 import time
+from collections.abc import Callable
 from typing import Any
 
-from ....control.client import as_line
+from ....control import protocol
+from ....control.decoding import messages
 from ....engine.alarm import Outcome
 from ....engine.causes import Cause
-from ....errors import BadInput
 from ....storage.traces.records import to_event
-from ...icon import Choice
 from ...prompt import TRIES, Prompt
 from ...wiring import CheckPin, Wiring
 from ..locking.fingerprint import finger_or
@@ -33,61 +32,54 @@ class AgentLink:
         self.check_pin: CheckPin | None = None
         self.said_goodbye = False
 
-    def tell(self, order: str, /, **fields: object) -> None:
+    def tell(self, order: protocol.Order) -> None:
         transport = self._writer.transport
         if transport.get_write_buffer_size() > MOST_UNSENT_BYTES:
             transport.abort()  # An agent that has stopped listening is lost.
         elif not transport.is_closing():
-            self._writer.write(as_line({"do": order, **fields}))
+            self._writer.write(order.encode())
 
-    async def call(self, order: str, **fields: object) -> object:
-        """Return the agent's result, or None if it is lost first."""
+    async def call(self, order: Callable[..., protocol.Order], *fields: object) -> object:
+        """Give an order that has a number. Return the result, or None if the agent is lost."""
         if self._writer.is_closing():
             return None
         number = next(self._numbers)
         result = self._calls[number] = asyncio.get_running_loop().create_future()
-        self.tell(order, number=number, **fields)
+        self.tell(order(number, *fields))
         try:
             return await result
-        except asyncio.CancelledError:
-            self.tell("cancel", order=order)
-            raise
         finally:
             del self._calls[number]
 
     async def listen(self, reader: asyncio.StreamReader) -> None:
         try:
-            while line := await reader.readline():
-                await self._hear(json.loads(line))
-                await asyncio.sleep(0)  # A flood must not starve the collectors.
-        except (ValueError, RecursionError):
-            raise BadInput("the agent sent something that is not a line of JSON") from None
+            async for report in messages(reader, protocol.Report):
+                await self._hear(report)
         finally:
             self._writer.close()
-            for result in self._calls.values():
-                if not result.done():
-                    result.set_result(None)
+            for number in self._calls:
+                self._end_call(number, None)
 
-    async def _hear(self, message: object) -> None:
-        match message:
-            case {"app": str(app)}:
+    async def _hear(self, report: protocol.Report) -> None:
+        match report:
+            case protocol.Focused(app):
                 self._take(kind="app", id=app)
-            case {"location": [lat, lon, accuracy]}:
+            case protocol.Located(lat, lon, accuracy):
                 self._take(kind="location", lat=lat, lon=lon, accuracy=accuracy)
-            case {"locked": bool(locked), "clean": bool(clean)}:
-                self._hear_of_lock(locked, clean)
-            case {"covered": bool(covered)}:
-                self._wiring.screen.cover(AGENT_COVER, covered)
-            case {"collectors": dict(health)}:
-                self.collectors = _collectors(health)
-            case {"pin": str(entry)}:
-                right = self.check_pin is not None and await self.check_pin(entry)
-                self.tell("verdict", right=right)
-            case {"done": int(number), "result": result}:
+            case protocol.Locked(is_locked, is_clean):
+                self._hear_of_lock(is_locked, is_clean)
+            case protocol.Covered(is_covered):
+                self._wiring.screen.cover(AGENT_COVER, is_covered)
+            case protocol.Health(collectors):
+                self.collectors = _collectors(collectors)
+            case protocol.Entered(entry):
+                is_right = self.check_pin is not None and await self.check_pin(entry)
+                self.tell(protocol.Verdict(is_right))
+            case protocol.Done(number, result):
                 self._end_call(number, result)
-            case {"chosen": str(choice)} if choice in list(Choice):
-                self._wiring.choose(Choice(choice))
-            case {"leaving": True}:
+            case protocol.Chosen(choice):
+                self._wiring.choose(choice)
+            case protocol.Leaving():
                 self.said_goodbye = True
 
     def _take(self, **fields: object) -> None:
@@ -113,7 +105,6 @@ def _collectors(health: dict[str, Any]) -> dict[str, dict[str, Any]]:
             "fix": str(one.get("fix") or "").partition("\n")[0][:LONGEST_DETAIL] or None,
         }
         for name, one in itertools.islice(health.items(), MOST_COLLECTORS)
-        if isinstance(one, dict)
     }
 
 
@@ -139,7 +130,7 @@ class AgentPrompt(Prompt):
             self._last_key_at = now
         # During a check, so that the prompt is not replaced under a PIN that is being retyped.
         if self._link is not None and (is_sentence or self._is_checking):
-            self._link.tell("key")
+            self._link.tell(protocol.KeyPressed())
 
     async def run(self) -> Outcome:
         if (link := self._link) is None:
@@ -149,21 +140,22 @@ class AgentPrompt(Prompt):
             asking = finger_or(
                 asking,
                 self._finger_of,
-                lambda is_offered: link.tell("finger", is_offered=is_offered),
+                lambda is_offered: link.tell(protocol.OfferFinger(is_offered)),
             )
         if (outcome := await asking) is Outcome.PASSED:
-            link.tell("passed")
+            link.tell(protocol.Passed())
         return outcome
 
     async def _ask_for_pin(self, link: AgentLink) -> Outcome:
         link.check_pin = self._try
         try:
             async with asyncio.timeout(self._deadline):
-                said = await link.call("challenge", **self._cause._asdict())
+                said = await link.call(protocol.Challenge, self._cause)
         except TimeoutError:
             said = Outcome.SILENCE
         finally:
             link.check_pin = None
+            link.tell(protocol.CloseChallenge())
         if self._passed:
             return Outcome.PASSED
         failures = (outcome for outcome in Outcome if outcome is not Outcome.PASSED)

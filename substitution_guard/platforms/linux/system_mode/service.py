@@ -13,14 +13,15 @@ from typing import Any
 
 import structlog
 
+from ....control import protocol
+from ....control.icon import IconState
 from ....engine.causes import ANSWERS, Cause
 from ....errors import GuardError
 from ....events import Event, is_keystroke
 from ....profile.models import Profile
-from ...base import Handler, Platform
+from ...base import Platform
 from ...collector import Collector, Context
 from ...host.tasks import spawn
-from ...icon import IconState
 from ...screen import SHORTEST_LOCK
 from ...wiring import Wiring
 from ..connections.bus import BusError
@@ -82,17 +83,30 @@ class System(Platform):
 
     def use(self, profile: Profile) -> None:
         super().use(profile)
-        if self._link is not None:
-            # 0.1.0's agent outlives an upgrade, and would hang up on a "profile" with newer keys.
-            self._link.tell("settings", settings=profile.model_dump())
+        settings = profile.model_dump()
+        settings["response"]["fingerprint"] = False  # The service holds the reader.
+        self._tell(protocol.Settings(settings))
 
     def make_collectors(self) -> list[Collector]:
         own_input = EvdevInput(Context(replace(self.wiring, emit=self._take), self.wants))
         optional = optional_collectors(Context(self.wiring, self.wants), self.profile)
         return [self._logind, own_input, *optional]
 
-    def commands(self) -> Mapping[str, Handler]:
-        return {AGENT: self._serve_agent, "reader": self._describe_reader}
+    async def serve(
+        self,
+        request: protocol.Request[Any],
+        reader: asyncio.StreamReader,
+        writer: asyncio.StreamWriter,
+    ) -> object:
+        if type(request) is protocol.AttachAgent:
+            await self._serve_agent(reader, writer)
+            return None
+        if type(request) is not protocol.DescribeReader:
+            return await super().serve(request, reader, writer)
+        try:  # For `doctor`, to which polkit may say something else than to the service.
+            return await describe_reader(self._owner_name)
+        except BusError as why:
+            raise GuardError(str(why)) from None
 
     def prompt(self, cause: Cause) -> AgentPrompt:
         settings = self.settings_for(cause)
@@ -105,7 +119,7 @@ class System(Platform):
             if self._link is None:  # Nobody is left to say when its lock ends.
                 self.wiring.screen.report(AGENT, False, clean=False)
             else:
-                self._link.tell("lock", again=True)
+                self._tell(protocol.LockScreen(-1, again=True))
             return await self._through_logind()
         had_agent = self._link is not None
         if await self._through_agent() or await self._through_logind():
@@ -124,27 +138,25 @@ class System(Platform):
         if self._link is None:
             self._untold.append((summary, body, is_urgent))
         else:
-            self._link.tell("notify", summary=summary, body=body, is_urgent=is_urgent)
+            self._tell(protocol.Notify(summary, body, is_urgent))
 
     async def ask_whose(self, alarm_id: str, summary: str, body: str) -> str | None:
         if self._link is None:
             await self.notify(summary, body, is_urgent=True)
             return None
-        said = await self._link.call("whose", summary=summary, body=body)
+        said = await self._link.call(protocol.AskWhose, summary, body)
         return next((answer for answer in ANSWERS if answer == said), None)
 
     async def tell_outcome(self, variables: Mapping[str, str]) -> None:
-        if self._link is not None and self.profile.response.outcome_command:
-            self._link.tell("outcome", variables=variables)
+        if self.profile.response.outcome_command:
+            self._tell(protocol.TellOutcome(dict(variables)))
 
     async def sound_alarm(self, action: str, reason: str) -> None:
-        if self._link is not None:
-            self._link.tell("alarm", action=action, reason=reason)
+        self._tell(protocol.SoundAlarm(action, reason))
 
     def show(self, icon_state: IconState) -> None:
         self._icon_state = icon_state
-        if self._link is not None:
-            self._link.tell("show", **icon_state._asdict())
+        self._tell(protocol.Show(icon_state))
 
     def describe(self) -> dict[str, Any]:
         display = "the owner's" if self._link or self._logind.has_graphical_session else None
@@ -172,13 +184,9 @@ class System(Platform):
         if is_keystroke(event):
             screen.key_pressed()
             # The agent tells an unlock from a locker that gave up by whether anyone typed.
-            if (
-                screen.is_locked
-                and self._link
-                and abs(event.t - self._key_told_at) > TELL_KEYS_EVERY
-            ):
-                self._key_told_at = event.t
-                self._link.tell("key")
+            if screen.is_locked and time.monotonic() - self._key_told_at > TELL_KEYS_EVERY:
+                self._key_told_at = time.monotonic()
+                self._tell(protocol.KeyPressed())
         self.wiring.emit(event)
 
     def _notice_logout(self) -> None:
@@ -190,21 +198,21 @@ class System(Platform):
             return not self._logind.has_login
         return self._logind.is_ending
 
+    def _tell(self, order: protocol.Order) -> None:
+        if self._link is not None:
+            self._link.tell(order)
+
     async def _through_agent(self, is_retry: bool = False) -> bool:
-        if self._link is None:
+        if (link := self._link) is None:
             return False
-        screen = self.wiring.screen
-        asked = asyncio.create_task(self._link.call("lock", again=False, is_retry=is_retry))
-        seen = asyncio.create_task(screen.locks_within(AGENT_LOCKS_WITHIN))
-        try:
-            await asyncio.wait([asked, seen], return_when=asyncio.FIRST_COMPLETED)
-            if not (screen.is_locked or (seen.done() and seen.result())):
-                return False
-            # A locker may yet give up. An agent that is lost meanwhile leaves its locker running.
-            return await asked is not False
-        finally:
-            asked.cancel()
-            seen.cancel()
+        screen, before = self.wiring.screen, self.wiring.screen.locks_seen
+
+        async def ask() -> bool:
+            # An agent that is lost meanwhile leaves its locker running. Its yes alone is no lock.
+            has_failed = await link.call(protocol.LockScreen, False, is_retry) is False
+            return not has_failed and (screen.is_locked or screen.locks_seen > before)
+
+        return await screen.is_locked_through(ask(), AGENT_LOCKS_WITHIN)
 
     async def _through_logind(self) -> bool:
         try:
@@ -214,16 +222,9 @@ class System(Platform):
             return False
         return await self.wiring.screen.locks_within(LOGIND_LOCKS_WITHIN)
 
-    async def _describe_reader(self, *_: object) -> dict[str, Any]:
-        """For `doctor`, to which polkit may say something else than to the service."""
-        try:
-            return {"reader": await describe_reader(self._owner_name)}
-        except BusError as why:
-            raise GuardError(str(why)) from None
-
     async def _serve_agent(
-        self, _: dict[str, Any], reader: asyncio.StreamReader, writer: asyncio.StreamWriter
-    ) -> dict[str, Any]:
+        self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter
+    ) -> None:
         if self._link is not None:
             raise GuardError("an agent is already connected")
         link = self._link = AgentLink(self.wiring, writer)
@@ -248,7 +249,6 @@ class System(Platform):
             self.wiring.screen.lose(AGENT_COVER)
             if not is_stopping:
                 spawn(self._agent_lost(link.said_goodbye))
-        return {}
 
     async def _await_logout(self) -> None:
         # The key or the click that asked for it may yet be let go.

@@ -9,7 +9,7 @@ from typing import Any
 from dbus_fast import DBusError, ErrorType, PropertyAccess, Variant
 from dbus_fast.service import dbus_property, method, signal
 
-from ...icon import Choice
+from ....control.icon import Choice
 from .exported import Exported
 
 ROOT, HEADING, DETAIL, SEPARATOR = range(4)

@@ -5,7 +5,7 @@ from typing import ClassVar
 
 from dbus_fast.service import ServiceInterface
 
-from ...icon import Choice
+from ....control.icon import Choice
 from .view import View
 
 

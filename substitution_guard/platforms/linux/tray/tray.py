@@ -7,8 +7,8 @@ from contextlib import suppress
 import structlog
 from dbus_fast import BusType
 
+from ....control.icon import Choice, IconState
 from ...host.tasks import first_of, spawn
-from ...icon import Choice, IconState
 from ..connections.bus import Bus, BusError, NoAnswer, connected
 from .dbusmenu import DbusMenu
 from .exported import Exported

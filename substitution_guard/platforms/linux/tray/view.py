@@ -3,7 +3,7 @@
 import time
 from typing import NamedTuple
 
-from ...icon import MINUTES, Choice, IconState, Look
+from ....control.icon import MINUTES, Choice, IconState, Look
 
 _DOCTOR = "For the fix: guardctl doctor"
 _NOT_JUDGED = "Nothing is judged or learnt"

@@ -3,15 +3,12 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from ..engine.engine import Engine
 from ..events import App, Event, is_keystroke
 from ..groups.context import is_placeholder
+from .engine import Engine
 
 # Nobody types this much at a lock screen.
 MOST_KEYS = 1000
-NOT_LEARNING = (
-    "A lock was asked for and not seen. In case this is a lock screen, nothing is being learnt."
-)
 
 
 class UnseenLock:

@@ -6,15 +6,17 @@ import time
 from collections.abc import Awaitable, Callable
 
 from ..engine.alarm import Outcome
-from ..engine.causes import ME, AlarmRecord, Cause, Kind, is_from_scores, was_owners
+from ..engine.causes import ME, AlarmRecord, Cause, Kind, was_owners
+from ..engine.explanations import is_from_scores
 from ..engine.policy import Policy
-from ..errors import GuardError
+from ..errors import BadInput, GuardError
 from ..groups.catalogue import GROUPS
 from ..platforms.base import Platform
-from ..platforms.host.clock import steady_time
-from ..platforms.host.tasks import spawn
+from ..platforms.host.clock import Clock
+from ..platforms.host.tasks import attempt, spawn
 from ..storage.pin_gate import PinGate
-from .recorder import Recorder
+from .alarm_log import AlarmLog
+from .prompter import Prompter
 from .responder import Responder
 
 # With no PIN, whoever is there this soon after the unlock is taken to be who unlocked.
@@ -40,61 +42,63 @@ def what_happened(alarm: AlarmRecord) -> str:
     )
 
 
-class Aftermath:
+class Claims:
     def __init__(
         self,
         policy: Policy,
         platform: Platform,
         gate: PinGate,
-        recorder: Recorder,
+        prompter: Prompter,
         responder: Responder,
+        record: AlarmLog,
+        clock: Clock,
     ) -> None:
         self._policy, self._platform, self._gate = policy, platform, gate
-        self._recorder, self._responder = recorder, responder
+        self._prompter, self._responder = prompter, responder
+        self._record, self._clock = record, clock
         self._told: tuple[str, float] = "", -math.inf
         self._telling: asyncio.Task[None] | None = None
-        responder.on_return = self._tell
 
     async def answer(
-        self, alarm: AlarmRecord, answer: str, prove: Callable[[], Awaitable[None]] | None = None
+        self, alarm_id: str, answer: str, prove: Callable[[], Awaitable[None]] | None = None
     ) -> None:
         """To claim an alarm, or disown a claimed one, takes the PIN: by `prove` or the prompt."""
+        if (alarm := await self._record.recorder.find_alarm(alarm_id)) is None:
+            raise BadInput("no alarm has that ID; `guardctl history` lists them")
         if (answer == ME or was_owners(alarm)) and self._gate.is_set:
             await (prove or self._ask_pin)()
         elif answer == ME and not self._is_open(alarm):
             raise GuardError(TOO_LATE)
-        self._recorder.amend_alarm(alarm, answer=answer)
-        self._recorder.note("answer", alarm=alarm["id"], answer=answer)
-        self._responder.tell_outcome(alarm, "owner" if answer == ME else "intruder")
+        self._record.claimed(alarm, answer)
         alarms, effects = self._policy.alarms, []
-        if alarm["id"] == self._responder.refused:
+        if alarm_id == self._record.refused_id:
             self._policy.engine.settle_aside(answer == ME)
-            effects = alarms.claimed(steady_time()) if answer == ME else []
+            effects = alarms.claimed(self._clock.steady()) if answer == ME else []
         if answer != ME:
             alarms.disowned()
         self._responder.perform(effects)
 
     def _is_open(self, alarm: AlarmRecord) -> bool:
         told_of, told_at = self._told
-        return told_of == alarm["id"] and steady_time() - told_at <= OPEN_FOR
+        return told_of == alarm["id"] and self._clock.steady() - told_at <= OPEN_FOR
 
     async def _ask_pin(self) -> None:
-        if (outcome := await self._responder.question(ASKS_PIN)) is not Outcome.PASSED:
-            self._recorder.note("unproven_claim")
+        if (outcome := await self._prompter.question(ASKS_PIN)) is not Outcome.PASSED:
+            self._record.recorder.note("unproven_claim")
             raise GuardError(f"the PIN was not given ({outcome})")
 
-    def _tell(self, alarm: AlarmRecord) -> None:
-        self._told = alarm["id"], steady_time()
+    def ask_whose(self, alarm: AlarmRecord) -> None:
+        self._told = alarm["id"], self._clock.steady()
         if self._telling is not None:
             self._telling.cancel()
-        self._telling = spawn(self._ask_whose(alarm))
+        self._telling = spawn(attempt(self._await_answer(alarm), None))
 
-    async def _ask_whose(self, alarm: AlarmRecord) -> None:
+    async def _await_answer(self, alarm: AlarmRecord) -> None:
         answer = await self._platform.ask_whose(
             alarm["id"], "Someone was here", what_happened(alarm)
         )
         try:
             if answer is not None:
-                await self.answer(alarm, answer)
+                await self.answer(alarm["id"], answer)
         except GuardError as why:
             await self._platform.notify("The alarm is not counted as yours", f"Because {why}")

@@ -2,42 +2,48 @@
 
 from typing import Any
 
-from .. import __version__
-from ..engine.alarm import Phase
-from ..engine.engine import Engine
-from ..engine.patterns import is_listed
-from ..engine.policy import State
-from ..engine.reports import describe_groups
-from ..engine.verification import Lapse
-from ..platforms.host.clock import steady_time
-from .guard import Guard
-from .responder import BACKED_OFF
-from .unseen_lock import NOT_LEARNING
+from ... import __version__
+from ...engine.alarm import Phase
+from ...engine.engine import Engine
+from ...engine.patterns import is_listed
+from ...engine.policy import State
+from ...engine.reports import describe_groups
+from ...engine.verification import Lapse
+from ..app import App
+from ..responder import BACKED_OFF
 
 COVERED = "A window covers the screen, so input is not being read."
 AWAY = "Another session is in front, so input is not being read."
+NOT_LEARNING = (
+    "A lock was asked for and not seen. In case this is a lock screen, nothing is being learnt."
+)
 EXEMPT = "An exempt application has the focus, so keys and pointer are not being judged."
 
 
-def describe(guard: Guard) -> dict[str, Any]:
-    now, policy = steady_time(), guard.policy
+def describe(app: App) -> dict[str, Any]:
+    now, policy, guard, screen = (
+        app.clock.steady(),
+        app.policy,
+        app.guard,
+        app.platform.wiring.screen,
+    )
     engine = guard.drill.engine if guard.drill and guard.is_drilling else policy.engine
-    pause = (spell := guard.spell) and {"why": spell.why, "ends_in": spell.until - now}
-    collectors = guard.supervisor.health() | guard.platform.other_collectors()
+    pause = (paused := guard.paused) and {"why": paused.why, "ends_in": paused.until - now}
+    collectors = app.inputs.supervisor.health() | app.platform.other_collectors()
     lapse = guard.lapse
     notices = [
-        guard.responder.cannot_lock,
+        app.responder.cannot_lock,
         pause and pause["why"] == "back-off" and BACKED_OFF,
-        guard.screen.is_covered and guard.state is not State.LOCKED and COVERED,
-        guard.screen.is_away and AWAY,
+        screen.is_covered and guard.state is not State.LOCKED and COVERED,
+        screen.is_away and AWAY,
         policy.engine.learner.is_shut and policy.alarms.phase is Phase.IDLE and NOT_LEARNING,
-        engine.sitting.situation.is_exempt(engine.settings) and EXEMPT,
-        guard.saver.fault,
-        guard.gate.fault,
-        guard.models.store.database.notice,
-        guard.recorder.history.database.notice,
-        guard.approval.notice,
-        *guard.platform.notices(),
+        policy.is_exempt and EXEMPT,
+        app.saver.fault,
+        app.gate.fault,
+        app.store.database.notice,
+        app.recorder.history.database.notice,
+        app.reloader.approval.notice,
+        *app.platform.notices(),
     ]
     return {
         "state": guard.state,
@@ -46,20 +52,20 @@ def describe(guard: Guard) -> dict[str, Any]:
         "verified": lapse is None,
         "verification": _verification(engine, lapse),
         "fused": engine.judge.fused,
-        "recent": list(guard.recorder.recent),
-        "profile": guard.approval.source,
-        "policy": guard.profile.policy.model_dump(),
+        "recent": list(app.recorder.recent),
+        "profile": app.reloader.approval.source,
+        "policy": app.platform.profile.policy.model_dump(),
         "thresholds": engine.thresholds()._asdict(),
-        "pin_set": guard.gate.is_set,
+        "pin_set": app.gate.is_set,
         "pause": pause,
         "drill": guard.drill and guard.drill.describe(now),
-        "groups": describe_groups(engine, idle=now - guard.event_at),
-        "unused_groups": _unused_groups(guard, engine),
-        "platform": guard.platform.describe(),
+        "groups": describe_groups(engine, policy.present(now)),
+        "unused_groups": _unused_groups(app, engine),
+        "platform": app.platform.describe(),
         "collectors": collectors,
-        "blind": guard.sight.is_blind and not guard.platform.has_other_input,
-        "devices": _devices(guard, collectors),
-        "last_alarm": guard.recorder.last_alarm,
+        "blind": app.inputs.is_blind and not app.platform.has_other_input,
+        "devices": _devices(app, collectors),
+        "last_alarm": app.recorder.last_alarm,
         "notices": list(filter(None, notices)),
     }
 
@@ -74,9 +80,9 @@ def _verification(engine: Engine, lapse: Lapse | None) -> dict[str, Any]:
     }
 
 
-def _unused_groups(guard: Guard, engine: Engine) -> list[str]:
+def _unused_groups(app: App, engine: Engine) -> list[str]:
     """No collector feeds them and they have learnt nothing, as with a phone's on a desktop."""
-    offered = guard.supervisor.offered()
+    offered = app.inputs.supervisor.offered()
     return [
         name
         for name, voice in engine.voices.items()
@@ -84,10 +90,10 @@ def _unused_groups(guard: Guard, engine: Engine) -> list[str]:
     ]
 
 
-def _devices(guard: Guard, collectors: dict[str, Any]) -> list[dict[str, Any]]:
-    known = set(guard.models.owner.devices())
+def _devices(app: App, collectors: dict[str, Any]) -> list[dict[str, Any]]:
+    known = set(app.policy.engine.owner.devices())
     here = {name for health in collectors.values() for name in health.get("devices", ())}
-    exempt = guard.profile.policy.exempt_devices
+    exempt = app.platform.profile.policy.exempt_devices
     return [
         {
             "name": name,

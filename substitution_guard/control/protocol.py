@@ -1,0 +1,298 @@
+"""Every message on the control socket. Each is a line of JSON, named by its class.
+
+A connection opens with one `Request`, which carries `VERSION`, and ends with one reply, which
+does too. Between the two, an agent's or a guarded shell's connection carries their own messages.
+This file is loaded by every `guardctl status`, so the checking, by pydantic, is in `decoding`.
+"""
+
+import json
+import re
+from dataclasses import dataclass, field
+from typing import Any, ClassVar, Generic, Literal, TypeVar, dataclass_transform
+
+from ..engine.causes import Cause
+from .icon import Choice, IconState
+
+# Raise it whenever a message or a result changes. Only `ApproveStop` must never change, since it
+# is served whatever the version: else an upgraded `guardctl restart` could not end the old guard.
+VERSION = 2
+
+Result = TypeVar("Result")
+Json = dict[str, Any]
+Said = Literal["me", "not me"]
+ModelChange = Literal["enroll", "relearn", "import", "forget"]
+
+
+@dataclass_transform(eq_default=False, field_specifiers=(field,))
+class Message:
+    command: ClassVar[str]
+    __pydantic_config__: ClassVar[Json] = {"strict": True, "allow_inf_nan": False}
+
+    def __init_subclass__(cls) -> None:
+        super().__init_subclass__()
+        # With no `repr`, no traceback can show a PIN.
+        dataclass(cls, repr=False, eq=False)
+        cls.command = re.sub(r"\B([A-Z])", r"_\1", cls.__name__).lower()
+
+    def encode(self, **more: object) -> bytes:
+        fields = {"command": self.command, **vars(self), **more}
+        return f"{json.dumps(fields, ensure_ascii=False)}\n".encode(errors="replace")
+
+
+class Request(Message, Generic[Result]):
+    # Whether it weakens the guard, or shows what could, and so takes the PIN if one is set.
+    needs_pin: ClassVar[bool] = False
+    pin: str | None = field(default=None, kw_only=True)
+
+
+# Requests that only a running guard serves.
+
+
+class Status(Request[Json]): ...
+
+
+class Feed(Request[dict[str, int]]):
+    """A trace follows. The result counts the events that were read, and those ignored."""
+
+
+class Pause(Request[None]):
+    needs_pin = True
+    seconds: float
+
+
+class Guest(Pause): ...
+
+
+class Drill(Pause): ...
+
+
+class Resume(Request[Json]):
+    """The result is the status."""
+
+
+class Lock(Request[bool]): ...
+
+
+class Require(Request[None]): ...
+
+
+class Answer(Request[None]):
+    id: str
+    answer: Said
+    # Any PIN that it takes is to be asked for at the guard's own prompt.
+    prompt: bool = False
+
+
+class ResetPin(Request[None]):
+    new: str
+
+
+class DescribeReader(Request[str | None]):
+    """System mode's view of the fingerprint reader."""
+
+
+class TryMotion(Request[float | str]):
+    """The result is the rate of a phone's accelerometer, or why it has none."""
+
+
+class AttachAgent(Request[None]):
+    """From now on `Order`s go one way, and `Report`s the other."""
+
+
+class AttachShell(Request[None]):
+    """From now on `Notice`s go one way, and `ShellInput` the other."""
+
+
+# Requests for what is stored. If no guard runs, a command carries them out itself.
+
+
+class StoreRequest(Request[Result]): ...
+
+
+class HasPin(StoreRequest[bool]): ...
+
+
+class Authorise(StoreRequest[None]):
+    needs_pin = True
+
+
+class ApproveStop(StoreRequest[None]):
+    """Let the service stop, within a minute, without locking the session."""
+
+    needs_pin = True
+
+
+class SetPin(StoreRequest[None]):
+    needs_pin = True
+    new: str | None
+
+
+class ReadModels(StoreRequest[str]):
+    """The result is a bundle, in base 64."""
+
+
+class WriteModels(StoreRequest[bool]):
+    """A bundle follows. It replaces every model, unless any was written since it was read."""
+
+    needs_pin = True
+    size: int
+    why: ModelChange
+
+
+class ListSnapshots(StoreRequest[list[int]]): ...
+
+
+class Undo(StoreRequest[int]):
+    """The result is the time of the snapshot that was put back."""
+
+    needs_pin = True
+    seconds: float
+
+
+class ReadProfile(StoreRequest[Json]):
+    """The result has the `settings` and the `source` of the one in force."""
+
+
+class UseProfile(StoreRequest[Literal["stored", "running", "unsaved"]]):
+    needs_pin = True
+    settings: Json
+    source: str
+
+
+class ReadHistory(StoreRequest[Json]):
+    """The result has a `snapshot` in base 64, what is `unsaved`, and any `fault`."""
+
+
+class EraseHistory(StoreRequest[None]):
+    needs_pin = True
+
+
+# From system mode's service to its agent. One with a `number` is answered by `Done`.
+
+
+class Order(Message): ...
+
+
+class Settings(Order):
+    settings: Json
+
+
+class Challenge(Order):
+    number: int
+    cause: Cause
+
+
+class KeyPressed(Order): ...
+
+
+class Verdict(Order):
+    is_right: bool
+
+
+class OfferFinger(Order):
+    is_offered: bool
+
+
+class CloseChallenge(Order): ...
+
+
+class Passed(Order): ...
+
+
+class LockScreen(Order):
+    number: int
+    again: bool = False
+    is_retry: bool = False
+
+
+class Notify(Order):
+    summary: str
+    body: str
+    is_urgent: bool
+
+
+class AskWhose(Order):
+    number: int
+    summary: str
+    body: str
+
+
+class Show(Order):
+    state: IconState
+
+
+class SoundAlarm(Order):
+    action: str
+    reason: str
+
+
+class TellOutcome(Order):
+    variables: dict[str, str]
+
+
+# From the agent to the service, which trusts none of it.
+
+
+class Report(Message): ...
+
+
+class Focused(Report):
+    app: str
+
+
+class Located(Report):
+    lat: float
+    lon: float
+    accuracy: float
+
+
+class Locked(Report):
+    is_locked: bool
+    is_clean: bool
+
+
+class Covered(Report):
+    is_covered: bool
+
+
+class Health(Report):
+    collectors: dict[str, Json]
+
+
+class Entered(Report):
+    pin: str
+
+
+class Done(Report):
+    number: int
+    result: bool | str | None
+
+
+class Chosen(Report):
+    choice: Choice
+
+
+class Leaving(Report):
+    """The session is ending."""
+
+
+# Between the guard and `guardctl shell`.
+
+
+class Notice(Message):
+    """The shell must stop, show this and ask for the PIN; or, with None, may go on."""
+
+    text: str | None
+
+
+class ShellInput(Message): ...
+
+
+class Tapped(ShellInput):
+    monotonic: float
+
+
+class Offered(ShellInput):
+    """An empty PIN asks for a fingerprint instead."""
+
+    pin: str

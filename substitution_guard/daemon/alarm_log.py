@@ -1,0 +1,76 @@
+"""The record of each alarm, from its raising to the owner's word on it, and the hook it calls."""
+
+from collections.abc import Callable
+from typing import Any
+
+import structlog
+
+from ..engine.alarm import Alarm, Outcome, Proof
+from ..engine.causes import ME, AlarmRecord, was_owners
+from ..platforms.base import Platform
+from ..platforms.host.tasks import attempt, spawn
+from ..storage.history import LOCKED, PASSED, UNLOCKED
+from ..storage.pin_gate import PinGate
+from .recorder import Recorder
+
+log = structlog.get_logger()
+
+_TOLD_TO_THE_HOOK = ("id", "action", "reason", "prompt", "wrong_pins")
+
+
+class AlarmLog:
+    def __init__(self, platform: Platform, gate: PinGate, recorder: Recorder) -> None:
+        self._platform, self._gate, self.recorder = platform, gate, recorder
+        self._wrong_before = 0
+        # That of the alarm whose samples are set aside, in case the owner claims it.
+        self.refused_id: str | None = None
+        # The last alarm that was not passed, until the owner is back and has been told of it.
+        last = recorder.last_alarm
+        self._untold = last if last and last["cleared_after"] is None else None
+        self.on_return: Callable[[AlarmRecord], None] = lambda _: None
+
+    def raised(self, alarm: Alarm, confidence: float, causes: list[dict[str, Any]]) -> None:
+        self._wrong_before = self._gate.wrong_ever
+        told = {"action": alarm.action.value, "reason": alarm.cause.reason}
+        log.warning("alarm", **told, confidence=confidence)
+        cause = {"cause": alarm.cause.kind, "device": alarm.cause.device or None}
+        self.recorder.alarm_raised(
+            **told, **cause, wrong_pins=0, confidence=confidence, causes=causes
+        )
+
+    def answered(self, outcome: Outcome) -> None:
+        log.info("challenge ended", outcome=outcome.value)
+        self.recorder.amend_alarm(prompt=outcome.value)
+
+    def ended(self, outcome: str) -> None:
+        wrong = self._gate.wrong_ever - self._wrong_before
+        self.recorder.amend_alarm(ended=outcome, wrong_pins=wrong)
+        if (alarm := self.recorder.last_alarm) is not None:
+            self._untold = self._untold if outcome == "passed" else alarm
+            self._call_hook(alarm, outcome)
+
+    def refused(self) -> None:
+        self.refused_id = (self.recorder.last_alarm or {}).get("id")
+
+    def locked(self, confidence: float) -> None:
+        self.recorder.mark(LOCKED, confidence)
+
+    def locked_late(self) -> None:
+        self.recorder.amend_alarm(ended="locked")
+
+    def proved(self, proof: Proof, confidence: float) -> None:
+        self.recorder.alarm_cleared()
+        self.recorder.mark(PASSED if proof is Proof.PIN else UNLOCKED, confidence)
+        untold, self._untold = self._untold, None
+        if untold is not None and not was_owners(untold):
+            self.on_return(untold)
+
+    def claimed(self, alarm: AlarmRecord, answer: str) -> None:
+        self.recorder.amend_alarm(alarm, answer=answer)
+        self.recorder.note("answer", alarm=alarm["id"], answer=answer)
+        self._call_hook(alarm, "owner" if answer == ME else "intruder")
+
+    def _call_hook(self, alarm: AlarmRecord, outcome: str) -> None:
+        told = {key: alarm.get(key) for key in _TOLD_TO_THE_HOOK} | {"outcome": outcome}
+        variables = {f"GUARD_{k.upper()}": "" if v is None else str(v) for k, v in told.items()}
+        spawn(attempt(self._platform.tell_outcome(variables), None))

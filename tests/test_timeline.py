@@ -1,0 +1,44 @@
+"""Time is made steady once, where events enter."""
+
+from hypothesis import given
+from hypothesis import strategies as some
+
+from substitution_guard.events import App, Key, Location, Move
+from substitution_guard.timeline import LATE, Timeline
+
+KINDS = (lambda t: Key(t, 30, True), lambda t: Move(t, 1, 1), lambda t: App(t, "editor", 3600))
+
+
+def placed(events):
+    return [event.t for event in map(Timeline().place, events)]
+
+
+def keys(*times):
+    return [Key(t, 30, True) for t in times]
+
+
+def test_a_trace_in_order_is_left_as_it_is():
+    events = [*keys(5.25, 5.5), App(900, "editor"), *keys(900, 1e9)]
+    assert all(new is old for new, old in zip(map(Timeline().place, events), events, strict=True))
+
+
+def test_a_step_back_in_a_recording_is_one_pause_and_the_rest_keeps_its_rhythm():
+    events = [*keys(1000), Move(1001, 1, 1), *keys(400, 400.5), Move(401, 1, 1)]
+    assert placed(events) == [1000, 1001, 1601, 1601.5, 1602]
+
+
+def test_a_late_sensor_moves_no_key_and_its_next_stamp_is_no_leap():
+    late = [Location(t, 0, 0, 1) for t in (700, 700, 1020)]
+    events = [*keys(1000), late[0], *keys(1010), late[1], *keys(1020), late[2], *keys(1021)]
+    assert placed(events) == [1000, 1000, 1010, 1010, 1020, 1020, 1021]
+
+
+@given(some.lists(some.tuples(some.sampled_from(KINDS), some.integers(0, 5000), some.booleans())))
+def test_no_kind_goes_back_none_lags_far_and_each_keeps_its_local_time(stamps):
+    timeline, last = Timeline(2500), {}
+    for kind, t, is_live in stamps:
+        before, event = timeline.now, timeline.place(kind(t), is_live)
+        assert event.t >= max(before - LATE, last.get((kind, is_live), 0))
+        assert not is_live or event.t <= before + LATE
+        assert type(event) is not App or event.t + event.tz == t + 3600
+        last[kind, is_live] = event.t
