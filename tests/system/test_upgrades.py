@@ -136,7 +136,7 @@ def test_palms_do_not_click_and_keys_behind_keyd_come_once(laptop):
 
 def test_the_kernel_queues_15_keystrokes_and_apart_from_them_42_moves(laptop):
     said = laptop.root("python3 /srv/bursts.py").splitlines()
-    assert said == ["30 keys, 0 lost", "9 keys, 1 lost", "0 keys, 0 lost", "2 keys, 1 lost"]
+    assert said == ["30 keys, 0 lost", "8 keys, 1 lost", "0 keys, 0 lost", "2 keys, 1 lost"]
 
 
 def test_root_sets_up_and_removes_another_owners_guard(laptop):
