@@ -1,8 +1,6 @@
-"""What the benchmarks share: a generated owner, guards that know them, and the released code."""
+"""What the benchmarks share: a generated owner, and guards that know them."""
 
 import shutil
-import subprocess
-import sys
 import tempfile
 from contextlib import ExitStack
 from dataclasses import replace
@@ -19,11 +17,9 @@ from ..generated.phone import THUMB, WALKER
 from ..generated.typing import OWNER, Typist
 from ..rigs.companions import PHONE
 from ..rigs.guard import Guard
-from ..rigs.lockers import put_on_path
 from ..rigs.processes import Processes
-from ..support import ROOT, write_trace
+from ..support import write_trace
 
-RELEASED = "4a186e2"
 TYPIST = Typist(OWNER.seed, OWNER.hold, gap=0.1)
 
 
@@ -56,43 +52,30 @@ class Bench:
 
     def __init__(self, folder: Path) -> None:
         self._folder, self.cleanup = folder, ExitStack()
-        self._homes: dict[Path | None, Path] = {}
 
     def processes(self) -> Processes:
         processes = Processes(Path(tempfile.mkdtemp(dir=self._folder)))
         self.cleanup.callback(processes.end_all)
         return processes
 
-    @cached_property
-    def released(self) -> Path | None:
-        archive = subprocess.run(["git", "-C", ROOT, "archive", RELEASED], capture_output=True)
-        if archive.returncode:
-            return None
-        (code := self._folder / "released").mkdir()
-        subprocess.run(["tar", "-xC", code], input=archive.stdout, check=True)
-        return code
-
-    def guard(self, code: Path | None = None) -> Guard:
-        """Return a guard, not yet started, with every group mature. `code` is another version's."""
-        if code not in self._homes:
-            teacher = self._untaught(code)
-            teacher.ctl("enroll", *self._traces)
-            if code is None:  # The day's one snapshot, which a first save would else take.
-                Snapshots(Store(teacher.paths.store)).take_if_due()
-            self._homes[code] = teacher.home
-        guard = self._untaught(code)
-        shutil.copytree(self._homes[code], guard.home)
-        if code is None:
-            guard.set_profile(policy={"companions": [PHONE]})
-        else:  # Its alarms are not in question, and would stop it reading.
-            guard.set_profile(extends="observe")
+    def guard(self) -> Guard:
+        """Return a guard, not yet started, with every group mature."""
+        guard = self._untaught()
+        shutil.copytree(self._taught_home, guard.home)
+        guard.set_profile(policy={"companions": [PHONE]})
         return guard
 
-    def _untaught(self, code: Path | None) -> Guard:
+    def _untaught(self) -> Guard:
         processes = self.processes()
-        if code is not None:
-            run_as_guardctl(processes, "tests.benchmarks.other_version", code)
         return Guard(processes, processes.folder / "home")
+
+    @cached_property
+    def _taught_home(self) -> Path:
+        teacher = self._untaught()
+        teacher.ctl("enroll", *self._traces)
+        # The day's one snapshot, which a first save would else take.
+        Snapshots(Store(teacher.paths.store)).take_if_due()
+        return teacher.home
 
     @cached_property
     def _traces(self) -> list[str]:
@@ -110,8 +93,3 @@ class Bench:
             "places": RESIDENT.days(30),
         }
         return [write_trace(self._folder / name, events) for name, events in traces.items()]
-
-
-def run_as_guardctl(processes: Processes, module: str, argument: object) -> None:
-    command = f'PYTHONPATH={ROOT} exec {sys.executable} -m {module} {argument} "$@"'
-    put_on_path(processes, "guardctl", command)

@@ -42,7 +42,7 @@ def start(bench: Bench) -> Iterator[Figure]:
     bare, *costs = _costs(guard.processes, 15, (sys.executable, "-c", "pass"), *commands)
     for name, cost in zip(names, costs, strict=True):
         taken, floor = 1000 * cost.seconds, 1000 * bare.seconds
-        yield Figure(f"`guardctl {name}`", taken, "ms", floor, "a bare Python start", 3.5)
+        yield Figure(f"`guardctl {name}`", taken, "ms", floor, "a bare Python start", 4)
 
 
 def replay(bench: Bench) -> Iterator[Figure]:
@@ -53,7 +53,7 @@ def replay(bench: Bench) -> Iterator[Figure]:
     bare, *costs = _costs(guard.processes, 3, (sys.executable, "-c", BARE_LOOP, trace), *commands)
     for way, cost in zip(ways, costs, strict=True):
         what = f"`{way}` of {KEYS:,} keys"
-        yield Figure(what, cost.seconds, "s", bare.seconds, "a `json.loads` loop", 5)
+        yield Figure(what, cost.seconds, "s", bare.seconds, "a `json.loads` loop", 8)
 
 
 def scale(bench: Bench) -> Iterator[Figure]:

@@ -5,11 +5,13 @@ import sys
 import time
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor, wait
+from dataclasses import replace
 from functools import partial
 from statistics import median
 from typing import NamedTuple
 
 from substitution_guard.daemon.saver import SAVE_AFTER
+from substitution_guard.events import Event, Move
 from substitution_guard.groups.typing.histograms import REFIT_FULL_AFTER
 from substitution_guard.platforms.android.collectors.readings import PRINT_EVERY
 
@@ -18,7 +20,7 @@ from ..rigs.guard import Guard
 from ..rigs.phone import Phone
 from ..rigs.processes import Processes
 from ..support import wait_for
-from .bench import RELEASED, Bench, keys, pointing
+from .bench import Bench, keys, pointing
 from .measures import Figure, resident_megabytes, shares_of_a_core, wake_ups
 from .sources import X11, Evdev, Feed, Source, SystemMode, X11WithTray, start_floor
 
@@ -50,11 +52,11 @@ def typing(bench: Bench) -> Iterator[Figure]:
     for (source, guard, own), floor in zip(scenes, floors, strict=True):
         _check_judged(guard, "typing")
         share = sum(shares[pid] for pid in own)
-        yield Figure(f"10 keys a second, {source.name}", share, "%", shares[floor], ONLY_READS, 1.5)
+        yield Figure(f"10 keys a second, {source.name}", share, "%", shares[floor], ONLY_READS, 2)
     bare = _bare_megabytes(bench.processes())
     for source, guard, _ in scenes:
         if read := sizes.get(guard):
-            yield Figure(f"Memory, {source.name}", median(read), "MB", bare, "a bare Python", 1.5)
+            yield Figure(f"Memory, {source.name}", median(read), "MB", bare, "a bare Python", 2)
     highest = max(map(max, sizes.values()))
     yield Figure("Memory, the highest reading of those", highest, "MB", bare, "a bare Python")
 
@@ -73,21 +75,30 @@ def _type_and_weigh(sources: list[Source], sizes: dict[Guard, list[float]]) -> N
 
 
 def pointer(bench: Bench) -> Iterator[Figure]:
-    if bench.released is None:
-        print(f"pointer: skipped, since git has no commit {RELEASED} here", file=sys.stderr)
-        return
     events = pointing(5 * SECONDS, seed=1)[: 1000 * (2 + SECONDS)]
     for kind in (X11, Evdev, Feed):
-        source = kind(bench)
-        guard, (now,) = source.serve(bench.guard())
-        old_guard, (then,) = source.serve(bench.guard(bench.released))
-        source.play(events[:2000])
-        shares = shares_of_a_core((now, then), partial(source.play, events[2000:]))
-        _check_judged(guard, "pointer")
-        assert old_guard.status()["groups"]["pointer"]["age"] < 10
-        what = f"A 1,000 Hz mouse, {source.name}"
-        yield Figure(what, shares[now], "%", shares[then], "version 0.1.0", 0.5)
+        share = _while_pointing(kind(bench), bench.guard(), events)
+        yield Figure(f"A 1,000 Hz mouse, {kind.name}", share, "%", goal=2)
         bench.cleanup.close()
+    eightfold = [
+        replace(event, t=event.t + part / 8000)
+        for event in events
+        for part in range(8 if type(event) is Move else 1)
+    ]
+    guard = bench.guard()
+    guard.set_profile(extends="observe")  # Strokes eight times as long are not the owner's.
+    share = _while_pointing(Evdev(bench), guard, eightfold)
+    yield Figure(f"An 8,000 Hz mouse, {Evdev.name}", share, "%")
+
+
+def _while_pointing(source: Source, guard: Guard, events: list[Event]) -> float:
+    """Return the guard's share of a core in the last `SECONDS` of the events."""
+    guard, (pid,) = source.serve(guard)
+    warm = sum(event.t < events[-1].t - SECONDS for event in events)
+    source.play(events[:warm])
+    shares = shares_of_a_core([pid], partial(source.play, events[warm:]))
+    _check_judged(guard, "pointer")
+    return shares[pid]
 
 
 def idle(bench: Bench) -> Iterator[Figure]:

@@ -60,9 +60,9 @@ class Source(ABC):
         return guard, [guard.daemon.pid, *others]
 
     def play(self, events: Sequence[Event]) -> None:
-        shift = time.monotonic() - events[0].t
+        shift = time.time() - events[0].t
         for event in events:
-            time.sleep(max(0, event.t + shift - time.monotonic()))
+            time.sleep(max(0, event.t + shift - time.time()))
             self._send(event, event.t + shift)
 
     @abstractmethod
@@ -72,7 +72,7 @@ class Source(ABC):
     def _start(self, guard: Guard, bus: Bus) -> tuple[Guard, list[int]]: ...
 
     @abstractmethod
-    def _send(self, event: Event, monotonic: float) -> None: ...
+    def _send(self, event: Event, t: float) -> None: ...
 
 
 class X11(Source):
@@ -97,7 +97,7 @@ class X11(Source):
         wait_for(lambda: guard.status()["collectors"]["x11"]["available"], "X11")
         return guard, []
 
-    def _send(self, event: Event, monotonic: float) -> None:
+    def _send(self, event: Event, t: float) -> None:
         display = self._desktop.display
         if type(event) is Key:
             xtest.fake_input(display, X.KeyPress if event.down else X.KeyRelease, event.code + 8)
@@ -133,11 +133,7 @@ class Evdev(Source):
             return start_floor(self._bench, pipe)
 
     def _nodes(self, processes) -> InputNodes:
-        program = processes.folder / "bin/guardctl"
-        own = program.read_text() if program.exists() else None
         nodes = InputNodes(processes)
-        if own:  # Another version's, which has the stand-in already.
-            program.write_text(own)
         self._bench.cleanup.callback(nodes.close)
         return nodes
 
@@ -149,14 +145,14 @@ class Evdev(Source):
         wait_for(lambda: len(guard.status()["collectors"]["evdev"]["devices"]) == 2, "the nodes")
         return guard, []
 
-    def _send(self, event: Event, monotonic: float) -> None:
+    def _send(self, event: Event, t: float) -> None:
         if type(event) is Key:
-            nodes, data = self._keyboards, key(monotonic, event.code, event.down)
+            nodes, data = self._keyboards, key(t, event.code, event.down)
         elif type(event) is Button:
-            nodes, data = self._mice, key(monotonic, event.code, event.down)
+            nodes, data = self._mice, key(t, event.code, event.down)
         else:
             steps = ((e.EV_REL, e.REL_X, event.dx), (e.EV_REL, e.REL_Y, event.dy))
-            nodes, data = self._mice, report(monotonic, *steps)
+            nodes, data = self._mice, report(t, *steps)
         for node in nodes:
             node.send(data)
 
@@ -181,7 +177,6 @@ class Feed(Source):
     def __init__(self, bench: Bench) -> None:
         super().__init__(bench)
         self._sockets: list[socket.socket] = []
-        self._epoch = time.time() - time.monotonic()
 
     def floor(self) -> int:
         ours, theirs = socket.socketpair()
@@ -195,7 +190,7 @@ class Feed(Source):
         self._sockets[-1].sendall(FEED)
         return guard, []
 
-    def _send(self, event: Event, monotonic: float) -> None:
-        line = as_lines([replace(event, t=self._epoch + monotonic)]).encode()
+    def _send(self, event: Event, t: float) -> None:
+        line = as_lines([replace(event, t=t)]).encode()
         for connection in self._sockets:
             connection.sendall(line)
