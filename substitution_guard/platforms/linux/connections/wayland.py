@@ -17,7 +17,7 @@ _DISPLAY, _REGISTRY, _GLOBALS_TOLD, BOUND = range(1, 5)
 _SYNC, _GET_REGISTRY, _BIND, _GLOBAL = 0, 1, 0, 0
 
 
-class Connection:
+class WaylandConnection:
     def __init__(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
         self._reader, self._writer = reader, writer
         self._last_id = BOUND
@@ -55,13 +55,13 @@ class Connection:
 
 
 @asynccontextmanager
-async def bound_to(interface: bytes, tells: str) -> AsyncIterator[Connection]:
+async def bound_to(interface: bytes, tells: str) -> AsyncIterator[WaylandConnection]:
     """Yield a connection on which the object `BOUND` is the interface's first version."""
     if not is_wayland():
         raise Absent("there is no display")
     path = listening(os.environ["WAYLAND_DISPLAY"], "wayland-*")
     async with opened(path, "the compositor") as streams:
-        if not await (connection := Connection(*streams)).bind(interface):
+        if not await (connection := WaylandConnection(*streams)).bind(interface):
             raise Absent(f"this compositor does not tell {tells}")
         yield connection
 
