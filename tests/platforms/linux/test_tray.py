@@ -219,11 +219,18 @@ def test_the_service_does_not_take_the_agents_word_for_the_pin(system):
     system.start()
     agent = ScriptedAgent(system)
     assert agent.await_order("show") == {"command": "show", "state": ["unverified", None]}
-    for choice in ("approve_stop", ["pause"], *["pause"] * 50):
-        agent.say("chosen", choice=choice)
+    for _ in range(50):
+        agent.say("chosen", choice="pause")
     agent.say("done", number=agent.await_order("challenge")["number"], result="passed")
     assert agent.await_order("notify")["summary"] == NOT_PAUSED
     assert system.state() == "guarding" and len(agent.orders("challenge")) == 1
+
+
+@pytest.mark.parametrize("choice", ["approve_stop", ["pause"]])
+def test_a_choice_that_is_on_no_menu_loses_the_agent_and_locks(system, bus, choice):
+    system.start()
+    ScriptedAgent(system).say("chosen", choice=choice)
+    wait_for(lambda: bus.lock_requests, "logind's Lock")
 
 
 def test_every_look_has_words_of_its_own_and_no_icons_differ_in_colour_alone():
