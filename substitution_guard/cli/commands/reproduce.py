@@ -11,6 +11,7 @@ import click
 
 from ...classifiers.members import MEMBERS
 from ...errors import BadInput
+from ...evaluation.papers.modified_mp import EXPERIMENTS, REPORTED_RATES, simulate
 from ...evaluation.papers.tables import NoHeader, find_tables, read_table
 from ...evaluation.papers.tupso import (
     FOLDS,
@@ -62,8 +63,6 @@ def modified_mp(figures: Path | None, draws: int, seed: int, as_json: bool) -> N
 
     Simulates the classifiers of the paper's two tables, and draws its two figures.
     """
-
-    from ...evaluation.papers.modified_mp import EXPERIMENTS, REPORTED_RATES, simulate
 
     if figures is None and not as_json:
         if find_spec("matplotlib"):

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
-from scipy.stats import norm
+import scipy  # It loads scipy.stats, which takes a second, only on first use.
 
 from ...classifiers.arrays import Floats
 from ...fusion.densities import modified_mp_rule, mp_rule, uniform_density
@@ -23,12 +23,12 @@ class Normal(NamedTuple):
     deviation: float
 
     def draw(self, bounds: tuple[float, float], count: int, random: np.random.Generator) -> Floats:
-        low, high = norm.cdf(np.array(bounds), *self)
-        return np.asarray(norm.ppf(random.uniform(low, high, count), *self))
+        low, high = scipy.stats.norm.cdf(np.array(bounds), *self)
+        return np.asarray(scipy.stats.norm.ppf(random.uniform(low, high, count), *self))
 
     def density(self, bounds: tuple[float, float], values: Floats) -> Floats:
-        low, high = norm.cdf(np.array(bounds), *self)
-        return np.asarray(norm.pdf(values, *self) / (high - low))
+        low, high = scipy.stats.norm.cdf(np.array(bounds), *self)
+        return np.asarray(scipy.stats.norm.pdf(values, *self) / (high - low))
 
 
 @dataclass(frozen=True)

@@ -8,6 +8,7 @@ import termios
 import pytest
 
 from substitution_guard.control.client import short_address
+from substitution_guard.control.protocol import Notice
 
 from ...rigs.phone import phone_fixture
 from ...rigs.phone_terminal import PROMPT, guarded_shell
@@ -76,7 +77,7 @@ def test_it_sends_times_alone_and_none_of_a_password_or_a_paste(guard):
         listener.settimeout(30)
         terminal = guarded_shell(guard)
         with listener.accept()[0] as connection:
-            connection.sendall(b'{"notice": null}\n')
+            connection.sendall(Notice(None).encode())
             terminal.expect(PROMPT)
             for key in "pwd\r":
                 terminal.press(key)
