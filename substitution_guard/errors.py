@@ -30,7 +30,10 @@ class OutOfDate(GuardError):
     """The running guard and this program speak different versions of the protocol."""
 
     def __str__(self) -> str:
-        return "the running guard is of another version. Restart it:\n  guardctl restart"
+        return (
+            "the running guard is of another version: run `guardctl restart`, "
+            "or in system mode `guardctl setup --system`"
+        )
 
 
 class Unavailable(Exception):

@@ -17,7 +17,7 @@ _GOES_WITH: dict[type, type] = {Tap: Key, Button: Move, Scroll: Move}
 
 
 @dataclass(slots=True)
-class _Stream:
+class _Source:
     # What turns its stamps into steady time, and where its last event was placed.
     offset: float = 0.0
     at: float = -math.inf
@@ -28,7 +28,7 @@ class Timeline:
 
     def __init__(self, now: float = -math.inf) -> None:
         self.now = now
-        self._streams: dict[tuple[type, bool], _Stream] = defaultdict(_Stream)
+        self._streams: dict[tuple[type, bool], _Source] = defaultdict(_Source)
         self._hands_offset, self._are_hands_live = 0.0, False
 
     def place(self, event: Event, is_live: bool = False) -> Event:

@@ -173,11 +173,11 @@ class EraseHistory(StoreRequest[None]):
 class Order(Message): ...
 
 
-class Settings(Order):
+class UseSettings(Order):
     settings: Json
 
 
-class Challenge(Order):
+class AskPin(Order):
     number: int
     cause: Cause
 
@@ -185,7 +185,7 @@ class Challenge(Order):
 class KeyPressed(Order): ...
 
 
-class Verdict(Order):
+class PinChecked(Order):
     is_right: bool
 
 
@@ -193,7 +193,7 @@ class OfferFinger(Order):
     is_offered: bool
 
 
-class CloseChallenge(Order): ...
+class ClosePrompt(Order): ...
 
 
 class Passed(Order): ...

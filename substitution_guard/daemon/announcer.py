@@ -9,7 +9,7 @@ from ..engine.policy import State
 from ..platforms.base import Platform
 from ..platforms.host.clock import Clock
 from ..storage.journal import Note
-from .guard import GUEST, Guard, Pause
+from .guard import GUEST, Guard, Paused
 from .recorder import Recorder
 
 log = structlog.get_logger()
@@ -21,7 +21,7 @@ class Announcer:
     def __init__(self, guard: Guard, platform: Platform, recorder: Recorder, clock: Clock) -> None:
         self._guard, self._platform, self._recorder, self._clock = guard, platform, recorder, clock
         self._state = guard.state
-        self._open: tuple[Pause, Note, asyncio.TimerHandle] | None = None
+        self._open: tuple[Paused, Note, asyncio.TimerHandle] | None = None
 
     def review(self) -> None:
         was, self._state = self._state, self._guard.state
@@ -31,7 +31,7 @@ class Announcer:
             self._platform.announce("Guarding has started", NOW_GUARDING)
         self._review_pause(self._guard.paused)
 
-    def _review_pause(self, pause: Pause | None) -> None:
+    def _review_pause(self, pause: Paused | None) -> None:
         if self._open is not None and self._open[0] != pause:
             (ended, noted, timer), self._open = self._open, None
             timer.cancel()

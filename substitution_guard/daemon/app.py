@@ -33,7 +33,7 @@ MakePlatform = Callable[[Wiring, Profile], Platform]
 
 
 @dataclass(frozen=True)
-class App:
+class Daemon:
     home: Home
     clock: Clock
     store: Store
@@ -51,7 +51,7 @@ class App:
     saver: Saver
 
 
-def assemble(home: Home, profile_name: str | None, clock: Clock, make: MakePlatform) -> App:
+def assemble(home: Home, profile_name: str | None, clock: Clock, make: MakePlatform) -> Daemon:
     # What is stored.
     damage: list[str] = []
     store, history = Store(home.store, damage.append), History(home.history, damage.append)
@@ -101,7 +101,7 @@ def assemble(home: Home, profile_name: str | None, clock: Clock, make: MakePlatf
     guard.on_use = reloader.look_soon
     guard.listeners += [announcer.review, menu.refresh, saver.review]
 
-    return App(
+    return Daemon(
         *(home, clock, store, gate, operations, platform, inputs, policy, guard, prompter),
         *(responder, claims, recorder, reloader, saver),
     )

@@ -23,7 +23,7 @@ PAUSE, DRILL, GUEST, BACK_OFF = "pause", "drill", "guest", "back-off"
 STOPPED_IN_ALARM = Cause(Kind.TAMPERING, "the guard was stopped during an alarm")
 
 
-class Pause(NamedTuple):
+class Paused(NamedTuple):
     """A time with no alarms."""
 
     why: str
@@ -100,12 +100,12 @@ class Guard:
         return self.drill is not None and self._clock.steady() < self.drill.ends_at
 
     @property
-    def paused(self) -> Pause | None:
+    def paused(self) -> Paused | None:
         alarms, now = self._alarms, self._clock.steady()
         if now < alarms.paused_until:
             why = DRILL if self.is_drilling else GUEST if alarms.is_lent else PAUSE
-            return Pause(why, alarms.paused_until)
-        return Pause(BACK_OFF, alarms.backs_off_until) if now < alarms.backs_off_until else None
+            return Paused(why, alarms.paused_until)
+        return Paused(BACK_OFF, alarms.backs_off_until) if now < alarms.backs_off_until else None
 
     @property
     def confidence_meanwhile(self) -> float | None:

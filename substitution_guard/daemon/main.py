@@ -22,7 +22,7 @@ from ..platforms.wiring import Wiring
 from ..profile.models import Profile
 from ..storage.checkpoint import Checkpoint
 from ..storage.paths import Home, is_termux, make_private
-from .app import App, assemble
+from .app import Daemon, assemble
 from .control.server import serving
 from .trainer import keep_trained
 
@@ -85,7 +85,7 @@ async def _run(home: Home, profile_name: str | None) -> int:
 
 
 @asynccontextmanager
-async def running(app: App) -> AsyncIterator[None]:
+async def running(app: Daemon) -> AsyncIterator[None]:
     """Go on from where the last guard left off, and save at the end, whatever ends it."""
     checkpoint = Checkpoint.read(app.store, app.clock.moment())
     app.recorder.note("start", version=__version__, profile=app.reloader.approval.source)

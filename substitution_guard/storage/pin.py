@@ -1,12 +1,10 @@
 """The PIN, as a salted scrypt hash that carries its own parameters."""
 
-import hashlib
-import hmac
 import os
 import re
-import unicodedata
 
 from ..errors import BadInput
+from . import scrypt
 
 SHORTEST, LONGEST = 4, 128
 # n, r and p: 16 MB, and about a fifth of a second.
@@ -37,15 +35,9 @@ def why_guessable(pin: str) -> str | None:
 def hash_pin(pin: str) -> str:
     check_pin_form(pin)
     salt = os.urandom(16).hex()
-    return "$".join(["scrypt", *map(str, _COST), salt, _digest(pin, salt, *_COST)])
+    return "$".join(["scrypt", *map(str, _COST), salt, scrypt.digest(pin, salt, *_COST)])
 
 
 def pin_matches(pin: str, stored: str) -> bool:
     _, n, r, p, salt, digest = stored.split("$")
-    return hmac.compare_digest(_digest(pin, salt, int(n), int(r), int(p)), digest)
-
-
-def _digest(pin: str, salt: str, n: int, r: int, p: int) -> str:
-    # A terminal and a dialog may compose an accent differently.
-    text = unicodedata.normalize("NFC", pin).encode(errors="replace")
-    return hashlib.scrypt(text, salt=bytes.fromhex(salt), n=n, r=r, p=p, dklen=32).hex()
+    return scrypt.matches(digest, pin, salt, int(n), int(r), int(p))

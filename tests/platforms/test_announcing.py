@@ -9,7 +9,7 @@ from structlog.testing import capture_logs
 from substitution_guard.platforms import alarm_command
 from substitution_guard.platforms.alarm_command import run_alarm_command
 from substitution_guard.platforms.linux.connections import bus as dbus
-from substitution_guard.platforms.linux.locking.notify import notify
+from substitution_guard.platforms.linux.connections.notify import notify
 
 from ..generated.typing import OWNER
 from ..rigs.desktop import adopt_environment

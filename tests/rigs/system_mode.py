@@ -84,7 +84,7 @@ class ScriptedAgent:
         self._connection.settimeout(None)
         threading.Thread(target=self._listen, daemon=True).start()
         self._connection.sendall(greeting(message("attach_agent")))
-        self.await_order("settings")
+        self.await_order("use_settings")
 
     def _listen(self):
         with suppress(OSError), self._connection, self._connection.makefile() as lines:

@@ -20,6 +20,6 @@ def agent(home: Home, verbose: bool) -> None:
 @click.pass_obj
 def stopped(home: Home) -> None:
     """Lock the session, if the unit that has just stopped was guarding it."""
-    from ...platforms.linux.lifecycle.after_stop import lock_after_stop
+    from ...platforms.linux.after_stop import lock_after_stop
 
     lock_after_stop(home)

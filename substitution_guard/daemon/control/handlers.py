@@ -17,7 +17,7 @@ from ...profile.files import profile_from_dump
 from ...storage.bundle import LARGEST, from_bundle
 from ...storage.model_check import check_models
 from ...storage.pin import hash_pin
-from ..app import App
+from ..app import Daemon
 from ..guard import DRILL, LONGEST_PAUSE
 from .sensor import Sensor
 from .status import describe
@@ -35,7 +35,7 @@ CONFIRM_RESET = Cause(
 
 @dataclass(frozen=True)
 class Connection:
-    app: App
+    app: Daemon
     request: protocol.Request[Any]
     reader: asyncio.StreamReader
     writer: asyncio.StreamWriter

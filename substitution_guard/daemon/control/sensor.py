@@ -10,7 +10,7 @@ from ...events import Ambient, App, Companion, Event, Hands, Move
 from ...platforms.collector import POINTER_REST
 from ...platforms.focus import UNKNOWN
 from ...storage.traces.reader import LONGEST_LINE, parse_block
-from .. import app
+from ..app import Daemon
 
 _READ_SIZE = 1 << 16
 LINES_A_TURN = 200
@@ -20,7 +20,7 @@ STAYS_FOR = 3.0
 
 class Sensor:
     def __init__(
-        self, daemon: app.App, reader: asyncio.StreamReader, writer: asyncio.StreamWriter
+        self, daemon: Daemon, reader: asyncio.StreamReader, writer: asyncio.StreamWriter
     ) -> None:
         self._daemon, self._reader = daemon, reader
         self._transport = cast(asyncio.Transport, writer.transport)

@@ -20,7 +20,7 @@ from ...control.decoding import decode, read_line
 from ...errors import GuardError
 from ...storage.paths import Home, make_private
 from ...storage.traces.reader import LONGEST_LINE
-from ..app import App
+from ..app import Daemon
 from .handlers import Connection
 
 log = structlog.get_logger()
@@ -34,7 +34,7 @@ MOST_OF_OTHERS = 16
 
 
 @asynccontextmanager
-async def serving(app: App) -> AsyncIterator[None]:
+async def serving(app: Daemon) -> AsyncIterator[None]:
     """A disk that refuses the socket is no reason to stop guarding."""
     home, serve = app.home, _Clients(app).serve
     # System mode's clients trust only what root has put in place.
@@ -81,7 +81,7 @@ def _remove(path: Path) -> None:
 class _Clients:
     """No client can use up the room that another kind of request needs."""
 
-    def __init__(self, app: App) -> None:
+    def __init__(self, app: Daemon) -> None:
         self._app, owner = app, app.home.system_owner
         self._allowed = {os.geteuid()} if owner is None else {0, pwd.getpwnam(owner).pw_uid}
         # Those that have yet to ask for anything, oldest first; and what the others asked for.

@@ -9,7 +9,7 @@ from ...engine.patterns import is_listed
 from ...engine.policy import State
 from ...engine.reports import describe_groups
 from ...engine.verification import Lapse
-from ..app import App
+from ..app import Daemon
 from ..responder import BACKED_OFF
 
 COVERED = "A window covers the screen, so input is not being read."
@@ -20,7 +20,7 @@ NOT_LEARNING = (
 EXEMPT = "An exempt application has the focus, so keys and pointer are not being judged."
 
 
-def describe(app: App) -> dict[str, Any]:
+def describe(app: Daemon) -> dict[str, Any]:
     now, policy, guard, screen = (
         app.clock.steady(),
         app.policy,
@@ -80,7 +80,7 @@ def _verification(engine: Engine, lapse: Lapse | None) -> dict[str, Any]:
     }
 
 
-def _unused_groups(app: App, engine: Engine) -> list[str]:
+def _unused_groups(app: Daemon, engine: Engine) -> list[str]:
     """No collector feeds them and they have learnt nothing, as with a phone's on a desktop."""
     offered = app.inputs.supervisor.offered()
     return [
@@ -90,7 +90,7 @@ def _unused_groups(app: App, engine: Engine) -> list[str]:
     ]
 
 
-def _devices(app: App, collectors: dict[str, Any]) -> list[dict[str, Any]]:
+def _devices(app: Daemon, collectors: dict[str, Any]) -> list[dict[str, Any]]:
     known = set(app.policy.engine.owner.devices())
     here = {name for health in collectors.values() for name in health.get("devices", ())}
     exempt = app.platform.profile.policy.exempt_devices

@@ -12,6 +12,7 @@ from ..collector import Collector, Context
 from ..screen import SHORTEST_LOCK
 from ..wiring import Wiring
 from . import session
+from .connections.notify import notify
 from .desktops.catalogue import current_desktop
 from .input.evdev_input import EvdevInput
 from .input.x11_input import X11Input
@@ -21,7 +22,6 @@ from .locking.challenge import Challenge, WindowedChallenge
 from .locking.curtain import Curtain
 from .locking.lock import Locker
 from .locking.logind import Logind
-from .locking.notify import notify
 from .locking.screensaver import ScreenSaver
 from .locking.wayland_lockers import WaylandLockers
 from .locking.x11_cover import X11Cover

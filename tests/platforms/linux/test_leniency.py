@@ -7,7 +7,7 @@ import pytest
 
 from substitution_guard.platforms.linux.desktops.cosmic import CosmicLock
 from substitution_guard.platforms.linux.desktops.kde import KDE
-from substitution_guard.platforms.linux.locking.leniency import grace_of, lockers_leniencies
+from substitution_guard.platforms.linux.desktops.leniency import grace_of, lockers_leniencies
 from substitution_guard.platforms.linux.locking.locker_processes import ends_well
 from substitution_guard.platforms.screen import Screen
 

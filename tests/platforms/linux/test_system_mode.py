@@ -92,9 +92,9 @@ def test_only_the_service_says_that_a_challenge_was_passed(system):
     system.start()
     agent = ScriptedAgent(system)
     system.keyboard.play(STRANGER.events(150))
-    challenge = agent.await_order("challenge")
+    challenge = agent.await_order("ask_pin")
     agent.say("entered", pin="0000")
-    assert agent.await_order("verdict")["is_right"] is False
+    assert agent.await_order("pin_checked")["is_right"] is False
     agent.say("done", number=challenge["number"], result="passed")
     agent.await_order("lock_screen")
 
@@ -109,7 +109,7 @@ def test_the_service_itself_reads_the_owners_finger(system, bus, processes):
     assert "right-index-finger" in system.ask_as_owner("describe_reader")["result"]
     agent = ScriptedAgent(system)
     system.keyboard.play(STRANGER.events(150))
-    challenge = agent.await_order("challenge")
+    challenge = agent.await_order("ask_pin")
     assert challenge["cause"][:2] == ["scores", "typing"]
     assert agent.await_order("offer_finger")["is_offered"]
     reader.touch("stranger")
@@ -117,7 +117,7 @@ def test_the_service_itself_reads_the_owners_finger(system, bus, processes):
     assert system.state() == "challenging"
     reader.touch("owner")
     agent.await_order("passed")
-    assert agent.orders("close_challenge") and not agent.orders("lock_screen")
+    assert agent.orders("close_prompt") and not agent.orders("lock_screen")
     wait_for(lambda: not reader.is_claimed, "the reader's release")
 
 
@@ -128,7 +128,7 @@ def test_an_agent_that_never_answers_is_overruled_at_the_deadline(system):
     agent = ScriptedAgent(system)
     system.keyboard.play(STRANGER.events(150))
     agent.await_order("lock_screen")
-    assert len(agent.orders("close_challenge")) == 1
+    assert len(agent.orders("close_prompt")) == 1
     assert system.status()["last_alarm"]["prompt"] == "no answer in time"
 
 
@@ -226,10 +226,10 @@ def test_a_prompt_has_three_tries_though_earlier_ones_were_wrong(system):
     system.start()
     agent = ScriptedAgent(system)
     system.keyboard.play(STRANGER.events(150))
-    agent.await_order("challenge")
+    agent.await_order("ask_pin")
     for count, entry in enumerate(("0000", "0001", PIN), 1):
         agent.say("entered", pin=entry)
-        assert agent.await_order("verdict", count)["is_right"] == (entry == PIN)
+        assert agent.await_order("pin_checked", count)["is_right"] == (entry == PIN)
 
 
 @pytest.mark.parametrize(("answer", "state"), [(None, "guarding"), ("me", "paused")])
@@ -348,8 +348,8 @@ class _Service:
     [
         b'{"command": "noti',
         b'{"command": "show", "state": ["a look from the future", null]}\n',
-        b'{"command": "challenge", "number": 1, "cause": ["a new kind", ""]}\n',
-        b'{"command": "settings", "settings": {"policy": 3}}\n',
+        b'{"command": "ask_pin", "number": 1, "cause": ["a new kind", ""]}\n',
+        b'{"command": "use_settings", "settings": {"policy": 3}}\n',
         b'{"command": "an order from the future"}\n',
         b"x" * (2 << 20),
     ],

@@ -221,9 +221,9 @@ def test_the_service_does_not_take_the_agents_word_for_the_pin(system):
     assert agent.await_order("show") == {"command": "show", "state": ["unverified", None]}
     for _ in range(50):
         agent.say("chosen", choice="pause")
-    agent.say("done", number=agent.await_order("challenge")["number"], result="passed")
+    agent.say("done", number=agent.await_order("ask_pin")["number"], result="passed")
     assert agent.await_order("notify")["summary"] == NOT_PAUSED
-    assert system.state() == "guarding" and len(agent.orders("challenge")) == 1
+    assert system.state() == "guarding" and len(agent.orders("ask_pin")) == 1
     agent.say("chosen", choice="approve_stop")  # No menu has that.
     system.await_agent(is_there=False)
     assert system.checkpoint().stop_approved_at < 0

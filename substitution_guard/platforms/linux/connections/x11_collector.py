@@ -48,7 +48,7 @@ class X11Collector(Collector):
 
     def _listen(self) -> None:
         with opened_display() as display:
-            self._connection = socket.socket(fileno=os.dup(display.fileno()))
+            self._connection = socket.socket(socket.AF_UNIX, fileno=os.dup(display.fileno()))
             detail = self.subscribe(display)
             display.sync()
             self.post(self.report, True, detail)

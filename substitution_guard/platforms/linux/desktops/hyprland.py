@@ -7,9 +7,9 @@ from pathlib import Path
 from ....storage.paths import user_config_path
 from ...focus import NO_WINDOW, UNKNOWN, Focus
 from ..connections.compositor import give_way, opened, without_titles
-from ..locking.curtain_terms import is_prompt
-from ..locking.lock_notify import LockNotify
 from ..session import listening
+from .curtain_terms import is_prompt
+from .lock_notify import LockNotify
 from .spec import DesktopSpec
 
 _SIGNATURE = "HYPRLAND_INSTANCE_SIGNATURE"

@@ -17,8 +17,8 @@ from ....storage.paths import APPLICATION, config_paths
 from ...focus import Focus
 from ..connections.bus import Bus, BusError
 from ..connections.bus_collector import BusCollector
-from ..locking.curtain_terms import is_prompt
-from ..locking.leniency import Leniency, read_settings
+from .curtain_terms import is_prompt
+from .leniency import Leniency, read_settings
 from .spec import DesktopSpec
 
 _SCRIPT_CALLS = "org.substitution_guard.KWinFocus"

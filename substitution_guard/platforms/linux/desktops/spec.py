@@ -6,7 +6,7 @@ from pathlib import Path
 
 from ...collector import Collector, Context
 from ...focus import Focus
-from ..locking.leniency import Leniency
+from .leniency import Leniency
 from .toplevel_focus import ToplevelFocus
 
 

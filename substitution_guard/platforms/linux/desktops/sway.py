@@ -7,8 +7,8 @@ from typing import Any
 
 from ...focus import NO_WINDOW, UNKNOWN, Focus
 from ..connections.compositor import give_way, opened, without_titles
-from ..locking.curtain_terms import is_prompt
 from ..session import listening
+from .curtain_terms import is_prompt
 from .spec import DesktopSpec
 
 _HEADER = struct.Struct("=6sII")

@@ -72,7 +72,7 @@ class X11Input(Collector):
         with opened_display() as display:
             request = raw.selection(_xinput_opcode(display), display.screen().root.id, kinds)
             listed = display.xinput_query_device(xinput.AllDevices).devices
-            connection = socket.socket(fileno=os.dup(display.fileno()))
+            connection = socket.socket(socket.AF_UNIX, fileno=os.dup(display.fileno()))
         self._names = sorted({_name(info) for info in listed if info.use in _SLAVES})
         devices = {info.deviceid: raw.Device(_name(info), _is_absolute(info)) for info in listed}
         with connection:

@@ -11,7 +11,7 @@ from subprocess import DEVNULL, PIPE, Popen
 import structlog
 
 from ....storage.paths import Home
-from ..locking.notify import notify
+from ..connections.notify import notify
 from .units import WATCHER_SCOPE, guardctl_command
 
 log = structlog.get_logger()

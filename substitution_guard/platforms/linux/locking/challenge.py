@@ -14,10 +14,10 @@ from ...focus import NO_WINDOW, Focus
 from ...host.tasks import abandon, first_of, spawn
 from ...prompt import FOR_A_GUEST, TITLE, TRIES, Prompt, why_asked, wrong_pin
 from ...wiring import CheckPin
+from ..connections.notify import notify
+from ..desktops.curtain_terms import is_prompt
 from .curtain import Curtain
-from .curtain_terms import is_prompt
 from .fingerprint import CALLER, finger_or
-from .notify import notify
 from .pinentry import NoPrompt, Pinentry, installed_pinentries
 
 log = structlog.get_logger()

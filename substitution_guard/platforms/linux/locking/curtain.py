@@ -13,7 +13,7 @@ import structlog
 from ...host.tasks import first_of, spawn
 from ...screen import Screen
 from ..desktops.catalogue import current_desktop
-from .curtain_terms import ASKING, LOCKING, SHELL_DRAWS_PROMPT
+from ..desktops.curtain_terms import ASKING, LOCKING, SHELL_DRAWS_PROMPT
 
 log = structlog.get_logger()
 

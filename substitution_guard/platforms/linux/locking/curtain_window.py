@@ -18,7 +18,7 @@ from Xlib.display import Display
 from Xlib.ext import shape
 
 from ..connections.x11_display import class_names, open_local_display
-from .curtain_terms import CURTAIN, LOCKING, SHELL_DRAWS_PROMPT, is_prompt
+from ..desktops.curtain_terms import CURTAIN, LOCKING, SHELL_DRAWS_PROMPT, is_prompt
 
 GUARD_HANGS_AFTER = 4.0
 # A prompt that has not been recognised by then may be waiting behind the curtain.

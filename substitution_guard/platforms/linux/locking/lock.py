@@ -18,7 +18,7 @@ from ...screen import GIVES_UP_WITHIN, Screen
 from .. import session
 from ..connections.bus import BusError
 from ..desktops.catalogue import current_desktop, known_lockers
-from .leniency import grace_of
+from ..desktops.leniency import grace_of
 
 log = structlog.get_logger()
 

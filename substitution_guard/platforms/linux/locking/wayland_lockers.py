@@ -12,7 +12,7 @@ from pathlib import Path
 from ....errors import Unavailable
 from ...collector import Collector
 from ..connections.inotify import ATTRIB, OPEN, watching
-from .leniency import grace_of
+from ..desktops.leniency import grace_of
 from .locker_processes import command_of, ends_well, running
 
 LOCKERS = ("swaylock", "hyprlock", "waylock", "gtklock")

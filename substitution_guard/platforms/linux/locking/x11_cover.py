@@ -15,7 +15,7 @@ from ...host.tasks import spawn
 from ...screen import GIVES_UP_WITHIN
 from ..connections.x11_collector import X11Collector
 from ..connections.x11_display import class_names
-from .curtain_terms import CURTAIN
+from ..desktops.curtain_terms import CURTAIN
 from .locker_processes import ends_well, running
 
 log = structlog.get_logger()

@@ -24,7 +24,6 @@ from ...host.changes import remove_if_empty
 from ...host.installation import delete_data
 from ...host.programs import ask
 from ..desktops.catalogue import SESSION_VARIABLES
-from ..lifecycle.standalone import stored_profile
 from ..lifecycle.units import (
     AGENT_UNIT,
     PACKAGED_GUARDCTL,
@@ -36,6 +35,7 @@ from ..lifecycle.units import (
     unit_property,
 )
 from ..session import has_display
+from ..standalone import stored_profile
 from . import autostart, user
 from .shell_hook import add_hook, hook_offer, refresh_hooks
 

@@ -17,13 +17,13 @@ from ...host.logs import silence_logging
 from ...host.programs import at_home
 from .. import session
 from ..connections.bus import BusError
+from ..connections.notify import server_name
 from ..desktops.catalogue import current_desktop
-from ..lifecycle.standalone import Standalone, stored_profile
-from ..locking.leniency import lockers_leniencies
+from ..desktops.leniency import lockers_leniencies
 from ..locking.lock import installed_lockers
-from ..locking.notify import server_name
 from ..locking.pinentry import NoPrompt, Pinentry, installed_pinentries
 from ..session import IN_THE_DESKTOP
+from ..standalone import Standalone, stored_profile
 from .finger_check import finger_check
 from .service_checks import start_agent
 

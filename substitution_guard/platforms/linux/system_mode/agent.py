@@ -127,10 +127,10 @@ class Agent:
     def _obey(self, order: protocol.Order) -> None:
         desktop = self._desktop
         match order:
-            case protocol.Settings(settings):
+            case protocol.UseSettings(settings):
                 desktop.use(profile_from_dump(settings))
                 spawn(self._renew_optional())
-            case protocol.Challenge(number, cause):
+            case protocol.AskPin(number, cause):
                 self._prompt = desktop.prompt(cause)
                 self._challenge = self._answer(number, self._ask(self._prompt))
             case protocol.LockScreen(number, again, is_retry):
@@ -154,11 +154,11 @@ class Agent:
         match order:
             case protocol.KeyPressed():
                 (self._prompt or self._screen).key_pressed()
-            case protocol.Verdict(is_right):
+            case protocol.PinChecked(is_right):
                 self._verdicts.put_nowait(is_right)
             case protocol.OfferFinger(is_offered) if self._prompt is not None:
                 self._prompt.offer_finger(is_offered)
-            case protocol.CloseChallenge() if self._challenge is not None:
+            case protocol.ClosePrompt() if self._challenge is not None:
                 self._challenge.cancel()
             case protocol.Passed():
                 self._desktop.curtain.lift()

@@ -74,7 +74,7 @@ class AgentLink:
                 self.collectors = _collectors(collectors)
             case protocol.Entered(entry):
                 is_right = self.check_pin is not None and await self.check_pin(entry)
-                self.tell(protocol.Verdict(is_right))
+                self.tell(protocol.PinChecked(is_right))
             case protocol.Done(number, result):
                 self._end_call(number, result)
             case protocol.Chosen(choice):
@@ -150,12 +150,12 @@ class AgentPrompt(Prompt):
         link.check_pin = self._try
         try:
             async with asyncio.timeout(self._deadline):
-                said = await link.call(protocol.Challenge, self._cause)
+                said = await link.call(protocol.AskPin, self._cause)
         except TimeoutError:
             said = Outcome.SILENCE
         finally:
             link.check_pin = None
-            link.tell(protocol.CloseChallenge())
+            link.tell(protocol.ClosePrompt())
         if self._passed:
             return Outcome.PASSED
         failures = (outcome for outcome in Outcome if outcome is not Outcome.PASSED)

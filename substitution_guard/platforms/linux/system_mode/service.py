@@ -85,7 +85,7 @@ class System(Platform):
         super().use(profile)
         settings = profile.model_dump()
         settings["response"]["fingerprint"] = False  # The service holds the reader.
-        self._tell(protocol.Settings(settings))
+        self._tell(protocol.UseSettings(settings))
 
     def make_collectors(self) -> list[Collector]:
         own_input = EvdevInput(Context(replace(self.wiring, emit=self._take), self.wants))

@@ -11,21 +11,20 @@ from tempfile import TemporaryFile
 
 import structlog
 
-from ....control.client import request
-from ....control.protocol import Status
-from ....errors import GuardError
-from ....storage.checkpoint import Checkpoint
-from ....storage.history import History
-from ....storage.moments import Moment
-from ....storage.paths import APPLICATION, Home, make_private
-from ....storage.store import Store
-from ...host.logs import set_up_logging
-from ...host.programs import ask
-from ..locking.notify import notify
-from .standalone import Standalone, last_profile
-from .stop_watcher import ALONE, OF_A_UNIT, WATCHER, tell_of_stop
-from .systemd import DISPLAY_GONE, desktop_is_stopping, display_session, session_is_over
-from .units import (
+from ...control.client import request
+from ...control.protocol import Status
+from ...errors import GuardError
+from ...storage.checkpoint import Checkpoint
+from ...storage.history import History
+from ...storage.moments import Moment
+from ...storage.paths import APPLICATION, Home, make_private
+from ...storage.store import Store
+from ..host.logs import set_up_logging
+from ..host.programs import ask
+from .connections.notify import notify
+from .lifecycle.stop_watcher import ALONE, OF_A_UNIT, WATCHER, tell_of_stop
+from .lifecycle.systemd import DISPLAY_GONE, desktop_is_stopping, display_session, session_is_over
+from .lifecycle.units import (
     AGENT_UNIT,
     FAILED_MARK,
     SPARE_AGENT_UNIT,
@@ -33,6 +32,7 @@ from .units import (
     guardctl_command,
     unit_property,
 )
+from .standalone import Standalone, last_profile
 
 log = structlog.get_logger()
 

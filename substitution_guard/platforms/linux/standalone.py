@@ -6,15 +6,15 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 from typing import Self
 
-from ....errors import GuardError
-from ....profile.files import load_profile, own_profile, profile_from_dump
-from ....profile.models import Profile
-from ....storage.paths import Home
-from ....storage.store import Store
-from ...screen import Screen
-from ...supervisor import Supervisor
-from ...wiring import Wiring
-from ..desktop import Desktop
+from ...errors import GuardError
+from ...profile.files import load_profile, own_profile, profile_from_dump
+from ...profile.models import Profile
+from ...storage.paths import Home
+from ...storage.store import Store
+from ..screen import Screen
+from ..supervisor import Supervisor
+from ..wiring import Wiring
+from .desktop import Desktop
 
 START_WITHIN = 10.0
 LOCKS_WITHIN = 30.0

@@ -9,7 +9,7 @@ import structlog
 from dbus_fast import BusType, Variant
 
 from ...prompt import TITLE
-from ..connections.bus import Bus, BusError, connected
+from .bus import Bus, BusError, connected
 
 log = structlog.get_logger()
 
