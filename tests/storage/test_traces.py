@@ -94,6 +94,14 @@ def test_a_bad_line_is_named_with_its_cause(tmp_path, line, cause):
         read(tmp_path, GOOD + line + b"\n" + GOOD)
 
 
+def test_the_events_before_a_bad_line_come_before_its_error(tmp_path):
+    (path := tmp_path / "trace.jsonl").write_bytes(GOOD + b"{oops\n")
+    events = read_trace(path)
+    assert next(events) == Key(1.5, 23, True)
+    with pytest.raises(BadInput, match="line 2"):
+        next(events)
+
+
 def test_missing_and_truncated_files_are_named(tmp_path):
     with pytest.raises(BadInput, match=r"gone\.jsonl: No such file"):
         list(read_trace(tmp_path / "gone.jsonl"))

@@ -48,14 +48,16 @@ def parse_lines(blocks: Iterable[bytes], source: str, first: int = 1) -> Iterato
     census, number, blanks = Census(), first - 1, 0
     for block in blocks:
         events, lines = [], enumerate(io.BytesIO(block), number + 1)
-        for number, line in lines:
-            if (event := _parse_line(line, source, number)) is not None:
-                events.append(event)
-                blanks = 0
-                yield event
-            elif b"{" not in line and (blanks := blanks + 1) > MOST_BLANK_LINES:
-                why = f"more than {MOST_BLANK_LINES:,} blank lines"
-                raise BadInput(f"{source}, line {number}: {why}")
+        try:
+            for number, line in lines:
+                if (event := _parse_line(line, source, number)) is not None:
+                    events.append(event)
+                    blanks = 0
+                elif b"{" not in line and (blanks := blanks + 1) > MOST_BLANK_LINES:
+                    why = f"more than {MOST_BLANK_LINES:,} blank lines"
+                    raise BadInput(f"{source}, line {number}: {why}")
+        finally:  # What came before a fault is yielded too.
+            yield from events  # Taking turns with the engine at every line would be slower.
         census.count(events, f"{source}, by line {number}")
 
 
