@@ -239,7 +239,7 @@ def xinput_events(draw):
 def test_xinput_decodes_alike_however_its_bytes_arrive(packets, size):
     def decoded(chunks):
         devices = {4: x11_raw.Device("mouse", False), 5: x11_raw.Device("tablet", True)}
-        decoder = x11_raw.RawDecoder(devices, x11_raw.ServerClock(), b"")
+        decoder = x11_raw.RawDecoder(devices, x11_raw.ServerClock())
         return [event for chunk in chunks for event in decoder.decode(chunk, now=1e9)]
 
     def gist(events):
