@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Generic, Self, TypeVar
 
-from ..classifiers.arrays import Arrays, Floats
+from ..classifiers.arrays import Arrays
 from ..events import Event
 from ..fusion.mp import modified_mp
 
@@ -100,7 +100,11 @@ class Watch(ABC, Generic[Sample]):
 
 
 class Model(ABC, Generic[Sample]):
-    """The owner's model for one kind of behaviour, in bounded space."""
+    """The owner's model for one kind of behaviour, in bounded space.
+
+    It is built from `secret`, this installation's key for hashes, and `stored`, which is None or
+    the arrays of `dump`. One that has a `Prior` also takes `prior`, in place of the shipped one.
+    """
 
     kinds: tuple[type[Event], ...]
     # Seconds after which an opinion no longer counts.
@@ -111,10 +115,6 @@ class Model(ABC, Generic[Sample]):
     recognises_above = 0.5
     # The share of its evidence that counts against an owner who has not left since being verified.
     against_the_verified = 1.0
-
-    @abstractmethod
-    def __init__(self, secret: bytes, stored: Arrays | None = None) -> None:
-        """Start empty, or from `dump`'s arrays. `secret` is this installation's key for hashes."""
 
     @abstractmethod
     def dump(self) -> Arrays: ...
@@ -157,24 +157,3 @@ class Model(ABC, Generic[Sample]):
     @abstractmethod
     def score(self, samples: Sequence[Sample]) -> Opinion | None:
         """Judge a whole trace on behaviour alone, with whatever has been learnt so far."""
-
-
-class VectorModel(Model[Sample]):
-    """A model whose samples can be summed up as vectors, for the general classifiers to judge."""
-
-    # How many samples make a vector, and the evidence that each sample adds to a verdict on one.
-    window: int
-    evidence_per_sample: float
-    # Added to that verdict's log ratio, since it is calibrated on the days that it was trained on.
-    vector_leniency: float
-
-    @abstractmethod
-    def device_of(self, sample: Sample) -> str: ...
-
-    @abstractmethod
-    def vectorise(self, samples: Sequence[Sample]) -> Floats:
-        """Return a vector that holds no order, with NaN for whatever the samples do not show."""
-
-    @abstractmethod
-    def strangers(self, count: int) -> Floats:
-        """Return vectors of made-up people, drawn from the population prior."""

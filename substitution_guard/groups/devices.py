@@ -3,11 +3,12 @@
 from collections import Counter
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from typing import Generic, Protocol, TypeVar
+from typing import Any, Generic, Protocol, TypeVar
 
 import numpy as np
 
-from ..classifiers.arrays import Arrays, nest, unnest
+from ..classifiers.arrays import Arrays, nest_each, unnest
+from .base import Model
 
 UNNAMED = ""
 MOST_DEVICES = 16
@@ -23,73 +24,85 @@ def migrated(names: Sequence[str]) -> list[str]:
     return [mended[name] for name in names]
 
 
-class DeviceModel(Protocol):
+class FromDevice(Protocol):
+    @property
+    def device(self) -> str: ...
+
+
+class DeviceHabits(Protocol):
+    """What has been learnt from one device."""
+
     @property
     def progress(self) -> float:
-        """How much has been learnt: 1 is mature, and it may go on rising."""
+        """1 is mature, and it may go on rising."""
+
+    def learn(self, sample: Any) -> None: ...
 
     def dump(self) -> Arrays: ...
 
 
-Model = TypeVar("Model", bound=DeviceModel)
+DeviceSample = TypeVar("DeviceSample", bound=FromDevice)
+Habits = TypeVar("Habits", bound=DeviceHabits)
 
 
-class Devices(Generic[Model]):
-    """Finds the model that judges a device, and the one that it teaches.
+class PerDeviceModel(Model[DeviceSample], Generic[DeviceSample, Habits]):
+    """Keeps each device's habits apart. `build` makes them, empty or from their `dump`."""
 
-    A model learnt without a device name judges every device, until one of them has taught it
-    `adopt_after` events and takes it over. `build` makes a model, empty or from its `dump`.
-    """
+    # Habits that were learnt without a device's name judge every device, until one device has
+    # taught them this much and takes them over.
+    adopt_after: int
 
-    def __init__(
-        self, build: Callable[[Arrays | None], Model], adopt_after: int, stored: Arrays | None
-    ) -> None:
+    def __init__(self, build: Callable[[Arrays | None], Habits], stored: Arrays | None) -> None:
         self._build = build
-        self._adopt_after = adopt_after
-        self._matched: Counter[str] = Counter()
-        self.models: dict[str, Model] = {}
+        self._taught_unnamed: Counter[str] = Counter()
+        self.by_device: dict[str, Habits] = {}
         if stored is not None:
             for number, name in enumerate(migrated(stored["devices"].tolist())):
-                self.models[name] = build(unnest(str(number), stored))
+                self.by_device[name] = build(unnest(str(number), stored))
 
     def dump(self) -> Arrays:
-        arrays = {"devices": np.array(list(self.models), dtype=str)}
-        for number, model in enumerate(self.models.values()):
-            arrays |= nest(str(number), model.dump())
-        return arrays
+        numbered = {str(number): habits for number, habits in enumerate(self.by_device.values())}
+        return {"devices": np.array(list(self.by_device), dtype=str), **nest_each(numbered)}
 
     @property
     def progress(self) -> float:
         best = self.best()
         return 0.0 if best is None else min(1.0, best.progress)
 
-    def best(self) -> Model | None:
-        """Return the model that has learnt most."""
-        if len(self.models) < 2:
-            return next(iter(self.models.values()), None)
-        return max(self.models.values(), key=lambda model: model.progress)
+    def devices(self) -> set[str]:
+        return set(self.by_device)
 
-    def judge_of(self, device: str) -> Model | None:
-        """Return the device's model, or None if the device is new."""
-        own = self.models.get(device)
-        unnamed = self.models.get(UNNAMED)
+    def forget_device(self, device: str) -> None:
+        self.by_device.pop(device, None)
+
+    def best(self) -> Habits | None:
+        """Return the habits that have learnt most."""
+        return max(self.by_device.values(), key=lambda habits: habits.progress, default=None)
+
+    def habits_for(self, device: str) -> Habits | None:
+        """Return those that judge the device, or None if it is new."""
+        own, unnamed = self.by_device.get(device), self.by_device.get(UNNAMED)
         if unnamed is not None and (own is None or own.progress < min(1, unnamed.progress)):
             return unnamed
         # Events that name no device are not from a new one.
         return self.best() if device == UNNAMED and self.progress >= 1 else own
 
-    def pupil_of(self, device: str, events: int) -> Model:
-        """Return the model that is about to learn this many of the device's events."""
-        model = self.judge_of(device)
-        if model is None:
-            if len(self.models) >= MOST_DEVICES:
-                del self.models[min(self.models, key=lambda name: self.models[name].progress)]
-            model = self.models[device] = self._build(None)
-        elif device != UNNAMED and model is self.models.get(UNNAMED):
-            if len(self._matched) > MOST_DEVICES:
-                self._matched.clear()
-            self._matched[device] += events
-            if self._matched[device] >= self._adopt_after:
-                self.models[device] = self.models.pop(UNNAMED)
-                self._matched.clear()
-        return model
+    def size_of(self, sample: DeviceSample) -> int:
+        """Return how much the sample counts toward `adopt_after`."""
+        return 1
+
+    def learn(self, sample: DeviceSample) -> None:
+        device, known = sample.device, self.by_device
+        habits = self.habits_for(device)
+        if habits is None:
+            if len(known) >= MOST_DEVICES:
+                del known[min(known, key=lambda name: known[name].progress)]
+            habits = known[device] = self._build(None)
+        elif device != UNNAMED and habits is known.get(UNNAMED):
+            if len(self._taught_unnamed) > MOST_DEVICES:
+                self._taught_unnamed.clear()
+            self._taught_unnamed[device] += self.size_of(sample)
+            if self._taught_unnamed[device] >= self.adopt_after:
+                known[device] = known.pop(UNNAMED)
+                self._taught_unnamed.clear()
+        habits.learn(sample)

@@ -4,6 +4,7 @@ The group's own classifiers always decide whether there is anything to judge. Th
 an ensemble has been trained, and on any device but the one that it was trained for.
 """
 
+from abc import abstractmethod
 from collections import deque
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
@@ -16,8 +17,8 @@ from ..classifiers.arrays import Arrays, Floats, nest, unnest
 from ..classifiers.calibration import logistic, logit
 from ..events import Event
 from ..fusion.rules import fuser
-from .base import Model, Opinion, Sample, Sampler, VectorModel, Watch
-from .devices import UNNAMED, migrated
+from .base import Model, Opinion, Sampler, Watch
+from .devices import UNNAMED, DeviceSample, Habits, PerDeviceModel, migrated
 from .reservoir import Reservoir
 
 if TYPE_CHECKING:  # It is loaded only for a profile that chooses members.
@@ -28,11 +29,29 @@ RETRAIN_AFTER = 50
 STRANGERS = 300
 
 
+class VectorModel(PerDeviceModel[DeviceSample, Habits]):
+    """A model whose samples can be summed up as vectors, for the general classifiers to judge."""
+
+    # How many samples make a vector, and the evidence that each sample adds to a verdict on one.
+    window: int
+    evidence_per_sample: float
+    # Added to that verdict's log ratio, since it is calibrated on the days that it was trained on.
+    vector_leniency: float
+
+    @abstractmethod
+    def vectorise(self, samples: Sequence[DeviceSample]) -> Floats:
+        """Return a vector that holds no order, with NaN for whatever the samples do not show."""
+
+    @abstractmethod
+    def strangers(self, count: int) -> Floats:
+        """Return vectors of made-up people, drawn from the population prior."""
+
+
 @dataclass(frozen=True, slots=True)
-class Windowed(Generic[Sample]):
+class Windowed(Generic[DeviceSample]):
     """A sample, and the training vector of any window that it completes."""
 
-    inner: Sample
+    inner: DeviceSample
     vectors: tuple[Floats, ...] = field(default=(), repr=False)
 
 
@@ -45,8 +64,8 @@ def train(job: Arrays) -> Arrays:
     return {**nest("model", ensemble.dump()), "device": job["device"], "seen": job["seen"]}
 
 
-class Configurable(Model[Windowed[Sample]]):
-    def __init__(self, inner: VectorModel[Sample], stored: Arrays | None) -> None:
+class Configurable(Model[Windowed[DeviceSample]]):
+    def __init__(self, inner: VectorModel[DeviceSample, Any], stored: Arrays | None) -> None:
         self.inner = inner
         self.kinds = inner.kinds
         self.stale_after, self.probation = inner.stale_after, inner.probation
@@ -107,25 +126,27 @@ class Configurable(Model[Windowed[Sample]]):
     def example(self, device: str) -> Sequence[Event]:
         return self.inner.example(device)
 
-    def sampler(self) -> "_Sampler[Sample]":
+    def sampler(self) -> "_Sampler[DeviceSample]":
         return _Sampler(self.inner, makes_vectors=True)
 
-    def judging_sampler(self) -> "_Sampler[Sample]":
+    def judging_sampler(self) -> "_Sampler[DeviceSample]":
         return _Sampler(self.inner, makes_vectors=False)
 
-    def learn(self, sample: Windowed[Sample]) -> None:
+    def learn(self, sample: Windowed[DeviceSample]) -> None:
         self.inner.learn(sample.inner)
         for vector in sample.vectors:
-            self._reservoir.add(self.inner.device_of(sample.inner), vector)
+            self._reservoir.add(sample.inner.device, vector)
 
-    def pool(self, earlier: Windowed[Sample], later: Windowed[Sample]) -> Windowed[Sample] | None:
+    def pool(
+        self, earlier: Windowed[DeviceSample], later: Windowed[DeviceSample]
+    ) -> Windowed[DeviceSample] | None:
         pooled = self.inner.pool(earlier.inner, later.inner)
         return None if pooled is None else Windowed(pooled, earlier.vectors + later.vectors)
 
-    def watch(self) -> "_Watch[Sample]":
+    def watch(self) -> "_Watch[DeviceSample]":
         return _Watch(self)
 
-    def score(self, samples: Sequence[Windowed[Sample]]) -> Opinion | None:
+    def score(self, samples: Sequence[Windowed[DeviceSample]]) -> Opinion | None:
         plain = [sample.inner for sample in samples]
         opinion = self.inner.score(plain)
         if opinion is None:
@@ -142,7 +163,7 @@ class Configurable(Model[Windowed[Sample]]):
         return ensemble if fits else None
 
     def heard(
-        self, ensemble: "Ensemble", windows: Sequence[Sequence[Sample]], own: Opinion
+        self, ensemble: "Ensemble", windows: Sequence[Sequence[DeviceSample]], own: Opinion
     ) -> Opinion:
         """Return the ensemble's opinion of the windows, in place of the group's own."""
         judged = ensemble.judge([self.inner.vectorise(window) for window in windows])
@@ -162,26 +183,26 @@ class Configurable(Model[Windowed[Sample]]):
         return ensemble if ensemble and (ensemble.members, ensemble.combiner) == wanted else None
 
 
-class _Sampler(Sampler[Windowed[Sample]]):
-    def __init__(self, group: VectorModel[Sample], makes_vectors: bool) -> None:
+class _Sampler(Sampler[Windowed[DeviceSample]]):
+    def __init__(self, group: VectorModel[DeviceSample, Any], makes_vectors: bool) -> None:
         self._group, self._makes_vectors = group, makes_vectors
         self._inner = group.sampler()
-        self._window: list[Sample] = []
+        self._window: list[DeviceSample] = []
         self._count = 0
 
-    def push(self, event: Event) -> Windowed[Sample] | None:
+    def push(self, event: Event) -> Windowed[DeviceSample] | None:
         sample = self._inner.push(event)
         return None if sample is None else self._windowed(sample)
 
-    def flush(self) -> Windowed[Sample] | None:
+    def flush(self) -> Windowed[DeviceSample] | None:
         sample = self._inner.flush()
         return None if sample is None else self._windowed(sample)
 
-    def _windowed(self, sample: Sample) -> Windowed[Sample]:
+    def _windowed(self, sample: DeviceSample) -> Windowed[DeviceSample]:
         if not self._makes_vectors:
             return Windowed(sample)
         group, window = self._group, self._window
-        if window and group.device_of(window[0]) != group.device_of(sample):
+        if window and window[0].device != sample.device:
             window.clear()
         self._count = self._count + 1 if window else 1
         # Pooled at once, since a window may wait all night for its last sample.
@@ -195,21 +216,21 @@ class _Sampler(Sampler[Windowed[Sample]]):
         return Windowed(sample, (group.vectorise(window),))
 
 
-class _Watch(Watch[Windowed[Sample]]):
-    def __init__(self, group: Configurable[Sample]) -> None:
+class _Watch(Watch[Windowed[DeviceSample]]):
+    def __init__(self, group: Configurable[DeviceSample]) -> None:
         self._group = group
         self._own = group.inner.watch()
-        self._window: deque[Sample] = deque(maxlen=group.inner.window)
+        self._window: deque[DeviceSample] = deque(maxlen=group.inner.window)
 
     def adopt(self, vouches: dict[object, Any], key: object) -> None:
         self._own.adopt(vouches, key)
 
-    def judge(self, sample: Windowed[Sample]) -> Opinion | str:
+    def judge(self, sample: Windowed[DeviceSample]) -> Opinion | str:
         own = self._own.judge(sample.inner)
         if isinstance(own, str):
             return own
         inner = self._group.inner
-        ensemble = self._group.ensemble_for(inner.device_of(sample.inner))
+        ensemble = self._group.ensemble_for(sample.inner.device)
         if ensemble is None or own.alarm:
             return self._group.recombined(own)
         self._window.append(sample.inner)

@@ -5,8 +5,8 @@ from typing import Any
 
 from ..classifiers.arrays import Arrays
 from .apps.model import AppsModel
-from .base import Model, Opinion, VectorModel
-from .ensembles import Configurable
+from .base import Model, Opinion
+from .ensembles import Configurable, VectorModel
 from .gait.model import GaitModel
 from .mobility.model import MobilityModel
 from .pointer.model import PointerModel

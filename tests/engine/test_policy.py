@@ -41,9 +41,7 @@ def first_alarm(policy, events, now=0):
 
 
 def keys_learnt(policy):
-    return sum(
-        m.keys for m in policy.engine.owner.configurable["typing"].inner.keyboards.models.values()
-    )
+    return sum(m.keys for m in policy.engine.owner.configurable["typing"].inner.by_device.values())
 
 
 def test_it_learns_from_use_without_alarms_and_then_guards():
@@ -272,7 +270,7 @@ def test_a_new_keyboard_earns_one_challenge_and_then_its_own_model():
     policy.challenge_passed(0)
     assert first_alarm(copy.deepcopy(policy), STRANGER.events(1000, device="desk"))
     assert first_alarm(policy, deeper(OWNER.events(4500, sitting=1, device="desk"))) is None
-    assert policy.engine.owner.configurable["typing"].inner.keyboards.models["desk"].progress >= 1
+    assert policy.engine.owner.configurable["typing"].inner.by_device["desk"].progress >= 1
     assert first_alarm(policy, OWNER.events(300, sitting=2, device="laptop")) is None
 
 
@@ -335,7 +333,7 @@ def test_a_passed_challenge_does_not_teach_yesterdays_visitor():
 def test_observing_learns_a_new_keyboard_without_a_challenge():
     policy = live("extends: observe", enrolled(OWNER.events(6000, device="laptop")))
     first_alarm(policy, OWNER.events(1500, sitting=1, device="desk"))
-    assert "desk" in policy.engine.owner.configurable["typing"].inner.keyboards.models
+    assert "desk" in policy.engine.owner.configurable["typing"].inner.by_device
 
 
 def test_a_few_unnamed_keys_do_not_displace_a_named_model():

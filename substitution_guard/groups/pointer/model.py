@@ -1,5 +1,6 @@
 """The pointer group: a classifier for each part of a stroke, and a set of them for each device."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from functools import partial
 
@@ -9,14 +10,14 @@ from ...classifiers.arrays import Arrays, Floats, nest, nest_each, unnest
 from ...classifiers.plda import Plda
 from ...events import Button, Event, Move, Scroll
 from ...fusion.mp import confidence, modified_mp
-from ..base import Opinion, VectorModel, Watch
-from ..devices import MOST_DEVICES, Devices
+from ..base import Opinion, Watch
+from ..devices import MOST_DEVICES
+from ..ensembles import VectorModel
 from .prior import PointerPrior
 from .sampler import COLUMNS, Stroke, StrokeSampler
 
 # In strokes.
 MATURE_AT = 1000
-ADOPT_AFTER = 200
 MEMORY = 6000
 WINDOW = 60
 # Movements. The wheel and the buttons alone recognise nobody.
@@ -122,42 +123,12 @@ class _PointerHabits:
         return Opinion(u, members, EVIDENCE * sum(shares), weights, plain=sure)
 
 
-class _PointerWatch(Watch[Stroke]):
-    def __init__(self, prior: PointerPrior, hands: Devices[_PointerHabits]) -> None:
-        self._prior = prior
-        self._hands = hands
-        self._windows: dict[str, _StrokeSums] = {}
-        self._last = 0.0
-        self._opinion: Opinion | None = None
-
-    def judge(self, sample: Stroke) -> Opinion | str:
-        hand = self._hands.judge_of(sample.device)
-        if hand is None or hand.progress < 1:
-            return "learning a new pointer" if self._hands.progress >= 1 else "learning"
-        if abs(sample.t - self._last) > LONG_REST or len(self._windows) > MOST_DEVICES:
-            self._windows.clear()
-        self._last = sample.t
-        if sample.device not in self._windows:
-            self._windows[sample.device] = _StrokeSums(self._prior)
-        window = self._windows[sample.device]
-        window.fade(1 - 1 / WINDOW)
-        window.add(sample)
-        self._opinion = hand.judge(window)
-        return self._opinion or "no such strokes have been learnt"
-
-    def findings(self) -> dict[str, str]:
-        members = self._opinion.members if self._opinion else {}
-        return {part: FINDINGS[part] for part, u in members.items() if u < 0.5}
-
-    def restart(self) -> None:
-        self._windows.clear()
-
-
-class PointerModel(VectorModel[Stroke]):
+class PointerModel(VectorModel[Stroke, _PointerHabits]):
     kinds = (Move, Button, Scroll)
     stale_after = LONG_REST
     # Long enough for an intruder's first stroke to have been outweighed or confirmed.
     probation = 2 * WINDOW
+    adopt_after = 200
     window = 10
     evidence_per_sample = 0.15
     vector_leniency = 1.0
@@ -167,15 +138,11 @@ class PointerModel(VectorModel[Stroke]):
     def __init__(
         self, secret: bytes, stored: Arrays | None = None, prior: PointerPrior | None = None
     ) -> None:
-        self._prior = PointerPrior.for_model(stored, prior)
-        self._hands = Devices(partial(_PointerHabits, self._prior), ADOPT_AFTER, stored)
+        self.prior = PointerPrior.for_model(stored, prior)
+        super().__init__(partial(_PointerHabits, self.prior), stored)
 
     def dump(self) -> Arrays:
-        return {**self._hands.dump(), **nest("prior", self._prior.dump())}
-
-    @property
-    def progress(self) -> float:
-        return self._hands.progress
+        return {**super().dump(), **nest("prior", self.prior.dump())}
 
     def example(self, device: str) -> Sequence[Event]:
         events: list[Event] = []
@@ -184,25 +151,13 @@ class PointerModel(VectorModel[Stroke]):
             events += [Button(t + 0.5, 272, True, device), Button(t + 0.6, 272, False, device)]
         return events
 
-    def devices(self) -> set[str]:
-        return set(self._hands.models)
-
-    def forget_device(self, device: str) -> None:
-        self._hands.models.pop(device, None)
-
     def sampler(self) -> StrokeSampler:
         return StrokeSampler()
 
-    def learn(self, sample: Stroke) -> None:
-        self._hands.pupil_of(sample.device, 1).learn(sample)
-
-    def device_of(self, sample: Stroke) -> str:
-        return sample.device
-
     def vectorise(self, samples: Sequence[Stroke]) -> Floats:
         strokes = np.array([sample.vector for sample in samples])
-        vector = np.full((len(self._prior.parts), VECTOR_DIRECTIONS), np.nan)
-        for row, (part, population) in zip(vector, self._prior.parts.items(), strict=True):
+        vector = np.full((len(self.prior.parts), VECTOR_DIRECTIONS), np.nan)
+        for row, (part, population) in zip(vector, self.prior.parts.items(), strict=True):
             table = strokes[:, COLUMNS[part]]
             if len(shown := table[~np.isnan(table[:, 0])]):
                 row[:] = population.embed(shown).mean(axis=0)[-VECTOR_DIRECTIONS:]
@@ -211,22 +166,48 @@ class PointerModel(VectorModel[Stroke]):
     def strangers(self, count: int) -> Floats:
         random = np.random.default_rng(0)
         columns = []
-        for population in self._prior.parts.values():
+        for population in self.prior.parts.values():
             centres = population.centres[np.arange(count) % len(population.centres)]
             people = random.normal(centres, np.sqrt(population.between + 1 / self.window))
             columns.append(people[:, -VECTOR_DIRECTIONS:])
         return np.hstack(columns)
 
     def watch(self) -> Watch[Stroke]:
-        return _PointerWatch(self._prior, self._hands)
+        return _PointerWatch(self)
 
     def score(self, samples: Sequence[Stroke]) -> Opinion | None:
-        windows: dict[_PointerHabits, _StrokeSums] = {}
+        windows: dict[_PointerHabits, _StrokeSums] = defaultdict(partial(_StrokeSums, self.prior))
         for stroke in samples:
-            if hand := self._hands.judge_of(stroke.device) or self._hands.best():
-                if hand not in windows:
-                    windows[hand] = _StrokeSums(self._prior)
-                windows[hand].add(stroke)
-        opinions = filter(None, (hand.judge(window) for hand, window in windows.items()))
+            if habits := self.habits_for(stroke.device) or self.best():
+                windows[habits].add(stroke)
+        opinions = filter(None, (habits.judge(window) for habits, window in windows.items()))
         # Of several devices, the one with most to say speaks.
         return max(opinions, key=lambda opinion: opinion.evidence, default=None)
+
+
+class _PointerWatch(Watch[Stroke]):
+    def __init__(self, model: PointerModel) -> None:
+        self._model = model
+        self._windows: dict[str, _StrokeSums] = defaultdict(partial(_StrokeSums, model.prior))
+        self._last = 0.0
+        self._opinion: Opinion | None = None
+
+    def judge(self, sample: Stroke) -> Opinion | str:
+        habits = self._model.habits_for(sample.device)
+        if habits is None or habits.progress < 1:
+            return "learning a new pointer" if self._model.progress >= 1 else "learning"
+        if abs(sample.t - self._last) > LONG_REST or len(self._windows) > MOST_DEVICES:
+            self._windows.clear()
+        self._last = sample.t
+        window = self._windows[sample.device]
+        window.fade(1 - 1 / WINDOW)
+        window.add(sample)
+        self._opinion = habits.judge(window)
+        return self._opinion or "no such strokes have been learnt"
+
+    def findings(self) -> dict[str, str]:
+        members = self._opinion.members if self._opinion else {}
+        return {part: FINDINGS[part] for part, u in members.items() if u < 0.5}
+
+    def restart(self) -> None:
+        self._windows.clear()

@@ -11,14 +11,13 @@ from ...classifiers.arrays import Arrays, Floats, nest, nest_each, unnest
 from ...classifiers.student import AdaptedStudentT
 from ...events import Event, Touch
 from ...fusion.mp import confidence
-from ..base import Model, Opinion, Watch
-from ..devices import Devices
+from ..base import Opinion, Watch
+from ..devices import PerDeviceModel
 from .prior import TouchPrior
 from .sampler import FEATURES, Swipe, SwipeSampler
 
 # In swipes.
 MATURE_AT = 200
-ADOPT_AFTER = 100
 MEMORY_PER_DIRECTION = 1000
 WINDOW = 30
 RECOGNISES_FROM = 3
@@ -102,32 +101,71 @@ def _opinion(heard: Sequence[tuple[Swipe, float]], new: int, leniency: float) ->
     return Opinion(u, members, EVIDENCE * new, weights, plain=plain)
 
 
+class TouchModel(PerDeviceModel[Swipe, _SwipeHabits]):
+    kinds = (Touch,)
+    stale_after = LONG_REST
+    # Long enough for an intruder's first swipe to have been outweighed or confirmed.
+    probation = 3 * WINDOW
+    adopt_after = 100
+    recognises_above = 0.45
+
+    def __init__(
+        self, secret: bytes, stored: Arrays | None = None, prior: TouchPrior | None = None
+    ) -> None:
+        self._prior = TouchPrior.for_model(stored, prior)
+        super().__init__(partial(_SwipeHabits, self._prior), stored or None)
+
+    def dump(self) -> Arrays:
+        return {**super().dump(), **nest("prior", self._prior.dump())} if self.by_device else {}
+
+    def example(self, device: str) -> Sequence[Event]:
+        events: list[Event] = []
+        for t in range(12):
+            moves = (Touch(t + i / 60, "move", i, -30 - t, device) for i in range(1, 9))
+            events += [Touch(t, "down", 0, 0, device), *moves, Touch(t + 0.2, "up", 0, 0, device)]
+        return events
+
+    def sampler(self) -> SwipeSampler:
+        return SwipeSampler()
+
+    def watch(self) -> Watch[Swipe]:
+        return _TouchWatch(self)
+
+    def score(self, samples: Sequence[Swipe]) -> Opinion | None:
+        heard = []
+        for swipe in samples:
+            habits = self.habits_for(swipe.device) or self.best()
+            if habits and (likeness := habits.likeness(swipe)) is not None:
+                heard.append((swipe, likeness))
+        return _opinion(heard, len(heard), LENIENCY) if heard else None
+
+
 class _TouchWatch(Watch[Swipe]):
-    def __init__(self, fingers: Devices[_SwipeHabits]) -> None:
-        self._fingers = fingers
+    def __init__(self, model: TouchModel) -> None:
+        self._model = model
         self._window: deque[tuple[Swipe, float]] = deque(maxlen=WINDOW)
-        self._finger: _SwipeHabits | None = None
+        self._habits: _SwipeHabits | None = None
         self._leniency = LENIENCY
 
     def judge(self, sample: Swipe) -> Opinion | str:
-        finger = self._fingers.judge_of(sample.device)
-        if finger is None or finger.progress < 1:
-            return "learning a new screen" if self._fingers.progress >= 1 else "learning"
-        if (likeness := finger.likeness(sample)) is None:
+        habits = self._model.habits_for(sample.device)
+        if habits is None or habits.progress < 1:
+            return "learning a new screen" if self._model.progress >= 1 else "learning"
+        if (likeness := habits.likeness(sample)) is None:
             return "no such swipes have been learnt"
         rest = abs(sample.t - self._window[-1][0].t) if self._window else math.inf
-        if rest > LONG_REST or finger is not self._finger:
+        if rest > LONG_REST or habits is not self._habits:
             self._window.clear()
-        self._finger = finger
+        self._habits = habits
         self._window.append((sample, likeness))
         return _opinion(self._window, 1, self._leniency)
 
     def findings(self) -> dict[str, str]:
-        if self._finger is None:
+        if self._habits is None:
             return {}
         deviations: dict[str, list[Floats]] = {}
         for swipe, _ in self._window:
-            deviations.setdefault(swipe.direction, []).append(self._finger.deviation(swipe))
+            deviations.setdefault(swipe.direction, []).append(self._habits.deviation(swipe))
         return {
             direction: f"swipes {direction} were {_in_words(np.mean(own, axis=0))} than yours"
             for direction, own in deviations.items()
@@ -154,56 +192,3 @@ def _in_words(deviation: Floats) -> str:
     by_name = dict(zip(FEATURES, deviation.tolist(), strict=True))
     widest = max(WORDS, key=lambda name: abs(by_name[name]))
     return WORDS[widest][by_name[widest] > 0]
-
-
-class TouchModel(Model[Swipe]):
-    kinds = (Touch,)
-    stale_after = LONG_REST
-    # Long enough for an intruder's first swipe to have been outweighed or confirmed.
-    probation = 3 * WINDOW
-    recognises_above = 0.45
-
-    def __init__(
-        self, secret: bytes, stored: Arrays | None = None, prior: TouchPrior | None = None
-    ) -> None:
-        self._prior = TouchPrior.for_model(stored, prior)
-        self._fingers = Devices(partial(_SwipeHabits, self._prior), ADOPT_AFTER, stored or None)
-
-    def dump(self) -> Arrays:
-        if not self._fingers.models:
-            return {}
-        return {**self._fingers.dump(), **nest("prior", self._prior.dump())}
-
-    @property
-    def progress(self) -> float:
-        return self._fingers.progress
-
-    def example(self, device: str) -> Sequence[Event]:
-        events: list[Event] = []
-        for t in range(12):
-            moves = (Touch(t + i / 60, "move", i, -30 - t, device) for i in range(1, 9))
-            events += [Touch(t, "down", 0, 0, device), *moves, Touch(t + 0.2, "up", 0, 0, device)]
-        return events
-
-    def devices(self) -> set[str]:
-        return set(self._fingers.models)
-
-    def forget_device(self, device: str) -> None:
-        self._fingers.models.pop(device, None)
-
-    def sampler(self) -> SwipeSampler:
-        return SwipeSampler()
-
-    def learn(self, sample: Swipe) -> None:
-        self._fingers.pupil_of(sample.device, 1).learn(sample)
-
-    def watch(self) -> Watch[Swipe]:
-        return _TouchWatch(self._fingers)
-
-    def score(self, samples: Sequence[Swipe]) -> Opinion | None:
-        heard = []
-        for swipe in samples:
-            finger = self._fingers.judge_of(swipe.device) or self._fingers.best()
-            if finger and (likeness := finger.likeness(swipe)) is not None:
-                heard.append((swipe, likeness))
-        return _opinion(heard, len(heard), LENIENCY) if heard else None

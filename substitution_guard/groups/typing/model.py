@@ -9,8 +9,8 @@ from ...classifiers.arrays import Arrays
 from ...classifiers.comparer import LARGEST_BAG
 from ...classifiers.histogram import Table
 from ...events import Event, Key
-from ..base import Opinion, VectorModel
-from ..devices import Devices
+from ..base import Opinion
+from ..ensembles import VectorModel
 from . import generated
 from .habits import KeyboardHabits
 from .kinds import TypingKind
@@ -19,13 +19,12 @@ from .sampler import KEYS_PER_SAMPLE, Timings, TypingSampler
 from .vectors import TypingVectors
 from .watch import EVIDENCE_PER_KEY, KeyWatch, fused
 
-ADOPT_AFTER = 300
 
-
-class KeyModel(VectorModel[Timings]):
+class KeyModel(VectorModel[Timings, KeyboardHabits]):
     kinds = (Key,)
     stale_after = 120.0
     probation = 60
+    adopt_after = 300
     window = 5
     evidence_per_sample = 0.6
     vector_leniency = 2.0
@@ -35,21 +34,8 @@ class KeyModel(VectorModel[Timings]):
         self, secret: bytes, stored: Arrays | None = None, prior: TypingPrior | None = None
     ) -> None:
         self._prior = prior or TypingPrior.shipped()
-        self.keyboards = Devices(partial(KeyboardHabits, self._prior), ADOPT_AFTER, stored)
+        super().__init__(partial(KeyboardHabits, self._prior), stored)
         self._vectors = TypingVectors(self._prior)
-
-    def dump(self) -> Arrays:
-        return self.keyboards.dump()
-
-    @property
-    def progress(self) -> float:
-        return self.keyboards.progress
-
-    def devices(self) -> set[str]:
-        return set(self.keyboards.models)
-
-    def forget_device(self, device: str) -> None:
-        self.keyboards.models.pop(device, None)
 
     def example(self, device: str) -> Sequence[Event]:
         return generated.Typist(seed=0, hold=0.09, gap=0.15).events(70, device=device)
@@ -57,30 +43,26 @@ class KeyModel(VectorModel[Timings]):
     def sampler(self) -> TypingSampler:
         return TypingSampler(self._prior.vocabulary)
 
-    def learn(self, sample: Timings) -> None:
+    def size_of(self, sample: Timings) -> int:
         # Other kinds may have gone unjudged, so they do not show that the keyboard matches.
-        matched = len(sample.by_kind.get(TypingKind.WRITING, ()))
-        self.keyboards.pupil_of(sample.device, matched).learn(sample)
+        return len(sample.by_kind.get(TypingKind.WRITING, ()))
 
     def pool(self, earlier: Timings, later: Timings) -> Timings | None:
         return earlier.joined(later) if earlier.device == later.device else None
-
-    def device_of(self, sample: Timings) -> str:
-        return sample.device
 
     def vectorise(self, samples: Sequence[Timings]) -> Table:
         return self._vectors.of(np.concatenate([sample.slots for sample in samples]))
 
     def strangers(self, count: int) -> Table:
-        best = self.keyboards.best()
+        best = self.best()
         assert best is not None
         return self._vectors.strangers(best.writing.usage(), self.window * KEYS_PER_SAMPLE, count)
 
     def watch(self) -> KeyWatch:
-        return KeyWatch(self.keyboards, self._prior)
+        return KeyWatch(self, self._prior)
 
     def score(self, samples: Sequence[Timings]) -> Opinion | None:
-        best = self.keyboards.best()
+        best = self.best()
         if best is None or not samples:
             return None
         # Writing says most. Any other kind is judged only in its absence, and once it is known.
@@ -90,7 +72,7 @@ class KeyModel(VectorModel[Timings]):
             return None
         samples = [sample for sample in samples if sample.kind is kind]
         # A keyboard's own model is no judge while it knows less than another.
-        owns = (self.keyboards.judge_of(sample.device) for sample in samples)
+        owns = (self.habits_for(sample.device) for sample in samples)
         judges = [own if own and own.progress >= min(1, best.progress) else None for own in owns]
         each = [
             (judge if judge and judge.knows(kind) else best).by_kind[kind].summarise(sample.slots)

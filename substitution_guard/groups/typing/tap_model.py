@@ -11,8 +11,8 @@ from ...classifiers.arrays import Arrays, Floats, nest, nest_each, unnest
 from ...classifiers.plda import Plda, Population
 from ...events import Event, Tap
 from ...fusion.mp import confidence
-from ..base import Model, Opinion, Watch
-from ..devices import Devices
+from ..base import Opinion, Watch
+from ..devices import PerDeviceModel
 from . import generated
 from .findings import against_usual
 from .tap_prior import SOFT_FROM, TapPrior
@@ -20,7 +20,6 @@ from .tap_sampler import Rhythm, RhythmSampler, scrambled, seconds
 
 # In pairs of gaps, of which there is nearly one a tap.
 MATURE_AT = 2600
-ADOPT_AFTER = 300
 MEMORY = 20_000
 # Fewer pairs than this look like anybody's.
 RECOGNISES_FROM = 100
@@ -91,10 +90,11 @@ class _TapHabits:
         return replace(opinion(LENIENCY), plain=plain)
 
 
-class TapModel(Model[Rhythm]):
+class TapModel(PerDeviceModel[Rhythm, _TapHabits]):
     kinds = (Tap,)
     stale_after = 120.0
     probation = 60
+    adopt_after = 300
     recognises_above = 0.1
 
     def __init__(
@@ -108,33 +108,21 @@ class TapModel(Model[Rhythm]):
             Population.load(keys, 2) if own else prior.keys,
             Population.load(soft, 2) if soft else prior.soft,
         )
-        self._tappers = Devices(partial(_TapHabits, self._prior), ADOPT_AFTER, own or None)
+        super().__init__(partial(_TapHabits, self._prior), own or None)
 
     def dump(self) -> Arrays:
-        if not self._tappers.models:
-            return {}
         priors = nest_each({"prior": self._prior.keys, "soft_prior": self._prior.soft})
-        return nest("taps", {**self._tappers.dump(), **priors})
-
-    @property
-    def progress(self) -> float:
-        return self._tappers.progress
+        return nest("taps", {**super().dump(), **priors}) if self.by_device else {}
 
     def example(self, device: str) -> Sequence[Event]:
         keys = generated.Typist(seed=0, hold=0.09, gap=0.15).events(70)
         return [Tap(key.t, device) for key in keys if key.down]
 
-    def devices(self) -> set[str]:
-        return set(self._tappers.models)
-
-    def forget_device(self, device: str) -> None:
-        self._tappers.models.pop(device, None)
-
     def sampler(self) -> RhythmSampler:
         return RhythmSampler()
 
-    def learn(self, sample: Rhythm) -> None:
-        self._tappers.pupil_of(sample.device, len(sample.pairs)).learn(sample)
+    def size_of(self, sample: Rhythm) -> int:
+        return len(sample.pairs)
 
     def pool(self, earlier: Rhythm, later: Rhythm) -> Rhythm | None:
         if earlier.device != later.device:
@@ -142,21 +130,21 @@ class TapModel(Model[Rhythm]):
         return Rhythm(later.device, scrambled(np.concatenate((earlier.pairs, later.pairs))))
 
     def watch(self) -> Watch[Rhythm]:
-        return _TapWatch(self._tappers)
+        return _TapWatch(self)
 
     def score(self, samples: Sequence[Rhythm]) -> Opinion | None:
-        habits = self._tappers.judge_of(samples[0].device) or self._tappers.best()
+        habits = self.habits_for(samples[0].device) or self.best()
         pairs = np.concatenate([sample.pairs for sample in samples])
         return None if habits is None else habits.judge(pairs, len(pairs), samples[0].device)
 
 
 class _TapWatch(Watch[Rhythm]):
-    def __init__(self, tappers: Devices[_TapHabits]) -> None:
-        self._tappers = tappers
+    def __init__(self, model: TapModel) -> None:
+        self._model = model
         self._window: deque[Rhythm] = deque(maxlen=WINDOW)
 
     def judge(self, sample: Rhythm) -> Opinion | str:
-        habits = self._tappers.judge_of(sample.device)
+        habits = self._model.habits_for(sample.device)
         if habits is None or habits.progress < 1:
             return "learning"
         if self._window and self._window[-1].device != sample.device:
@@ -166,7 +154,7 @@ class _TapWatch(Watch[Rhythm]):
         return habits.judge(pairs, len(sample.pairs), sample.device)
 
     def findings(self) -> dict[str, str]:
-        habits = self._tappers.judge_of(self._window[-1].device) if self._window else None
+        habits = self._model.habits_for(self._window[-1].device) if self._window else None
         if habits is None:
             return {}
         pairs = np.concatenate([s.pairs for s in self._window])

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 
 from ...fusion.mp import confidence, modified_mp
 from ..base import Opinion, Watch
-from ..devices import Devices
+from ..devices import PerDeviceModel
 from .findings import typing_findings
 from .habits import KeyboardHabits
 from .kinds import TypingKind
@@ -64,8 +64,8 @@ class _VouchedTyping:
 class KeyWatch(Watch[Timings]):
     vouches: _VouchedTyping
 
-    def __init__(self, keyboards: Devices[KeyboardHabits], prior: TypingPrior) -> None:
-        self._keyboards, self._prior = keyboards, prior
+    def __init__(self, model: PerDeviceModel[Timings, KeyboardHabits], prior: TypingPrior) -> None:
+        self._model, self._prior = model, prior
         self._device = ""
         self.vouches = _VouchedTyping()
         self._windows: dict[TypingKind, Windows] = {}
@@ -76,7 +76,7 @@ class KeyWatch(Watch[Timings]):
         self._was_running = False
 
     def judge(self, sample: Timings) -> Opinion | str:
-        best = self._keyboards.best()
+        best = self._model.best()
         if best is None or best.progress < 1:
             return "learning"
         if sample.device != self._device:
@@ -87,7 +87,7 @@ class KeyWatch(Watch[Timings]):
         self._was_running = not sample.follows_rest
         if sample.follows_rest:
             self._rest()
-        own = self._keyboards.judge_of(sample.device)
+        own = self._model.habits_for(sample.device)
         if own is not None:  # If its model is ever forgotten, it is new again.
             self.vouches.keyboards.discard(sample.device)
         is_new = own is None and sample.device not in self.vouches.keyboards

@@ -13,7 +13,7 @@ import pytest
 from substitution_guard.evaluation.training.pointer import BUILT_FROM, build_prior, stroke_table
 from substitution_guard.evaluation.training.recipe import TooFewPeople
 from substitution_guard.groups.pointer import model as pointer
-from substitution_guard.groups.pointer.model import ADOPT_AFTER, MATURE_AT, PointerModel
+from substitution_guard.groups.pointer.model import MATURE_AT, PointerModel
 from substitution_guard.groups.pointer.prior import PointerPrior
 from substitution_guard.groups.pointer.sampler import PARTS, StrokeSampler
 
@@ -113,7 +113,7 @@ def test_old_strokes_stop_counting(group, cause):
 def test_a_device_adopts_the_unnamed_model_and_the_next_one_is_learnt_apart(group):
     touchpad = on("touchpad", strokes(STRANGERS[0]))
     assert group.watch().judge(touchpad[0]).evidence > 0
-    taught(on("mouse", enrolment()[:ADOPT_AFTER]), group)
+    taught(on("mouse", enrolment()[: PointerModel.adopt_after]), group)
     mouse = group.score(on("mouse", strokes(OWNER)))
 
     assert group.watch().judge(touchpad[0]) == "learning a new pointer"

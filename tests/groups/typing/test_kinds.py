@@ -77,7 +77,7 @@ def test_kinds_that_alternate_are_pooled_so_that_their_order_is_lost():
 @pytest.mark.parametrize("secret", ["4929173355018264", "xq7zkv9wjp3qmz8fxk2v"])
 def test_the_keys_of_one_card_number_or_password_are_not_stored_by_themselves(secret):
     group = taught(PROSE, OWNER.events(len(secret), text=secret))
-    assert len(group.keyboards.best().by_kind) == 2
+    assert len(group.best().by_kind) == 2
     assert group.dump().keys() == taught(PROSE).dump().keys()
 
 

@@ -107,8 +107,8 @@ def test_another_tempo_raises_no_alarm_and_a_far_slower_one_at_most_one(state, m
 def test_an_owner_whom_the_model_has_misjudged_gets_more_leniency():
     steady = taught(PROSE)
     erratic = taught(PROSE, BANDAGED.events(500), QUICK.events(500))
-    assert steady.keyboards.best().misjudging.mean < PRESUMED
-    assert erratic.keyboards.best().misjudging.mean > 2 * PRESUMED
+    assert steady.best().misjudging.mean < PRESUMED
+    assert erratic.best().misjudging.mean > 2 * PRESUMED
     lenient = KeyModel(SECRET, {**steady.dump(), "0.misjudging": erratic.dump()["0.misjudging"]})
     usual, softer = (opinions(one.watch(), STRANGER.events(10))[0] for one in (steady, lenient))
     assert softer.u > usual.u + 0.1
