@@ -26,31 +26,14 @@ def _spans(hour: int) -> NDArray[np.float64]:
     return _SPANS[:, start : start + HOURS]
 
 
-def _packed(row: NDArray[np.float32]) -> bytes:
-    """Most keys are seen in few hours. Return those hours' counts, and then the hours."""
-    (hours,) = row.nonzero()
-    return row[hours].tobytes() + hours.astype(np.uint8).tobytes()
-
-
-def _unpacked(packed: bytes) -> NDArray[np.float32]:
-    row, count = np.zeros(HOURS, np.float32), len(packed) // 5
-    row.put(
-        np.frombuffer(packed, np.uint8, offset=4 * count), np.frombuffer(packed, np.float32, count)
-    )
-    return row
-
-
 class Timetable:
     """Hours are counted from the epoch, in local time."""
 
     def __init__(self, capacity: int) -> None:
         self._capacity = capacity
-        self._rows: dict[int, bytes] = {}
+        self._rows: dict[int, NDArray[np.float32]] = {}
         self._all = np.zeros(HOURS)
         self._days: set[int] = set()
-
-    def __len__(self) -> int:
-        return len(self._rows)
 
     @property
     def has_seen_a_week(self) -> bool:
@@ -63,26 +46,22 @@ class Timetable:
             self._days.add(hour // 24)
         self._all[hour % HOURS] += weight
         for key in keys:
-            row = _unpacked(self._rows.get(key, b""))
-            row[hour % HOURS] += weight
-            self._rows[key] = _packed(row)
+            self._rows.setdefault(key, np.zeros(HOURS, np.float32))[hour % HOURS] += weight
         if len(self._rows) > self._capacity:
-            totals = {key: float(_unpacked(row).sum()) for key, row in self._rows.items()}
+            totals = {key: float(row.sum()) for key, row in self._rows.items()}
             self._rows = {key: self._rows[key] for key in most_used(totals, self._capacity)}
 
     def fade(self, factor: float) -> None:
         self._all *= factor
-        for key, packed in self._rows.items():
-            row = _unpacked(packed)
+        for row in self._rows.values():
             row *= factor
-            self._rows[key] = _packed(row)
 
     def shares(self, keys: Sequence[int], hour: int, prior: float) -> tuple[float, float, float]:
         """Return the keys' mean share of observations: ever, at this time of day, and of week.
 
         The last two are shrunk toward the first, as if by `prior` weight of observations.
         """
-        rows = [_unpacked(self._rows[key]) for key in keys if key in self._rows]
+        rows = [self._rows[key] for key in keys if key in self._rows]
         if not rows:
             return 0.0, 0.0, 0.0
         spans = _spans(hour)
@@ -100,7 +79,7 @@ class Timetable:
 
     def dump(self, name: str) -> dict[str, NDArray[Any]]:
         keys = sorted(self._rows)  # Not in the order in which they were first met.
-        rows = np.array([_unpacked(self._rows[key]) for key in keys], np.float32)
+        rows = np.array([self._rows[key] for key in keys], np.float32)
         return {
             f"{name}.keys": np.array(keys, np.int64),
             f"{name}.rows": rows.reshape(-1, HOURS),
@@ -111,6 +90,6 @@ class Timetable:
     def load(self, name: str, stored: Mapping[str, NDArray[Any]]) -> None:
         keys = stored[f"{name}.keys"].tolist()
         rows = checked_counts(stored[f"{name}.rows"], (len(keys), HOURS))
-        self._rows = dict(zip(keys, map(_packed, rows.astype(np.float32)), strict=True))
+        self._rows = dict(zip(keys, rows.astype(np.float32), strict=True))
         self._all = checked_counts(stored[f"{name}.all"], (HOURS,))
         self._days = set(stored[f"{name}.days"].tolist())

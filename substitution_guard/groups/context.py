@@ -1,6 +1,6 @@
 """What the context groups share: local time, hashed names, and how a setting argues."""
 
-from _blake2 import blake2b  # hashlib's own, without the 3 MB of OpenSSL that hashlib loads.
+from hashlib import blake2b
 
 from ..fusion.mp import confidence
 

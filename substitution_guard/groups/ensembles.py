@@ -8,7 +8,7 @@ from abc import abstractmethod
 from collections import deque
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING, Any, Generic
+from typing import Any, Generic
 
 import numpy as np
 
@@ -16,13 +16,11 @@ from ..classifiers import BUILT_IN
 from ..classifiers.arrays import Arrays, Floats, nest, unnest
 from ..classifiers.calibration import logistic, logit
 from ..events import Event
+from ..fusion.ensemble import Ensemble
 from ..fusion.rules import fuser
 from .base import Model, Opinion, Sampler, Watch
 from .devices import UNNAMED, DeviceSample, Habits, PerDeviceModel, migrated
 from .reservoir import Reservoir
-
-if TYPE_CHECKING:  # It is loaded only for a profile that chooses members.
-    from ..fusion.ensemble import Ensemble
 
 FEWEST_VECTORS = 20
 RETRAIN_AFTER = 50
@@ -57,8 +55,6 @@ class Windowed(Generic[DeviceSample]):
 
 def train(job: Arrays) -> Arrays:
     """Do a `training_job`. It takes about a second, so the daemon leaves it to a child."""
-    from ..fusion.ensemble import Ensemble
-
     ensemble = Ensemble(job["members"].tolist(), job["combiner"].item())
     ensemble.fit(job["vectors"], population=job["strangers"])
     return {**nest("model", ensemble.dump()), "device": job["device"], "seen": job["seen"]}
@@ -106,8 +102,6 @@ class Configurable(Model[Windowed[DeviceSample]]):
         }
 
     def install(self, trained: Arrays) -> None:
-        from ..fusion.ensemble import Ensemble
-
         self._trained, self._ensemble = trained, Ensemble.load(unnest("model", trained))
 
     @property
@@ -157,13 +151,13 @@ class Configurable(Model[Windowed[DeviceSample]]):
         parts = np.array_split(np.arange(len(plain)), max(1, len(plain) // self.inner.window))
         return self.heard(ensemble, [[plain[i] for i in part] for part in parts], opinion)
 
-    def ensemble_for(self, device: str) -> "Ensemble | None":
+    def ensemble_for(self, device: str) -> Ensemble | None:
         ensemble = self._chosen()
         fits = ensemble and (device == UNNAMED or self._trained["device"] in (device, UNNAMED))
         return ensemble if fits else None
 
     def heard(
-        self, ensemble: "Ensemble", windows: Sequence[Sequence[DeviceSample]], own: Opinion
+        self, ensemble: Ensemble, windows: Sequence[Sequence[DeviceSample]], own: Opinion
     ) -> Opinion:
         """Return the ensemble's opinion of the windows, in place of the group's own."""
         judged = ensemble.judge([self.inner.vectorise(window) for window in windows])
@@ -177,7 +171,7 @@ class Configurable(Model[Windowed[DeviceSample]]):
         weights = [own.weights[name] if own.weights else 1.0 for name in own.members]
         return replace(own, u=fuser(self._combiner)(list(own.members.values()), weights))
 
-    def _chosen(self) -> "Ensemble | None":
+    def _chosen(self) -> Ensemble | None:
         ensemble = self._ensemble
         wanted = (self._members, self._combiner)
         return ensemble if ensemble and (ensemble.members, ensemble.combiner) == wanted else None

@@ -3,9 +3,9 @@
 import math
 from collections import deque
 from itertools import pairwise
+from statistics import fmean
 from typing import NamedTuple
 
-from ...classifiers.mean import fmean
 from ...events import Motion
 from ...profile.models import PolicySettings
 from ..causes import Cause, Kind

@@ -4,6 +4,7 @@ Each classifier estimates the chance of the owner being at the sighted place, gi
 different. It is set against the chance of a stranger being at such a place.
 """
 
+from statistics import fmean
 from typing import Any
 
 import numpy as np
@@ -11,7 +12,6 @@ from numpy.typing import NDArray
 
 from ...classifiers.arrays import Arrays
 from ...classifiers.counts import FadingCounts, checked_counts
-from ...classifiers.mean import fmean
 from ...classifiers.timetable import Timetable
 from ..context import paired
 from .sampler import LAYERS, SOURCES, Marks, Sighting
