@@ -6,14 +6,14 @@ from typing import Any, TypeVar
 
 from substitution_guard.events import Event
 from substitution_guard.groups.base import Model, Opinion
+from substitution_guard.timeline import Timeline
 
 AnyModel = TypeVar("AnyModel", bound=Model[Any])
 CHALLENGE_AT = 4.85
 
 
 def samples(group: Model[Any], events: Iterable[Event]) -> list[Any]:
-    sampler = group.sampler()
-    return [sample for event in events if (sample := sampler.push(event)) is not None]
+    return group.sampler().cut(map(Timeline().place, events))
 
 
 def taught(group: AnyModel, events: Iterable[Event]) -> AnyModel:
@@ -39,7 +39,7 @@ class Checkpoint:
 
 def watched(group: Model[Any], events: Iterable[Event]) -> Checkpoint:
     sampler, watch, checkpoint = group.sampler(), group.watch(), Checkpoint()
-    for event in events:
+    for event in map(Timeline().place, events):
         sample = sampler.push(event)
         if sample is None or isinstance(opinion := watch.judge(sample), str):
             continue

@@ -37,7 +37,7 @@ class Timetable:
 
     @property
     def has_seen_a_week(self) -> bool:
-        # Distinct dates rather than a span, which one jump of the clock would satisfy.
+        # Distinct dates, and not a span, which two sightings a week apart would satisfy.
         return len(self._days) >= 7
 
     def add(self, keys: Sequence[int], hour: int, weight: float) -> None:

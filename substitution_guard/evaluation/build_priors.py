@@ -5,8 +5,7 @@ from pathlib import Path
 import click
 
 from ..errors import BadInput
-from ..storage.traces.reader import read_trace
-from .corpus import find_sets
+from .corpus import find_sets, recorded
 from .training.catalogue import RECIPES
 from .training.recipe import TooFewPeople
 
@@ -21,7 +20,7 @@ def main(corpus: Path, group: str, output: Path | None) -> None:
     for recipe in RECIPES[group]:
         try:
             studies = [
-                [recipe.measure(map(read_trace, person.traces)) for person in data.people]
+                [recipe.measure(recorded(person)) for person in data.people]
                 for name in recipe.built_from
                 for data in find_sets(corpus / name)
             ]

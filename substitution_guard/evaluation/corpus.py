@@ -1,6 +1,6 @@
 """A corpus on disk: `SET/PERSON/enroll/`, `owner/` and perhaps `impostor/`, each holding traces."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
@@ -10,6 +10,7 @@ from ..events import Event, Motion
 from ..groups.catalogue import GROUPS
 from ..groups.spec import GroupSpec
 from ..storage.traces.reader import read_trace
+from ..timeline import Timeline
 
 # People are dealt into thirds in the order of their names. No setting is chosen on the last third.
 THIRDS = {"tuning": (0, 1), "held-out": (2,), "all": (0, 1, 2)}
@@ -57,7 +58,14 @@ def find_sets(folder: Path) -> list[DataSet]:
 
 @lru_cache(maxsize=256)
 def events_of(path: Path) -> list[Event]:
-    return list(read_trace(path))
+    return list(map(Timeline().place, read_trace(path)))
+
+
+def recorded(person: Person) -> Iterator[list[Event]]:
+    """Yield all that a prior may learn of the person, on one timeline."""
+    timeline = Timeline()
+    for path in person.traces:
+        yield list(map(timeline.place, read_trace(path)))
 
 
 def _read_set(folder: Path) -> DataSet | None:
@@ -65,8 +73,8 @@ def _read_set(folder: Path) -> DataSet | None:
         Person(path.name, *(_traces(path / part) for part in ("enroll", "owner", "impostor")))
         for path in sorted(folder.glob("*/"))
     )
-    recorded = tuple(person for person in everyone if person.later)
-    people = tuple(person for person in recorded if person.enroll) or recorded
+    tested = tuple(person for person in everyone if person.later)
+    people = tuple(person for person in tested if person.enroll) or tested
     if not people:
         return None
     events = list(read_trace(people[0].traces[0]))

@@ -62,7 +62,7 @@ def backwards(case: Case) -> Tally:
 
 
 def count_episodes(alarms: Sequence[float]) -> int:
-    return bool(alarms) + sum(abs(t - before) >= EPISODE_GAP for before, t in pairwise(alarms))
+    return bool(alarms) + sum(t - before >= EPISODE_GAP for before, t in pairwise(alarms))
 
 
 def _attacks(people: Iterable[Person]) -> list[Sequence[Event]]:

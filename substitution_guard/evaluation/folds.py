@@ -10,7 +10,7 @@ from ..engine.models import Owner, Sampled
 from ..events import Event
 from ..profile.models import Profile
 from ..storage.traces.reader import read_trace
-from .corpus import THIRDS, DataSet, Person
+from .corpus import THIRDS, DataSet, Person, recorded
 from .training.catalogue import RECIPES
 from .training.recipe import Recipe
 
@@ -138,4 +138,4 @@ class Folds:
 
 def _measure(task: tuple[Recipe, Person]) -> object:
     recipe, person = task
-    return recipe.measure(map(read_trace, person.traces))
+    return recipe.measure(recorded(person))

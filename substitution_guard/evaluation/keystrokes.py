@@ -1,5 +1,6 @@
 """Key events as whole keystrokes, which are easier to move in time."""
 
+import math
 from collections.abc import Iterable
 from typing import NamedTuple
 
@@ -21,7 +22,7 @@ def keystrokes(events: Iterable[Event]) -> list[Keystroke]:
         if type(event) is not Key:
             continue
         if event.down:
-            if not 0 <= event.t - down.get(event.code, -LOST_AFTER) < LOST_AFTER:
+            if event.t - down.get(event.code, -math.inf) >= LOST_AFTER:
                 down[event.code] = event.t
         elif (pressed := down.pop(event.code, None)) is not None:
             found.append(Keystroke(pressed, event.code, event.t - pressed, event.device))

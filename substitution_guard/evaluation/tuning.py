@@ -12,6 +12,7 @@ from ..engine.engine import Engine, Score
 from ..engine.explanations import is_from_scores
 from ..engine.models import Owner
 from ..engine.policy import decide
+from ..events import Hands
 from ..profile.models import Profile
 from ..storage.history import PASSED, UNLOCKED, UNRECOGNISED, Past, lead_up
 from ..storage.moments import LONGEST_BELIEVED
@@ -80,7 +81,9 @@ class Record:
         engine = Engine(self._nobody, profile, learns=False)
         # Doubt that built up while nobody was there is challenged at the next use.
         is_owed = False
-        for index, (t, what, _, u, evidence, in_use) in enumerate(self._entries):
+        for index, (stamp, what, _, u, evidence, in_use) in enumerate(self._entries):
+            # Stored times span many starts of the guard, and the clock may have been set between.
+            t = engine.timeline.place(Hands(stamp)).t
             if is_owed and (in_use or what == PASSED):
                 yield index, Action.CHALLENGE
                 engine.challenge_passed()

@@ -49,7 +49,7 @@ class Opinion:
 
 
 class Sampler(ABC, Generic[Sample]):
-    """Cuts one stream of events into samples. Time may jump either way between events."""
+    """Cuts one stream of events into samples. They come through a `Timeline`, so in order."""
 
     @abstractmethod
     def push(self, event: Event) -> Sample | None:

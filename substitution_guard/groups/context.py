@@ -19,7 +19,10 @@ def live_confidence(log_ratio: float) -> float:
 
 
 def local_hour(t: float, tz: int) -> int:
-    """Return the hours since the epoch, by the local clock."""
+    """Return the hours since the epoch, by the local clock.
+
+    A `Timeline` that moves `t` moves `tz` the other way, so this is still the wall clock's hour.
+    """
     return int((t + tz) // 3600)
 
 

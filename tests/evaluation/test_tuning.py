@@ -58,6 +58,15 @@ def test_each_profile_meets_the_dips_that_cross_its_thresholds():
     assert counts(entries, RELAXED) == (1, 0, 0)
 
 
+@pytest.mark.parametrize("jump", [DAY, -DAY])
+def test_a_clock_that_was_set_between_two_scores_counts_as_a_long_pause(jump):
+    def challenges(later):
+        cleared, dip = Entry(0, "typing", 0.98, 1.0, 10.0, True), (0.2, 0.0, 4.5, True)
+        return counts([cleared, Entry(later, "typing", *dip)], BALANCED)[0]
+
+    assert (challenges(1), challenges(jump)) == (0, 1)
+
+
 def test_an_unlock_clears_doubt_but_a_pin_that_would_not_have_been_asked_does_not():
     bad = Entry(0, "typing", 0.2, 0.0, 5.0, True)
     assert counts([bad, Entry(0, PASSED, 0.98), bad], RELAXED) == (1, 0, 0)

@@ -112,8 +112,8 @@ def test_unknown_is_never_an_app_and_ends_the_dwell():
     assert uses[0].name == uses[2].name != uses[1].name
 
 
-@pytest.mark.parametrize(("gap", "is_dwell"), [(600, True), (9 * HOUR, False), (-600, False)])
-def test_a_suspend_or_a_clock_set_back_is_no_dwell(gap, is_dwell):
+@pytest.mark.parametrize(("gap", "is_dwell"), [(600, True), (9 * HOUR, False)])
+def test_a_suspend_is_no_dwell(gap, is_dwell):
     _, use = samples(fresh(), [App(MONDAY, "editor"), App(MONDAY + gap, "browser")])
     assert bool(use.dwell) == is_dwell
 

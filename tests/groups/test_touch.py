@@ -83,7 +83,6 @@ def test_a_quicker_screen_measures_nearly_the_same():
         ([(0, "down"), (0.1, "move", 2, 3), (0.1, "up")], 0),
         ([(0, "move", 0, -90), (0.1, "up")], 0),
         ([(0, "down"), (0.1, "move", 0, -90), (1, "down"), (1.1, "up")], 0),
-        ([(9, "down"), (0, "move", 0, -90), (0.1, "up")], 0),
         ([(0, "down"), (0.1, "move", 0, -90), (60, "up")], 0),
     ],
     ids=[
@@ -94,7 +93,6 @@ def test_a_quicker_screen_measures_nearly_the_same():
         "tap",
         "lost down",
         "lost up",
-        "clock jump",
         "resting",
     ],
 )

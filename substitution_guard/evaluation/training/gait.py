@@ -27,7 +27,9 @@ def polled_slower(events: Sequence[Event], times: float) -> list[Event]:
     stamps, chance = readings[:, 0], random.Random(len(readings))
     polls = np.interp(np.arange(0, len(stamps) - 1, times), np.arange(len(stamps)), stamps)
     rows = np.column_stack([polls, *(np.interp(polls, stamps, axis) for axis in readings.T[1:])])
-    return [Motion(t + LATEST_STAMP * chance.random(), x, y, z) for t, x, y, z in rows.tolist()]
+    # No reading overtakes another.
+    rows[:, 0] = np.maximum.accumulate([t + LATEST_STAMP * chance.random() for t in polls])
+    return [Motion(*row) for row in rows.tolist()]
 
 
 def stride_table(traces: Traces) -> Floats:

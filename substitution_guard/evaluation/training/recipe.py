@@ -9,6 +9,7 @@ import numpy as np
 from ...events import Event
 from ...groups.prior import Prior
 
+# One person's, in steady time: none starts before the last has ended.
 Traces = Iterable[Iterable[Event]]
 
 # Pooled from fewer people than this, a prior would not hide each of them.

@@ -30,7 +30,7 @@ class Use:
 class UseSampler(Sampler[Use]):
     def __init__(self) -> None:
         self._app = 0
-        self._focused_at: float | None = None
+        self._focused_at = -math.inf
         self._command = 0
 
     def push(self, event: Event) -> Use | None:
@@ -42,14 +42,13 @@ class UseSampler(Sampler[Use]):
 
     def _focus(self, event: App) -> Use | None:
         if is_placeholder(event.id):
-            self._focused_at = None
+            self._focused_at = -math.inf
             return None
         name, previous = hashed(event.id), self._app
         if name == previous:
             return None
-        seconds = -1.0 if self._focused_at is None else event.t - self._focused_at
-        dwell = 0
-        if 0 <= seconds <= LONGEST_DWELL:
+        seconds, dwell = event.t - self._focused_at, 0
+        if seconds <= LONGEST_DWELL:
             dwell = paired(previous, int(math.log(1 + seconds, DWELL_STEP)))
         self._app, self._focused_at = name, event.t
         return Use("app", local_hour(event.t, event.tz), name, _step(previous, name), dwell)

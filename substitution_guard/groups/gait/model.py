@@ -106,7 +106,7 @@ class _GaitWatch(Watch[Strides]):
     def judge(self, sample: Strides) -> Opinion | str:
         if self._model.progress < 1:
             return "learning"
-        if abs(sample.t - self._last) > LONG_REST:
+        if sample.t - self._last > LONG_REST:
             self._window.clear()
         self._last = sample.t
         self._window.append(self._model.likeness(sample))

@@ -48,7 +48,7 @@ class StrideSampler(Sampler[Strides]):
         readings = self._readings
         if readings:
             gap = event.t - readings[-1][0]
-            if abs(gap) > LONGEST_GAP:
+            if gap > LONGEST_GAP:
                 readings.clear()
             # Polled faster than it measures, or stuck, a sensor repeats itself.
             elif gap < SHORTEST_GAP or readings[-1][1:] == (event.x, event.y, event.z):

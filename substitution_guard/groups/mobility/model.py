@@ -116,7 +116,7 @@ class _MobilityWatch(Watch[Sighting]):
     def judge(self, sample: Sighting) -> Opinion | str:
         self._forget_stale(sample.t)
         self._recent.append(sample)
-        if abs(sample.t - self.vouches.unlocked_at) <= UNLOCK_VOUCHES_FOR:
+        if sample.t - self.vouches.unlocked_at <= UNLOCK_VOUCHES_FOR:
             self.vouch()
         if self._places.progress(sample.source) < 1:
             return "still learning"
@@ -156,13 +156,13 @@ class _MobilityWatch(Watch[Sighting]):
 
     def _is_vouched(self, sighting: Sighting) -> bool:
         return bool(self.vouches.marks) and any(
-            abs(sighting.t - self.vouches.marks.get(mark, math.inf)) <= VOUCHED_FOR
+            sighting.t - self.vouches.marks.get(mark, -math.inf) <= VOUCHED_FOR
             for marks in sighting.layers.values()
             for mark in marks
         )
 
     def _forget_stale(self, now: float) -> None:
-        while self._recent and abs(now - self._recent[0].t) > LONGEST_GAP:
+        while self._recent and now - self._recent[0].t > LONGEST_GAP:
             self._recent.popleft()
         for source in self._readings.keys() - {sighting.source for sighting in self._recent}:
             del self._readings[source]

@@ -50,7 +50,7 @@ class SightingSampler(Sampler[Sighting]):
             return None
         source = type(event).__name__.lower()
         latest = self._latest.get(source)
-        gap = FIRST_GAP if latest is None else abs(event.t - latest.t)
+        gap = FIRST_GAP if latest is None else event.t - latest.t
         if gap < SHORTEST_GAP:
             return None
         if isinstance(event, Location):

@@ -1,5 +1,6 @@
 """The pointer group: a classifier for each part of a stroke, and a set of them for each device."""
 
+import math
 from collections import defaultdict
 from collections.abc import Sequence
 from functools import partial
@@ -189,14 +190,14 @@ class _PointerWatch(Watch[Stroke]):
     def __init__(self, model: PointerModel) -> None:
         self._model = model
         self._windows: dict[str, _StrokeSums] = defaultdict(partial(_StrokeSums, model.prior))
-        self._last = 0.0
+        self._last = -math.inf
         self._opinion: Opinion | None = None
 
     def judge(self, sample: Stroke) -> Opinion | str:
         habits = self._model.habits_for(sample.device)
         if habits is None or habits.progress < 1:
             return "learning a new pointer" if self._model.progress >= 1 else "learning"
-        if abs(sample.t - self._last) > LONG_REST or len(self._windows) > MOST_DEVICES:
+        if sample.t - self._last > LONG_REST or len(self._windows) > MOST_DEVICES:
             self._windows.clear()
         self._last = sample.t
         window = self._windows[sample.device]

@@ -54,7 +54,6 @@ PAUSE = 0.5  # Stillness that ends a movement.
 LONGEST_STROKE = 4.0
 LONGEST_WAIT = 2.0  # Anything slower is thought, not the hand.
 REPEAT_WITHIN = 0.35
-CLOCK_JITTER = 0.05  # A smaller step back in time counts as no time.
 POINT_SPACING = 0.004
 COARSE_STEP = 0.125  # Even a remote desktop reports this often.
 FINE_STEP = 0.032
@@ -145,11 +144,9 @@ class StrokeSampler(Sampler[Stroke]):
                 self._lose(event.device)
             return None
         t, cut = event.t, None
-        if event.device != self._device or not -CLOCK_JITTER < t - self._now < LONGEST_STROKE:
+        if event.device != self._device or t - self._now >= LONGEST_STROKE:
             cut = self.flush()
             self._device = event.device
-        elif t < self._now:
-            t = self._now
         self._now = t
         # After a cut nothing is pending, so one event never completes two strokes.
         if type(event) is Move:

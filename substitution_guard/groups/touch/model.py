@@ -1,6 +1,5 @@
 """The touch group: a classifier for each direction of swipe, and a set of them for each screen."""
 
-import math
 from collections import deque
 from collections.abc import Sequence
 from functools import partial
@@ -153,8 +152,8 @@ class _TouchWatch(Watch[Swipe]):
             return "learning a new screen" if self._model.progress >= 1 else "learning"
         if (likeness := habits.likeness(sample)) is None:
             return "no such swipes have been learnt"
-        rest = abs(sample.t - self._window[-1][0].t) if self._window else math.inf
-        if rest > LONG_REST or habits is not self._habits:
+        has_rested = self._window and sample.t - self._window[-1][0].t > LONG_REST
+        if has_rested or habits is not self._habits:
             self._window.clear()
         self._habits = habits
         self._window.append((sample, likeness))

@@ -63,7 +63,7 @@ class SwipeSampler(Sampler[Swipe]):
             self._times, self._path = [0.0], [0j]
         elif self._times and event.device == self._device:
             elapsed = event.t - self._landed_at
-            if not self._times[-1] <= elapsed <= LONGEST_SWIPE:
+            if elapsed > LONGEST_SWIPE:
                 self._times, self._path = [], []
             elif event.phase == "up":
                 return self._lift(event.t)
@@ -87,7 +87,7 @@ class SwipeSampler(Sampler[Swipe]):
         if len(times) > 2 and times[-1] - times[-2] < FRAME:
             del times[-2], path[-2]
         turns = round(math.atan2(path[-1].imag, path[-1].real) / (math.pi / 2)) % 4
-        rest = min(rest, LONGEST_REST) if 0 <= rest < math.inf else USUAL_REST
+        rest = min(rest, LONGEST_REST) if rest < math.inf else USUAL_REST
         vector = _measure(np.array(times), np.array(path) / 1j**turns, rest)
         return Swipe(t, self._device, DIRECTIONS[turns], vector)
 

@@ -101,11 +101,11 @@ class TypingSampler(Sampler[Timings]):
                 self._forget_held()
             return None
         sample, t = None, event.t
-        if event.device != self._device or t < self._now:
+        if event.device != self._device:
             sample = self.flush()
             self._forget_held()
             self._device = event.device
-        if not -REST <= t - self._now <= REST:
+        if t - self._now > REST:
             self._rested, self._before_rest = True, len(self._unsampled)
         self._now = t
         if not event.down:

@@ -50,7 +50,7 @@ class RhythmSampler(Sampler[Rhythm]):
             sample = self.flush()
             self._device, self._last_at = event.device, -math.inf
         gap, self._last_at = event.t - self._last_at, event.t
-        before, self._last_gap = self._last_gap, gap if 0 <= gap < PAUSE else None
+        before, self._last_gap = self._last_gap, gap if gap < PAUSE else None
         # Two such gaps in a row are auto-repeat or a paste.
         if before is not None and self._last_gap is not None and max(gap, before) > 2 * INHUMAN_GAP:
             self._pairs.append((gap, before))

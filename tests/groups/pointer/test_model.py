@@ -16,6 +16,7 @@ from substitution_guard.groups.pointer import model as pointer
 from substitution_guard.groups.pointer.model import MATURE_AT, PointerModel
 from substitution_guard.groups.pointer.prior import PointerPrior
 from substitution_guard.groups.pointer.sampler import PARTS, StrokeSampler
+from substitution_guard.timeline import Timeline
 
 from ...generated.pointer import Hand, disorder
 from ...support import ROOT, write_trace
@@ -158,7 +159,7 @@ def test_a_damaged_model_is_refused(stored, name, damage):
 
 
 def test_any_stream_gives_finite_opinions(group):
-    rubbish = sampled(disorder(0))
+    rubbish = sampled(map(Timeline().place, disorder(0)))
     for model in (group, taught(rubbish * 5), taught(enrolment()[:1] * MATURE_AT)):
         opinions = [*map(model.watch().judge, rubbish), model.score(rubbish)]
         opinions = [opinion for opinion in opinions if not isinstance(opinion, str)]

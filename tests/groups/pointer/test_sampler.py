@@ -9,6 +9,7 @@ import pytest
 from substitution_guard.evaluation.training.pointer import stroke_table
 from substitution_guard.events import Button, Key, Move, Scroll
 from substitution_guard.groups.pointer.sampler import FEATURES, PARTS, StrokeSampler
+from substitution_guard.timeline import Timeline
 
 from ...generated.pointer import BTN_LEFT, Hand, disorder
 
@@ -79,12 +80,6 @@ def test_a_lost_release_gives_no_hold_and_spoils_nothing_later():
     assert seconds(second["hold"]) == 0.1
 
 
-@pytest.mark.parametrize("later", [5, 10**9])
-def test_a_jump_in_time_cuts_the_stroke(later):
-    strokes = measured([*line(10), *line(later)])
-    assert [round(math.exp(stroke["distance"])) for stroke in strokes] == [250, 250]
-
-
 def test_strokes_keep_to_one_device():
     sampler = StrokeSampler()
     for move in line(10):
@@ -120,7 +115,7 @@ def test_endless_motion_takes_bounded_memory_and_is_no_stroke(interval, held):
 
 @pytest.mark.parametrize("seed", range(4))
 def test_in_any_stream_a_part_is_finite_or_wholly_missing(seed):
-    table = stroke_table([disorder(seed)])
+    table = stroke_table([map(Timeline().place, disorder(seed))])
     assert len(table) > 100
     assert not np.isinf(table).any()
     for names in PARTS.values():

@@ -88,9 +88,8 @@ def test_a_lost_release_costs_only_its_own_timings():
     )  # fmt: skip
 
 
-@pytest.mark.parametrize("second", [5.0, -100.0])
-def test_a_pause_or_a_clock_jump_breaks_the_pair(second):
-    found = measured((0, T, True), (0.1, T, False), (second, H, True), (second + 0.1, H, False))
+def test_a_pause_breaks_the_pair():
+    found = measured((0, T, True), (0.1, T, False), (5, H, True), (5.1, H, False))
     assert found == timings(("hold", T, 0.1), ("hold", H, 0.1))
 
 

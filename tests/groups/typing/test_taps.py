@@ -53,8 +53,8 @@ def test_the_finding_gives_the_change_of_pace():
     assert 44 <= int(percent) <= 56
 
 
-def test_auto_repeat_pauses_and_clock_jumps_give_no_pairs():
-    for times in ([n * 0.03 for n in range(99)], range(0, 500, 5), range(99, 0, -1)):
+def test_auto_repeat_and_pauses_give_no_pairs():
+    for times in ([n * 0.03 for n in range(99)], range(0, 500, 5)):
         sampler = RhythmSampler()
         assert not any([*(sampler.push(Tap(t)) for t in times), sampler.flush()])
 

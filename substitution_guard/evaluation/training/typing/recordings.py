@@ -94,7 +94,7 @@ def record(person: Traces) -> Recording:
                 rows += [(*row, number, keyboard) for row in recorder.rows]
                 recorder.rows.clear()
     codes, holds, gaps, times, traces, keyboards = np.reshape(rows, (-1, 6)).T
-    days = (np.abs(np.diff(times, prepend=times[:1])) > NIGHT).cumsum()
+    days = (np.diff(times, prepend=times[:1]) > NIGHT).cumsum()
     strokes = KeySequence(
         codes.astype(np.intp), np.where(holds < UNKNOWN[0], holds, np.nan), np.minimum(gaps, BREAK)
     )
