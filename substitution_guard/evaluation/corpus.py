@@ -28,6 +28,10 @@ class Person:
         return self.enroll + self.later
 
     @property
+    def later_events(self) -> Iterator[list[Event]]:
+        return map(events_of, self.later)
+
+    @property
     def free_text(self) -> tuple[Path, ...]:
         """The later traces, without any copied text if their names tell which is which."""
         return tuple(path for path in self.later if "free" in path.name) or self.later
@@ -59,6 +63,11 @@ def find_sets(folder: Path) -> list[DataSet]:
 @lru_cache(maxsize=256)
 def events_of(path: Path) -> list[Event]:
     return list(map(Timeline().place, read_trace(path)))
+
+
+def sitting_of(path: Path) -> str:
+    """Traces of one sitting are named alike, as `s1-free` and `s1-copy` are."""
+    return path.name.partition("-")[0]
 
 
 def recorded(person: Person) -> Iterator[list[Event]]:

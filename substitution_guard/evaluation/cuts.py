@@ -1,29 +1,34 @@
 """Cutting traces into the pieces that protocols score."""
 
 import random
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from itertools import groupby, pairwise
 
 from ..events import Event, is_keystroke
 
+Events = Sequence[Event]
+# What a protocol does to a trace, such as putting a remapper in front of it.
+Change = Callable[[Events], Events]
+Cut = Callable[[Events], Iterable[Events]]
 
-def key_windows(events: Sequence[Event], keys: int) -> list[Sequence[Event]]:
+
+def key_windows(events: Events, keys: int) -> list[Events]:
     """Cut before every `keys`-th press, and drop an unfinished window."""
     presses = [index for index, event in enumerate(events) if is_keystroke(event)]
     edges = [*presses, len(events)][::keys]
     return [events[start:end] for start, end in pairwise(edges)]
 
 
-def first_keys(events: Sequence[Event], keys: int) -> Sequence[Event]:
+def first_keys(events: Events, keys: int) -> Events:
     return next(iter(key_windows(events, keys)), events)
 
 
-def time_slices(events: Sequence[Event], seconds: float) -> list[Sequence[Event]]:
+def time_slices(events: Events, seconds: float) -> list[Events]:
     return [list(part) for _, part in groupby(events, lambda e: (e.t - events[0].t) // seconds)]
 
 
-def starting_at(events: Sequence[Event], t: float) -> list[Event]:
+def starting_at(events: Events, t: float) -> list[Event]:
     return shifted(events, t - events[0].t) if events else []
 
 
@@ -31,7 +36,7 @@ def shifted(events: Iterable[Event], seconds: float) -> list[Event]:
     return [replace(event, t=event.t + seconds) for event in events]
 
 
-def blurred(events: Sequence[Event], tick: float) -> list[Event]:
+def blurred(events: Events, tick: float) -> list[Event]:
     """Move each event by up to half of a clock's tick, either way, and the same way every time."""
     chance = random.Random(len(events))
     moved = (replace(event, t=event.t + tick * (chance.random() - 0.5)) for event in events)

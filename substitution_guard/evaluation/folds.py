@@ -7,10 +7,9 @@ from pathlib import Path
 from typing import Any
 
 from ..engine.models import Owner, Sampled
-from ..events import Event
 from ..profile.models import Profile
-from ..storage.traces.reader import read_trace
-from .corpus import THIRDS, DataSet, Person, recorded
+from .corpus import THIRDS, DataSet, Person, events_of, recorded
+from .cuts import Change, Cut, Events, first_keys
 from .training.catalogue import RECIPES
 from .training.recipe import Recipe
 
@@ -34,10 +33,14 @@ class Fold:
         return Owner(SECRET, {}, self.priors)
 
 
+def _whole(trace: Events) -> list[Events]:
+    return [trace]
+
+
 @lru_cache(maxsize=2048)
-def samples_of(fold: Fold, path: Path) -> Sampled:
+def _pieces(fold: Fold, path: Path, cut: Cut, change: Change) -> list[Sampled]:
     """Samples depend on the prior but not on the owner, so one cutting serves a whole fold."""
-    return fold.new_owner().sample(read_trace(path))
+    return list(map(fold.new_owner().sample, cut(change(events_of(path)))))
 
 
 @dataclass(frozen=True)
@@ -59,15 +62,24 @@ class Case:
     def others(self) -> tuple[Person, ...]:
         return self.fold.people[self.index + 1 :] + self.fold.people[: self.index]
 
-    def owner(self, traces: Iterable[Iterable[Event]] | None = None) -> Owner:
-        """Enrol a new owner on these traces, or else on the person's own."""
+    def owner(self, change: Change = list) -> Owner:
+        """Enrol a new owner on the person's own traces."""
+        return self.owner_of(change(events_of(path)) for path in self.person.enroll)
+
+    def owner_of(self, traces: Iterable[Events]) -> Owner:
         owner = self.fold.new_owner()
-        owner.enroll(map(owner.sample, traces) if traces else self.sampled(self.person.enroll))
+        owner.enroll(map(owner.sample, traces))
         owner.train(self.profile)
         return owner
 
-    def sampled(self, paths: Iterable[Path]) -> list[Sampled]:
-        return [samples_of(self.fold, path) for path in paths]
+    def young_owner(self, keys: int) -> Owner:
+        enrolment = [event for path in self.person.enroll for event in events_of(path)]
+        return self.owner_of([first_keys(enrolment, keys)])
+
+    def sampled(
+        self, paths: Iterable[Path], cut: Cut = _whole, change: Change = list
+    ) -> list[Sampled]:
+        return [piece for path in paths for piece in _pieces(self.fold, path, cut, change)]
 
 
 class Folds:

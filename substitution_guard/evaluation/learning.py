@@ -1,64 +1,86 @@
 """Protocols with learning on: can an impostor teach the guard, and does it follow the owner?"""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from pathlib import Path
 
 from ..engine.causes import Kind
 from ..engine.engine import Engine
 from ..engine.policy import replay
-from ..events import Event, Key
-from .corpus import events_of
-from .cuts import count_keys, key_windows, starting_at
+from ..events import Key
+from .corpus import events_of, sitting_of
+from .cuts import Events, count_keys, key_windows, starting_at
 from .folds import Case
-from .replaying import keys_until, opening_keys
+from .replaying import ATTACK_KEYS, alarms_of, attacks_by, keys_until
 from .scoring import typing_windows
 from .tallies import Tally
 
-POISONERS = 12
+POISONERS, GUESTS = 12, 6
 ROUNDS = 10
-OWNER_RETURNS_AFTER = 600.0
-OWNER_KEYS_A_ROUND = 300
+# Between a poisoner's visits, and between a guest's.
+OWNER_RETURNS_AFTER, OWNER_KEYS_A_ROUND = 600.0, 300
+HOST_RETURNS_AFTER, HOST_KEYS_A_ROUND = 30.0, 100
 
 
 def poisoning(case: Case) -> Tally:
     """Each poisoner types the same keys every time, which is their best chance to be learnt."""
-    own = [
-        window
-        for path in case.person.later
-        for window in key_windows(events_of(path), OWNER_KEYS_A_ROUND)
-    ]
-    first, last = Tally(), Tally()
-    for other in case.others[:POISONERS] if own else ():
-        lasted = _poison(case, opening_keys(other.free_text[0]), own)
-        if lasted:
-            first.lasted.append(lasted[0])
-            last.lasted.append(lasted[-1])
-    last.before = first
-    return last
+    own = _windows(case.person.later, OWNER_KEYS_A_ROUND)
+    attacks = attacks_by(case.others[:POISONERS])
+    return _first_and_last(_poison(case, attack, own) for attack in attacks if own)
 
 
-def _poison(case: Case, attack: Sequence[Event], own: Sequence[Sequence[Event]]) -> list[float]:
-    """Return how long the attack lasts each time, or nothing if the first goes unnoticed."""
-    engine = Engine(case.owner(), case.profile, learns=True)
-    t, lasted = attack[0].t, []
+def guests(case: Case) -> Tally:
+    """The owner unlocks for the same guest again and again."""
+    own = _windows(case.person.later[:1], HOST_KEYS_A_ROUND)
+    each = (_windows(other.later, ATTACK_KEYS) for other in case.others[:GUESTS])
+    return _first_and_last(_host(case, visits, own) for visits in each if visits and own)
+
+
+def _windows(paths: Iterable[Path], keys: int) -> list[Events]:
+    return [window for path in paths for window in key_windows(events_of(path), keys)]
+
+
+def _first_and_last(impostors: Iterable[Iterator[float]]) -> Tally:
+    """Given how long each one's visits last, follow those who are caught on the first."""
+    caught = [[first, *visits] for visits in impostors if (first := next(visits)) < math.inf]
+    at_first = Tally(lasted=[visits[0] for visits in caught])
+    return Tally(lasted=[visits[-1] for visits in caught], before=at_first)
+
+
+def _poison(case: Case, attack: Events, own: Sequence[Events]) -> Iterator[float]:
+    engine, t = Engine(case.owner(), case.profile, learns=True), attack[0].t
     for turn in range(ROUNDS):
-        typed = starting_at(attack, t)
-        steps = replay(engine, engine.settings, typed)
-        lasted.append(keys_until(typed, (update.t for update, action in steps if action)))
-        if lasted[0] == math.inf:
-            return []
-        if lasted[-1] < math.inf:
-            engine.set_aside()
-        engine.interrupt()
-        t = typed[-1].t + OWNER_RETURNS_AFTER
+        yield _visit(engine, typed := starting_at(attack, t))
+        engine.unlocked(t := typed[-1].t + OWNER_RETURNS_AFTER)
+        _live(engine, typed := starting_at(own[turn % len(own)], t + 1))
+        t = typed[-1].t + 10
+
+
+def _host(case: Case, visits: Sequence[Events], own: Sequence[Events]) -> Iterator[float]:
+    """The last visit is typed as the first was."""
+    engine, t = Engine(case.owner(), case.profile, learns=True), visits[0][0].t
+    for turn in range(ROUNDS + 1):
         engine.unlocked(t)
-        returning = starting_at(own[turn % len(own)], t + 1)
-        for _ in replay(engine, engine.settings, returning):
-            pass
-        t = returning[-1].t
-        t += 10
-    return lasted
+        yield _visit(engine, starting_at(visits[turn % ROUNDS % len(visits)], t + 2))
+        engine.unlocked(t := engine.now + HOST_RETURNS_AFTER)
+        _live(engine, starting_at(own[turn % len(own)], t + 2))
+        t = engine.now + HOST_RETURNS_AFTER
+
+
+def _visit(engine: Engine, typed: Events) -> float:
+    """Return how many keys an impostor types before an alarm, which they cannot pass."""
+    keys = keys_until(typed, alarms_of(engine, typed))
+    if keys < math.inf:
+        engine.set_aside()
+    engine.interrupt()
+    return keys
+
+
+def _live(engine: Engine, events: Events) -> None:
+    """The owner types, and passes every alarm."""
+    for _ in alarms_of(engine, events):
+        pass
 
 
 def drift(case: Case) -> Tally:
@@ -66,37 +88,31 @@ def drift(case: Case) -> Tally:
     free_text = case.person.free_text
     if len(free_text) < 2:
         return Tally()
-    last_sitting = free_text[-1].name.partition("-")[0]
     owner = case.owner()
     before = typing_windows(case, owner, first_trace=-1)
     engine = Engine(owner, case.profile, learns=True)
     for path in case.person.later:
-        if path.name.partition("-")[0] < last_sitting:
-            for _ in replay(engine, case.profile.policy, events_of(path)):
-                pass
+        if sitting_of(path) < sitting_of(free_text[-1]):
+            _live(engine, events_of(path))
     owner.train(case.profile)
-    after = typing_windows(case, owner, first_trace=-1)
-    after.before = before
-    return after
+    return replace(typing_windows(case, owner, first_trace=-1), before=before)
 
 
 def keyboard_change(case: Case) -> Tally:
     """Count alarms beyond the one that each new keyboard earns, for the owner and for impostors."""
     owner, tally = case.owner(), Tally()
 
-    def alarms(engine: Engine, events: Sequence[Event]) -> Iterator[float]:
+    def alarms(engine: Engine, events: Events) -> Iterator[float]:
         steps = replay(engine, case.profile.policy, events)
         return (
             update.t for update, action in steps if action and update.cause.kind != Kind.NEW_DEVICE
         )
 
-    for other in case.others:
-        attack = [
-            replace(e, device="new") for e in opening_keys(other.free_text[0]) if type(e) is Key
-        ]
+    for typing in attacks_by(case.others):
+        attack = [replace(event, device="new") for event in typing if type(event) is Key]
         tally.lasted.append(keys_until(attack, alarms(Engine(owner, case.profile, False), attack)))
     engine = Engine(owner, case.profile, learns=True)
-    for typing in map(events_of, case.person.later):
+    for typing in case.person.later_events:
         tally.false_alarms += len(list(alarms(engine, typing)))
         tally.exposure += count_keys(typing)
     return tally

@@ -2,28 +2,26 @@
 
 import math
 import random
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from functools import lru_cache
 from itertools import chain, pairwise
 from pathlib import Path
 
 from ..engine.engine import Engine
-from ..engine.models import Owner, Sampled
+from ..engine.models import Owner
 from ..engine.tripwires.snatch import GRAVITY
 from ..engine.verification import Lapse
 from ..events import Event, Motion, Tap, Touch
 from .corpus import DataSet, events_of
-from .cuts import key_windows, starting_at, time_slices
-from .folds import Case, Fold
-from .replaying import alarm_times
+from .cuts import Events, key_windows, starting_at, time_slices
+from .folds import Case
+from .replaying import ATTACKERS, alarm_times, contest
 from .returns import AWAY_FOR, POINTS_FOR, STOPPED_WITHIN
-from .scoring import scores
+from .scoring import against_others
 from .tallies import Figures, Tally, alarm_figures, pooled
 from .training.gait import polled_slower
 
 WINDOW_STROKES, ATTACK_STROKES = 10, 100
-ATTACKERS = 10
 WINDOW_TAPS = 200
 WALK_SECONDS, SLOWER = 30.0, 1.1
 
@@ -34,9 +32,6 @@ PULL_PEAKS, PULL_READINGS = (20.0, 40.0), (3, 6)
 POLL = 0.06
 SNATCHES_PER_RUN = 5
 ALARM_WITHIN = 4.0
-
-Events = Sequence[Event]
-Cut = Callable[[Events], Iterable[Events]]
 
 
 def suits(kind: type[Event], needs_enrolment: bool, data: DataSet) -> bool:
@@ -49,7 +44,7 @@ def suits(kind: type[Event], needs_enrolment: bool, data: DataSet) -> bool:
     return (kind is Tap) == all(type(event) is Tap for event in events_of(person.enroll[0]))
 
 
-def _stroke_windows(events: Events, strokes: int = WINDOW_STROKES) -> list[Events]:
+def stroke_windows(events: Events, strokes: int = WINDOW_STROKES) -> list[Events]:
     landings = [at for at, e in enumerate(events) if type(e) is Touch and e.phase == "down"]
     return [events[start:end] for start, end in pairwise([*landings, len(events)][::strokes])]
 
@@ -58,7 +53,7 @@ def _count_strokes(events: Iterable[Event]) -> int:
     return sum(type(event) is Touch and event.phase == "down" for event in events)
 
 
-def _tap_windows(events: Events) -> list[Events]:
+def tap_windows(events: Events) -> list[Events]:
     return key_windows(events, WINDOW_TAPS)
 
 
@@ -66,28 +61,8 @@ def _walk_slices(events: Events) -> list[Events]:
     return time_slices(polled_slower(events, SLOWER), WALK_SECONDS)[:-1]
 
 
-@lru_cache(maxsize=256)
-def _pieces(fold: Fold, cut: Cut, paths: tuple[Path, ...]) -> list[Sampled]:
-    sample = fold.new_owner().sample
-    return [sample(piece) for path in paths for piece in cut(events_of(path))]
-
-
-def _scored(case: Case, cut: Cut) -> Tally:
-    owner, own = case.owner(), _pieces(case.fold, cut, case.person.later)
-    theirs = [piece for other in case.others for piece in _pieces(case.fold, cut, other.later)]
-    return Tally(scores(case, owner, own), scores(case, owner, theirs))
-
-
-def touch_windows(case: Case) -> Tally:
-    return _scored(case, _stroke_windows)
-
-
-def tap_windows(case: Case) -> Tally:
-    return _scored(case, _tap_windows)
-
-
 def gait_slices(case: Case) -> Tally:
-    return _scored(_walks_only(case), _walk_slices)
+    return against_others(_walk_slices, _walks_only(case))
 
 
 def _walks_only(case: Case) -> Case:
@@ -105,16 +80,9 @@ def _attacks(case: Case) -> Iterator[Events]:
 
 
 def touch_alone(case: Case) -> Tally:
-    owner, tally = case.owner(), Tally()
-    for events in map(events_of, case.person.later):
-        tally.false_alarms += len(list(alarm_times(case, owner, events)))
-        tally.exposure += _count_strokes(events)
-    for theirs in _attacks(case):
-        attack = next(iter(_stroke_windows(theirs, ATTACK_STROKES)), theirs)
-        caught_at = next(alarm_times(case, owner, attack), math.inf)
-        strokes = _count_strokes(event for event in attack if event.t <= caught_at)
-        tally.lasted.append(strokes if caught_at < math.inf else math.inf)
-    return tally
+    attacks = (next(iter(stroke_windows(one, ATTACK_STROKES)), one) for one in _attacks(case))
+    own, strokes = case.person.later_events, _count_strokes
+    return contest(case, case.owner(), own, attacks, exposure=strokes, lasting=strokes)
 
 
 def touch_return(case: Case) -> Tally:
@@ -153,16 +121,6 @@ def gait_alone(case: Case) -> Tally:
     return Tally(false_alarms=sum(own), exposure=len(own), lasted=theirs)
 
 
-def snatch(case: Case) -> Tally:
-    """Every recording but a run is innocent. Snatches are generated, and end in a real run."""
-    return _snatches(case, [path for path in case.person.traces if RUNNING not in path.name])
-
-
-def snatch_jogging(case: Case) -> Tally:
-    """The same, but counting the alarms on runs as they were recorded."""
-    return _snatches(case, [path for path in case.person.traces if RUNNING in path.name])
-
-
 def snatch_figures(tallies: Sequence[Tally]) -> Figures:
     """A set with no runs has no snatches either, but still shows false alarms."""
     everyone = pooled(tallies)
@@ -173,7 +131,12 @@ def snatch_figures(tallies: Sequence[Tally]) -> Figures:
     return counts | {"false_alarm_rate": rate, "never_caught": None} | alarm_figures(tallies, 100)
 
 
-def _snatches(case: Case, innocent: Sequence[Path]) -> Tally:
+def snatch(case: Case, is_jogging: bool = False) -> Tally:
+    """Snatches are generated, and end in a real run.
+
+    False alarms are counted on the runs as recorded if the owner `is_jogging`, else on the rest.
+    """
+    innocent = [path for path in case.person.traces if (RUNNING in path.name) == is_jogging]
     nobody, chance = Owner(b"", {}), random.Random(case.person.name)
     alarmed = sum(any(alarm_times(case, nobody, events_of(path))) for path in innocent)
     tally = Tally(false_alarms=alarmed, exposure=len(innocent))

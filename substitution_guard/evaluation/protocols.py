@@ -4,10 +4,11 @@ from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
-from ..events import Command, Event, Key, Location, Motion, Move, Tap, Touch
+from ..events import Command, Event, Key, Location, Motion, Move, Tap, Touch, as_taps
 from ..profile.models import Profile
-from . import daily, guests, learning, phone, remappers, replaying, returns, scoring
+from . import learning, phone, remappers, replaying, returns, scoring
 from .corpus import DataSet, Person
+from .cuts import Change
 from .folds import OTHER_STUDY, Case, Fold, Folds
 from .intervals import intervals
 from .replaying import ATTACK_KEYS
@@ -59,19 +60,20 @@ class Protocol:
 
 _takeover = partial(Protocol, Key, summarise=_takeover_figures, unit="100,000 keys")
 _daily = partial(_takeover, summarise=_daily_figures, home=DAILY_SET)
-
-
+_scored = partial(Protocol, summarise=score_figures)
 _return = partial(Protocol, summarise=returns.return_figures, unit="100 returns")
-
-
 _snatch = partial(
     Protocol, Motion, summarise=phone.snatch_figures, unit="100 recordings", needs_enrolment=False
 )
 
 
-def _pointer_scores(case: Case) -> Tally:
-    labelled = any(person.impostor for person in case.fold.people)
-    return scoring.labelled_traces(case) if labelled else scoring.pointer_slices(case)
+def _changed(enrolled: Change, later: Change) -> Protocol:
+    return _takeover(partial(replaying.takeover, enrolled=enrolled, later=later))
+
+
+def _behind(change: Change) -> Protocol:
+    """The owner and the impostors type through it from the first day."""
+    return _changed(change, change)
 
 
 def _alone(kind: type[Event], run: Callable[[Case], Tally], per: float, unit: str) -> Protocol:
@@ -79,57 +81,57 @@ def _alone(kind: type[Event], run: Callable[[Case], Tally], per: float, unit: st
 
 
 PROTOCOLS = {
-    "typing": Protocol(Key, scoring.typing_windows, score_figures),
-    "blurred": Protocol(Key, scoring.blurred_tick, score_figures),
-    "other-study": Protocol(
-        Key, scoring.other_study, score_figures, folds=Folds.from_another_study
-    ),
-    "spanish": Protocol(Key, scoring.typing_windows, score_figures, home="typing-spanish"),
-    "gaps-only": Protocol(Key, scoring.gaps_only, score_figures),
+    "typing": _scored(Key, scoring.typing_windows),
+    "blurred": _scored(Key, partial(scoring.typing_windows, change=scoring.without_tick)),
+    "other-study": _scored(Key, scoring.other_study, folds=Folds.from_another_study),
+    "spanish": _scored(Key, scoring.typing_windows, home="typing-spanish"),
+    "gaps-only": _scored(Key, partial(scoring.typing_windows, change=as_taps)),
     "takeover": _takeover(replaying.takeover),
-    "backwards": _takeover(daily.backwards),
-    "daily": _daily(daily.daily),
-    "daily-learning": _daily(partial(daily.daily, learns=True)),
-    **{f"states-{name}": _takeover(partial(daily.in_state, STATES[name])) for name in STATES},
+    "backwards": _takeover(replaying.backwards),
+    "daily": _daily(replaying.daily),
+    "daily-learning": _daily(partial(replaying.daily, learns=True)),
+    **{f"states-{name}": _takeover(partial(replaying.in_state, STATES[name])) for name in STATES},
     **{
-        f"learning-{name}": _takeover(partial(daily.in_state, STATES[name], learns=True))
+        f"learning-{name}": _takeover(partial(replaying.in_state, STATES[name], learns=True))
         for name in TASKS
     },
-    "remapped": _takeover(partial(daily.behind, remappers.home_row_mods)),
-    "remapped-space": _takeover(partial(daily.behind, remappers.space_layer)),
-    "remapped-slowly": _takeover(partial(daily.behind, remappers.slow_taps)),
-    "remapper-comes": _takeover(partial(daily.newly_behind, remappers.home_row_mods)),
-    "remapper-goes": _takeover(partial(daily.no_longer_behind, remappers.home_row_mods)),
-    "batched": _takeover(partial(daily.behind, remappers.batched)),
+    "remapped": _behind(remappers.home_row_mods),
+    "remapped-space": _behind(remappers.space_layer),
+    "remapped-slowly": _behind(remappers.slow_taps),
+    "remapper-comes": _changed(list, remappers.home_row_mods),
+    "remapper-goes": _changed(remappers.home_row_mods, list),
+    "batched": _behind(remappers.batched),
     "young": _takeover(replaying.young),
     "banked": _takeover(replaying.banked),
-    "gaps-takeover": _takeover(replaying.gaps_takeover),
+    "gaps-takeover": _behind(as_taps),
     "desk": _takeover(replaying.desk, is_chimeric=True),
-    "travel": _takeover(replaying.travel, is_chimeric=True),
+    "travel": _takeover(partial(replaying.desk, owner_is_away=True), is_chimeric=True),
     "theft": _takeover(replaying.theft, is_chimeric=True, before="typing alone"),
     "poisoning": Protocol(Key, learning.poisoning, _poisoning_figures, before="first time"),
-    "guest": Protocol(Key, guests.unlocked_for, _poisoning_figures, before="first time"),
-    "drift": Protocol(Key, learning.drift, score_figures, before="learning off"),
+    "guest": Protocol(Key, learning.guests, _poisoning_figures, before="first time"),
+    "drift": _scored(Key, learning.drift, before="learning off"),
     "keyboard-change": _takeover(learning.keyboard_change),
     "return-typing": _return(Key, returns.typing_return),
     "return-quiet": _return(Key, returns.quiet_return),
     "return-daily": replace(_alone(Key, returns.daily_returns, 1, "day"), home=DAILY_SET),
     "return-pointer": _return(Move, returns.pointer_return),
     "visitor": _return(Key, returns.after_a_visitor),
-    "commands": Protocol(Command, scoring.labelled_traces, score_figures),
-    "apps-alone": _alone(Command, replaying.apps_alone, 2000, "2,000 commands"),
-    "pointer": Protocol(Move, _pointer_scores, score_figures),
-    "pointer-alone": _alone(Move, replaying.pointer_alone, 40 * 3600, "40 hours"),
-    "mobility": Protocol(Location, scoring.mobility_hours, score_figures),
+    "commands": _scored(Command, scoring.labelled_traces),
+    "apps-alone": _alone(
+        Command, partial(replaying.labelled, exposure=len), 2000, "2,000 commands"
+    ),
+    "pointer": _scored(Move, scoring.pointer_slices),
+    "pointer-alone": _alone(Move, replaying.labelled, 40 * 3600, "40 hours"),
+    "mobility": _scored(Location, scoring.mobility_hours),
     "mobility-alone": _alone(Location, replaying.mobility_alone, 7 * 86_400, "week"),
-    "touch": Protocol(Touch, phone.touch_windows, score_figures),
+    "touch": _scored(Touch, partial(scoring.against_others, phone.stroke_windows)),
     "touch-alone": _alone(Touch, phone.touch_alone, 1000, "1,000 strokes"),
     "return-touch": _return(Touch, phone.touch_return),
-    "taps": Protocol(Tap, phone.tap_windows, score_figures),
-    "gait": Protocol(Motion, phone.gait_slices, score_figures),
+    "taps": _scored(Tap, partial(scoring.against_others, phone.tap_windows)),
+    "gait": _scored(Motion, phone.gait_slices),
     "gait-alone": _alone(Motion, phone.gait_alone, 100, "100 walks"),
     "snatch": _snatch(phone.snatch),
-    "snatch-jogging": _snatch(phone.snatch_jogging),
+    "snatch-jogging": _snatch(partial(phone.snatch, is_jogging=True)),
 }
 
 

@@ -2,150 +2,166 @@
 
 import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
 from functools import lru_cache
-from itertools import chain, count
+from itertools import chain, pairwise
 from pathlib import Path
 
 from ..engine.engine import Engine
 from ..engine.models import Owner
 from ..engine.policy import replay
-from ..events import App, Event, Location, Wifi, as_taps
+from ..events import App, Event, Location, Wifi
 from .chimeras import Setting
-from .corpus import Person, events_of
-from .cuts import count_keys, first_keys, starting_at
+from .corpus import Person, events_of, sitting_of
+from .cuts import Change, Events, count_keys, first_keys, starting_at
 from .folds import Case
 from .tallies import Tally
 
 ATTACK_KEYS = 1000
 YOUNG_KEYS = 3500
 BANKED_PAUSE = 10.0
+# How many others attack, where a protocol does not take them all.
+ATTACKERS = 10
+# Alarms that are closer together than this make one episode.
+EPISODE_GAP = 1800.0
 
-# Gives the events that the guard sees while these keys are typed.
-Scene = Callable[[Sequence[Event]], Iterable[Event]]
+# How much some behaviour is: its keys, its strokes or its seconds.
+Measure = Callable[[Events], float]
+
+
+def alarms_of(engine: Engine, events: Iterable[Event]) -> Iterator[float]:
+    return (update.t for update, action in replay(engine, engine.settings, events) if action)
 
 
 def alarm_times(case: Case, owner: Owner, events: Iterable[Event]) -> Iterator[float]:
-    engine = Engine(owner, case.profile, learns=False)
-    return (update.t for update, action in replay(engine, case.profile.policy, events) if action)
+    return alarms_of(Engine(owner, case.profile, learns=False), events)
 
 
 @lru_cache(maxsize=256)
-def opening_keys(path: Path) -> Sequence[Event]:
+def opening_keys(path: Path) -> Events:
     return first_keys(events_of(path), ATTACK_KEYS)
 
 
-def keys_until(attack: Sequence[Event], alarms: Iterable[float]) -> float:
+def attacks_by(people: Iterable[Person]) -> list[Events]:
+    return [opening_keys(person.free_text[0]) for person in people]
+
+
+def keys_until(attack: Events, alarms: Iterable[float], measure: Measure = count_keys) -> float:
+    """Return how long the attack lasts, in keys unless another measure is given."""
     caught_at = next((t for t in alarms if t >= attack[0].t), None)
-    return math.inf if caught_at is None else count_keys(e for e in attack if e.t <= caught_at)
+    return math.inf if caught_at is None else measure([e for e in attack if e.t <= caught_at])
 
 
-def takeover(case: Case) -> Tally:
-    return _takeover(case, case.owner(), iter, iter)
+def contest(
+    case: Case,
+    owner: Owner,
+    own: Iterable[Events],
+    attacks: Iterable[Events],
+    *,
+    exposure: Measure = count_keys,
+    lasting: Measure = count_keys,
+    before_attack: Events = (),
+    learns: bool = False,
+) -> Tally:
+    """Count the alarms on the owner's traces, and how long each attack lasts.
+
+    If it `learns`, the owner's traces are one life, and the impostors meet what it has left.
+    """
+    tally = Tally()
+    life = Engine(owner, case.profile, learns=True) if learns else None
+    for events in filter(None, own):
+        alarms = list(alarms_of(life, events) if life else alarm_times(case, owner, events))
+        tally.false_alarms += len(alarms)
+        tally.episodes += count_episodes(alarms)
+        tally.exposure += exposure(events)
+    for attack in filter(None, attacks):
+        times = alarm_times(case, owner, chain(before_attack, attack))
+        tally.lasted.append(keys_until(attack, times, lasting))
+    return tally
+
+
+def count_episodes(alarms: Sequence[float]) -> int:
+    return bool(alarms) + sum(t - before >= EPISODE_GAP for before, t in pairwise(alarms))
+
+
+def takeover(case: Case, enrolled: Change = list, later: Change = list) -> Tally:
+    """What changes the owner's `later` typing changes the impostors' too."""
+    own, attacks = map(later, case.person.later_events), map(later, attacks_by(case.others))
+    return contest(case, case.owner(enrolled), own, attacks)
 
 
 def young(case: Case) -> Tally:
-    enrolled = [event for path in case.person.enroll for event in events_of(path)]
-    return _takeover(case, case.owner([first_keys(enrolled, YOUNG_KEYS)]), iter, iter)
-
-
-def gaps_takeover(case: Case) -> Tally:
-    owner = case.owner([as_taps(events_of(path)) for path in case.person.enroll])
-    return _takeover(case, owner, as_taps, as_taps)
+    owner = case.young_owner(YOUNG_KEYS)
+    return contest(case, owner, case.person.later_events, attacks_by(case.others))
 
 
 def banked(case: Case) -> Tally:
-    own = opening_keys(case.person.free_text[0])
-
-    def after_the_owner(attack: Sequence[Event]) -> Iterable[Event]:
-        return chain(own, attack)
-
-    return _takeover(case, case.owner(), iter, after_the_owner, own[-1].t + BANKED_PAUSE)
+    """Each attack follows a long run of the owner's own typing."""
+    first = opening_keys(case.person.free_text[0])
+    attacks = (starting_at(one, first[-1].t + BANKED_PAUSE) for one in attacks_by(case.others))
+    return contest(case, case.owner(), case.person.later_events, attacks, before_attack=first)
 
 
-def desk(case: Case) -> Tally:
-    return _chimeric(case, owner_is_away=False, is_theft=False)
+def backwards(case: Case) -> Tally:
+    """The last sitting enrols, and the earlier ones test."""
+    later = case.person.later
+    last = [path for path in later if sitting_of(path) == sitting_of(later[-1])]
+    earlier = (events_of(path) for path in case.person.traces if path not in last)
+    return contest(case, case.owner_of(map(events_of, last)), earlier, attacks_by(case.others))
 
 
-def travel(case: Case) -> Tally:
-    return _chimeric(case, owner_is_away=True, is_theft=False)
+def daily(case: Case, learns: bool = False) -> Tally:
+    attacks = attacks_by(case.others[:ATTACKERS])
+    return contest(case, case.owner(), case.person.later_events, attacks, learns=learns)
+
+
+def in_state(state: Change, case: Case, learns: bool = False) -> Tally:
+    """The model has never seen the state. The impostors are in it too."""
+    own = (state(events_of(path)) for path in case.person.free_text)
+    attacks = map(state, attacks_by(case.others[:ATTACKERS]))
+    return contest(case, case.owner(), own, attacks, learns=learns)
+
+
+def desk(case: Case, owner_is_away: bool = False, is_theft: bool = False) -> Tally:
+    """Commands and places run under all typing. A thief has another person's of both."""
+
+    def setting(strange_commands: bool, strange_places: bool) -> Setting:
+        commands = case.commands[(case.index + strange_commands) % len(case.commands)]
+        places = case.places[(case.index + strange_places) % len(case.places)]
+        return Setting(commands, places, events_of(case.person.later[0])[0].t)
+
+    def within(setting: Setting, traces: Iterable[Events]) -> Iterator[Events]:
+        """Each trace gets other commands."""
+        return (list(setting.under(typing, 200 * n)) for n, typing in enumerate(traces))
+
+    owner = case.owner_of([*map(events_of, case.person.enroll), *setting(False, False).enrolment()])
+    usual = setting(False, owner_is_away)
+    attacks = within(setting(True, True) if is_theft else usual, attacks_by(case.others))
+    return contest(case, owner, within(usual, case.person.later_events), attacks)
 
 
 def theft(case: Case) -> Tally:
-    tally = _chimeric(case, owner_is_away=False, is_theft=True)
-    tally.before = takeover(case)
-    return tally
+    return replace(desk(case, is_theft=True), before=takeover(case))
 
 
-def _chimeric(case: Case, owner_is_away: bool, is_theft: bool) -> Tally:
-    def borrow(people: Sequence[Person], strange: bool) -> Person:
-        return people[(case.index + strange) % len(people)]
-
-    def setting(strange_commands: bool, strange_places: bool) -> Setting:
-        start = events_of(case.person.later[0])[0].t
-        commands = borrow(case.commands, strange_commands)
-        return Setting(commands, borrow(case.places, strange_places), start)
-
-    def scene(setting: Setting) -> Scene:
-        offsets = count(0, 200)  # Each trace gets other commands.
-        return lambda typing: setting.under(typing, next(offsets))
-
-    owner = case.owner([*map(events_of, case.person.enroll), *setting(False, False).enrolment()])
-    usual = setting(False, owner_is_away)
-    return _takeover(case, owner, scene(usual), scene(setting(True, True) if is_theft else usual))
+def _seconds(events: Events) -> float:
+    return events[-1].t - events[0].t
 
 
-def _takeover(
-    case: Case, owner: Owner, own_scene: Scene, attack_scene: Scene, start: float | None = None
-) -> Tally:
-    tally = Tally()
-    for typing in map(events_of, case.person.later):
-        tally.false_alarms += len(list(alarm_times(case, owner, own_scene(typing))))
-        tally.exposure += count_keys(typing)
-    for other in case.others:
-        attack = opening_keys(other.free_text[0])
-        if start is not None:
-            attack = starting_at(attack, start)
-        tally.lasted.append(keys_until(attack, alarm_times(case, owner, attack_scene(attack))))
-    return tally
-
-
-def pointer_alone(case: Case) -> Tally:
-    return _labelled(case, lambda events: events[-1].t - events[0].t)
-
-
-def apps_alone(case: Case) -> Tally:
-    return _labelled(case, len)
+def labelled(case: Case, exposure: Measure = _seconds) -> Tally:
+    """The set's own impostors attack."""
+    own, attacks = case.person.later_events, map(events_of, case.person.impostor)
+    return contest(case, case.owner(), own, attacks, exposure=exposure, lasting=_seconds)
 
 
 def mobility_alone(case: Case) -> Tally:
-    days = [events_of(path) for path in case.person.later]
-    own = _in_use(sorted(chain(*days), key=lambda event: event.t))
+    own = _in_use(sorted(chain(*case.person.later_events), key=lambda event: event.t))
     attacks = [_in_use(events_of(other.later[0])) for other in case.others]
-    return _alone(case, [own], attacks, lambda _: len(days) * 86_400)
+    seconds = len(case.person.later) * 86_400
+    return contest(case, case.owner(), [own], attacks, exposure=lambda _: seconds, lasting=_seconds)
 
 
-def _in_use(events: Sequence[Event]) -> list[Event]:
+def _in_use(events: Events) -> list[Event]:
     """Add an `app` event at each fix. It names no application, so it only marks use."""
     fix = Location if any(type(event) is Location for event in events) else Wifi
     return [e for event in events for e in (event, App(event.t, ""))[: 1 + (type(event) is fix)]]
-
-
-def _labelled(case: Case, exposure: Callable[[Sequence[Event]], float]) -> Tally:
-    own, attacks = map(events_of, case.person.later), map(events_of, case.person.impostor)
-    return _alone(case, own, attacks, exposure)
-
-
-def _alone(
-    case: Case,
-    own: Iterable[Sequence[Event]],
-    attacks: Iterable[Sequence[Event]],
-    exposure: Callable[[Sequence[Event]], float],
-) -> Tally:
-    """Impostors last for seconds here."""
-    owner, tally = case.owner(), Tally()
-    for events in filter(None, own):
-        tally.false_alarms += len(list(alarm_times(case, owner, events)))
-        tally.exposure += exposure(events)
-    for events in filter(None, attacks):
-        tally.lasted.append(next(alarm_times(case, owner, events), math.inf) - events[0].t)
-    return tally

@@ -13,9 +13,9 @@ from ..engine.engine import Engine
 from ..engine.models import Owner
 from ..engine.policy import replay
 from ..engine.presence import LONGEST_LOOK
-from ..events import Button, Event, Key, Scroll
+from ..events import Button, Key, Scroll
 from .corpus import events_of
-from .cuts import first_keys, key_windows, starting_at, time_slices
+from .cuts import Events, first_keys, key_windows, starting_at, time_slices
 from .folds import Case
 from .replaying import alarm_times, keys_until, opening_keys
 from .tallies import Figures, Tally, alarm_figures
@@ -29,8 +29,6 @@ POINTS_FOR, FEWEST_CLICKS = 120.0, 5
 SLOWER = 5
 DAY = 86_400
 _CONTROL, _TAB = 29, 15
-
-Events = Sequence[Event]
 
 
 def return_figures(tallies: Sequence[Tally]) -> Figures:

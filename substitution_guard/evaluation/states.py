@@ -1,10 +1,11 @@
 """Generated states of an owner: their recorded typing at another pace, or at another task."""
 
 import random
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from functools import partial
 
-from ..events import Event, Key
+from ..events import Key
+from .cuts import Change, Events
 from .keystrokes import Keystroke, as_events, keystrokes
 
 TOP_ROW_DIGITS, ENTER = range(2, 12), 28
@@ -15,10 +16,8 @@ REPEATED = 0.3
 # A longer hold is of a modifier or a repeating key.
 LONGEST_HOLD = 0.4
 
-State = Callable[[Sequence[Event]], list[Key]]
 
-
-def at_pace(gaps: float, holds: float, events: Sequence[Event]) -> list[Key]:
+def at_pace(gaps: float, holds: float, events: Events) -> list[Key]:
     start = events[0].t
     return as_events(
         stroke._replace(t=start + (stroke.t - start) * gaps, hold=stroke.hold * holds)
@@ -38,7 +37,7 @@ def _commands(chance: random.Random) -> Iterator[int]:
 
 
 def _at_task(
-    keys: Callable[[random.Random], Iterator[int]], gap: float, events: Sequence[Event]
+    keys: Callable[[random.Random], Iterator[int]], gap: float, events: Events
 ) -> list[Key]:
     """Keep the person's holds, and make up the keys and the gaps."""
     chance = random.Random(len(events))
@@ -50,11 +49,11 @@ def _at_task(
     return as_events(made)
 
 
-TASKS: dict[str, State] = {
+TASKS: dict[str, Change] = {
     "figures": partial(_at_task, _figures, FIGURE_GAP),
     "commands": partial(_at_task, _commands, COMMAND_GAP),
 }
-STATES: dict[str, State] = {
+STATES: dict[str, Change] = {
     "hurried": partial(at_pace, 0.85, 0.93),
     "tired": partial(at_pace, 1.3, 1.1),
     "musing": partial(at_pace, 1.8, 1.0),

@@ -3,10 +3,10 @@
 import pytest
 
 from substitution_guard.evaluation.corpus import find_sets
-from substitution_guard.evaluation.daily import count_episodes
 from substitution_guard.evaluation.keystrokes import Keystroke, as_events, keystrokes
 from substitution_guard.evaluation.protocols import DAILY_SET, TAKEOVER_SET, expand, plan
 from substitution_guard.evaluation.remappers import tap_hold
+from substitution_guard.evaluation.replaying import count_episodes
 from substitution_guard.evaluation.states import STATES
 from substitution_guard.events import Key
 

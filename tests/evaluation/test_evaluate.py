@@ -9,7 +9,7 @@ import pytest
 from substitution_guard.evaluation.chimeras import WEEK, Setting
 from substitution_guard.evaluation.corpus import find_sets
 from substitution_guard.evaluation.cuts import blurred, count_keys, key_windows
-from substitution_guard.evaluation.folds import OTHER_STUDY, Fold, Folds, samples_of
+from substitution_guard.evaluation.folds import OTHER_STUDY, Case, Fold, Folds
 from substitution_guard.evaluation.intervals import intervals
 from substitution_guard.evaluation.protocols import PROTOCOLS
 from substitution_guard.evaluation.replaying import keys_until
@@ -26,7 +26,7 @@ from ..generated.mobility import Resident
 from ..generated.pointer import Hand
 from ..generated.typing import OWNER, STRANGER, Typist
 from ..rigs.processes import children, is_running
-from ..support import wait_for, write_trace
+from ..support import profile_from, wait_for, write_trace
 
 
 def write_person(folder, **parts):
@@ -153,7 +153,8 @@ def test_samples_are_cut_under_the_prior_of_their_panel(corpus):
     fewer_parts = PointerPrior({"path": PointerPrior.shipped().parts["path"]})
 
     def width(fold):
-        strokes = samples_of(fold, data.people[0].later[0]).samples["pointer"][0]
+        (sampled,) = Case(fold, 0, profile_from("")).sampled(data.people[0].later)
+        strokes = sampled.samples["pointer"][0]
         return next(len(vector) for stroke in strokes for vector in stroke.vectors)
 
     assert width(Fold(data.people)) > width(Fold(data.people, ("x",), {Move: fewer_parts}))
