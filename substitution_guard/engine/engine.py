@@ -103,7 +103,7 @@ class Engine:
         )
         armed = (one for one in self.sitting.tripwires if one.is_set(self.settings))
         self._tripwires = by_kind((one.kinds, one) for one in armed)
-        self.judge = Judge(owner, profile, self._learns, self.voices)
+        self.judge = Judge(owner, profile, self.voices)
         self.voices = self.judge.voices
         self.door = Doorkeeper(self.sitting, self.judge, self.settings)
         for track in self.judge.tracks:

@@ -19,15 +19,14 @@ ECHO = 0.1
 class Track:
     """One model's share of the live stream."""
 
-    def __init__(self, voice: "Voice", model: Model[Any], learns: bool) -> None:
+    def __init__(self, voice: "Voice", model: Model[Any]) -> None:
         self.voice, self.model, self.watch = voice, model, model.watch()
         # The same for the model that replaces this one.
         self.key = voice.name, model.kinds
-        self._start = model.sampler if learns else model.judging_sampler
         self.start_sampling()
 
     def start_sampling(self) -> None:
-        self.sampler = self._start()
+        self.sampler = self.model.sampler()
 
 
 @dataclass
@@ -36,7 +35,6 @@ class Voice:
 
     group: Group
     weight: float
-    learns: bool
     opinion: Opinion | None = None
     spoke_at: float = -math.inf
     abstains: str = "no input yet"
@@ -47,7 +45,7 @@ class Voice:
 
     def __post_init__(self) -> None:
         self.name, self.rank = self.group.spec.name, self.group.spec.rank
-        self.tracks = [Track(self, model, self.learns) for model in self.group.models]
+        self.tracks = [Track(self, model) for model in self.group.models]
         self.latest = self.tracks[0]
 
     def standing(self, t: float) -> Opinion | None:
@@ -55,16 +53,14 @@ class Voice:
 
 
 class Judge:
-    def __init__(
-        self, owner: Owner, profile: Profile, learns: bool, earlier: Mapping[str, Voice]
-    ) -> None:
+    def __init__(self, owner: Owner, profile: Profile, earlier: Mapping[str, Voice]) -> None:
         owner.choose(profile)
         self._rule = fuser(profile.fuser)
         self.voices: dict[str, Voice] = {}
         for name, weight in profile.weights().items():
             if (voice := earlier.get(name)) is None or voice.group is not owner.groups[name]:
                 spoke_at = voice.spoke_at if voice else -math.inf
-                voice = Voice(owner.groups[name], weight, learns, spoke_at=spoke_at)
+                voice = Voice(owner.groups[name], weight, spoke_at=spoke_at)
             self.voices[name], voice.weight = voice, weight
         self.tracks = [track for voice in self.voices.values() for track in voice.tracks]
         self.wanting = by_kind((track.model.kinds, track) for track in self.tracks)

@@ -138,10 +138,6 @@ class Model(ABC, Generic[Sample]):
     @abstractmethod
     def sampler(self) -> Sampler[Sample]: ...
 
-    def judging_sampler(self) -> Sampler[Sample]:
-        """Return one whose samples will never be learnt, which may spare it some work."""
-        return self.sampler()
-
     @abstractmethod
     def learn(self, sample: Sample) -> None:
         """Take the sample as the owner's. Samples come late, and some never come."""

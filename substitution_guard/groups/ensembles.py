@@ -121,10 +121,7 @@ class Configurable(Model[Windowed[DeviceSample]]):
         return self.inner.example(device)
 
     def sampler(self) -> "_Sampler[DeviceSample]":
-        return _Sampler(self.inner, makes_vectors=True)
-
-    def judging_sampler(self) -> "_Sampler[DeviceSample]":
-        return _Sampler(self.inner, makes_vectors=False)
+        return _Sampler(self.inner)
 
     def learn(self, sample: Windowed[DeviceSample]) -> None:
         self.inner.learn(sample.inner)
@@ -178,8 +175,8 @@ class Configurable(Model[Windowed[DeviceSample]]):
 
 
 class _Sampler(Sampler[Windowed[DeviceSample]]):
-    def __init__(self, group: VectorModel[DeviceSample, Any], makes_vectors: bool) -> None:
-        self._group, self._makes_vectors = group, makes_vectors
+    def __init__(self, group: VectorModel[DeviceSample, Any]) -> None:
+        self._group = group
         self._inner = group.sampler()
         self._window: list[DeviceSample] = []
         self._count = 0
@@ -193,8 +190,6 @@ class _Sampler(Sampler[Windowed[DeviceSample]]):
         return None if sample is None else self._windowed(sample)
 
     def _windowed(self, sample: DeviceSample) -> Windowed[DeviceSample]:
-        if not self._makes_vectors:
-            return Windowed(sample)
         group, window = self._group, self._window
         if window and window[0].device != sample.device:
             window.clear()
