@@ -3,11 +3,13 @@
 from collections.abc import Callable, Mapping
 from functools import partial
 
-from . import BUILT_IN as BUILT_IN
 from .adifa import ADIFA
 from .base import OneClassClassifier
 from .neighbours import GDE, PGA
 from .svm import OneClassSVM
+
+# As a group's only member: the classifiers that were made for it.
+BUILT_IN = "built_in"
 
 MEMBERS: Mapping[str, Callable[..., OneClassClassifier]] = {
     "adifa_hm": partial(ADIFA, mean="harmonic"),

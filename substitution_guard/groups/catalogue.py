@@ -1,15 +1,61 @@
-"""Every group, in the order in which they are shown."""
+"""Every group, in the order in which they are shown. Reading it loads none of their models."""
 
-from . import apps, gait, mobility, pointer, touch, typing
+from .. import events
+from .spec import GroupSpec
 
-GROUPS = {
-    spec.name: spec
-    for spec in (
-        typing.SPEC,
-        pointer.SPEC,
-        touch.SPEC,
-        gait.SPEC,
-        apps.SPEC,
-        mobility.SPEC,
-    )
-}
+_SPECS = (
+    GroupSpec(
+        "typing",
+        kinds=(events.Key, events.Tap),
+        rank=2,
+        subject="The typing",
+        holds="Histograms of key timings, by key and by a fixed list of common pairs; statistics "
+        "of gaps between taps; shuffled summaries of 50 keys each. No text, and no order of keys.",
+        has_members=True,
+    ),
+    GroupSpec(
+        "pointer",
+        kinds=(events.Move, events.Button, events.Scroll),
+        rank=1,
+        subject="The pointer's movement",
+        holds="Means and variances of the shapes of strokes, and shuffled summaries of 10 "
+        "strokes each. No positions.",
+        has_members=True,
+    ),
+    GroupSpec(
+        "touch",
+        kinds=(events.Touch,),
+        rank=1,
+        subject="The swiping",
+        holds="Means and covariances of the shapes of swipes, by direction. No positions, and no "
+        "order of swipes.",
+    ),
+    GroupSpec(
+        "gait",
+        kinds=(events.Motion,),
+        # A familiar walk excuses no stranger's hands, and verifies nobody.
+        rank=0,
+        subject="The walk",
+        holds="The mean rhythm and shape of your stride. No route, and no times.",
+        # Just enough to end being verified. It has been measured only in pockets, within one day.
+        most_doubt=2.55,
+    ),
+    GroupSpec(
+        "apps",
+        kinds=(events.App, events.Command),
+        rank=0,
+        subject="The use of applications",
+        holds="Counts by hash of a program's name, of a switch between two, and of the hour. "
+        "A common name can be guessed from its hash. No titles or arguments.",
+    ),
+    GroupSpec(
+        "mobility",
+        kinds=(events.Location, events.Wifi, events.Cell),
+        rank=0,
+        subject="This place, at this time,",
+        holds="Hours spent, by keyed hash of a grid square, an access point or a cell. The key "
+        "is stored beside them. No coordinates or network names.",
+        holds_places=True,
+    ),
+)
+GROUPS = {spec.name: spec for spec in _SPECS}

@@ -12,9 +12,9 @@ from typing import Any, Generic
 
 import numpy as np
 
-from ..classifiers import BUILT_IN
 from ..classifiers.arrays import Arrays, Floats, nest, unnest
 from ..classifiers.calibration import logistic, logit
+from ..classifiers.members import BUILT_IN
 from ..events import Event
 from ..fusion.ensemble import Ensemble
 from ..fusion.rules import fuser

@@ -1,4 +1,4 @@
-"""What a group says of itself. Reading it loads none of the group's code, and no numpy."""
+"""What the rest of the guard knows of a group without loading its models."""
 
 from dataclasses import dataclass
 
