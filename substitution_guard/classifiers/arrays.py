@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 Floats = NDArray[np.float64]
+Singles = NDArray[np.float32]
 Indices = NDArray[np.intp]
 Arrays = Mapping[str, NDArray[Any]]
 
@@ -58,3 +59,11 @@ def checked(arrays: Arrays, name: str, *shape: int | None) -> Floats:
     if not (np.abs(numbers) <= LARGEST_STORED).all():
         raise ValueError(f'"{name}" holds a number out of range')
     return numbers
+
+
+def checked_counts(stored: NDArray[Any], shape: tuple[int, ...]) -> Floats:
+    """Return a copy of stored numbers. Raises `ValueError` if they could poison a model."""
+    counts = np.array(stored, np.float64)
+    if counts.shape != shape or not np.all((counts >= 0) & (counts < 1e15)):
+        raise ValueError("a stored model holds impossible counts")
+    return counts

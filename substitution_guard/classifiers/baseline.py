@@ -5,13 +5,9 @@ suits both. Short windows are less alike than long ones, so each length has its 
 """
 
 import math
-from collections.abc import Mapping, Sequence
-from typing import Any
+from collections.abc import Sequence
 
 import numpy as np
-from numpy.typing import NDArray
-
-from .counts import checked_counts
 
 # Added in quadrature to the measured spread: a steady past does not promise a steady future.
 LEAST_SPREAD = 0.12
@@ -26,11 +22,12 @@ class Baseline:
     def __init__(self, lengths: Sequence[int], expected: float) -> None:
         """`expected` is the likeness, from 0 to 1, to assume until some has been measured."""
         self._lengths = list(lengths)
-        self._table = np.tile([PRIOR_WINDOWS, expected, 0.0], (len(lengths), 1))
+        # For each length: how many windows were measured, and their mean and variance.
+        self.table = np.tile([PRIOR_WINDOWS, expected, 0.0], (len(lengths), 1))
 
     def learn(self, length: int, likeness: float) -> None:
         """Take a window of one of the lengths, measured before the model had learnt it."""
-        row = self._table[self._lengths.index(length)]
+        row = self.table[self._lengths.index(length)]
         count, mean, variance = row.tolist()
         count = min(count + 1, REMEMBERED_WINDOWS)
         error = likeness - mean
@@ -39,13 +36,7 @@ class Baseline:
         row[:] = count, mean + rate * error, (variance + rate * error**2) * (1 - rate)
 
     def log_ratio(self, length: int, likeness: float) -> float:
-        mean = float(np.interp(length, self._lengths, self._table[:, 1]))
-        variance = float(np.interp(length, self._lengths, self._table[:, 2]))
+        mean = float(np.interp(length, self._lengths, self.table[:, 1]))
+        variance = float(np.interp(length, self._lengths, self.table[:, 2]))
         spreads = (likeness - mean) / math.sqrt(variance + LEAST_SPREAD**2)
         return SLOPE * (spreads + EDGE)
-
-    def dump(self, name: str) -> dict[str, NDArray[Any]]:
-        return {name: self._table.copy()}
-
-    def load(self, name: str, stored: Mapping[str, NDArray[Any]]) -> None:
-        self._table = checked_counts(stored[name], self._table.shape)

@@ -9,9 +9,8 @@ from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-Singles = NDArray[np.float32]
+from .arrays import Singles
 
 # Bags are trained between these sizes. A ratio grows about as the root of the size.
 SMALLEST_BAG, TYPICAL_BAG, LARGEST_BAG = 10, 50, 120

@@ -2,10 +2,10 @@
 
 import math
 from collections.abc import Mapping
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
+
+from .arrays import Arrays, checked_counts
 
 
 class FadingCounts:
@@ -40,15 +40,12 @@ class FadingCounts:
         known = self._counts.get
         return sum(math.sqrt(n * known(key, 0.0)) for key, n in counts.items()) / math.sqrt(scale)
 
-    def dump(self, name: str) -> dict[str, NDArray[Any]]:
+    def dump(self) -> Arrays:
         keys = sorted(self._counts)  # Not in the order in which they were first met.
-        return {
-            f"{name}.keys": np.array(keys, np.int64),
-            f"{name}.counts": np.array([self._counts[key] for key in keys], np.float64),
-        }
+        return {"keys": np.array(keys, np.int64), "counts": np.array([self[key] for key in keys])}
 
-    def load(self, name: str, stored: Mapping[str, NDArray[Any]]) -> None:
-        keys, counts = stored[f"{name}.keys"], stored[f"{name}.counts"]
+    def restore(self, stored: Arrays) -> None:
+        keys, counts = stored["keys"], stored["counts"]
         self.add(dict(zip(keys.tolist(), checked_counts(counts, keys.shape).tolist(), strict=True)))
 
 
@@ -59,11 +56,3 @@ def most_used(counts: Mapping[int, float], capacity: int) -> list[int]:
     by age and never by key, since keys may be keyed hashes.
     """
     return sorted(counts, key=counts.__getitem__, reverse=True)[: capacity * 3 // 4]
-
-
-def checked_counts(stored: NDArray[Any], shape: tuple[int, ...]) -> NDArray[np.float64]:
-    """Return a copy of stored numbers. Raises `ValueError` if they could poison a model."""
-    counts = np.array(stored, np.float64)
-    if counts.shape != shape or not np.all((counts >= 0) & (counts < 1e15)):
-        raise ValueError("a stored model holds impossible counts")
-    return counts

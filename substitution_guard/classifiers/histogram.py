@@ -6,7 +6,6 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-Table = NDArray[np.float64]
 # The work is done in the precision that it is given.
 Rows = NDArray[np.floating[Any]]
 

@@ -1,17 +1,16 @@
 """How much each key is seen at each hour of the week, fading and in bounded space."""
 
-from collections.abc import Mapping, Sequence
-from typing import Any
+from collections.abc import Sequence
 
 import numpy as np
-from numpy.typing import NDArray
 
-from .counts import checked_counts, most_used
+from .arrays import Arrays, Floats, Singles, checked_counts
+from .counts import most_used
 
 HOURS = 7 * 24
 
 
-def _closeness(period: int, width: float) -> NDArray[np.float64]:
+def _closeness(period: int, width: float) -> Floats:
     """Return a Gaussian of each hour's distance from the first, around a cycle, for two weeks."""
     apart = (np.arange(2 * HOURS) + period // 2) % period - period // 2
     return np.asarray(np.exp(-0.5 * np.minimum((apart / width) ** 2, 50)))
@@ -20,7 +19,7 @@ def _closeness(period: int, width: float) -> NDArray[np.float64]:
 _SPANS = np.stack([np.ones(2 * HOURS), _closeness(24, 2), _closeness(HOURS, 1)])
 
 
-def _spans(hour: int) -> NDArray[np.float64]:
+def _spans(hour: int) -> Floats:
     """Return the weights that pick out: any time, this time of day, this time of week."""
     start = -hour % HOURS
     return _SPANS[:, start : start + HOURS]
@@ -31,7 +30,7 @@ class Timetable:
 
     def __init__(self, capacity: int) -> None:
         self._capacity = capacity
-        self._rows: dict[int, NDArray[np.float32]] = {}
+        self._rows: dict[int, Singles] = {}
         self._all = np.zeros(HOURS)
         self._days: set[int] = set()
 
@@ -77,19 +76,19 @@ class Timetable:
         ever, daily, weekly = (spans @ self._all / spans.sum(axis=1)).tolist()
         return float((daily + weekly) / 2 / ever) if ever else 1.0
 
-    def dump(self, name: str) -> dict[str, NDArray[Any]]:
+    def dump(self) -> Arrays:
         keys = sorted(self._rows)  # Not in the order in which they were first met.
         rows = np.array([self._rows[key] for key in keys], np.float32)
         return {
-            f"{name}.keys": np.array(keys, np.int64),
-            f"{name}.rows": rows.reshape(-1, HOURS),
-            f"{name}.all": self._all.copy(),
-            f"{name}.days": np.array(sorted(self._days), np.int64),
+            "keys": np.array(keys, np.int64),
+            "rows": rows.reshape(-1, HOURS),
+            "all": self._all.copy(),
+            "days": np.array(sorted(self._days), np.int64),
         }
 
-    def load(self, name: str, stored: Mapping[str, NDArray[Any]]) -> None:
-        keys = stored[f"{name}.keys"].tolist()
-        rows = checked_counts(stored[f"{name}.rows"], (len(keys), HOURS))
+    def restore(self, stored: Arrays) -> None:
+        keys = stored["keys"].tolist()
+        rows = checked_counts(stored["rows"], (len(keys), HOURS))
         self._rows = dict(zip(keys, rows.astype(np.float32), strict=True))
-        self._all = checked_counts(stored[f"{name}.all"], (HOURS,))
-        self._days = set(stored[f"{name}.days"].tolist())
+        self._all = checked_counts(stored["all"], (HOURS,))
+        self._days = set(stored["days"].tolist())

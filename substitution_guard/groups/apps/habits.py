@@ -3,14 +3,12 @@
 import math
 from collections import Counter
 from collections.abc import Callable, Sequence
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from ...classifiers.arrays import Arrays
+from ...classifiers.arrays import Arrays, checked_counts, nest_each, unnest
 from ...classifiers.baseline import Baseline
-from ...classifiers.counts import FadingCounts, checked_counts
+from ...classifiers.counts import FadingCounts
 from ...classifiers.timetable import Timetable
 from .sampler import Use
 
@@ -105,29 +103,25 @@ class AppHabits:
             ratios.append(math.log(0.1 + 0.9 * lift * busyness / reference))
         return sum(ratios) / len(ratios)
 
-    def dump(self) -> dict[str, NDArray[Any]]:
-        name = self._source
+    def dump(self) -> Arrays:
         # The waiting uses are stored without their steps, which would chain into a history.
         waiting = sorted((use.name, 0, use.dwell) for use in self._window)
-        arrays = self._timetable.dump(f"{name}.time")
-        arrays[f"{name}.uses"] = np.array(self.uses)
-        arrays[f"{name}.window"] = np.array(waiting, np.int64).reshape(-1, 3)
-        for member, counts in self._counts.items():
-            arrays |= counts.dump(f"{name}.{member}")
-        for member, baseline in self._baselines.items():
-            arrays |= baseline.dump(f"{name}.{member}.usual")
-        return arrays
+        return {
+            "uses": np.array(self.uses),
+            "window": np.array(waiting, np.int64).reshape(-1, 3),
+            **nest_each({"time": self._timetable, **self._counts}),
+            **{f"{member}.usual": one.table.copy() for member, one in self._baselines.items()},
+        }
 
-    def load(self, stored: Arrays) -> None:
-        name = self._source
-        self._timetable.load(f"{name}.time", stored)
-        self.uses = int(checked_counts(stored[f"{name}.uses"], ()))
+    def restore(self, stored: Arrays) -> None:
+        self._timetable.restore(unnest("time", stored))
+        self.uses = int(checked_counts(stored["uses"], ()))
         # Their hours are in the timetable already.
-        self._window = [Use(name, 0, *keys) for keys in stored[f"{name}.window"].tolist()]
+        self._window = [Use(self._source, 0, *keys) for keys in stored["window"].tolist()]
         for member, counts in self._counts.items():
-            counts.load(f"{name}.{member}", stored)
+            counts.restore(unnest(member, stored))
         for member, baseline in self._baselines.items():
-            baseline.load(f"{name}.{member}.usual", stored)
+            baseline.table = checked_counts(stored[f"{member}.usual"], baseline.table.shape)
 
 
 def _count(window: Sequence[Use]) -> dict[str, Counter[int]]:

@@ -5,7 +5,7 @@ from collections import defaultdict, deque
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
-from ...classifiers.arrays import Arrays
+from ...classifiers.arrays import Arrays, nest_each, unnest
 from ...events import App, Command, Event
 from ...fusion.mp import confidence, modified_mp
 from ..base import Model, Opinion, Watch
@@ -34,13 +34,11 @@ class AppsModel(Model[Use]):
         # A model for each source, so that turning the shell hooks on is not a flood of novelty.
         self._habits = {source: AppHabits(source) for source in SOURCES}
         if stored is not None:
-            for habits in self._habits.values():
-                habits.load(stored)
+            for source, habits in self._habits.items():
+                habits.restore(unnest(source, stored))
 
     def dump(self) -> Arrays:
-        return {
-            name: array for habits in self._habits.values() for name, array in habits.dump().items()
-        }
+        return nest_each(self._habits)
 
     @property
     def progress(self) -> float:

@@ -42,7 +42,7 @@ class MobilityModel(Model[Sighting]):
         self._secret = secret
         self._places = Places()
         if stored is not None:
-            self._places.load(stored)
+            self._places.restore(stored)
 
     def dump(self) -> Arrays:
         return self._places.dump()

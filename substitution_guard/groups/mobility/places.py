@@ -5,13 +5,11 @@ different. It is set against the chance of a stranger being at such a place.
 """
 
 from statistics import fmean
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from ...classifiers.arrays import Arrays
-from ...classifiers.counts import FadingCounts, checked_counts
+from ...classifiers.arrays import Arrays, checked_counts, nest, unnest
+from ...classifiers.counts import FadingCounts
 from ...classifiers.timetable import Timetable
 from ..context import paired
 from .sampler import LAYERS, SOURCES, Marks, Sighting
@@ -93,19 +91,19 @@ class Places:
         seen = moves / STRANGERS_SHARE[layer]
         return (seen + PRIOR_MOVES * place_ratio) / (departures + PRIOR_MOVES)
 
-    def dump(self) -> dict[str, NDArray[Any]]:
+    def dump(self) -> Arrays:
         arrays = {"seconds": np.array(list(self.seconds.values()))}
         for layer in LAYERS:
-            arrays |= self._timetables[layer].dump(f"{layer}.time")
-            arrays |= self._moves[layer].dump(f"{layer}.moves")
+            arrays |= nest(f"{layer}.time", self._timetables[layer].dump())
+            arrays |= nest(f"{layer}.moves", self._moves[layer].dump())
         return arrays
 
-    def load(self, stored: Arrays) -> None:
+    def restore(self, stored: Arrays) -> None:
         seconds = checked_counts(stored["seconds"], (len(SOURCES),))
         self.seconds = dict(zip(SOURCES, seconds.tolist(), strict=True))
         for layer in LAYERS:
-            self._timetables[layer].load(f"{layer}.time", stored)
-            self._moves[layer].load(f"{layer}.moves", stored)
+            self._timetables[layer].restore(unnest(f"{layer}.time", stored))
+            self._moves[layer].restore(unnest(f"{layer}.moves", stored))
 
 
 def _move_keys(sighting: Sighting) -> tuple[list[int], list[int]]:

@@ -10,10 +10,10 @@ from dataclasses import dataclass, field
 import numpy as np
 from numpy.typing import NDArray
 
+from ...classifiers.arrays import Floats
 from ...events import Button, Event, Loss, Move, Scroll
 from ..base import Sampler
 
-Vector = NDArray[np.float64]
 Points = NDArray[np.complex128]
 
 # A stroke has all of a part's features or none. Times and lengths are logarithms.
@@ -69,7 +69,7 @@ class Stroke:
     t: float
     device: str
     # One value for each of FEATURES, NaN where the stroke has no such part.
-    vector: Vector = field(repr=False)
+    vector: Floats = field(repr=False)
 
 
 class _Track:
@@ -91,7 +91,7 @@ class _Track:
             self.times[-1] = t
             self.places[-1] += step
 
-    def at(self, times: Vector | list[float]) -> Points:
+    def at(self, times: Floats | list[float]) -> Points:
         return np.asarray(np.interp(times, self.times, self.places), dtype=np.complex128)
 
     def resampled(self, step: float, end: float) -> Points:
@@ -336,7 +336,7 @@ def _detail(track: _Track) -> list[float]:
     ]
 
 
-def _turning(steps: Points, weights: Vector) -> float:
+def _turning(steps: Points, weights: Floats) -> float:
     """The mean change of direction from step to step."""
     pairs = weights[1:] * weights[:-1]
     angles = np.abs(np.angle(steps[1:] * steps[:-1].conj()))

@@ -1,6 +1,6 @@
 """Says in plain words how some typing differs from the owner's. It never names a key."""
 
-from ...classifiers.comparer import Singles
+from ...classifiers.arrays import Singles
 from .histograms import Histograms
 from .population import BINS_A_UNIT, USUAL_DISTANCE, sums_by_aspect
 from .timings import GAP, HOLD

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from ...classifiers.comparer import Singles
+from ...classifiers.arrays import Singles
 from .timings import BINS, FEATURES, HOLD, RELEASE_GAP, Vocabulary
 
 # No finger puts this share of so many holds into two neighbouring bins.

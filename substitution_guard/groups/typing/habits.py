@@ -2,8 +2,7 @@
 
 import numpy as np
 
-from ...classifiers.arrays import Arrays
-from ...classifiers.comparer import Singles
+from ...classifiers.arrays import Arrays, Singles
 from .histograms import MEMORY, Histograms
 from .keyboard import TEXT_KEYS
 from .kinds import TypingKind

@@ -2,9 +2,7 @@
 
 import numpy as np
 
-from ...classifiers.arrays import Indices
-from ...classifiers.comparer import Singles
-from ...classifiers.histogram import Table
+from ...classifiers.arrays import Floats, Indices, Singles
 from .population import LookupTables
 from .prior import TypingPrior
 from .timings import BINS, EDGES, GAP, HOLD
@@ -31,9 +29,9 @@ class Histograms:
         if self.keys > MEMORY and self.counts[HOLD].sum() > MEMORY:
             self.counts *= 0.95
 
-    def usage(self) -> Table:
+    def usage(self) -> Floats:
         """Return how often each cell has been typed."""
-        usage: Table = self.counts[HOLD].sum(axis=1, dtype=float)
+        usage: Floats = self.counts[HOLD].sum(axis=1, dtype=float)
         return usage
 
     def usual_gap(self) -> float | None:

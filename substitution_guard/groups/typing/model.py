@@ -5,9 +5,8 @@ from functools import partial
 
 import numpy as np
 
-from ...classifiers.arrays import Arrays
+from ...classifiers.arrays import Arrays, Floats
 from ...classifiers.comparer import LARGEST_BAG
-from ...classifiers.histogram import Table
 from ...events import Event, Key
 from ..base import Opinion
 from ..ensembles import VectorModel
@@ -50,10 +49,10 @@ class KeyModel(VectorModel[Timings, KeyboardHabits]):
     def pool(self, earlier: Timings, later: Timings) -> Timings | None:
         return earlier.joined(later) if earlier.device == later.device else None
 
-    def vectorise(self, samples: Sequence[Timings]) -> Table:
+    def vectorise(self, samples: Sequence[Timings]) -> Floats:
         return self._vectors.of(np.concatenate([sample.slots for sample in samples]))
 
-    def strangers(self, count: int) -> Table:
+    def strangers(self, count: int) -> Floats:
         best = self.best()
         assert best is not None
         return self._vectors.strangers(best.writing.usage(), self.window * KEYS_PER_SAMPLE, count)

@@ -5,9 +5,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ...classifiers.arrays import Indices
-from ...classifiers.comparer import Singles
-from ...classifiers.histogram import Rows, Table, adapt, smooth
+from ...classifiers.arrays import Floats, Indices, Singles
+from ...classifiers.histogram import Rows, adapt, smooth
 from .fixed_taps import spoilt_by_fixed_taps
 from .keyboard import BACKSPACE, CAPS_LOCK, SHIFTS, SPACE
 from .timings import BINS, FEATURES, GAP, HOLD, LEAD_HOLD, UNMEASURED, Vocabulary
@@ -74,7 +73,7 @@ class LookupTables(NamedTuple):
 
 
 class TypingPopulation:
-    def __init__(self, vocabulary: Vocabulary, density: Singles, usage: Table) -> None:
+    def __init__(self, vocabulary: Vocabulary, density: Singles, usage: Floats) -> None:
         """`density` is over the measured bins, and `usage` is each cell's share of keystrokes."""
         self.vocabulary, self.density, self.usage = vocabulary, density, usage
         self._traits = self._cell_traits()
@@ -105,7 +104,7 @@ class TypingPopulation:
         cells = np.column_stack(columns).astype(np.float32)
         return LookupTables(slots.reshape(-1, len(TIME_ASPECTS)), cells)
 
-    def _contrast(self, own: Rows, reference: Singles, usage: Table) -> dict[str, NDArray[Any]]:
+    def _contrast(self, own: Rows, reference: Singles, usage: Floats) -> dict[str, NDArray[Any]]:
         """Return one feature's aspects, each scaled to about -1 to 1, with a row for each cell."""
 
         def mean(values: NDArray[Any], density: Rows = own) -> NDArray[Any]:
@@ -135,14 +134,14 @@ class TypingPopulation:
             "strangeness": mean(log_ratio, reference) + 0.5,
         }
 
-    def _fondness(self, uses: Table) -> Table:
+    def _fondness(self, uses: Floats) -> Floats:
         """Return the log of how much more than others this person uses each cell's habit key."""
         keys = self.vocabulary.second_keys
         own, usual = np.bincount(keys, uses), np.bincount(keys, self.usage) * uses.sum()
-        fondness: Table = np.log((own + 2) / (usual + 2))[keys] * self._is_among(keys, *HABIT_KEYS)
+        fondness: Floats = np.log((own + 2) / (usual + 2))[keys] * self._is_among(keys, *HABIT_KEYS)
         return fondness
 
-    def _cell_traits(self) -> Table:
+    def _cell_traits(self) -> Floats:
         first, second = self.vocabulary.first_keys, self.vocabulary.second_keys
         gap = self.density[GAP] @ np.arange(BINS)
         gap_spread = np.sqrt(self.density[GAP] @ np.arange(BINS) ** 2 - gap**2)

@@ -2,8 +2,7 @@
 
 import numpy as np
 
-from ...classifiers.arrays import Indices
-from ...classifiers.histogram import Table
+from ...classifiers.arrays import Floats, Indices
 from .keyboard import SPACE
 from .prior import TypingPrior
 from .timings import BINS, GAP, UNMEASURED
@@ -36,12 +35,12 @@ class TypingVectors:
         of_cell = np.array(kinds)[vocabulary.second_keys]
         self._column = (_PER_FEATURE * np.arange(_FEATURES)[:, None] + of_cell).ravel()
 
-    def of(self, slots: Indices) -> Table:
+    def of(self, slots: Indices) -> Floats:
         rows, bins = np.divmod(slots[:, :_FEATURES], BINS + 1)
         is_measured = bins != UNMEASURED
         return self._means(rows[is_measured], bins[is_measured])
 
-    def strangers(self, usage: Table, keys: int, count: int) -> Table:
+    def strangers(self, usage: Floats, keys: int, count: int) -> Floats:
         """Return windows in which made-up people type the cells that the owner uses."""
         random = np.random.default_rng(0)
         vectors = []
@@ -54,7 +53,7 @@ class TypingVectors:
             vectors.append(self._means(rows.ravel(), bins.ravel()) + random.normal(pace, _QUIRKS))
         return np.array(vectors)
 
-    def _means(self, rows: Indices, bins: Indices) -> Table:
+    def _means(self, rows: Indices, bins: Indices) -> Floats:
         deviations = ((bins - self._mean[rows]) / self._spread[rows]).clip(-3, 3)
         columns, width = self._column[rows], _PER_FEATURE * _FEATURES
         counts = np.bincount(columns, minlength=width)

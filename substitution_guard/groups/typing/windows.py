@@ -4,8 +4,8 @@ from functools import cache
 
 import numpy as np
 
-from ...classifiers.arrays import Indices
-from ...classifiers.comparer import LARGEST_BAG, Singles
+from ...classifiers.arrays import Indices, Singles
+from ...classifiers.comparer import LARGEST_BAG
 from .histograms import Histograms
 from .sampler import KEYS_PER_SAMPLE
 from .timings import BINS, GAP, UNMEASURED

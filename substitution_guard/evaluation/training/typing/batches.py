@@ -11,8 +11,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ....classifiers.arrays import Indices
-from ....classifiers.comparer import LARGEST_BAG, Singles
+from ....classifiers.arrays import Indices, Singles
+from ....classifiers.comparer import LARGEST_BAG
 from ....groups.typing.keyboard import LETTERS
 from ....groups.typing.kinds import TypingKind
 from ....groups.typing.population import LookupTables, TypingPopulation

@@ -6,7 +6,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ....classifiers.comparer import LARGEST_BAG, SMALLEST_BAG, Comparer, Singles, circumstances_of
+from ....classifiers.arrays import Singles
+from ....classifiers.comparer import LARGEST_BAG, SMALLEST_BAG, Comparer, circumstances_of
 
 UNITS = 96
 UNITS_A_MEMBER = 48
