@@ -42,10 +42,12 @@ class Opinion:
         members: Mapping[str, float],
         evidence: float,
         weights: Mapping[str, float] | None = None,
+        plain: float | None = None,
     ) -> Self:
         """Combine the members' `u` by modified MP."""
         shares = None if weights is None else [weights[name] for name in members]
-        return cls(modified_mp(list(members.values()), shares), members, evidence, weights)
+        u = modified_mp(list(members.values()), shares)
+        return cls(u, members, evidence, weights, plain=plain)
 
 
 class Sampler(ABC, Generic[Sample]):

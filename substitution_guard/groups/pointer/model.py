@@ -60,9 +60,7 @@ class _StrokeSums:
 
     def __init__(self, prior: PointerPrior) -> None:
         self._prior = prior
-        self.sums = {
-            part: np.zeros_like(population.between) for part, population in prior.parts.items()
-        }
+        self.sums = {part: np.zeros_like(people.between) for part, people in prior.parts.items()}
         self.counts = dict.fromkeys(prior.parts, 0.0)
 
     def add(self, stroke: Stroke) -> None:
@@ -117,11 +115,10 @@ class _PointerHabits:
             return None
         shares = list(weights.values())
         is_enough = window.counts.get("path", 0) >= RECOGNISES_FROM
-        u = modified_mp(list(members.values()), shares)
-        # It is heard once, not again at every stroke, so it needs no tempering.
+        # Recognition is decided once, and not added up stroke by stroke, so undo the temperature.
         odds = (mean := min(modified_mp(plain, shares), 0.999)) / (1 - mean)
         sure = odds**TEMPERATURE / (1 + odds**TEMPERATURE) if is_enough else None
-        return Opinion(u, members, EVIDENCE * sum(shares), weights, plain=sure)
+        return Opinion.fuse(members, EVIDENCE * sum(shares), weights, sure)
 
 
 class PointerModel(VectorModel[Stroke, _PointerHabits]):

@@ -94,10 +94,9 @@ def _opinion(heard: Sequence[tuple[Swipe, float]], new: int, leniency: float) ->
         for direction, own in by_direction.items()
     }
     weights = {direction: len(own) / len(heard) for direction, own in by_direction.items()}
-    u = Opinion.fuse(members, 0, weights).u
     mean = sum(likeness for _, likeness in heard) / len(heard)
     plain = confidence(PLAIN_SHARE * sharpness * mean) if len(heard) >= RECOGNISES_FROM else None
-    return Opinion(u, members, EVIDENCE * new, weights, plain=plain)
+    return Opinion.fuse(members, EVIDENCE * new, weights, plain)
 
 
 class TouchModel(PerDeviceModel[Swipe, _SwipeHabits]):

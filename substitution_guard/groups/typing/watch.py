@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
-from ...fusion.mp import confidence, modified_mp
+from ...fusion.mp import confidence
 from ..base import Opinion, Watch
 from ..devices import PerDeviceModel
 from .findings import typing_findings
@@ -20,7 +20,6 @@ NEW_KEYBOARD = "a new keyboard"
 NOT_LEARNT = "this kind of typing is not learnt yet"
 
 WEIGHTS = {"hold": 1.0, "flight": 0.5, "pattern": 4.0}
-_SHARES = [WEIGHTS[member] for member in MEMBERS]
 # One sample can never take doubt from below a challenge to a lock.
 EVIDENCE_PER_KEY = 0.3
 # On a keyboard with no model of its own, or with only holds to go by, there is less to know.
@@ -204,10 +203,9 @@ def _leniency(habits: KeyboardHabits) -> float:
 
 
 def _u(log_ratios: Sequence[float]) -> float:
-    return modified_mp(list(map(confidence, log_ratios)), _SHARES)
+    return fused(log_ratios, 0.0).u
 
 
 def fused(log_ratios: Sequence[float], evidence: float, plain: float | None = None) -> Opinion:
     members = dict(zip(MEMBERS, map(confidence, log_ratios), strict=True))
-    u = modified_mp(list(members.values()), _SHARES)
-    return Opinion(u, members, evidence, WEIGHTS, plain=plain)
+    return Opinion.fuse(members, evidence, WEIGHTS, plain)

@@ -21,9 +21,8 @@ class Windows:
         self.histograms, self._roughly = histograms, roughly
         # Newest first.
         self._summaries = np.zeros((LONG, histograms.summary_width), np.float32)
-        # The sum of each sample's measured gaps, in bins, and their number.
-        self._gap_sums: list[int] = []
-        self._gap_counts: list[int] = []
+        # The bins of each sample's gaps.
+        self._gaps: list[Indices] = []
         self.sizes: list[int] = []
         # How many samples the middle window holds.
         self.middle = 0
@@ -35,10 +34,7 @@ class Windows:
     def add(self, slots: Indices) -> None:
         self._summaries[1:] = self._summaries[:-1]
         self._summaries[0] = self.histograms.summarise(slots, self._roughly)
-        bins = [slot % (BINS + 1) for slot in slots[:, GAP].tolist()]
-        unmeasured = bins.count(UNMEASURED)
-        self._gap_sums = [sum(bins) - unmeasured * UNMEASURED, *self._gap_sums[: MIDDLE - 1]]
-        self._gap_counts = [len(bins) - unmeasured, *self._gap_counts[: MIDDLE - 1]]
+        self._gaps = [slots[:, GAP] % (BINS + 1), *self._gaps[: MIDDLE - 1]]
         self.sizes = [len(slots), *self.sizes[: LONG - 1]]
         self.middle = 1 if self._has_rested else min(self.middle + 1, MIDDLE)
         self._has_rested = False
@@ -51,9 +47,9 @@ class Windows:
 
     def slowness(self) -> float:
         """Return how many bins longer than usual the middle window's gaps are, on average."""
-        total, count = sum(self._gap_sums[: self.middle]), sum(self._gap_counts[: self.middle])
-        usual = self.histograms.usual_gap()
-        return total / count - usual if count and usual is not None else 0.0
+        gaps = np.concatenate(self._gaps[: self.middle])
+        measured, usual = gaps[gaps != UNMEASURED], self.histograms.usual_gap()
+        return float(measured.mean()) - usual if len(measured) and usual is not None else 0.0
 
 
 @cache
