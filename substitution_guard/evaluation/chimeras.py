@@ -9,8 +9,7 @@ from itertools import count, cycle
 from pathlib import Path
 
 from ..events import Event
-from ..storage.traces.reader import read_trace
-from .corpus import Person
+from .corpus import Person, events_of
 from .cuts import shifted
 
 WEEK = 7 * 86_400
@@ -25,9 +24,8 @@ class Setting:
         self._commands, self._places, self._start = commands, places, test_start
         self._later_commands = _joined(commands.later)
         self._sightings: dict[type, list[Event]] = {}
-        for event in _joined(places.later):
+        for event in (later := _joined(places.later)):
             self._sightings.setdefault(type(event), []).append(event)
-        later = _joined(places.later)
         self._first = later[0].t
         self._span = max(1, (later[-1].t - self._first) // WEEK) * WEEK
 
@@ -60,4 +58,4 @@ class Setting:
 
 @lru_cache(maxsize=128)
 def _joined(paths: tuple[Path, ...]) -> list[Event]:
-    return sorted((event for path in paths for event in read_trace(path)), key=lambda e: e.t)
+    return sorted((event for path in paths for event in events_of(path)), key=lambda e: e.t)

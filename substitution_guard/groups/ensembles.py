@@ -182,14 +182,14 @@ class _Sampler(Sampler[Windowed[DeviceSample]]):
         self._count = 0
 
     def push(self, event: Event) -> Windowed[DeviceSample] | None:
-        sample = self._inner.push(event)
-        return None if sample is None else self._windowed(sample)
+        return self._windowed(self._inner.push(event))
 
     def flush(self) -> Windowed[DeviceSample] | None:
-        sample = self._inner.flush()
-        return None if sample is None else self._windowed(sample)
+        return self._windowed(self._inner.flush())
 
-    def _windowed(self, sample: DeviceSample) -> Windowed[DeviceSample]:
+    def _windowed(self, sample: DeviceSample | None) -> Windowed[DeviceSample] | None:
+        if sample is None:
+            return None
         group, window = self._group, self._window
         if window and window[0].device != sample.device:
             window.clear()

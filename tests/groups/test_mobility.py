@@ -203,7 +203,7 @@ def test_results_depend_neither_on_the_secret_nor_on_being_stored(group):
 def test_any_times_and_positions_give_confidences_in_range():
     rng = random.Random(0)
     events = []
-    for _ in range(600):
+    for _ in range(900):
         t, tz = rng.choice([0, MONDAY, rng.uniform(0, 1e11)]), rng.randint(-86_400, 86_400)
         lat, lon = rng.choice([-90, 90, 1]), rng.choice([-180, 180, rng.uniform(-180, 180)])
         events.append(Location(t, lat, lon, rng.choice([0, 30, 900, 1e8]), tz))

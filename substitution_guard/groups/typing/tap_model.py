@@ -1,7 +1,7 @@
 """Typing known by its gaps alone. It tells people apart poorly, and its evidence is light."""
 
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import partial
 
@@ -36,6 +36,10 @@ SOFT_WEIGHTS = {"rhythm": 0.5, "soft_rhythm": 1.0}
 SOFT_WANDER = 0.002
 # The soft population's finer directions make its log ratios this much too sure.
 SOFT_EXCESS = 1.5
+
+
+def _pairs(samples: Iterable[Rhythm]) -> Floats:
+    return np.concatenate([sample.pairs for sample in samples])
 
 
 class _TapHabits:
@@ -127,14 +131,14 @@ class TapModel(PerDeviceModel[Rhythm, _TapHabits]):
     def pool(self, earlier: Rhythm, later: Rhythm) -> Rhythm | None:
         if earlier.device != later.device:
             return None
-        return Rhythm(later.device, scrambled(np.concatenate((earlier.pairs, later.pairs))))
+        return Rhythm(later.device, scrambled(_pairs((earlier, later))))
 
     def watch(self) -> Watch[Rhythm]:
         return _TapWatch(self)
 
     def score(self, samples: Sequence[Rhythm]) -> Opinion | None:
         habits = self.habits_for(samples[0].device) or self.best()
-        pairs = np.concatenate([sample.pairs for sample in samples])
+        pairs = _pairs(samples)
         return None if habits is None else habits.judge(pairs, len(pairs), samples[0].device)
 
 
@@ -150,15 +154,11 @@ class _TapWatch(Watch[Rhythm]):
         if self._window and self._window[-1].device != sample.device:
             self._window.clear()
         self._window.append(sample)
-        pairs = np.concatenate([s.pairs for s in self._window])
-        return habits.judge(pairs, len(sample.pairs), sample.device)
+        return habits.judge(_pairs(self._window), len(sample.pairs), sample.device)
 
     def findings(self) -> dict[str, str]:
         habits = self._model.habits_for(self._window[-1].device) if self._window else None
-        if habits is None:
-            return {}
-        pairs = np.concatenate([s.pairs for s in self._window])
-        return dict.fromkeys(SOFT_WEIGHTS, habits.finding(pairs))
+        return dict.fromkeys(SOFT_WEIGHTS, habits.finding(_pairs(self._window))) if habits else {}
 
     def restart(self) -> None:
         self._window.clear()
