@@ -20,7 +20,7 @@ FARTHEST_REFERENCE = 0.6
 WANDER_SHARE = 0.1
 LEAST_WANDER = 0.01
 BLOCK = 40
-# The population's word counts as this many of the owner's vectors, and blocks.
+# The population's estimate weighs as much as this many of the owner's vectors, and blocks.
 PRIOR_VECTORS = 30
 PRIOR_BLOCKS = 10
 

@@ -14,7 +14,7 @@ from .arrays import Arrays, Floats, checked
 # Heavy tails keep one odd vector from deciding anything.
 FREEDOM = 10.0
 LEAST_VARIANCE = 0.04
-# The population's word on a mean, and on a covariance, counts as this many of the owner's vectors.
+# The population's mean, and its covariance, weigh as much as this many of the owner's vectors.
 PRIOR_MEAN, PRIOR_COVARIANCE = 4.0, 25.0
 # One person's variance, as a share of everybody's.
 OWN_SPREAD = 0.8

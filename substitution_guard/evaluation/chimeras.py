@@ -37,7 +37,7 @@ class Setting:
         return [spread, shifted(places, (self._start - places[-1].t) // WEEK * WEEK)]
 
     def under(self, typing: Sequence[Event], offset: int) -> Iterator[Event]:
-        """Yield the typing with this setting running under it, from the `offset`-th command."""
+        """Yield the typing, merged with commands and places, from the `offset`-th command."""
         start, end = typing[0].t, typing[-1].t
         first = offset % len(self._later_commands)
         names = cycle(self._later_commands[first:] + self._later_commands[:first])

@@ -22,10 +22,10 @@ Mapper = Callable[[Callable[[Any], Any], Sequence[Any]], Iterable[Any]]
 
 @dataclass(frozen=True)
 class Fold:
-    """People who are each other's impostors."""
+    """People who are each other's impostors, and priors that were fitted without them."""
 
     people: tuple[Person, ...]
-    # The sets that the prior was refitted from. They stand for it when folds are compared.
+    # The sets that the priors were refitted from. Priors cannot be hashed, so caches go by this.
     refitted_from: tuple[str, ...] = ()
     priors: Mapping[type, object] = field(default_factory=dict, compare=False)
 

@@ -38,7 +38,7 @@ class Rehearsal:
 
 
 class Record:
-    """The stored scores, taken for the owner's but for those before an alarm not shown to be."""
+    """The stored scores. All count as the owner's, except those that led to an unclaimed alarm."""
 
     def __init__(self, past: Past) -> None:
         self._entries = past.entries
@@ -116,7 +116,7 @@ def _odds(confidence: float) -> float:
 
 
 def _doubtful(past: Past) -> Iterator[tuple[int, str]]:
-    """Yield the index of each score before an alarm not shown to be the owner's, and its id."""
+    """For each alarm that the owner never claimed, yield its scores' indices, with its id."""
     for alarm in filter(is_from_scores, past.alarms):
         if not was_owners(alarm):
             yield from ((index, alarm["id"]) for index in lead_up(past.entries, alarm))

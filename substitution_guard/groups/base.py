@@ -29,7 +29,7 @@ class Opinion:
     alarm: str | None = None
     # The `u` of where the device is, from a group that knows.
     place: float = 0.5
-    # The `u` with no benefit of the doubt, if what was seen is enough to recognise somebody by.
+    # The `u` without the leniency that favours the owner. None on too little input.
     plain: float | None = None
 
     @property
@@ -69,11 +69,11 @@ class Sampler(ABC, Generic[Sample]):
 class Watch(ABC, Generic[Sample]):
     """Judges one live stream against a model, which it never changes."""
 
-    # What the owner has vouched for: one object, changed in place.
+    # What a passed PIN has excused, such as a place or a keyboard. It is changed in place.
     vouches: Any = None
 
     def adopt(self, vouches: dict[object, Any], key: object) -> None:
-        """Go on from what an earlier watch has left under `key`, or else leave ours there."""
+        """Share `vouches` with earlier and later watches, so that they survive a reload."""
         self.vouches = vouches.setdefault(key, self.vouches)
 
     @abstractmethod
@@ -89,7 +89,7 @@ class Watch(ABC, Generic[Sample]):
         self.restart()
 
     def left(self) -> None:
-        """The sitting is over, so the next hands may be anybody's."""
+        """The user has left, so the next hands may be anybody's."""
         self.restart()
 
     def unlocked(self, t: float) -> None:
@@ -113,9 +113,9 @@ class Model(ABC, Generic[Sample]):
     stale_after: float
     # How many later samples must keep the confidence high before a sample is learnt.
     probation: int
-    # The `plain` opinion that verifies whoever returns, as their budget ends.
+    # Somebody who returns is recognised as the owner if their `plain` opinion is above this.
     recognises_above = 0.5
-    # The share of its evidence that counts against an owner who has not left since being verified.
+    # Evidence against a user who was verified, and has not left since, is scaled by this.
     against_the_verified = 1.0
 
     @abstractmethod
@@ -145,7 +145,7 @@ class Model(ABC, Generic[Sample]):
         """Take the sample as the owner's. Samples come late, and some never come."""
 
     def pool(self, earlier: Sample, later: Sample) -> Sample | None:
-        """Return one sample that teaches what both do, if their order should be forgotten."""
+        """Merge two waiting samples to lose their order. None if order gives nothing away."""
         return None
 
     @abstractmethod

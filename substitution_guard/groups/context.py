@@ -1,4 +1,4 @@
-"""What the context groups share: local time, hashed names, and how a setting argues."""
+"""What the context groups share: local time, hashed names, and a cap on their confidence."""
 
 from hashlib import blake2b
 

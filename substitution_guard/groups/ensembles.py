@@ -61,6 +61,8 @@ def train(job: Arrays) -> Arrays:
 
 
 class Configurable(Model[Windowed[DeviceSample]]):
+    """Wraps a model, keeps its training vectors, and judges with the chosen ensemble."""
+
     def __init__(self, inner: VectorModel[DeviceSample, Any], stored: Arrays | None) -> None:
         self.inner = inner
         self.kinds = inner.kinds
@@ -146,14 +148,14 @@ class Configurable(Model[Windowed[DeviceSample]]):
         if ensemble is None:
             return self.recombined(opinion)
         parts = np.array_split(np.arange(len(plain)), max(1, len(plain) // self.inner.window))
-        return self.heard(ensemble, [[plain[i] for i in part] for part in parts], opinion)
+        return self.opinion_of(ensemble, [[plain[i] for i in part] for part in parts], opinion)
 
     def ensemble_for(self, device: str) -> Ensemble | None:
         ensemble = self._chosen()
         fits = ensemble and (device == UNNAMED or self._trained["device"] in (device, UNNAMED))
         return ensemble if fits else None
 
-    def heard(
+    def opinion_of(
         self, ensemble: Ensemble, windows: Sequence[Sequence[DeviceSample]], own: Opinion
     ) -> Opinion:
         """Return the ensemble's opinion of the windows, in place of the group's own."""
@@ -194,7 +196,7 @@ class _Sampler(Sampler[Windowed[DeviceSample]]):
         if window and window[0].device != sample.device:
             window.clear()
         self._count = self._count + 1 if window else 1
-        # Pooled at once, since a window may wait all night for its last sample.
+        # Lose the order of keys at once: a window may wait all night for its last sample.
         if window and (pooled := group.pool(window[-1], sample)) is not None:
             window[-1] = pooled
         else:
@@ -224,9 +226,9 @@ class _Watch(Watch[Windowed[DeviceSample]]):
             return self._group.recombined(own)
         self._window.append(sample.inner)
         if len(self._window) < inner.window:
-            return replace(own, evidence=0.0)  # Meanwhile it can only recognise.
+            return replace(own, evidence=0.0)  # It may still recognise the owner.
         own = replace(own, evidence=inner.evidence_per_sample)
-        return self._group.heard(ensemble, [self._window], own)
+        return self._group.opinion_of(ensemble, [self._window], own)
 
     def findings(self) -> dict[str, str]:
         return self._own.findings()

@@ -1,4 +1,4 @@
-"""A group as the owner has taught it: its models, which speak with one voice."""
+"""A group's models together. Typing has two, for keys and for taps, and the others have one."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -54,7 +54,7 @@ class Group:
         return {device for model in self.models for device in model.devices()}
 
     def score(self, samples: Sequence[Sequence[Any]]) -> Opinion | None:
-        """Given each model's samples, the one with most to say speaks."""
+        """Given each model's samples, return the opinion that has most evidence."""
         opinions = (
             model.score(own) for model, own in zip(self.models, samples, strict=True) if own
         )

@@ -20,7 +20,7 @@ class GroupSpec:
     subject: str = "This"
     # Whether a profile may choose its classifiers, which takes a `VectorModel`.
     has_members: bool = False
-    # Whether it tells where the owner goes. If so it is exported only on request, with its key.
+    # Whether it shows where the owner goes. If so it is exported only on request, with the secret.
     holds_places: bool = False
-    # If set, its evidence is weak: its doubt stops here, and its word raises no alarm.
+    # If set, its evidence is weak: its doubt stops here, and it raises no alarm.
     most_doubt: float | None = None

@@ -18,7 +18,7 @@ WEIGHTS = {"names": 1.0, "order": 1.0, "novelty": 1.0, "dwell": 1.0, "time": 0.4
 USES_PER_UPDATE = 4
 EVIDENCE_PER_USE = 0.43
 MOST_EVIDENCE = 1.5
-# A younger model has yet to meet many of the owner's programs, so it argues less.
+# A younger model has yet to meet many of the owner's programs, so its evidence counts for less.
 SEASONED_USES = 2500
 # A step taken again and again must not crowd the rest out of the window, least of all a new one.
 MOST_REPEATS = 15

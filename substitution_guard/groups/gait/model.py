@@ -28,13 +28,14 @@ DEVIATIONS, LOWEST_BAR, HIGHEST_BAR = 3.5, 0.3, 0.75
 # Windows that are learnt before the mean is steady enough to measure deviations from.
 SETTLES_IN = 10
 
-SHARPNESS, HALF_HEARD = 8.0, 2
+# Turns a long window's mean likeness into log odds. With `HALF_JUDGED` samples it is halved.
+SHARPNESS, HALF_JUDGED = 8.0, 2
 EVIDENCE = 0.5
 
 
 def _opinion(likenesses: Sequence[float], new: int) -> Opinion:
     count = len(likenesses)
-    u = confidence(SHARPNESS * sum(likenesses) / (count + HALF_HEARD))
+    u = confidence(SHARPNESS * sum(likenesses) / (count + HALF_JUDGED))
     return Opinion(u, {"stride": u}, EVIDENCE * new)
 
 

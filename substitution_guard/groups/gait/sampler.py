@@ -98,7 +98,7 @@ def _measure(readings: Floats) -> Floats | None:
 def _evenly(readings: Floats) -> Floats:
     """Resample on a fixed grid, and smooth away what only a quick poll would show."""
     stamps = readings[:, 0] - readings[0, 0]
-    # Readings are taken evenly and stamped late, so a stamp's neighbours know its time better.
+    # Readings are taken evenly but stamped after uneven delays, which averaging evens out.
     stamps[2:-2] = np.convolve(stamps, np.full(5, 0.2), "valid")
     grid = np.arange(0, WINDOW, GRID)
     axes = (np.interp(grid, stamps, axis) for axis in readings[:, 1:].T)
@@ -128,7 +128,7 @@ def _period(echo: Floats) -> tuple[float, float]:
     first, last = round(SHORTEST_STRIDE / GRID), round(LONGEST_STRIDE / GRID)
     lag = first + int(echo[first : last + 1].argmax())
     before, peak, after = echo[lag - 1 : lag + 2].tolist()
-    if peak <= max(before, after):  # A slope is a slow sway, and no rhythm.
+    if peak <= max(before, after):  # No peak in range: a slow sway, not a walk.
         return lag, 0.0
     return lag + (before - after) / (before - 2 * peak + after) / 2, peak
 

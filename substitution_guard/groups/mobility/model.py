@@ -16,7 +16,7 @@ from .sampler import LONGEST_GAP, SOURCES, Sighting, SightingSampler
 WEIGHTS = {"place": 1.0, "time of day": 0.5, "time of week": 1.0, "moves": 0.3}
 # How far a sighting is believed beside others, by its resolution.
 SHARPNESS = {"building": 1.0, "wifi": 0.3, "block": 0.3, "cell": 0.2, "district": 0.1, "city": 0.1}
-# Owners do go to new places, so that none is impossible.
+# Added to every ratio, since owners do go to new places.
 NEW_PLACE_RATIO = 0.05
 EVIDENCE_PER_HOUR = 1.0
 VOUCHED_FOR = 3 * DAY
@@ -145,7 +145,7 @@ class _MobilityWatch(Watch[Sighting]):
         self.vouches.unlocked_at = t
 
     def vouch(self) -> None:
-        # Far from home that trusts the whole city, and in the owner's own district one building.
+        # Trust the finest layer, and each coarser one that is strange too: abroad, the whole city.
         for sighting in self._recent:
             for depth, (layer, marks) in enumerate(sighting.layers.items()):
                 if depth == 0 or self._places.is_strange(layer, marks):

@@ -16,7 +16,7 @@ from .sampler import LAYERS, SOURCES, Marks, Sighting
 
 HOUR = 3600.0
 DAY = 24 * HOUR
-# These are observed time, not the clock's, so a holiday or a wrong date ages nothing.
+# These count only the time that was observed, so a holiday ages nothing.
 MATURE_SECONDS = 100 * HOUR
 HALF_LIFE = 21 * DAY
 PRIOR_SECONDS = 0.5 * HOUR

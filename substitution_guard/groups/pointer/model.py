@@ -21,7 +21,7 @@ from .sampler import COLUMNS, Stroke, StrokeSampler
 MATURE_AT = 1000
 MEMORY = 6000
 WINDOW = 60
-# Movements. The wheel and the buttons alone recognise nobody.
+# It takes this many movements to recognise somebody. The wheel and the buttons do not count.
 RECOGNISES_FROM = 3
 
 # Seconds of rest after which another hand may be on the pointer, so the window starts afresh.
@@ -34,9 +34,9 @@ LENIENCY = 0.7
 # Added too at maturity, then less and less: a young model has seen few of the owner's tasks.
 YOUNG_LENIENCY = 2.0
 # A member has half its full weight with this many strokes judged, or learnt.
-HALF_HEARD = 3
-HALF_TAUGHT = 20
-# For each full member. Small, because every stroke is heard again while it stays in the window.
+HALF_JUDGED = 3
+HALF_LEARNT = 20
+# For each member at full weight. Small, since a stroke counts again while it is in the window.
 EVIDENCE = 0.25
 # A vector has, of each part, this many of the directions in which people differ most.
 VECTOR_DIRECTIONS = 4
@@ -105,12 +105,12 @@ class _PointerHabits:
         members, plain, weights = {}, [], {}
         leniency = LENIENCY + YOUNG_LENIENCY / max(self.progress, 1) ** 2
         for part, member in self._members.items():
-            heard, taught = window.counts[part], member.count
-            if heard > 0.1 and taught:
-                log_ratio = member.log_ratio(window.sums[part] / heard, heard)
+            judged, taught = window.counts[part], member.count
+            if judged > 0.1 and taught:
+                log_ratio = member.log_ratio(window.sums[part] / judged, judged)
                 members[part] = confidence((log_ratio + leniency) / TEMPERATURE)
                 plain.append(confidence(log_ratio / TEMPERATURE))
-                weights[part] = heard / (heard + HALF_HEARD) * taught / (taught + HALF_TAUGHT)
+                weights[part] = judged / (judged + HALF_JUDGED) * taught / (taught + HALF_LEARNT)
         if not members:
             return None
         shares = list(weights.values())
@@ -179,7 +179,7 @@ class PointerModel(VectorModel[Stroke, _PointerHabits]):
             if habits := self.habits_for(stroke.device) or self.best():
                 windows[habits].add(stroke)
         opinions = filter(None, (habits.judge(window) for habits, window in windows.items()))
-        # Of several devices, the one with most to say speaks.
+        # Of several devices, take the one with most evidence.
         return max(opinions, key=lambda opinion: opinion.evidence, default=None)
 
 

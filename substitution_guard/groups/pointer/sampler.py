@@ -52,7 +52,7 @@ COLUMNS = {
 # Seconds.
 PAUSE = 0.5  # Stillness that ends a movement.
 LONGEST_STROKE = 4.0
-LONGEST_WAIT = 2.0  # Anything slower is thought, not the hand.
+LONGEST_WAIT = 2.0  # A longer wait measures thinking, not the hand.
 REPEAT_WITHIN = 0.35
 POINT_SPACING = 0.004
 COARSE_STEP = 0.125  # Even a remote desktop reports this often.
@@ -355,7 +355,7 @@ def _button(press: _ButtonPress, released: float, last_released: float) -> dict[
             ]
         }
     if press.ordinal > 2:
-        return {}  # Hammering a button tells of the task.
+        return {}  # Many clicks in a row depend on the task, not on the person.
     if press.ordinal == 2:
         return {"repeat": [_log_time(press.t - last_released), _log_time(hold)]}
     return {"click": [_log_time(hold), _log_length(abs(shift))]}

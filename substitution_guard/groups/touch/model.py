@@ -27,9 +27,9 @@ FEWEST_TAUGHT = 5
 LONG_REST = 120.0
 
 MOST_LIKENESS = 2.5
-# From a window's mean likeness to log odds, once it holds many swipes, and where it has half that.
-SHARPNESS, HALF_HEARD = 6.0, 5
-# Recognition is softer, since a stranger has many moments at which to be lucky.
+# Turns a long window's mean likeness into log odds. With `HALF_JUDGED` swipes it is halved.
+SHARPNESS, HALF_JUDGED = 6.0, 5
+# Log odds are scaled down by this for recognition, which a stranger gets many tries at.
 PLAIN_SHARE = 0.5
 # Added to the likeness, so that another grip reads as no evidence rather than as a stranger.
 LENIENCY = 0.05
@@ -83,19 +83,19 @@ class _SwipeHabits:
         return self._prior.standardise(swipe.vector) - self._members[swipe.direction].mean
 
 
-def _opinion(heard: Sequence[tuple[Swipe, float]], new: int, leniency: float) -> Opinion:
+def _opinion(judged: Sequence[tuple[Swipe, float]], new: int, leniency: float) -> Opinion:
     """Given swipes and their likeness, each direction is a member."""
     by_direction: dict[str, list[float]] = {}
-    for swipe, likeness in heard:
+    for swipe, likeness in judged:
         by_direction.setdefault(swipe.direction, []).append(likeness)
-    sharpness = SHARPNESS * len(heard) / (len(heard) + HALF_HEARD)
+    sharpness = SHARPNESS * len(judged) / (len(judged) + HALF_JUDGED)
     members = {
         direction: confidence(sharpness * (sum(own) / len(own) + leniency))
         for direction, own in by_direction.items()
     }
-    weights = {direction: len(own) / len(heard) for direction, own in by_direction.items()}
-    mean = sum(likeness for _, likeness in heard) / len(heard)
-    plain = confidence(PLAIN_SHARE * sharpness * mean) if len(heard) >= RECOGNISES_FROM else None
+    weights = {direction: len(own) / len(judged) for direction, own in by_direction.items()}
+    mean = sum(likeness for _, likeness in judged) / len(judged)
+    plain = confidence(PLAIN_SHARE * sharpness * mean) if len(judged) >= RECOGNISES_FROM else None
     return Opinion.fuse(members, EVIDENCE * new, weights, plain)
 
 
@@ -130,12 +130,12 @@ class TouchModel(PerDeviceModel[Swipe, _SwipeHabits]):
         return _TouchWatch(self)
 
     def score(self, samples: Sequence[Swipe]) -> Opinion | None:
-        heard = []
+        judged = []
         for swipe in samples:
             habits = self.habits_for(swipe.device) or self.best()
             if habits and (likeness := habits.likeness(swipe)) is not None:
-                heard.append((swipe, likeness))
-        return _opinion(heard, len(heard), LENIENCY) if heard else None
+                judged.append((swipe, likeness))
+        return _opinion(judged, len(judged), LENIENCY) if judged else None
 
 
 class _TouchWatch(Watch[Swipe]):

@@ -8,13 +8,13 @@ from .keyboard import GAME_KEYS
 
 # The share of the recent past that each sample keeps.
 MEMORY = 0.7
-# Code and other layouts have few of the common pairs. Unless this share of their keys is near WASD,
-# they must use this many fewer keys to be taken for a game.
+# Code and other layouts have few common pairs, as games do. So unless this share of the keys is
+# near WASD, the limit on `effective_keys` is lowered by this many.
 NEAR_WASD, FEWER_ELSEWHERE = 0.65, 3
 
 
 class _Signs(NamedTuple):
-    """Writing strays from WASD; and it spreads over many keys, or is made of the common pairs."""
+    """A game keeps near WASD, or else it uses few keys and few of the common pairs."""
 
     game_keys: float
     effective_keys: float

@@ -41,9 +41,9 @@ class Histograms:
         return self._usual_gap
 
     def summarise(self, slots: Indices, roughly: bool = False) -> Singles:
-        """Return how these keystrokes sit against the histograms, for the comparer to read.
+        """Describe these keystrokes against the histograms, for the comparer to read.
 
-        Taken `roughly`, the histograms may lack the latest fifth of what they have learnt.
+        If `roughly`, refits are put off until a fifth of what has been learnt is new.
         """
         may_lack = REFIT_FULL_AFTER - 1 if self._tabulated_keys >= MEMORY else 0
         if roughly:

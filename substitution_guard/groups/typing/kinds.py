@@ -17,11 +17,11 @@ class TypingKind(IntEnum):
 
 FIGURES_FROM = 0.45
 
-# How much each of these argues for words. Spaces carry other layouts, and common pairs carry
-# languages without spaces and people who hunt for each key.
+# What each of these adds to the case for words. Spaces identify writing on other layouts, and
+# common pairs do in languages without spaces and for people who hunt for each key.
 A_SPACE, A_COMMON_PAIR, A_RARE_PAIR, A_SLOW_KEY = 4.0, 0.6, -1.2, -0.6
 SLOW_GAP = 0.4
-# The most that earlier keys may argue, either way. One odd word, such as a password, must not end
+# The bounds of that running total, and its start. One odd word, such as a password, must not end
 # the writing: where it was cut in two would tell something of its order.
 MOST_FOR, MOST_AGAINST, AT_FIRST = 13.0, -4.0, 2.0
 

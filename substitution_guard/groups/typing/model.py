@@ -43,7 +43,7 @@ class KeyModel(VectorModel[Timings, KeyboardHabits]):
         return TypingSampler(self._prior.vocabulary)
 
     def size_of(self, sample: Timings) -> int:
-        # Other kinds may have gone unjudged, so they do not show that the keyboard matches.
+        # Only writing is always judged, so only it shows that the habits fit this keyboard.
         return len(sample.by_kind.get(TypingKind.WRITING, ()))
 
     def pool(self, earlier: Timings, later: Timings) -> Timings | None:
@@ -70,7 +70,7 @@ class KeyModel(VectorModel[Timings, KeyboardHabits]):
         if (kind := min(kinds, default=None)) is None:
             return None
         samples = [sample for sample in samples if sample.kind is kind]
-        # A keyboard's own model is no judge while it knows less than another.
+        # Until a keyboard's own habits are mature, the best-trained ones judge it.
         owns = (self.habits_for(sample.device) for sample in samples)
         judges = [own if own and own.progress >= min(1, best.progress) else None for own in owns]
         each = [

@@ -12,9 +12,9 @@ from .keyboard import BACKSPACE, CAPS_LOCK, SHIFTS, SPACE
 from .timings import BINS, FEATURES, GAP, HOLD, LEAD_HOLD, UNMEASURED, Vocabulary
 
 SMOOTHING = 1.3
-# The population's density is worth this many of a person's own keystrokes in a cell.
+# The population's density weighs as much as this many of a person's own keystrokes in a cell.
 STRENGTH = 8.0
-# The share of the population in a person's density bounds what one slip of a finger can argue.
+# This share of the population's density is mixed into a person's, to bound what one slip costs.
 SLIPS = 0.03
 # Keys whose use is a habit, whatever is being written.
 HABIT_KEYS = (*SHIFTS, CAPS_LOCK, BACKSPACE)
@@ -36,10 +36,10 @@ TRAITS = 10
 BINS_A_UNIT = 8
 # The mean size of a normal deviate.
 USUAL_DISTANCE = 0.8
-# The comparer has seen no model of more keys than about this, so none claims more.
+# The comparer was trained on models of up to about this size, so larger ones are scaled to it.
 MOST_CLAIMED_KEYS = 6000
 
-# Aspects of a time are kept in steps of this size, a byte each.
+# Aspects of a time are rounded to steps of this size, as they were when the comparer was trained.
 STEP = np.float32(1 / 32)
 
 

@@ -16,12 +16,14 @@ from .kinds import KindFinder, TypingKind
 from .timings import LATE, LEAD_LATE, PACED, PAUSE, SHORTEST_HOLD, UNKNOWN, Vocabulary
 
 KEYS_PER_SAMPLE = 10
+# How many keys at a sample's end may be left for the next, if they are still down.
 LATEST = 3
 MODIFIER_LOST_AFTER = 10.0
 # Writers let go of a key sooner than this; players do not.
 LONG_HOLD = 0.45
 # The mean gap below which ten keys came from a machine.
 INHUMAN_GAP = 0.025
+# Seconds without a key in which the keyboard could have changed hands.
 REST = 8.0
 
 _KEY_CELLS = len(TEXT_KEYS)
@@ -133,7 +135,7 @@ class TypingSampler(Sampler[Timings]):
     def _sample(self, presses: list[KeyPress]) -> Timings | None:
         sample = None
         for press in presses:
-            press.overlapped_by = None  # Or keys that are never released would chain into a text.
+            press.overlapped_by = None  # Else unreleased keys would stay linked, in typed order.
         if self._keys and (kind := self._kind_of(presses)) is not None:
             slots = {kind: self._measure(presses, kind)}
             sample = Timings(
@@ -147,7 +149,7 @@ class TypingSampler(Sampler[Timings]):
     def _measure(self, presses: list[KeyPress], kind: TypingKind) -> Indices:
         rows, is_paced = [], kind is not TypingKind.WRITING
         for press in presses:
-            # A key that comes hard behind a late one was waiting for it.
+            # A remapper sends a press late, with its release. A key just behind it is late too.
             is_late = press.hold < SHORTEST_HOLD or (self._was_late and press.gap < SHORTEST_HOLD)
             cell, flaws = press.cell, LATE * is_late + LEAD_LATE * self._was_late
             self._was_late = is_late
@@ -215,7 +217,7 @@ class TypingSampler(Sampler[Timings]):
     def _link(self, previous: KeyPress, press: KeyPress) -> None:
         press.gap = press.at - previous.at
         cell = self._vocabulary.pair_cells.get((previous.code, press.code))
-        if cell is None:  # A copy of the earlier key's hold, under this key, would name the pair.
+        if cell is None:  # A rare pair: keeping the earlier key's hold could identify it.
             return
         press.cell = cell
         if previous.hold < LOST_AFTER:

@@ -5,7 +5,7 @@ from .histograms import Histograms
 from .prior import TypingPrior
 from .windows import Windows
 
-# Each further PIN that the same sitting has needed adds this much leniency, up to a limit.
+# Each further PIN before the owner leaves adds this much leniency, up to a limit.
 LENIENCY, LENIENCY_A_PIN, MOST_LENIENCY = 1.5, 1.5, 6.0
 # It goes on learning from typing that is plainly like it, until it holds this many keys.
 GROWN_KEYS = 500

@@ -30,7 +30,7 @@ TEMPERATURE = 3.0
 LENIENCY = 1.8
 EVIDENCE_PER_PAIR = 0.02
 
-# On a soft keyboard both populations speak. Other devices are told to be one by their pace.
+# A soft keyboard is judged under both populations. It is known by this name, or by its slow pace.
 SOFT_DEVICE = "touchscreen"
 SOFT_WEIGHTS = {"rhythm": 0.5, "soft_rhythm": 1.0}
 SOFT_WANDER = 0.002

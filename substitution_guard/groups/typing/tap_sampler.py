@@ -12,7 +12,7 @@ from .sampler import INHUMAN_GAP
 
 PAIRS_PER_SAMPLE = 10
 PAUSE = 4.0
-# Gaps are rounded to this step in their logarithm, so a pair does not point to the next.
+# Gaps are rounded to this step in their logarithm, so that pairs cannot be chained in order.
 STEP = 0.1
 # Added to a gap before its logarithm is taken, so that the shortest do not dominate.
 FLOOR = 0.03

@@ -34,7 +34,7 @@ EDGES = np.array(
 # remapper that waited to see whether the key was a modifier, or by a link that sends in batches.
 SHORTEST_HOLD = 0.0235
 
-# Laid end to end, all the features' edges can be searched in one call.
+# Each feature's edges are offset from the last one's, so that one search bins them all.
 _LONGEST = 4.0
 _ORIGINS = 2 * _LONGEST * np.arange(len(FEATURES))
 _ALL_EDGES = (

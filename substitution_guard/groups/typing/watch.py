@@ -28,7 +28,7 @@ WEAK_EVIDENCE_PER_KEY, WEAK_LENIENCY = 0.15, 1.0
 # Leniency is added to the log ratios, since the owner is at the keyboard far more often than
 # anybody else. It grows with the root of how far the model has doubted this owner.
 LEAST_LENIENCY, LENIENCY_FOR_DOUBT, MOST_LENIENCY = -0.7, 10.0, 3.0
-# The smaller windows see one moment, and get this much more.
+# The shorter windows are noisier, and get this much more.
 SHORT_LENIENCY, MIDDLE_LENIENCY = 2.0, 0.6
 # A young model is lenient by up to this much more, and stops being so at this many keys.
 YOUTH_LENIENCY, GROWN_KEYS = 1.0, 5000
@@ -50,7 +50,7 @@ MOST_SUSPECT_KEYS = 400
 ACCEPTS_FROM_DOUBT = 1.5
 # It takes this many samples after the PIN to settle a provisional state, either way.
 SAMPLES_TO_SHOW = 2
-# It is dropped if they are this like the owner's usual typing.
+# The state is dropped if their plain `u` against the owner's usual typing is above this.
 USUAL_ABOVE = 0.75
 
 
@@ -81,7 +81,7 @@ class KeyWatch(Watch[Timings]):
         if sample.device != self._device:
             self._device = sample.device
             self.restart()
-        # The last keys of a run wait for the next hands, which must not pay for them.
+        # Keys left over from before a rest may be another person's, so such a sample counts less.
         is_mixed = self._was_running and sample.before_rest > 0
         self._was_running = not sample.follows_rest
         if sample.follows_rest:
@@ -95,7 +95,7 @@ class KeyWatch(Watch[Timings]):
             opinion = self._weigh(sample, own, is_borrowed=False)
         elif sample.kind is TypingKind.WRITING:
             opinion = self._weigh(sample, best, is_borrowed=True)
-        elif is_new:  # Or it could be given a model, unchallenged, by typing figures on it.
+        elif is_new:  # Else typing only figures would get a new keyboard learnt with no challenge.
             unsure = fused([0.0] * len(MEMBERS), WEAK_EVIDENCE_PER_KEY * sample.keys)
             return replace(unsure, alarm=NEW_KEYBOARD)
         else:
@@ -128,7 +128,7 @@ class KeyWatch(Watch[Timings]):
         if (state := self.vouches.states.get((sample.device, kind))) is not None:
             state.windows.add(slots)
             in_state, plainly_in_state = self._read(state.windows, state.leniency, False)
-            # Whoever has passed the PIN goes on to show whose those keys were.
+            # If usual typing follows the PIN, the accepted keys were a visitor's: drop them.
             has_shown = len(state.windows.sizes) >= SAMPLES_TO_SHOW
             if state.is_provisional and plain > USUAL_ABOVE:
                 if has_shown and _u(ratios) > 0.5:
@@ -144,7 +144,7 @@ class KeyWatch(Watch[Timings]):
         """Return each member's lenient log ratio, and the plain `u` of the keys since the rest."""
         summaries, sizes = windows.bags()
         bags = self._prior.comparer.log_ratios(summaries, sizes, is_borrowed).tolist()
-        # The first few keys after a rest are often reached for.
+        # More leniency just after a rest, while the hands are still finding the keys.
         for_middle, for_long = MIDDLE_LENIENCY + 1 / windows.middle, 1 / len(windows.sizes)
         lenient = [
             leniency + min(short + SHORT_LENIENCY, middle + for_middle, long + for_long)

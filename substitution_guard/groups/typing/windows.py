@@ -1,4 +1,4 @@
-"""The last few words and sentences, as they sit against one set of histograms."""
+"""The last few words and sentences, described against one set of histograms."""
 
 from functools import cache
 

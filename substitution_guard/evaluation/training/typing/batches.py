@@ -35,7 +35,7 @@ SEVERAL_DAYS_WEIGHT, MANY_DAYS_WEIGHT = 5.0, 12.0
 # Shares of the cohorts.
 REMAPPED, LINKED, OTHER_LAYOUT = 0.14, 0.1, 0.1
 HOLDS_ALONE, MOMENTARY = 0.03, 0.06
-# Of those with equipment, this share got it while their models were being learnt.
+# Of the cohorts with equipment, this share got it while their models were being learnt.
 EQUIPMENT_CAME = 0.25
 
 # Shares of the runs.
@@ -49,7 +49,7 @@ REAL_DAY, MADE_UP_DAY = 0.4, 1.2
 
 class _Run(NamedTuple):
     slots: Indices
-    # The typist's comes first.
+    # Those of whoever typed it come first, and then the strangers'.
     tables: list[LookupTables]
     on_other_keyboard: bool
 

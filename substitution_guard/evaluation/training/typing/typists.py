@@ -1,4 +1,4 @@
-"""The people of a batch: recorded typists, each reshaped a little to make somebody new.
+"""Whom the comparer is trained on: recorded typists, each reshaped a little to make somebody new.
 
 There are so few real people that the comparer would otherwise learn them by heart.
 """
@@ -15,7 +15,7 @@ from . import variation as variation
 from .recordings import KeySequence, Recording, mean_log
 
 MODEL_KEYS = (700, 16_000)
-# A momentary model is of a few keys, and its runs come just after them: a state, in its sitting.
+# A momentary model has few keys and is tested just after them, as an `AcceptedState` is.
 MOMENTARY_KEYS, MOMENT_LASTS = (25, 500), 600
 MANY_DAYS = 6
 
