@@ -4,6 +4,7 @@ import json
 import tempfile
 import time
 from dataclasses import asdict
+from functools import cache
 from pathlib import Path
 
 from substitution_guard.engine.models import Owner
@@ -13,6 +14,7 @@ ROOT = Path(__file__).parent.parent
 SECRET = bytes(range(32))
 
 
+@cache
 def profile_from(text):
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "profile.yaml")

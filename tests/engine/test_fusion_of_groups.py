@@ -1,6 +1,7 @@
 """All four groups in one engine, on generated people: a test for each way fusion goes wrong."""
 
 import copy
+from functools import cache
 from heapq import merge
 
 import pytest
@@ -15,6 +16,7 @@ from substitution_guard.storage.packing import pack
 
 from ..generated.apps import DAY, HOUR, MONDAY, Worker
 from ..generated.mobility import Place, Resident
+from ..generated.person import typing_owner
 from ..generated.phone import THUMB, WALKER
 from ..generated.pointer import Hand
 from ..generated.typing import OWNER, STRANGER, Typist
@@ -26,21 +28,20 @@ OTHER_HAND, ABROAD = Hand.generated(4), Place(900_000, 900_000)
 LOOKALIKE = Typist(3, OWNER.hold, OWNER.gap)
 NOON = MONDAY + 21 * DAY + 12 * HOUR
 
-KNOWN = enrolled(
-    OWNER.events(6000),
-    WORKER.commands(4000),
-    RESIDENT.days(21),
-    list(HAND.events(2500, seed=0, start=MONDAY)),
-)
+
+@cache
+def known():
+    hand = HAND.events(2500, seed=0, start=MONDAY)
+    return enrolled(OWNER.events(6000), WORKER.commands(4000), RESIDENT.days(21), hand)
 
 
 def together(*streams):
     return list(merge(*streams, key=lambda event: event.t))
 
 
-def alarms(events, profile="", owner=KNOWN):
+def alarms(events, profile="", owner=None):
     settings = profile_from(profile)
-    steps = replay(Engine(owner, settings, learns=False), settings.policy, events)
+    steps = replay(Engine(owner or known(), settings, learns=False), settings.policy, events)
     return [update for update, action in steps if action]
 
 
@@ -67,7 +68,7 @@ def test_the_owner_is_left_alone_with_every_group_of_a_desktop_speaking():
         HAND.events(200, seed=1, start=NOON),
     )
     profile = profile_from("")
-    engine = Engine(KNOWN, profile, learns=False)
+    engine = Engine(known(), profile, learns=False)
     assert not any(action for _, action in replay(engine, profile.policy, events))
     speakers = ("typing", "pointer", "apps", "mobility")
     assert all(engine.voices[name].opinion.u > 0.5 for name in speakers)
@@ -143,7 +144,7 @@ def test_an_immature_group_abstains_beside_a_mature_one():
 
 
 def test_the_fused_value_is_modified_mp_of_what_status_shows_and_a_stale_group_drops_out():
-    engine = Engine(KNOWN, profile_from(""), learns=False)
+    engine = Engine(known(), profile_from(""), learns=False)
     for event in together(ABROAD.stay(NOON - 60, 0.2, 1000), OWNER.events(50, 1, start=NOON)):
         engine.observe(event)
     heard = [group for group in describe_groups(engine, engine.now).values() if group["weight"]]
@@ -167,15 +168,15 @@ def test_every_group_learns_from_ordinary_use():
 
 def test_a_familiar_setting_does_not_raise_a_strangers_score():
     typing, profile = STRANGER.events(200, start=NOON), profile_from("")
-    mixed = KNOWN.score(KNOWN.sample(together(typing, RESIDENT.work.stay(NOON, 4))), profile)
+    mixed = known().score(known().sample(together(typing, RESIDENT.work.stay(NOON, 4))), profile)
     assert mixed.groups["mobility"].u > 0.5
-    assert mixed.score == pytest.approx(KNOWN.score(KNOWN.sample(typing), profile).score)
+    assert mixed.score == pytest.approx(known().score(known().sample(typing), profile).score)
 
 
 @pytest.mark.parametrize("rule", ["majority", "weighted_vote_product", "max", "product"])
 def test_a_profile_chooses_the_fuser(rule):
     def fused(profile):
-        engine = Engine(copy.deepcopy(KNOWN), profile_from(profile), learns=False)
+        engine = Engine(copy.deepcopy(known()), profile_from(profile), learns=False)
         for event in together(ABROAD.stay(NOON - 60, 0.2, 1000), OWNER.events(50, 1, start=NOON)):
             engine.observe(event)
         return engine.judge.fused
@@ -188,7 +189,7 @@ def test_a_profile_chooses_the_fuser(rule):
 def after_a_lock(before, unlock_at, after):
     """Return the alarms in `after`, when `before` ended in a lock that the owner opened."""
     profile = profile_from("")
-    engine = Engine(KNOWN, profile, learns=False)
+    engine = Engine(known(), profile, learns=False)
     assert any(decide(u, profile.policy) for e in before if (u := engine.observe(e)))
     engine.unlocked(unlock_at)
     return [update for update, action in replay(engine, profile.policy, after) if action]
@@ -211,7 +212,7 @@ def test_an_unlock_does_not_vouch_for_an_intruders_programs():
 def test_a_strange_day_spent_idle_earns_a_challenge_and_not_a_lock():
     profile = profile_from("")
     events = [*ABROAD.stay(NOON, 48), App(NOON + 2 * DAY, "")]
-    steps = replay(Engine(KNOWN, profile, learns=False), profile.policy, events)
+    steps = replay(Engine(known(), profile, learns=False), profile.policy, events)
     assert [action for _, action in steps if action] == ["challenge"]
 
 
@@ -222,7 +223,7 @@ def test_a_mild_doubt_never_waters_down_a_grave_one():
 
 
 def typist_only():
-    return Engine(enrolled(OWNER.events(6000)), profile_from(""), learns=True)
+    return Engine(typing_owner(), profile_from(""), learns=True)
 
 
 def test_a_young_group_does_not_learn_the_stretch_before_a_lock():

@@ -17,13 +17,13 @@ from substitution_guard.groups.typing.sampler import LATEST
 from substitution_guard.groups.typing.watch import WEIGHTS
 from substitution_guard.storage.packing import pack
 
-from ..generated.person import HAND, WORKER, whole_owner
+from ..generated.person import HAND, WORKER, typing_owner, whole_owner
 from ..generated.typing import OWNER, STRANGER, injected
 from ..support import enrolled, profile_from
 from .live import Live
 
 START = 1_700_000_000.0
-TRAINED = enrolled(OWNER.events(6000))
+TRAINED = typing_owner()
 
 
 def live(profile="", owner=TRAINED):
@@ -242,7 +242,7 @@ def test_what_led_to_a_lock_is_learnt_only_if_the_owner_claims_it(is_owners):
 
 
 def test_claiming_an_alarm_approves_the_keyboard_that_raised_it():
-    policy = live(owner=enrolled(OWNER.events(6000, device="laptop")))
+    policy = live(owner=typing_owner(device="laptop"))
     policy.engine.has_pin = True
     assert first_alarm(policy, OWNER.events(50, device="desk"))[2] == "a new keyboard"
     unlocks(policy, 5)
@@ -259,7 +259,7 @@ def test_replay_goes_on_after_each_action_and_learns_nothing():
 
 
 def test_a_new_keyboard_earns_one_challenge_and_then_its_own_model():
-    policy = live(owner=enrolled(OWNER.events(6000, device="laptop")))
+    policy = live(owner=typing_owner(device="laptop"))
 
     def deeper(events):  # The same fingers, on keys that stay down longer.
         moved = [event if event.down else replace(event, t=event.t + 0.03) for event in events]
@@ -275,7 +275,7 @@ def test_a_new_keyboard_earns_one_challenge_and_then_its_own_model():
 
 
 def test_an_unlock_does_not_vouch_for_the_keyboard_that_caused_the_lock():
-    policy = live(owner=enrolled(OWNER.events(6000, device="laptop")))
+    policy = live(owner=typing_owner(device="laptop"))
     for _ in range(2):
         assert first_alarm(policy, STRANGER.events(30, device="theirs"))[2] == "a new keyboard"
         policy.locked()
@@ -331,7 +331,7 @@ def test_a_passed_challenge_does_not_teach_yesterdays_visitor():
 
 
 def test_observing_learns_a_new_keyboard_without_a_challenge():
-    policy = live("extends: observe", enrolled(OWNER.events(6000, device="laptop")))
+    policy = live("extends: observe", typing_owner(device="laptop"))
     first_alarm(policy, OWNER.events(1500, sitting=1, device="desk"))
     assert "desk" in policy.engine.owner.configurable["typing"].inner.by_device
 

@@ -9,9 +9,10 @@ from substitution_guard.engine.models import Owner
 from substitution_guard.engine.policy import replay
 
 from ..generated.apps import HOUR
+from ..generated.person import typing_owner
 from ..generated.typing import OWNER, STRANGER
-from ..support import SECRET, enrolled, profile_from
-from .test_fusion_of_groups import ABROAD, HAND, KNOWN, NOON, in_use, together
+from ..support import SECRET, profile_from
+from .test_fusion_of_groups import ABROAD, HAND, NOON, in_use, known, together
 
 BALANCED = profile_from("")
 
@@ -21,7 +22,7 @@ def alarms(engine, events):
 
 
 def test_the_doubt_of_a_group_that_is_turned_off_is_kept_and_other_hands_can_clear_it():
-    engine = Engine(copy.deepcopy(KNOWN), BALANCED, learns=True)
+    engine = Engine(copy.deepcopy(known()), BALANCED, learns=True)
     for key in STRANGER.events(100, start=NOON):
         if engine.doubt.total < 2.5:
             engine.observe(key)
@@ -46,7 +47,7 @@ every_reload = pytest.mark.parametrize("reload", RELOADS.values(), ids=RELOADS)
 
 @every_reload
 def test_a_vouched_place_outlives_a_reload(reload):
-    engine = Engine(KNOWN, BALANCED, learns=False)
+    engine = Engine(known(), BALANCED, learns=False)
     for day, expected in enumerate((1, 0)):
         start = NOON + 24 * HOUR * day
         assert alarms(engine, together(ABROAD.stay(start, 24), in_use(start, 24))) == expected
@@ -55,7 +56,7 @@ def test_a_vouched_place_outlives_a_reload(reload):
 
 @every_reload
 def test_a_vouched_keyboard_outlives_a_reload(reload):
-    engine = Engine(enrolled(OWNER.events(6000, device="laptop")), BALANCED, learns=False)
+    engine = Engine(typing_owner(device="laptop"), BALANCED, learns=False)
     assert alarms(engine, OWNER.events(50, sitting=1, device="desk")) == 1
     reload(engine)
     assert alarms(engine, OWNER.events(50, sitting=2, device="desk")) == 0
@@ -63,7 +64,7 @@ def test_a_vouched_keyboard_outlives_a_reload(reload):
 
 @pytest.mark.parametrize(("forgotten", "learnt"), [("apps", {"typing"}), ("typing", set())])
 def test_what_waits_in_quarantine_outlives_a_reload_unless_it_is_to_be_forgotten(forgotten, learnt):
-    engine = Engine(copy.deepcopy(KNOWN), BALANCED, learns=True)
+    engine = Engine(copy.deepcopy(known()), BALANCED, learns=True)
     assert alarms(engine, OWNER.events(300, sitting=1)) == 0
     engine.take_up(reloaded(engine.owner, without=forgotten), BALANCED)
     engine.challenge_passed()

@@ -12,8 +12,9 @@ from substitution_guard.engine.situation import MOST_COMPANIONS, Situation, stri
 from substitution_guard.events import App, Companion
 from substitution_guard.groups.base import Opinion
 
+from ..generated.person import typing_owner
 from ..generated.typing import OWNER, STRANGER, injected
-from ..support import enrolled, profile_from
+from ..support import profile_from
 from .test_policy import START, TRAINED, first_alarm, keys_learnt, live
 
 
@@ -76,7 +77,7 @@ def test_an_unlock_that_is_hearsay_teaches_nothing_and_earns_no_back_off():
     ids=["a new keyboard", "a bandaged hand"],
 )
 def test_an_owner_with_no_pin_is_in_no_lock_loop(proof, typist, device, says_so, most):
-    policy, locks = live(owner=enrolled(OWNER.events(6000, device="laptop"))), 0
+    policy, locks = live(owner=typing_owner(device="laptop")), 0
     for key in typist.events(1000, sitting=1, device=device):
         if policy.see(key, key.t):
             locks += 1
@@ -89,7 +90,7 @@ def test_an_owner_with_no_pin_is_in_no_lock_loop(proof, typist, device, says_so,
 
 
 def test_a_stranger_at_the_keyboard_that_unlocked_is_still_judged():
-    policy = live(owner=enrolled(OWNER.events(6000, device="laptop")))
+    policy = live(owner=typing_owner(device="laptop"))
     policy.locked()
     policy.unlocked(START, 0, Proof.HEARSAY)
     assert first_alarm(policy, STRANGER.events(1000, device="desk"))[2] == "typing"

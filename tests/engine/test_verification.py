@@ -12,7 +12,7 @@ from substitution_guard.events import App, Command, Companion, Key, Move, Scroll
 from ..generated.typing import OWNER, STRANGER
 from ..support import enrolled, profile_from
 from .live import Live
-from .test_fusion_of_groups import HAND, KNOWN, NOON, OTHER_HAND, RESIDENT, WORKER, commands
+from .test_fusion_of_groups import HAND, NOON, OTHER_HAND, RESIDENT, WORKER, commands, known
 
 STRICT = "extends: strict"
 VAULT = "policy: {rules: [{apps: [Vault], require_proof: true}]}"
@@ -23,8 +23,9 @@ BACK = NOON + 600
 
 
 class Run:
-    def __init__(self, profile, events, owner=KNOWN, has_pin=False):
-        self.engine, self.events = Engine(owner, profile_from(profile), learns=False), list(events)
+    def __init__(self, profile, events, owner=None, has_pin=False):
+        self.engine = Engine(owner or known(), profile_from(profile), learns=False)
+        self.events = list(events)
         steps = replay(self.engine, self.engine.settings, [*BEFORE, *self.events], has_pin)
         self.alarms = [(update, action) for update, action in steps if action]
         self.times = [update.t for update, _ in self.alarms]
@@ -146,7 +147,7 @@ def test_real_doubt_ends_it_before_any_alarm():
 
 
 def test_a_pause_ends_it_even_if_a_proof_is_given_meanwhile():
-    policy = Live("", KNOWN)
+    policy = Live("", known())
     policy.pause(100)
     policy.locked()
     policy.unlocked(NOON, 50)
@@ -157,7 +158,7 @@ def test_a_pause_ends_it_even_if_a_proof_is_given_meanwhile():
 
 @pytest.mark.parametrize("proof", [Proof.PASSWORD, Proof.HEARSAY, Proof.NOTHING])
 def test_an_unlock_verifies_until_the_next_absence_and_a_failed_locker_does_not(proof):
-    policy = Live("", KNOWN)
+    policy = Live("", known())
     policy.locked()
     assert policy.lapse(NOON) is Lapse.LOCK
     policy.unlocked(NOON, 0, proof)
@@ -166,7 +167,7 @@ def test_an_unlock_verifies_until_the_next_absence_and_a_failed_locker_does_not(
 
 
 def test_passed_returns_earn_no_back_off():
-    policy, asked = Live(STRICT, KNOWN), 0
+    policy, asked = Live(STRICT, known()), 0
     for step in [*BEFORE, *(s for n in range(5) for s in scrolling(BACK + 300 * n, turns=15))]:
         if policy.see(step, step.t):
             asked += 1
@@ -238,7 +239,7 @@ def test_a_tether_locks_even_while_learning_and_names_nothing():
 
 
 def test_a_tether_that_is_plugged_in_under_a_lock_counts_and_one_pulled_there_does_not():
-    policy = Live(PHONE, KNOWN)
+    policy = Live(PHONE, known())
     policy.locked()
     assert not any(policy.see(event, 0) for event in [*goes("usb:a"), goes("usb:b")[0]])
     policy.unlocked(LEFT, 0)
@@ -246,7 +247,7 @@ def test_a_tether_that_is_plugged_in_under_a_lock_counts_and_one_pulled_there_do
 
 
 def test_a_guest_is_not_judged_or_learnt_but_is_kept_out_of_what_needs_proof():
-    policy = Live(VAULT, KNOWN)
+    policy = Live(VAULT, known())
     policy.pause(1000, is_lent=True)
     assert not any(policy.see(key, 1) for key in STRANGER.events(1000, start=NOON - 500))
     assert (policy.engine.samples, policy.engine.doubt.total) == (0, 0)
@@ -261,7 +262,7 @@ def test_a_guest_is_not_judged_or_learnt_but_is_kept_out_of_what_needs_proof():
 
 
 def test_a_pin_that_a_rule_asks_for_does_not_teach_an_earlier_visitor():
-    policy = Live(VAULT, KNOWN)
+    policy = Live(VAULT, known())
     assert not any(policy.see(key, 0) for key in STRANGER.events(12, start=NOON))
     assert policy.engine.samples and policy.see(App(BACK, "Vault"), 0)
     policy.answer(Outcome.PASSED)
@@ -280,21 +281,21 @@ def test_the_owner_who_types_a_few_words_at_each_return_is_not_asked():
 
 
 def test_a_tether_that_is_pulled_during_a_prompt_locks():
-    policy = Live(PHONE, KNOWN)
+    policy = Live(PHONE, known())
     plugged, pulled = goes("usb:key")
     assert any(policy.see(event, 0) for event in [plugged, *STRANGER.events(99, start=LEFT)])
     assert policy.observe(pulled, 1) == [Do.REFUSE, Do.LOCK]
 
 
 def test_if_its_lock_fails_a_companion_that_left_still_calls_for_proof():
-    policy = Live("policy: {companions: [phone], lock_when_companion_leaves: true}", KNOWN)
+    policy = Live("policy: {companions: [phone], lock_when_companion_leaves: true}", known())
     assert [bool(policy.see(event, 0)) for event in goes("phone", LEFT + 40)] == [False, True]
     policy.lock_failed(0)
     assert any(policy.see(step, 60) for step in scrolling(LEFT + 60))
 
 
 def test_alarms_that_only_a_rule_raises_earn_no_back_off():
-    policy = Live("policy: {rules: [{apps: [Vault], challenge_below: 0.97}]}", KNOWN)
+    policy = Live("policy: {rules: [{apps: [Vault], challenge_below: 0.97}]}", known())
     policy.see(App(NOON, "Vault"), 0)
     for turn in range(3):
         policy.engine.leave(Lapse.PAUSE)

@@ -1,5 +1,6 @@
 """One generated person, with enough of every kind of behaviour for every group to mature."""
 
+from copy import deepcopy
 from functools import cache
 
 from substitution_guard.events import Tap
@@ -18,6 +19,16 @@ HAND, WORKER, RESIDENT = Hand(), Worker.generate(1), Resident.generate(1)
 
 def taps(keys):
     return [Tap(key.t, key.device) for key in keys if key.down]
+
+
+@cache
+def _typing_owner(keys, device):
+    return enrolled(OWNER.events(keys, device=device))
+
+
+def typing_owner(keys=6000, device=""):
+    """Return a fresh copy of an owner whose typing is known. Copying is quicker than learning."""
+    return deepcopy(_typing_owner(keys, device))
 
 
 def whole_owner():

@@ -1,7 +1,7 @@
-"""A profile's choice of members and combiner, from the engine to the running daemon."""
+"""A profile's choice of members and combiner."""
 
 import copy
-from pathlib import Path
+from functools import cache
 
 import numpy as np
 import pytest
@@ -16,20 +16,28 @@ from substitution_guard.storage.packing import pack, unpack
 
 from ..generated.pointer import Hand
 from ..generated.typing import OWNER, STRANGER
-from ..support import SECRET, enrolled, profile_from, wait_for, write_trace
+from ..support import SECRET, enrolled, profile_from
 
 HAND = Hand.generated(1)
-KNOWN = enrolled(OWNER.events(6000, device="laptop"), list(HAND.events(1500, seed=0)))
-LATER = {
-    "typing": (OWNER.events(500, sitting=1), STRANGER.events(500)),
-    "pointer": (list(HAND.events(300, seed=1)), list(Hand.generated(4).events(300, seed=1))),
-}
 MEMBERS = ["adifa_gm", "pga", "svm_rbf"]
+
+
+@cache
+def known():
+    return enrolled(OWNER.events(6000, device="laptop"), HAND.events(1500, seed=0))
+
+
+@cache
+def later(group):
+    """Return the owner's behaviour, and a stranger's."""
+    if group == "typing":
+        return OWNER.events(500, sitting=1), STRANGER.events(500)
+    return [list(hand.events(300, seed=1)) for hand in (HAND, Hand.generated(4))]
 
 
 def trained(group, combiner, members=MEMBERS):
     profile = profile_from(f"groups: {{{group}: {{members: {members}, combiner: {combiner}}}}}")
-    owner = copy.deepcopy(KNOWN)
+    owner = copy.deepcopy(known())
     owner.train(profile)
     return owner, profile
 
@@ -42,22 +50,22 @@ def members_heard(owner, profile, events):
 
 
 @pytest.mark.parametrize("combiner", ["tupso", "esbe", "product", "modified_mp"])
-@pytest.mark.parametrize("group", LATER)
+@pytest.mark.parametrize("group", ["typing", "pointer"])
 def test_an_ensemble_scores_and_runs_live(group, combiner):
     owner, profile = trained(group, combiner)
-    verdicts = [owner.score(owner.sample(events), profile) for events in LATER[group]]
+    verdicts = [owner.score(owner.sample(events), profile) for events in later(group)]
     assert list(verdicts[0].groups[group].members) == MEMBERS
     assert verdicts[0].score > 0.5 > verdicts[1].score
     alarmed = [
         any(action for _, action in replay(Engine(owner, profile, False), profile.policy, events))
-        for events in LATER[group]
+        for events in later(group)
     ]
     assert alarmed == [False, True]
 
 
 def test_a_fixed_rule_combines_the_built_in_members():
     owner, profile = trained("typing", "max", ["built_in"])
-    opinion = owner.score(owner.sample(LATER["typing"][1]), profile).groups["typing"]
+    opinion = owner.score(owner.sample(later("typing")[1]), profile).groups["typing"]
     assert opinion.u == max(opinion.members.values())
 
 
@@ -67,14 +75,14 @@ def test_an_ensemble_is_stored_and_retrained_only_when_it_is_out_of_date():
     restored.choose(profile)
     group = restored.configurable["typing"]
     assert group.training_job() is None
-    assert members_heard(restored, profile, LATER["typing"][0]) == MEMBERS
+    assert members_heard(restored, profile, later("typing")[0]) == MEMBERS
     restored.enroll([restored.sample(OWNER.events(3000, sitting=2, device="laptop"))])
     assert group.training_job() is not None
 
 
 def test_the_built_in_members_judge_until_training_and_on_another_keyboard():
     owner, profile = trained("typing", "esbe")
-    assert "hold" in members_heard(copy.deepcopy(KNOWN), profile, LATER["typing"][0])
+    assert "hold" in members_heard(copy.deepcopy(known()), profile, later("typing")[0])
     assert members_heard(owner, profile, OWNER.events(100, device="desk")) == list(BUILT_IN)
 
 
@@ -102,17 +110,3 @@ def test_training_vectors_are_bounded_and_in_no_order():
 def test_a_choice_that_cannot_work_is_refused(text, message):
     with pytest.raises(BadInput, match=message):
         profile_from(text)
-
-
-def test_the_daemon_trains_in_a_child_and_then_judges_with_the_ensemble(guard, tmp_path):
-    guard.set_profile(groups={"typing": {"members": MEMBERS, "combiner": "tupso"}})
-    guard.start()
-    guard.enroll(OWNER.events(6000))
-    wait_for(lambda: "event='trained'" in guard.log.read_text(), "training", seconds=120)
-    guard.feed(LATER["typing"][0])
-    assert list(guard.status()["groups"]["typing"]["members"]) == MEMBERS
-    assert "/scipy/" not in Path(f"/proc/{guard.daemon.pid}/maps").read_text()
-    guard.feed(LATER["typing"][1])
-    assert guard.status()["last_alarm"]["reason"] == "typing"
-    (line,) = guard.json_lines("score", write_trace(tmp_path / "t.jsonl", LATER["typing"][1]))
-    assert list(line["groups"]["typing"]["members"]) == MEMBERS

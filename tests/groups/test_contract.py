@@ -34,6 +34,11 @@ def test_every_folder_is_listed_and_the_list_loads_no_numpy():
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
 
 
+def test_no_model_loads_scipy():
+    code = "import sys, substitution_guard.groups.group; sys.exit('scipy' in sys.modules)"
+    subprocess.run([sys.executable, "-c", code], check=True)
+
+
 @every_group
 def test_its_spec_describes_its_models(name):
     spec, group = GROUPS[name], Owner(SECRET, {}).groups[name]

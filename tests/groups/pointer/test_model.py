@@ -193,8 +193,3 @@ def test_the_script_builds_a_prior_from_a_corpus(tmp_path):
     subprocess.run([*script, tmp_path, "pointer", "--output", tmp_path], check=True)
     with np.load(tmp_path / "prior.npz") as arrays:
         assert {"path", "detail", "click"} <= set(PointerPrior.load(arrays).parts)
-
-
-def test_it_does_not_load_scipy():
-    code = "import sys, substitution_guard.groups.pointer.model; sys.exit('scipy' in sys.modules)"
-    subprocess.run([sys.executable, "-c", code], check=True)

@@ -4,15 +4,19 @@ from substitution_guard.engine.engine import Engine
 from substitution_guard.engine.policy import replay
 from substitution_guard.groups.typing.model import KeyModel
 
-from ...support import SECRET, enrolled, profile_from
+from ...support import SECRET, profile_from
 
 
 def samples(group, events):
     return list(filter(None, map(group.sampler().push, events)))
 
 
-def taught(*traces, prior=None):
-    group = KeyModel(SECRET, prior=prior)
+def keys_of(owner):
+    return owner.configurable["typing"].inner
+
+
+def taught(*traces, group=None):
+    group = group or KeyModel(SECRET)
     for events in traces:
         for sample in samples(group, events):
             group.learn(sample)
@@ -27,8 +31,8 @@ def opinions(watch, events):
     return [watch.judge(sample) for sample in samples(KeyModel(SECRET), events)]
 
 
-def alarms(enrolment, events, learns=False):
+def alarms(owner, events, learns=False):
     """Return the times of the alarms, each of which is passed with the PIN."""
     profile = profile_from("")
-    engine = Engine(enrolled(*enrolment), profile, learns)
+    engine = Engine(owner, profile, learns)
     return [update.t for update, action in replay(engine, profile.policy, events) if action]

@@ -1,6 +1,6 @@
 """The keyboard neither vouches for whoever types on it, nor counts against them."""
 
-from functools import partial
+from functools import cache, partial
 
 import numpy as np
 import pytest
@@ -12,9 +12,10 @@ from substitution_guard.groups.typing.model import KeyModel
 from substitution_guard.groups.typing.prior import TypingPrior
 from substitution_guard.groups.typing.timings import BINS, FEATURES, HOLD, LEAD_HOLD, UNMEASURED
 
+from ...generated.person import typing_owner
 from ...generated.typing import CODES, OWNER, STRANGER
-from ...support import SECRET
-from .support import alarms, opinions, samples, taught
+from ...support import SECRET, enrolled
+from .support import alarms, keys_of, opinions, samples, taught
 
 REMAPPERS = {
     "home row": remappers.home_row_mods,
@@ -26,21 +27,26 @@ REMAPPERS = {
 every_remapper = pytest.mark.parametrize("remap", REMAPPERS.values(), ids=REMAPPERS)
 
 
+@cache
+def behind(remap):
+    return enrolled(remap(OWNER.events(6000)))
+
+
 @every_remapper
 def test_a_stranger_behind_the_owner_s_remapper_is_caught_and_never_recognised(remap):
-    enrolled, theirs = remap(OWNER.events(6000)), remap(STRANGER.events(150))
-    assert alarms([enrolled], theirs)
-    assert not alarms([enrolled], remap(OWNER.events(1500, sitting=1)))
-    said = opinions(taught(enrolled).watch(), theirs)
+    owner, theirs = behind(remap), remap(STRANGER.events(150))
+    assert alarms(owner, theirs)
+    assert not alarms(owner, remap(OWNER.events(1500, sitting=1)))
+    said = opinions(keys_of(owner).watch(), theirs)
     assert max(opinion.plain for opinion in said) < KeyModel.recognises_above
     assert said[-1].members["hold"] < 0.5
 
 
 @every_remapper
 def test_a_remapper_may_come_or_go(remap):
-    enrolled, later = OWNER.events(6000), OWNER.events(1000, sitting=1)
-    assert not alarms([enrolled], remap(later))
-    assert not alarms([remap(enrolled)], later)
+    later = OWNER.events(1000, sitting=1)
+    assert not alarms(typing_owner(), remap(later))
+    assert not alarms(behind(remap), later)
 
 
 def test_only_the_release_of_a_key_that_was_held_back_is_measured():

@@ -100,7 +100,9 @@ def test_a_prior_can_be_built_from_other_people_and_saved(tmp_path):
     people = [[typist.events(800, sitting) for sitting in (0, 1)] for typist in typists]
     study = [record(person) for person in people]
     building.RECIPE.save(building.build_prior([study]), tmp_path / "prior.npz")
-    group = taught(OWNER.events(3000), prior=TypingPrior.load(np.load(tmp_path / "prior.npz")))
+    with np.load(tmp_path / "prior.npz") as arrays:
+        prior = TypingPrior.load(arrays)
+    group = taught(OWNER.events(3000), group=KeyModel(SECRET, prior=prior))
     assert score(group, OWNER.events(200, sitting=1)) > 0.8
     assert score(group, STRANGER.events(200)) < 0.2
     with pytest.raises(building.TooFewPeople):

@@ -6,14 +6,18 @@ from substitution_guard.evaluation.states import STATES
 from substitution_guard.groups.typing.misjudging import PRESUMED
 from substitution_guard.groups.typing.model import KeyModel
 
+from ...generated.person import typing_owner
 from ...generated.typing import OWNER, STRANGER, Typist
 from ...support import SECRET
-from .support import alarms, opinions, taught
+from .support import alarms, keys_of, opinions, taught
 
-PROSE = OWNER.events(6000)
 # The owner with a hurt hand has nothing in common with the model.
 BANDAGED = Typist(7, hold=0.16, gap=0.35)
 QUICK = Typist(8, hold=0.05, gap=0.09)
+
+
+def prose():
+    return keys_of(typing_owner())
 
 
 def passed_the_pin(group):
@@ -25,22 +29,22 @@ def passed_the_pin(group):
 
 def test_after_a_passed_pin_the_owner_s_state_is_accepted_until_they_leave():
     sitting = BANDAGED.events(2000)
-    assert len(alarms([PROSE], sitting)) == 1
+    assert len(alarms(typing_owner(), sitting)) == 1
     next_sitting = BANDAGED.events(500, sitting=1, start=sitting[-1].t + 1800)
-    assert len(alarms([PROSE], sitting + next_sitting)) == 2
+    assert len(alarms(typing_owner(), sitting + next_sitting)) == 2
 
 
 def test_the_usual_self_is_still_accepted_and_somebody_else_is_still_caught():
     state = BANDAGED.events(300)
     usual = OWNER.events(300, sitting=1, start=state[-1].t + 1)
     theirs = QUICK.events(150, start=usual[-1].t + 1)
-    first, second = alarms([PROSE], state + usual + theirs)
+    first, second = alarms(typing_owner(), state + usual + theirs)
     assert first < state[-1].t
     assert second > theirs[0].t
 
 
 def test_an_accepted_state_outlives_a_reload_but_verifies_nobody_and_is_not_stored():
-    group, kept = taught(PROSE), {}
+    group, kept = prose(), {}
     before = {name: array.copy() for name, array in group.dump().items()}
     passed_the_pin(group).adopt(kept, "keys")
     reloaded = KeyModel(SECRET, group.dump()).watch()
@@ -51,7 +55,7 @@ def test_an_accepted_state_outlives_a_reload_but_verifies_nobody_and_is_not_stor
 
 
 def test_a_pin_does_not_vouch_for_keys_from_before_an_absence():
-    watch = taught(PROSE).watch()
+    watch = prose().watch()
     opinions(watch, STRANGER.events(30))
     watch.left()
     watch.vouch()
@@ -59,7 +63,7 @@ def test_a_pin_does_not_vouch_for_keys_from_before_an_absence():
 
 
 def asked_after_a_rest(before, after):
-    watch = taught(PROSE).watch()
+    watch = prose().watch()
     earlier = before.events(29)
     opinions(watch, earlier + after.events(1, start=earlier[-1].t + 20))
     watch.vouch()
@@ -73,7 +77,7 @@ def test_the_pin_of_an_owner_who_comes_back_does_not_let_their_visitor_in():
 
 
 def test_a_pin_accepts_nobody_else_once_the_owner_has_typed_as_usual():
-    watch = taught(PROSE).watch()
+    watch = prose().watch()
     opinions(watch, STRANGER.events(40))
     watch.vouch()
     opinions(watch, OWNER.events(30, sitting=1))
@@ -83,14 +87,14 @@ def test_a_pin_accepts_nobody_else_once_the_owner_has_typed_as_usual():
 def test_the_owner_does_not_pay_for_the_last_few_keys_of_a_visitor():
     visit = STRANGER.events(28)
     back = OWNER.events(12, sitting=1, start=visit[-1].t + 20)
-    *_, mixed, own = opinions(taught(PROSE).watch(), visit + back)
+    *_, mixed, own = opinions(prose().watch(), visit + back)
     assert mixed.evidence < own.evidence / 3
     assert own.plain > 0.5
 
 
 def test_somebody_who_rests_every_few_keys_is_still_caught():
     bursts = (STRANGER.events(7, n, start=1_700_000_000.0 + 20 * n) for n in range(8))
-    assert alarms([PROSE], [key for burst in bursts for key in burst])
+    assert alarms(typing_owner(), [key for burst in bursts for key in burst])
 
 
 def test_a_state_that_goes_on_after_the_rest_is_kept():
@@ -101,12 +105,12 @@ def test_a_state_that_goes_on_after_the_rest_is_kept():
 
 @pytest.mark.parametrize(("state", "most"), [("hurried", 0), ("tired", 0), ("musing", 1)])
 def test_another_tempo_raises_no_alarm_and_a_far_slower_one_at_most_one(state, most):
-    assert len(alarms([PROSE], STATES[state](OWNER.events(1500, sitting=1)))) <= most
+    assert len(alarms(typing_owner(), STATES[state](OWNER.events(1500, sitting=1)))) <= most
 
 
 def test_an_owner_whom_the_model_has_misjudged_gets_more_leniency():
-    steady = taught(PROSE)
-    erratic = taught(PROSE, BANDAGED.events(500), QUICK.events(500))
+    steady = prose()
+    erratic = taught(BANDAGED.events(500), QUICK.events(500), group=prose())
     assert steady.best().misjudging.mean < PRESUMED
     assert erratic.best().misjudging.mean > 2 * PRESUMED
     lenient = KeyModel(SECRET, {**steady.dump(), "0.misjudging": erratic.dump()["0.misjudging"]})

@@ -9,6 +9,7 @@ from substitution_guard.events import Tap, as_taps
 from substitution_guard.groups.typing.tap_sampler import RhythmSampler
 from substitution_guard.storage.packing import pack, unpack
 
+from ...generated.person import typing_owner
 from ...generated.typing import OWNER, STRANGER, Typist
 from ...support import SECRET, enrolled, profile_from
 
@@ -39,7 +40,7 @@ def test_taps_can_challenge_but_take_far_longer_than_keys():
 
     attack = STRANGER.events(1000)
     assert first_alarm(KNOWN, as_taps(OWNER.events(3000, sitting=1))) is None
-    by_keys = first_alarm(enrolled(OWNER.events(6000)), attack)
+    by_keys = first_alarm(typing_owner(), attack)
     assert first_alarm(KNOWN, as_taps(attack)) > 3 * by_keys
 
 
