@@ -12,7 +12,7 @@ import click
 
 from substitution_guard.classifiers.members import BUILT_IN, MEMBERS
 from substitution_guard.evaluation.corpus import find_sets
-from substitution_guard.evaluation.folds import Folds
+from substitution_guard.evaluation.folds import FoldMaker
 from substitution_guard.evaluation.protocols import TAKEOVER_SET, evaluate, plan
 from substitution_guard.fusion.rules import RULES
 from substitution_guard.profile.files import load_profile, profile_from_dump
@@ -63,7 +63,7 @@ def main(corpus: Path, subject: str, live: bool, matching: str, people: int | No
     ]
     runs = plan(sets, [replayed if live else scored], [data_set])
     with ProcessPoolExecutor(mp_context=get_context("spawn")) as workers:
-        folds = Folds(sets, workers.map)
+        folds = FoldMaker(sets, workers.map)
         for label, profile in choices(subject):
             if re.search(matching, label):
                 results = evaluate(folds, runs, profile)

@@ -82,7 +82,7 @@ class Case:
         return [piece for path in paths for piece in _pieces(self.fold, path, cut, change)]
 
 
-class Folds:
+class FoldMaker:
     """Splits a set that the shipped prior was built from, and refits without each part.
 
     Only the `people` named, one of `THIRDS`, are scored.

@@ -9,7 +9,7 @@ from ..profile.models import Profile
 from . import learning, phone, remappers, replaying, returns, scoring
 from .corpus import DataSet, Person
 from .cuts import Change
-from .folds import OTHER_STUDY, Case, Fold, Folds
+from .folds import OTHER_STUDY, Case, Fold, FoldMaker
 from .intervals import intervals
 from .replaying import ATTACK_KEYS
 from .states import STATES, TASKS
@@ -53,7 +53,7 @@ class Protocol:
     before: str | None = None
     is_chimeric: bool = False
     needs_enrolment: bool = True
-    folds: Callable[[Folds, DataSet], list[Fold]] = Folds.of
+    folds: Callable[[FoldMaker, DataSet], list[Fold]] = FoldMaker.of
     # Of the sets of keys, it runs on this one alone if that is there and none is asked for.
     home: str = TAKEOVER_SET
 
@@ -83,7 +83,7 @@ def _alone(kind: type[Event], run: Callable[[Case], Tally], per: float, unit: st
 PROTOCOLS = {
     "typing": _scored(Key, scoring.typing_windows),
     "blurred": _scored(Key, partial(scoring.typing_windows, change=scoring.without_tick)),
-    "other-study": _scored(Key, scoring.other_study, folds=Folds.from_another_study),
+    "other-study": _scored(Key, scoring.other_study, folds=FoldMaker.from_another_study),
     "spanish": _scored(Key, scoring.typing_windows, home="typing-spanish"),
     "gaps-only": _scored(Key, partial(scoring.typing_windows, change=as_taps)),
     "takeover": _takeover(replaying.takeover),
@@ -197,7 +197,7 @@ def plan(
 
 
 def evaluate(
-    folds: Folds, runs: Sequence[tuple[str, DataSet]], profile: Profile
+    folds: FoldMaker, runs: Sequence[tuple[str, DataSet]], profile: Profile
 ) -> Iterator[Result]:
     def people_of(kind: type[Event]) -> tuple[Person, ...]:
         return next((data.people for data in folds.sets if kind in data.group.kinds), ())

@@ -9,7 +9,7 @@ import pytest
 from substitution_guard.evaluation.chimeras import WEEK, Setting
 from substitution_guard.evaluation.corpus import find_sets
 from substitution_guard.evaluation.cuts import blurred, count_keys, key_windows
-from substitution_guard.evaluation.folds import OTHER_STUDY, Case, Fold, Folds
+from substitution_guard.evaluation.folds import OTHER_STUDY, Case, Fold, FoldMaker
 from substitution_guard.evaluation.intervals import intervals
 from substitution_guard.evaluation.protocols import PROTOCOLS
 from substitution_guard.evaluation.replaying import keys_until
@@ -130,7 +130,7 @@ def test_nobody_who_is_scored_is_in_the_prior(tmp_path, monkeypatch):
     sets = find_sets(tmp_path)
     (scored,) = (data for data in sets if data.name != OTHER_STUDY)
     with pytest.raises(TooFewPeople):
-        Folds(sets, map).of(scored)
+        FoldMaker(sets, map).of(scored)
 
     def remember(studies):
         return {round(len(person.sittings) / 100) - 1 for study in studies for person in study}
@@ -138,14 +138,14 @@ def test_nobody_who_is_scored_is_in_the_prior(tmp_path, monkeypatch):
     monkeypatch.setitem(RECIPES, "typing", [typing_building.RECIPE._replace(build=remember)])
 
     def split(people):
-        folds = Folds(sets, map, people=people).of(scored)
+        folds = FoldMaker(sets, map, people=people).of(scored)
         return [({int(p.name[1:]) for p in fold.people}, fold.priors[Key]) for fold in folds]
 
     held_out = ({2, 5}, {0, 1, 3, 4, 6, 7})
     assert split("all") == [({0, 3}, {1, 2, 4, 5, 7}), ({1, 4}, {0, 2, 3, 5, 6}), held_out]
     assert split("held-out") == [held_out]
     assert split("tuning") == [({0, 3}, {1, 4, 7}), ({1, 4}, {0, 3, 6})]
-    assert [p.priors[Key] for p in Folds(sets, map).from_another_study(scored)] == [{6, 7}]
+    assert [p.priors[Key] for p in FoldMaker(sets, map).from_another_study(scored)] == [{6, 7}]
 
 
 def test_samples_are_cut_under_the_prior_of_their_panel(corpus):

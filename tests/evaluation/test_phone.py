@@ -1,7 +1,7 @@
 """The phone's protocols, on a small corpus of generated people."""
 
 from substitution_guard.evaluation.corpus import find_sets
-from substitution_guard.evaluation.folds import Folds
+from substitution_guard.evaluation.folds import FoldMaker
 from substitution_guard.evaluation.protocols import PROTOCOLS, evaluate, plan
 from substitution_guard.events import as_taps
 
@@ -26,7 +26,7 @@ def test_each_set_gets_its_own_protocols_under_a_prior_without_the_scored(tmp_pa
     write("falls/0/owner/rough", grab())
 
     sets = find_sets(tmp_path)
-    folds = Folds(sets, map)
+    folds = FoldMaker(sets, map)
     results = evaluate(folds, plan(sets, PROTOCOLS, ()), profile_from(""))
     found = {(result.data_set, result.protocol): result.as_json() for result in results}
     measured = {name for _, name in found}

@@ -13,7 +13,7 @@ import click
 from ...errors import BadInput, GuardError, suggest
 from ...evaluation import protocols
 from ...evaluation.corpus import find_sets
-from ...evaluation.folds import Folds
+from ...evaluation.folds import FoldMaker
 from ...platforms.host.blas import one_blas_thread
 from ...storage.paths import Home
 from ..options import profile_option
@@ -85,7 +85,7 @@ def evaluate(
                 progress.advance(bar)
                 yield outcome
 
-        folds = Folds(sets, on_all_cores, refits=not shipped_prior, people=people)
+        folds = FoldMaker(sets, on_all_cores, refits=not shipped_prior, people=people)
         for result in protocols.evaluate(folds, runs, profile):
             results.append(result)
             if not progress.console.is_terminal:
