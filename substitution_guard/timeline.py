@@ -18,9 +18,9 @@ _GOES_WITH: dict[type, type] = {Tap: Key, Button: Move, Scroll: Move}
 
 @dataclass(slots=True)
 class _Source:
-    # What turns its stamps into steady time, and where its last event was placed.
+    # What turns its stamps into steady time, and the last of them.
     offset: float = 0.0
-    at: float = -math.inf
+    stamp: float = -math.inf
 
 
 class Timeline:
@@ -28,26 +28,28 @@ class Timeline:
 
     def __init__(self, now: float = -math.inf) -> None:
         self.now = now
-        self._streams: dict[tuple[type, bool], _Source] = defaultdict(_Source)
+        self._sources: dict[tuple[type, bool], _Source] = defaultdict(_Source)
+        self._latest: dict[type, float] = defaultdict(lambda: -math.inf)
         self._hands_offset, self._are_hands_live = 0.0, False
 
     def place(self, event: Event, is_live: bool = False) -> Event:
         """Return the event in steady time. If it `is_live`, the caller keeps `now` up to date."""
-        kind, is_hands = type(event), isinstance(event, Hands)
-        stream = self._streams[_GOES_WITH.get(kind, kind), is_live]
+        kind, is_hands = _GOES_WITH.get(type(event), type(event)), isinstance(event, Hands)
+        source = self._sources[kind, is_live]
         # Only a recording runs ahead of the present, and not while somebody is really there.
         may_leap = not is_live and (is_hands or not self._are_hands_live)
-        earliest = max(self.now - LATE, stream.at)
+        earliest = max(self.now - LATE, self._latest[kind])
         latest = math.inf if may_leap else self.now + LATE
-        for offset in sorted((stream.offset, self._hands_offset)):
+        for offset in sorted((source.offset, self._hands_offset)):
             if earliest <= event.t + offset <= latest:
                 break
         else:
             # Nobody knows how long a recording's step back took, so it counts as a pause as long.
-            step_back = stream.at - stream.offset - event.t if is_hands and not is_live else 0.0
+            step_back = source.stamp - event.t if is_hands and not is_live else 0.0
             offset = self.now + max(0.0, step_back) - event.t
-        stream.offset, stream.at = offset, event.t + offset
-        self.now = max(self.now, stream.at)
+        source.offset, source.stamp = offset, event.t
+        self._latest[kind] = event.t + offset
+        self.now = max(self.now, event.t + offset)
         if is_hands:
             self._hands_offset, self._are_hands_live = offset, is_live
         return _moved(event, offset) if offset else event

@@ -38,7 +38,7 @@ def test_no_kind_goes_back_none_lags_far_and_each_keeps_its_local_time(stamps):
     timeline, last = Timeline(2500), {}
     for kind, t, is_live in stamps:
         before, event = timeline.now, timeline.place(kind(t), is_live)
-        assert event.t >= max(before - LATE, last.get((kind, is_live), 0))
+        assert event.t >= max(before - LATE, last.get(kind, 0))
         assert not is_live or event.t <= before + LATE
         assert type(event) is not App or event.t + event.tz == t + 3600
-        last[kind, is_live] = event.t
+        last[kind] = event.t

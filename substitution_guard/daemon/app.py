@@ -67,7 +67,6 @@ def assemble(home: Home, profile_name: str | None, clock: Clock, make: MakePlatf
         screen,
         gate=gate,
         emit=lambda event: guard.take(event, is_live=True),
-        interrupt=lambda: policy.interrupt(),
         is_mature=lambda group: policy.is_mature(group),
         check_pin=lambda entry: prompter.check_pin(entry),
         lock_if_guarding=lambda reason: guard.lock_if_guarding(reason),

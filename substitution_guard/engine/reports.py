@@ -58,7 +58,7 @@ def _describe(voice: Voice, t: float) -> dict[str, Any]:
     else:
         said = describe_opinion(opinion)
         said["weight"], said["abstains"] = voice.share, None
-    said["age"] = max(0.0, t - voice.spoke_at) if math.isfinite(voice.spoke_at) else None
+    said["age"] = max(t - voice.spoke_at, 0.0) if math.isfinite(voice.spoke_at) else None
     said["progress"], said["mature"] = progress, progress >= 1
     return said
 

@@ -24,8 +24,6 @@ class Wiring:
     home: Home
     screen: Screen
     emit: Emit = lambda _: None
-    # Events were missed, so whatever is half measured must be forgotten.
-    interrupt: Callable[[], None] = lambda: None
     check_pin: CheckPin = _no_pin
     # Lock for this reason, unless learning, paused or observing. Returns whether it set about it.
     lock_if_guarding: Callable[[str], bool] = lambda _: False

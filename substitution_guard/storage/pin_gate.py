@@ -31,10 +31,10 @@ class PinGate:
         self,
         store: Store,
         journal: Callable[..., object] | None = None,
-        now: Callable[[], Moment] = Moment.now,
+        now: Callable[[], Moment] | None = None,
     ) -> None:
         """With no daemon's `journal`, it writes to the history beside the store."""
-        self._store, self._now = store, now
+        self._store, self._now = store, now or Moment.now
         self._journal = journal or History(store.path.with_name(HISTORY)).note
         self._busy = threading.Lock()
         # Tries that a prompt has promised, which no wait takes back.
