@@ -8,13 +8,16 @@ TEST_PROCESSES ?= 4
 TEST_PACKAGES = $(shell sed 's/\#.*//' tests/packages/*.txt)
 SYSTEM_TEST_PACKAGES = $(shell sed 's/\#.*//' tests/system/packages/*.txt)
 
-.PHONY: run test test-system bench lint deb test-packages
+.PHONY: run test test-quick test-system bench lint deb test-packages
 
 run: $(VENV)/installed
 	$(BIN)/guardctl run $(ARGS)
 
 test: $(VENV)/installed-dev test-packages
 	$(BIN)/pytest --numprocesses $(TEST_PROCESSES) --dist worksteal $(ARGS)
+
+test-quick: $(VENV)/installed-dev
+	$(BIN)/pytest --numprocesses auto --dist worksteal -m "not slow" $(ARGS)
 
 # Slow, so not part of `test`: QEMU guests, whose disks are built once and cached.
 # `make test-system DESKTOP=gnome` tells one desktop's story alone: gnome, plasma, hyprland or sway.

@@ -1,4 +1,6 @@
 import shutil
+import subprocess
+import time
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -21,6 +23,22 @@ settings.register_profile(
 # For a longer search: pytest --hypothesis-profile=thorough -k properties
 settings.register_profile("thorough", settings.get_profile("seeded"), max_examples=2000)
 settings.load_profile("seeded")
+
+
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if "processes" in item.fixturenames:
+            item.add_marker("slow")
+
+
+@pytest.fixture(autouse=True)
+def keep_quick_tests_quick(request, monkeypatch):
+    def refuse(*_, **__):
+        pytest.fail("a test that starts a program or sleeps must be marked slow")
+
+    if not request.node.get_closest_marker("slow"):
+        monkeypatch.setattr(subprocess, "Popen", refuse)
+        monkeypatch.setattr(time, "sleep", refuse)
 
 
 @pytest.fixture

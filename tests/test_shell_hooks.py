@@ -11,6 +11,8 @@ from pathlib import Path
 
 import pytest
 
+pytestmark = pytest.mark.slow
+
 HOOKS = Path(__file__).parent.parent / "sensors" / "shell"
 PATIENCE = 20.0
 RECORDER = """#!/bin/sh

@@ -46,6 +46,7 @@ def test_the_manual_has_every_command_and_option():
     assert not missing
 
 
+@pytest.mark.slow
 def test_help_loads_nothing_heavy():
     code = (
         "import sys; from substitution_guard.cli.group import guardctl\n"

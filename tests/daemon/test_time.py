@@ -70,6 +70,7 @@ def actions(events, change, at):
 
 
 @pytest.mark.parametrize("change", CHANGES)
+@pytest.mark.slow
 def test_the_owner_hears_no_alarm_and_a_stranger_still_does(change):
     for name, events in owners_traces().items():
         assert set(actions(events, change, at=len(events) // 4 + 1)) == {None}, name

@@ -60,6 +60,7 @@ def in_use(start, hours):
     return [App(start + 60 * minute, "") for minute in range(int(60 * hours))]
 
 
+@pytest.mark.slow
 def test_the_owner_is_left_alone_with_every_group_of_a_desktop_speaking():
     events = together(
         OWNER.events(3000, sitting=1, start=NOON),

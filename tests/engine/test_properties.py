@@ -4,6 +4,7 @@ import json
 from dataclasses import replace
 
 import numpy as np
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as some
 
@@ -78,6 +79,7 @@ def assert_in_range(owner, stream):
 
 @FEW
 @given(streams, some.booleans())
+@pytest.mark.slow
 def test_any_stream_keeps_confidence_in_range_and_teaches_a_sound_model(stream, is_mature):
     owner = stored_owner(whole_contents()) if is_mature else Owner(SECRET, {})
     owner.enroll([owner.sample(stream)])
@@ -136,6 +138,7 @@ CHANGES = [
 
 
 @given(some.data())
+@pytest.mark.slow
 def test_an_altered_model_is_refused_or_else_judges_in_range(data):
     group = data.draw(some.sampled_from(sorted(whole_contents().models)))
     arrays = unpack(whole_contents().models[group])

@@ -42,6 +42,7 @@ def write_table(path, shift):
     path.write_text("\n".join(["a,b,c,class", *lines]))
 
 
+@pytest.mark.slow
 def test_modified_mp_matches_the_reference_and_draws_both_figures(tmp_path):
     report = json.loads(run("modified-mp", "--json", "--figures", tmp_path).stdout)
     for (table, rule), expected in REFERENCE.items():

@@ -1,5 +1,7 @@
 """The phone's protocols, on a small corpus of generated people."""
 
+import pytest
+
 from substitution_guard.evaluation.corpus import find_sets
 from substitution_guard.evaluation.folds import FoldMaker
 from substitution_guard.evaluation.protocols import PROTOCOLS, evaluate, plan
@@ -10,6 +12,7 @@ from ..generated.typing import Typist
 from ..support import profile_from, write_trace
 
 
+@pytest.mark.slow
 def test_each_set_gets_its_own_protocols_under_a_prior_without_the_scored(tmp_path):
     def write(name, events):
         (path := tmp_path / f"{name}.jsonl").parent.mkdir(parents=True, exist_ok=True)

@@ -108,6 +108,7 @@ def test_scant_training_data(combiner, rows):
     assert blank == 0.5
 
 
+@pytest.mark.slow
 def test_a_loaded_ensemble_scores_without_scipy(tmp_path):
     ensemble = Ensemble(combiner="tupso").fit(cloud(40))
     np.savez(tmp_path / "model.npz", **ensemble.dump())

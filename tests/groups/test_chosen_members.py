@@ -51,6 +51,7 @@ def members_heard(owner, profile, events):
 
 @pytest.mark.parametrize("combiner", ["tupso", "esbe", "product", "modified_mp"])
 @pytest.mark.parametrize("group", ["typing", "pointer"])
+@pytest.mark.slow
 def test_an_ensemble_scores_and_runs_live(group, combiner):
     owner, profile = trained(group, combiner)
     verdicts = [owner.score(owner.sample(events), profile) for events in later(group)]

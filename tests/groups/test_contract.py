@@ -27,6 +27,7 @@ def examples(name, device=""):
     return [model.example(device) for model in Owner(SECRET, {}).groups[name].models]
 
 
+@pytest.mark.slow
 def test_every_folder_is_listed_and_the_list_loads_no_numpy():
     folders = {path.parent.name for path in PACKAGE.glob("groups/*/__init__.py")}
     assert folders == set(GROUPS) == set(MODELS)
@@ -34,6 +35,7 @@ def test_every_folder_is_listed_and_the_list_loads_no_numpy():
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
 
 
+@pytest.mark.slow
 def test_no_model_loads_scipy():
     code = "import sys, substitution_guard.groups.group; sys.exit('scipy' in sys.modules)"
     subprocess.run([sys.executable, "-c", code], check=True)

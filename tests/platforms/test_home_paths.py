@@ -37,6 +37,7 @@ def test_every_command_runs_and_the_profile_keeps_the_tilde(home, trained):
         wait_for((home / name).exists, f"{name}_command")
 
 
+@pytest.mark.slow
 def test_so_does_the_prompt(home):
     async def start():
         prompt = await Pinentry.start(["~/mark", "~/prompt"])

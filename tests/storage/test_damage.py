@@ -205,6 +205,7 @@ def test_a_model_that_will_not_load_is_set_aside_and_the_others_go_on(tmp_path):
     assert stored_owner(store.read()).groups["typing"].progress == 1
 
 
+@pytest.mark.slow
 def test_writers_at_once_lose_nothing(store):
     with ThreadPoolExecutor(4) as pool:
         list(pool.map(lambda n: Store(store.path).write_facts({str(n): n}), range(12)))

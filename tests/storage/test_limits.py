@@ -100,6 +100,7 @@ def many(count, kind, fields, apart=1.0):
         "line 1: not UTF-8": NOISE,
     }
 )
+@pytest.mark.slow
 def test_a_bad_trace(refusal, cause, content):
     assert cause in refusal(["enroll"], "trace.jsonl", content)
 

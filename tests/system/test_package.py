@@ -12,7 +12,7 @@ from .image import PROJECT
 from .overlay import Overlay
 
 EVERYTHING = "find / -xdev -iname '*substitution?guard*' ! -path '/mnt/*' -o -name '*guardctl*'"
-CODE = "substitution_guard profiles sensors systemd pyproject.toml"
+CODE = "substitution_guard pyproject.toml"
 # The tests of click, pydantic, evdev and dbus-fast, whose versions there are furthest behind.
 ON_DEBIANS = (
     "tests/cli/test_help.py tests/storage/test_{profiles,stored_formats}.py "

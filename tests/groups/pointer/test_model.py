@@ -184,6 +184,7 @@ def test_the_shipped_prior_is_small_pooled_and_whole():
     assert all(len(population.centres) <= 2 for population in PointerPrior.shipped().parts.values())
 
 
+@pytest.mark.slow
 def test_the_script_builds_a_prior_from_a_corpus(tmp_path):
     for name, number, part in product(BUILT_FROM, range(3), ("enroll", "owner")):
         folder = tmp_path / name / f"u{number}" / part

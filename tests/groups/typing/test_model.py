@@ -95,6 +95,7 @@ def test_old_typing_fades_so_the_model_follows_its_owner():
     assert score(group, changed.events(300, sitting=1)) > score(group, OWNER.events(300, sitting=1))
 
 
+@pytest.mark.slow
 def test_a_prior_can_be_built_from_other_people_and_saved(tmp_path):
     typists = [Typist(n, 0.06 + (n - 10) / 75, 0.12 + n % 4 / 30) for n in range(10, 16)]
     people = [[typist.events(800, sitting) for sitting in (0, 1)] for typist in typists]

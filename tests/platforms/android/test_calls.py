@@ -260,6 +260,7 @@ def test_only_a_demand_for_the_credential_is_a_lock(
     assert inside.calls(("cmd", "input")) == tried
 
 
+@pytest.mark.slow
 def test_text_that_no_command_can_take_is_an_ordinary_failure():
     with pytest.raises(Unavailable, match="cannot be given that text"):
         asyncio.run(Api().call("true", "a\0b"))

@@ -119,7 +119,7 @@ def test_a_withheld_sensor_is_no_evidence_until_it_comes_back(
 
 def test_doctor_warns_of_a_sensor_too_slow_to_show_a_stride(guard, monkeypatch):
     for rate, is_enough in ((6.0, False), (14.0, True)):
-        monkeypatch.setattr(checks, "request", lambda *_, rate=rate, **__: {"rate": rate})
+        monkeypatch.setattr(checks, "request", lambda *_, rate=rate, **__: rate)
         assert asyncio.run(checks.try_motion(guard.paths)).ok is is_enough
 
 

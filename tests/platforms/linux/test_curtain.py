@@ -5,6 +5,7 @@ import signal
 import sys
 import time
 
+import pytest
 from structlog.testing import capture_logs
 from Xlib import X
 
@@ -52,6 +53,7 @@ def provoke(guard, desktop):
     wait_for(lambda: colour(desktop, MIDDLE) not in (SLATE, SECRET), "the prompt")
 
 
+@pytest.mark.slow
 def test_a_curtain_that_cannot_start_is_logged_and_fails_no_task(monkeypatch):
     monkeypatch.setattr(sys, "executable", "/no/such/python")
 

@@ -5,6 +5,8 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
+
 from substitution_guard.platforms.linux.setup.interpreter import copy_interpreter
 
 from ...rigs.user_manager import UNIT, UserManager
@@ -14,6 +16,7 @@ import hashlib, sqlite3, sys
 print(*sys.path, *(line.split()[-1] for line in open("/proc/self/maps")), sep="\\n")"""
 
 
+@pytest.mark.slow
 def test_the_copied_interpreter_uses_nothing_of_the_original_and_can_be_copied_again(tmp_path):
     copy_interpreter(Path(sys.executable).resolve(), tmp_path / "first")
     copy_interpreter(tmp_path / "first/bin/python", tmp_path / "draft")

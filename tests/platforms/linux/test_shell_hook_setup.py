@@ -53,6 +53,7 @@ def test_a_real_shell_loads_it_and_is_quiet_once_it_has_gone(home, processes, mo
 @pytest.mark.parametrize(
     "text", [None, b"", b"a=1\n", b"a=1", b"a=1\r\nb=2\r\n", b"a=1\r\nb=2", b"# caf\xe9\n\n\n"]
 )
+@pytest.mark.slow
 def test_removal_gives_back_the_very_file(home, text):
     rc = home / ".bashrc"
     if text is not None:
@@ -66,6 +67,7 @@ def test_removal_gives_back_the_very_file(home, text):
 
 
 @pytest.mark.parametrize(("text", "left"), [(None, b"b=2\n"), (b"a=1", b"a=1\nb=2\n")])
+@pytest.mark.slow
 def test_what_was_added_later_stays_even_under_another_shell(home, monkeypatch, text, left):
     rc = home / ".bashrc"
     if text:
@@ -78,6 +80,7 @@ def test_what_was_added_later_stays_even_under_another_shell(home, monkeypatch, 
     assert rc.read_bytes() == left
 
 
+@pytest.mark.slow
 def test_a_linked_file_stays_linked_and_keeps_its_mode(home):
     (kept := home / "dotfile").write_text("a=1\n")
     kept.chmod(0o640)
@@ -89,6 +92,7 @@ def test_a_linked_file_stays_linked_and_keeps_its_mode(home):
     assert rc.is_symlink() and twin.read_text() == "a=1\n" and kept.stat().st_mode & 0o777 == 0o640
 
 
+@pytest.mark.slow
 def test_a_file_that_cannot_be_written_is_left_to_its_owner(home):
     (rc := home / ".bashrc").symlink_to("missing")
     assert "Add this line yourself" in add_hook()[0] and not rc.exists()
@@ -102,12 +106,14 @@ def test_a_file_that_cannot_be_written_is_left_to_its_owner(home):
     assert "Take out the line" in remove_hooks() and "guard.bash" in rc.read_text()
 
 
+@pytest.mark.slow
 def test_the_owners_own_line_is_neither_doubled_nor_removed(home):
     (rc := home / ".bashrc").write_text(text := "source ~/src/sensors/shell/guard.bash\n")
     assert hook_offer() is None and "already" in add_hook()[0]
     assert (remove_hooks(), rc.read_text()) == ("", text)
 
 
+@pytest.mark.slow
 def test_an_upgrade_points_the_line_at_the_new_hook(home, monkeypatch):
     add_hook()
     monkeypatch.setenv("XDG_DATA_HOME", str(home / "elsewhere"))

@@ -37,6 +37,7 @@ def test_a_kill_locks_by_the_profile_that_was_named(trained, tmp_path):
 
 
 @pytest.mark.parametrize("why", ["learning", "paused", "approved"])
+@pytest.mark.slow
 def test_a_guard_that_is_not_guarding_stops_quietly(request, why, tmp_path):
     guard = request.getfixturevalue("guard" if why == "learning" else "trained")
     guard.set_profile(response={"lock_command": ["touch", str(tmp_path / "locked")]})
