@@ -130,6 +130,7 @@ class World:
 
 
 @pytest.mark.parametrize("seed", range(8))
+@pytest.mark.slow
 def test_an_alarm_ends_nothing_is_read_meanwhile_and_only_a_proof_clears_it(seed):
     world = World(seed)
     for _ in range(1500):

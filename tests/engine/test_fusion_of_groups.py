@@ -85,6 +85,7 @@ def test_nothing_familiar_excuses_a_strangers_typing():
     assert keys_to_alarm(together(typing, *familiar)) <= keys_to_alarm(typing)
 
 
+@pytest.mark.slow
 def test_a_travelling_owner_is_not_dragged_down():
     bursts = [OWNER.events(100, sitting=n, start=NOON + 120 * n) for n in range(300)]
     assert alarms(together(*bursts, ABROAD.stay(NOON, 10, every=300))) == []
@@ -158,6 +159,7 @@ def test_the_fused_value_is_modified_mp_of_what_status_shows_and_a_stale_group_d
     assert engine.judge.fused == pytest.approx(groups["typing"]["u"])
 
 
+@pytest.mark.slow
 def test_every_group_learns_from_ordinary_use():
     engine = Engine(enrolled(), profile_from(""), learns=True)
     life = (RESIDENT.days(6), WORKER.focus(1200), HAND.events(1300, seed=0, start=MONDAY))

@@ -342,6 +342,7 @@ def test_a_few_unnamed_keys_do_not_displace_a_named_model():
     assert owner.groups["typing"].progress == 1
 
 
+@pytest.mark.slow
 def test_a_replays_lines_are_the_json_of_the_same_description_as_status():
     profile = profile_from("")
     engine = Engine(whole_owner(), profile, learns=False)

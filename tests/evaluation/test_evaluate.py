@@ -148,6 +148,7 @@ def test_nobody_who_is_scored_is_in_the_prior(tmp_path, monkeypatch):
     assert [p.priors[Key] for p in FoldMaker(sets, map).from_another_study(scored)] == [{6, 7}]
 
 
+@pytest.mark.slow
 def test_samples_are_cut_under_the_prior_of_their_panel(corpus):
     (data,) = find_sets(corpus / "pointer-x")
     fewer_parts = PointerPrior({"path": PointerPrior.shipped().parts["path"]})

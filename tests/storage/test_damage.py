@@ -178,6 +178,7 @@ def test_with_both_files_lost_it_starts_afresh_says_so_and_a_stop_locks(store):
     assert len(set_aside(store.path.parent)) == 2
 
 
+@pytest.mark.slow
 def test_a_running_guard_puts_back_all_it_knows_when_both_files_are_lost(tmp_path):
     store_whole_owner(tmp_path / "guard.db").write_facts(FACTS)
     store = Store(tmp_path / "guard.db")

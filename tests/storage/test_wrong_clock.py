@@ -148,6 +148,7 @@ def test_no_snapshot_makes_way_for_a_misdated_one(machine, by):
 
 
 @pytest.mark.parametrize("by", [YEAR, -YEAR, -20])
+@pytest.mark.slow
 def test_setting_the_clock_neither_ends_nor_stretches_the_wait_after_wrong_pins(machine, by):
     machine.store.write_facts({"pin": hash_pin(PIN), "wrong_pins": (2, machine.now.t)})
     assert not PinGate(machine.store).check("0000")

@@ -70,6 +70,7 @@ def group(stored):
     return PointerModel(b"", stored)
 
 
+@pytest.mark.slow
 def test_the_owner_outscores_every_stranger(group):
     opinion = group.score(strokes(OWNER))
     assert opinion.u > 0.6

@@ -33,6 +33,7 @@ def behind(remap):
 
 
 @every_remapper
+@pytest.mark.slow
 def test_a_stranger_behind_the_owner_s_remapper_is_caught_and_never_recognised(remap):
     owner, theirs = behind(remap), remap(STRANGER.events(150))
     assert alarms(owner, theirs)

@@ -88,6 +88,7 @@ def test_a_password_s_rare_pairs_leave_no_trace():
     assert np.array_equal(stored("q7zj9xk3vp"), stored("q9kx7jz3vp"))
 
 
+@pytest.mark.slow
 def test_old_typing_fades_so_the_model_follows_its_owner():
     changed = Typist(1, hold=0.11, gap=0.19)
     group = taught(OWNER.events(MEMORY), changed.events(2 * MEMORY))
