@@ -1,6 +1,6 @@
 """Making time steady, once, where events enter.
 
-Clocks are set, and sensors stamp late. After `Timeline.place` no kind of event goes back in time,
+Clocks are set, and sensors stamp late. After `Timeline.place` no device's events go back in time,
 and none lags another by more than `LATE`. So nothing further in needs to think of a wrong clock.
 """
 
@@ -14,6 +14,8 @@ from .events import Button, Event, Hands, Key, Move, Scroll, Tap
 LATE = 3.0
 # Kinds that come from one device, and so in order.
 _GOES_WITH: dict[type, type] = {Tap: Key, Button: Move, Scroll: Move}
+# Only a sensor that makes names up has more.
+MOST_STREAMS = 256
 
 
 @dataclass(slots=True)
@@ -29,16 +31,17 @@ class Timeline:
     def __init__(self, now: float = -math.inf) -> None:
         self.now = now
         self._sources: dict[tuple[type, bool], _Source] = defaultdict(_Source)
-        self._latest: dict[type, float] = defaultdict(lambda: -math.inf)
+        # By kind and device: two pointers are read in turn, and so overlap.
+        self._latest: dict[tuple[type, str], float] = {}
         self._hands_offset, self._are_hands_live = 0.0, False
 
     def place(self, event: Event, is_live: bool = False) -> Event:
         """Return the event in steady time. If it `is_live`, the caller keeps `now` up to date."""
         kind, is_hands = _GOES_WITH.get(type(event), type(event)), isinstance(event, Hands)
-        source = self._sources[kind, is_live]
+        source, stream = self._sources[kind, is_live], (kind, getattr(event, "device", ""))
         # Only a recording runs ahead of the present, and not while somebody is really there.
         may_leap = not is_live and (is_hands or not self._are_hands_live)
-        earliest = max(self.now - LATE, self._latest[kind])
+        earliest = max(self.now - LATE, self._latest.get(stream, -math.inf))
         latest = math.inf if may_leap else self.now + LATE
         for offset in sorted((source.offset, self._hands_offset)):
             if earliest <= event.t + offset <= latest:
@@ -48,7 +51,9 @@ class Timeline:
             step_back = source.stamp - event.t if is_hands and not is_live else 0.0
             offset = self.now + max(0.0, step_back) - event.t
         source.offset, source.stamp = offset, event.t
-        self._latest[kind] = event.t + offset
+        if len(self._latest) > MOST_STREAMS:
+            self._latest.clear()
+        self._latest[stream] = event.t + offset
         self.now = max(self.now, event.t + offset)
         if is_hands:
             self._hands_offset, self._are_hands_live = offset, is_live

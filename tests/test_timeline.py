@@ -34,7 +34,7 @@ def test_a_late_sensor_moves_no_key_and_its_next_stamp_is_no_leap():
 
 
 @given(some.lists(some.tuples(some.sampled_from(KINDS), some.integers(0, 5000), some.booleans())))
-def test_no_kind_goes_back_none_lags_far_and_each_keeps_its_local_time(stamps):
+def test_no_device_goes_back_none_lags_far_and_each_keeps_its_local_time(stamps):
     timeline, last = Timeline(2500), {}
     for kind, t, is_live in stamps:
         before, event = timeline.now, timeline.place(kind(t), is_live)
@@ -42,3 +42,12 @@ def test_no_kind_goes_back_none_lags_far_and_each_keeps_its_local_time(stamps):
         assert not is_live or event.t <= before + LATE
         assert type(event) is not App or event.t + event.tz == t + 3600
         last[kind] = event.t
+
+
+def test_two_pointers_that_are_read_in_turn_keep_their_times():
+    timeline = Timeline(1000)
+    for began in (1000 + turn / 20 for turn in range(100)):
+        timeline.now = began + 1 / 20
+        for device in ("mouse", "touchpad"):
+            moves = [Move(began + step / 125, 1, 1, device) for step in range(6)]
+            assert [timeline.place(move, is_live=True) for move in moves] == moves
