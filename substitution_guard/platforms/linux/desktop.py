@@ -5,7 +5,7 @@ from typing import Any
 
 from ...control.icon import IconState
 from ...engine.causes import ANSWERS, Cause, Kind
-from ...events import Event, Key, is_keystroke
+from ...events import Button, Event, Move, Scroll, is_keystroke
 from ...profile.models import Profile
 from ..base import Platform
 from ..collector import Collector, Context
@@ -29,6 +29,7 @@ from .surroundings.catalogue import optional_collectors, wanted_in_session
 from .tray.tray import Tray
 
 LOCKS_WITHIN = 15.0
+_POINTING = (Move, Button, Scroll)
 BLINDED = (
     "Typing goes on under a window that covers the screen. It may be a locker, "
     "so nothing is read or judged until it closes."
@@ -146,6 +147,6 @@ class Desktop(Platform):
     def _take_input(self, event: Event) -> None:
         if is_keystroke(event):
             self.wiring.screen.key_pressed()
-        elif self.wiring.screen.is_locked and type(event) is not Key and self._sees_every_lock():
+        elif self.wiring.screen.is_locked and type(event) in _POINTING and self._sees_every_lock():
             self.wiring.screen.pointer_used()
         self.wiring.emit(event)

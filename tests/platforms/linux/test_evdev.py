@@ -15,10 +15,12 @@ from substitution_guard.platforms.linux.input import evdev_input, evdev_node, re
 from substitution_guard.platforms.linux.input.evdev_decoder import RECORD
 from substitution_guard.platforms.linux.input.evdev_input import NOT_READABLE, EvdevInput
 from substitution_guard.platforms.linux.locking.logind import Logind
+from substitution_guard.platforms.screen import POINTS_UNDER_A_LOCK
 
 from ...generated.typing import OWNER, STRANGER
 from ...rigs.collecting import context
 from ...rigs.focus import await_collector
+from ...rigs.guard import held_until
 from ...rigs.input_nodes import KEYBOARD, MOUSE, POWER_BUTTON, TOUCHPAD, ioctl, key, report
 from ...support import wait_for
 
@@ -247,3 +249,20 @@ def test_the_daemon_minds_a_stranger_and_not_a_replug_or_a_suspend(bus, nodes, t
     wait_for(lambda: bus.lock_requests, "the lock")
     bus.set_locked_hint(True)
     trained.await_state("locked")
+
+
+def test_a_keyboard_that_keeps_dozing_under_a_lock_does_not_belie_it(bus, nodes, trained):
+    def await_keyboards(names):
+        wait_for(lambda: trained.status()["collectors"]["evdev"]["devices"] == names, "the change")
+
+    trained.processes.env |= {"XDG_CURRENT_DESKTOP": "GNOME", "WAYLAND_DISPLAY": "absent"}
+    trained.set_profile(response={"lock_command": held_until(trained.home / "never")})
+    trained.start()
+    assert trained.ask("lock")
+    for _ in range(POINTS_UNDER_A_LOCK):
+        keyboard = nodes.plug(0, KEYBOARD)
+        await_keyboards([KEYBOARD.name])
+        time.sleep(1)
+        keyboard.unplug()
+        await_keyboards([])
+    assert trained.state() == "locked"
