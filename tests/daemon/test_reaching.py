@@ -1,18 +1,19 @@
 """Commands and the real daemon finding each other, and agreeing on the protocol."""
 
+import asyncio
 import fcntl
 import json
 import shutil
 import socket
 import subprocess
 import threading
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 
 import pytest
 
 from substitution_guard.control import protocol
-from substitution_guard.control.address import instance_lock
-from substitution_guard.control.client import connect
+from substitution_guard.control.address import instance_lock, spare_address
+from substitution_guard.control.client import connect, greeting
 from substitution_guard.storage.paths import make_private
 
 from ..generated.typing import OWNER
@@ -29,6 +30,21 @@ def test_a_guard_whose_socket_is_deleted_is_still_reached_and_takes_a_new_pin(gu
     assert "already running" in guard.ctl("run", status=1).stderr
     guard.ctl("pin", "set", stdin=f"{PIN}\n8642\n")
     guard.ask("authorise", pin="8642")
+
+
+def test_the_spare_name_serves_nobody_while_the_socket_is_in_place(simulated):
+    """A sandbox that hides the socket's file may still share the abstract namespace."""
+
+    async def ask():
+        reader, writer = await asyncio.open_unix_connection(spare_address(simulated.paths))
+        with closing(writer):
+            writer.write(greeting(protocol.HasPin()))
+            return json.loads(await reader.readline())
+
+    simulated.start()
+    assert "error" in simulated.run(ask())
+    simulated.paths.socket.unlink()
+    assert simulated.run(ask())["result"] is False
 
 
 def test_no_command_writes_behind_a_guard_that_cannot_be_reached(guard):

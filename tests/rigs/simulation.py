@@ -10,7 +10,7 @@ import time
 from contextlib import AsyncExitStack
 from dataclasses import replace
 
-from substitution_guard.control.address import spare_address
+from substitution_guard.control.address import short_address
 from substitution_guard.control.client import greeting, result_of
 from substitution_guard.daemon.app import assemble
 from substitution_guard.daemon.control.server import serving
@@ -159,9 +159,8 @@ class Simulation:
 
     def connect(self, sent=b""):
         async def connect():
-            reader, writer = await asyncio.open_unix_connection(
-                spare_address(self.paths), limit=1 << 26
-            )
+            with short_address(self.paths.socket) as address:
+                reader, writer = await asyncio.open_unix_connection(address, limit=1 << 26)
             self._held.callback(writer.close)
             writer.write(sent)
             return reader, writer

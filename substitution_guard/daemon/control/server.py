@@ -36,7 +36,7 @@ MOST_OF_OTHERS = 16
 @asynccontextmanager
 async def serving(app: Daemon) -> AsyncIterator[None]:
     """A disk that refuses the socket is no reason to stop guarding."""
-    home, serve = app.home, _Clients(app).serve
+    home, clients = app.home, _Clients(app)
     # System mode's clients trust only what root has put in place.
     binds: list[Callable[[socket.socket, Home], None]] = [_bind_file]
     binds += [] if home.system_owner else [lambda one, home: one.bind(spare_address(home))]
@@ -52,7 +52,10 @@ async def serving(app: Daemon) -> AsyncIterator[None]:
                 log.warning("cannot listen", path=str(home.socket), why=error.strerror)
                 faults.append(f"{home.socket}: {error.strerror}")
             else:
-                server = await asyncio.start_server(serve, sock=listener, limit=LONGEST_LINE)
+                clients.has_file |= bind is _bind_file
+                server = await asyncio.start_server(
+                    clients.serve, sock=listener, limit=LONGEST_LINE
+                )
                 held.callback(server.close)
         if len(faults) == len(binds):
             app.platform.announce("guardctl cannot reach the guard", faults[0])
@@ -87,6 +90,7 @@ class _Clients:
         # Those that have yet to ask for anything, oldest first; and what the others asked for.
         self._silent: list[asyncio.StreamWriter] = []
         self._serving: dict[asyncio.StreamWriter, str] = {}
+        self.has_file = False
 
     async def serve(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
         try:
@@ -122,6 +126,9 @@ class _Clients:
         if uid not in self._allowed:
             log.warning("refused another user's connection")
             raise GuardError("this guard belongs to another user")
+        # A sandbox that hides the file may share the abstract namespace, whose names are bytes.
+        if isinstance(writer.get_extra_info("sockname"), bytes) and self._file_is_in_place():
+            raise GuardError(f"this guard answers only at {self._app.home.socket}")
         request = decode(await self._first_line(reader, writer), protocol.Request)
         most = MOST_AT_ONCE.get(command := request.command, MOST_OF_OTHERS)
         if countOf(self._serving.values(), command) >= most:
@@ -129,6 +136,12 @@ class _Clients:
         self._serving[writer] = command
         is_root = self._app.home.system_owner is not None and uid == 0
         return await Connection(self._app, request, reader, writer, is_root).serve()
+
+    def _file_is_in_place(self) -> bool:
+        home = self._app.home
+        with suppress(OSError):
+            return self.has_file and home.socket.is_socket() and home.signpost.is_socket()
+        return False
 
     async def _first_line(
         self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter
