@@ -44,6 +44,11 @@ class Absent(Unavailable):
     """The source cannot come while this daemon runs."""
 
 
+def safe_to_tell(error: BaseException) -> str:
+    """Of an unexpected error, the type alone: its message might quote what was being read."""
+    return str(error) if isinstance(error, GuardError | OSError) else type(error).__name__
+
+
 def suggest(name: str, choices: Collection[str]) -> str:
     close = get_close_matches(name, choices, n=1)
     return f"did you mean {close[0]}?" if close else f"choose from {', '.join(choices)}"

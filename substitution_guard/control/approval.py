@@ -4,7 +4,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from ..errors import GuardError
+from ..errors import safe_to_tell
 from ..profile.files import DEFAULT, load_profile, own_profile, profile_from_dump, resolve_profile
 from ..profile.models import Profile
 from ..storage.paths import Home
@@ -51,8 +51,8 @@ class Approval:
     def read_file(self) -> None:
         try:
             wanted = self._load()
-        except GuardError as fault:
-            self.notice = f"The earlier profile stays in force. {fault}"
+        except Exception as fault:  # No edit, which takes no PIN, may keep the guard from running.
+            self.notice = f"The earlier profile stays in force. {safe_to_tell(fault)}"
             return
         self.notice, approved = None, self.facts.get("profile", {}).get("settings", {})
         if self._home.system_owner:

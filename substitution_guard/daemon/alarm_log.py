@@ -8,7 +8,7 @@ import structlog
 from ..engine.alarm import Alarm, Outcome, Proof
 from ..engine.causes import ME, AlarmRecord, was_owners
 from ..platforms.base import Platform
-from ..platforms.host.tasks import attempt, spawn
+from ..platforms.host.tasks import spawn
 from ..storage.history import LOCKED, PASSED, UNLOCKED
 from ..storage.pin_gate import PinGate
 from .recorder import Recorder
@@ -73,4 +73,4 @@ class AlarmLog:
     def _call_hook(self, alarm: AlarmRecord, outcome: str) -> None:
         told = {key: alarm.get(key) for key in _TOLD_TO_THE_HOOK} | {"outcome": outcome}
         variables = {f"GUARD_{k.upper()}": "" if v is None else str(v) for k, v in told.items()}
-        spawn(attempt(self._platform.tell_outcome(variables), None))
+        spawn(self._platform.tell_outcome(variables), is_vital=False)

@@ -13,7 +13,7 @@ from ..errors import BadInput, GuardError
 from ..groups.catalogue import GROUPS
 from ..platforms.base import Platform
 from ..platforms.host.clock import Clock
-from ..platforms.host.tasks import attempt, spawn
+from ..platforms.host.tasks import spawn
 from ..storage.pin_gate import PinGate
 from .alarm_log import AlarmLog
 from .prompter import Prompter
@@ -91,7 +91,7 @@ class Claims:
         self._told = alarm["id"], self._clock.steady()
         if self._telling is not None:
             self._telling.cancel()
-        self._telling = spawn(attempt(self._await_answer(alarm), None))
+        self._telling = spawn(self._await_answer(alarm), is_vital=False)
 
     async def _await_answer(self, alarm: AlarmRecord) -> None:
         answer = await self._platform.ask_whose(

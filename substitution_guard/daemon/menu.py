@@ -13,7 +13,7 @@ from ..engine.policy import State
 from ..engine.verification import Lapse
 from ..platforms.base import Platform
 from ..platforms.host.clock import Clock
-from ..platforms.host.tasks import attempt, spawn
+from ..platforms.host.tasks import spawn
 from ..storage.pin_gate import PinGate
 from .guard import Guard
 from .input_watch import InputWatch
@@ -52,7 +52,7 @@ class Menu:
     def choose(self, choice: Choice) -> None:
         if choice not in self._under_way:
             self._under_way.add(choice)
-            obeying = spawn(attempt(self._obey(choice), None))
+            obeying = spawn(self._obey(choice), is_vital=False)
             obeying.add_done_callback(lambda _: self._under_way.remove(choice))
 
     def _icon_state(self) -> IconState:

@@ -52,7 +52,7 @@ class Prompter:
     def proved(self, forgives: bool) -> None:
         self._unanswered = 0
         if forgives:
-            spawn(asyncio.to_thread(self._gate.forgive))
+            spawn(asyncio.to_thread(self._gate.forgive), is_vital=False)
 
     def close(self) -> None:
         if self._asking is not None:

@@ -120,7 +120,7 @@ class Responder:
 
     def _respond(self, effect: Do, alarm: Alarm) -> None:
         if effect is (Do.REFUSE if self._platform.sounds_only_on_failure else Do.RAISE):
-            spawn(attempt(self._platform.sound_alarm(alarm.action, alarm.cause.reason), None))
+            spawn(self._platform.sound_alarm(alarm.action, alarm.cause.reason), is_vital=False)
         match effect:
             case Do.ASK:
                 self._asking = spawn(self._ask(alarm))

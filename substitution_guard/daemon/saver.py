@@ -5,7 +5,7 @@ from collections.abc import Awaitable, Callable
 
 import structlog
 
-from ..errors import GuardError
+from ..errors import safe_to_tell
 from ..platforms.base import Platform
 from ..platforms.host.clock import Clock
 from ..platforms.host.tasks import spawn
@@ -75,8 +75,7 @@ class Saver:
         try:
             await write
         except Exception as error:
-            # Any other error's message might quote what was being read.
-            why = str(error) if isinstance(error, GuardError | OSError) else type(error).__name__
+            why = safe_to_tell(error)
             was_fine, self.fault = self.fault is None, f"It is guarding, but cannot save: {why}"
             if was_fine:
                 log.error("cannot save", why=why)

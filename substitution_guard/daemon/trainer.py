@@ -8,7 +8,7 @@ import structlog
 
 from ..classifiers.arrays import Arrays
 from ..engine.engine import Engine
-from ..errors import GuardError
+from ..errors import GuardError, safe_to_tell
 from ..groups.ensembles import train
 from ..platforms.host.blas import ONE_BLAS_THREAD
 from ..storage.packing import pack, unpack
@@ -25,8 +25,8 @@ async def keep_trained(engine: Engine, models_changed: asyncio.Event) -> None:
             if name in engine.voices and (job := group.training_job()) is not None:
                 try:
                     group.install(await train_in_child(job))
-                except (GuardError, OSError) as error:
-                    log.error("cannot train", group=name, why=str(error))
+                except Exception as error:  # The child may even be of a newer version.
+                    log.error("cannot train", group=name, why=safe_to_tell(error))
                     continue
                 log.info("trained", group=name, vectors=len(job["vectors"]))
                 engine.learner.changed.add(name)

@@ -13,7 +13,7 @@ from ..errors import BadInput
 from ..profile.models import Profile, ResponseSettings
 from .alarm_command import run_alarm_command, run_hook
 from .collector import Collector
-from .host.tasks import attempt, spawn
+from .host.tasks import spawn
 from .prompt import Prompt
 from .wiring import Wiring
 
@@ -74,7 +74,7 @@ class Platform(ABC):
 
     def announce(self, summary: str, body: str, is_urgent: bool = False) -> None:
         """Notify, without waiting."""
-        spawn(attempt(self.notify(summary, body, is_urgent), None))
+        spawn(self.notify(summary, body, is_urgent), is_vital=False)
 
     def settings_for(self, cause: Cause) -> ResponseSettings:
         """A finger is given without reading, so it answers no question."""

@@ -20,7 +20,6 @@ _ADVICE = {
     "bool_type": "expected true or false",
     "too_short": "the list is empty; name something, or remove the line",
     "string_type": "expected one name; put it in quotes if it has a colon or brackets",
-    "string_pattern_mismatch": "it holds a NUL character; remove that",
 }
 
 

@@ -1,6 +1,7 @@
 """Finding a profile, and following what it extends."""
 
 import os
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -22,7 +23,10 @@ def shipped_profiles() -> dict[str, Path]:
 
 def own_profile(path: Path) -> str:
     """Return what to load when no profile is named."""
-    return str(path) if path.exists() else DEFAULT
+    with suppress(PermissionError):  # A folder that cannot be entered may hold one.
+        if not path.exists():
+            return DEFAULT
+    return str(path)
 
 
 @dataclass(frozen=True)

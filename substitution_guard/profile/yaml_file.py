@@ -11,6 +11,8 @@ from ..errors import BadInput
 
 LARGEST_FILE = 1 << 18
 MOST_VALUES = 10_000
+# An escape can spell these, but no path, argument or message can hold them.
+_NOT_TEXT = re.compile("[\0\ud800-\udfff]")
 
 KeyPath = tuple[str | int, ...]
 
@@ -79,6 +81,8 @@ def _plain(node: yaml.Node, at: KeyPath, file: YamlFile) -> object:
     if len(file.lines) > MOST_VALUES:  # Aliases can make a small file stand for a huge one.
         raise file.fault(line, f"more than {MOST_VALUES:,} values, with aliases written out")
     if isinstance(node, yaml.ScalarNode):
+        if _NOT_TEXT.search(node.value):
+            raise file.fault(line, f"{dotted(at)}: it holds a NUL or half a character; remove that")
         return None if node.tag == "tag:yaml.org,2002:null" else node.value
     if isinstance(node, yaml.SequenceNode):
         return [_plain(item, (*at, index), file) for index, item in enumerate(node.value)]

@@ -44,8 +44,9 @@ class Checkpoint:
         if (stored := store.facts().get(_FACT)) is None:
             # Spoiling the store must not be a way to stop the guard unnoticed.
             return cls(is_guarding=store.database.notice is not None)
-        is_this_boot = now.boot is not None and stored.get("boot") == now.boot
-        uptime = stored.get("uptime") if is_this_boot else None
+        # Where boots have no id, nothing is forgiven, and an uptime cannot be believed.
+        is_this_boot = stored.get("boot") == now.boot
+        uptime = stored.get("uptime") if is_this_boot and now.boot else None
         # Across a reboot there is only the clock's word, and it may have been put back.
         passed = max(0.0, now.t - stored["at"]) if uptime is None else now.uptime - uptime
         kept = {part.name: stored[part.name] for part in fields(cls) if part.name in stored}
@@ -54,8 +55,8 @@ class Checkpoint:
             kept[name] = now.uptime - passed + date - stored["at"]
         if not is_this_boot:  # Somebody has logged in.
             kept |= {"owes_lock": False, "spent": 0.0, "is_alone": False}
-            if passed > INHERITED_WITHIN:
-                kept |= {"alarm_is_open": False, "doubts": {}}
+        if uptime is None and passed > INHERITED_WITHIN:
+            kept |= {"alarm_is_open": False, "doubts": {}}
         return cls(**kept)
 
     def stop_must_lock(self, now: Moment) -> bool:

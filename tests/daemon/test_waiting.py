@@ -7,9 +7,10 @@ from dataclasses import replace
 import pytest
 import structlog
 
+from substitution_guard.control import approval
 from substitution_guard.control.client import greeting
 from substitution_guard.control.protocol import WriteModels
-from substitution_guard.daemon import claims, saver
+from substitution_guard.daemon import claims, saver, trainer
 from substitution_guard.daemon.control import sensor, server
 from substitution_guard.daemon.input_watch import BLINKS_FOR
 from substitution_guard.errors import GuardError
@@ -259,3 +260,53 @@ def test_a_task_that_dies_ends_the_process_and_its_error_is_not_quoted(simulated
         simulated.run(begin())
     assert [one["event"] for one in logged] == ["a task failed"]
     assert "what was typed" not in json.dumps(logged)
+
+
+@pytest.mark.parametrize(
+    ("text", "told"),
+    [
+        (r'fuser: "\ud800"', "line 1: fuser: it holds"),
+        (r'extends: "~\0"', "line 1: extends: it holds"),
+        ("# What no check has foreseen.", "ZeroDivisionError"),
+    ],
+)
+def test_no_profile_file_ends_the_guard_or_bars_its_start(simulated, monkeypatch, text, told):
+    def goes_on():
+        simulated.play(OWNER.events(50, sitting=1))
+        (notice,) = simulated.status()["notices"]
+        return notice.startswith("The earlier profile stays in force") and told in notice
+
+    simulated.start()
+    simulated.ask("set_pin", new=PIN)
+    simulated.paths.profile.write_text(text)
+    if told == "ZeroDivisionError":
+        monkeypatch.setattr(approval, "resolve_profile", lambda _: 1 / 0)
+    assert goes_on()
+    simulated.stop()
+    simulated.start()
+    assert goes_on()
+
+
+def test_a_training_that_goes_wrong_ends_neither_the_guard_nor_the_trainer(simulated, monkeypatch):
+    async def from_another_version(job):
+        jobs.append(job)
+        return {}
+
+    jobs = []
+    monkeypatch.setattr(trainer, "train_in_child", from_another_version)
+    simulated.set_profile(groups={"typing": {"members": ["pga", "adifa_gm"]}})
+    simulated.start()
+    simulated.wait(saver.SAVE_AFTER + 1)
+    assert len(jobs) > 1
+
+
+def test_a_lock_stays_owed_where_the_system_does_not_tell_one_boot_from_another(simulated):
+    simulated.clock.boot = None
+    simulated.start()
+    simulated.machine.can_lock = False
+    simulated.feed(STRANGER.events(300))
+    simulated.wait(1)
+    simulated.stop()
+    simulated.start()
+    simulated.wait(90)
+    assert simulated.state() == "locked"

@@ -3,11 +3,12 @@
 import asyncio
 import sys
 from collections.abc import Awaitable, Coroutine
+from functools import partial
 from typing import Any, TypeVar
 
 import structlog
 
-from ...errors import GuardError
+from ...errors import safe_to_tell
 
 log = structlog.get_logger()
 
@@ -16,20 +17,23 @@ Result = TypeVar("Result")
 _running: set[asyncio.Task[Any]] = set()
 
 
-def spawn(work: Coroutine[None, None, Result]) -> asyncio.Task[Result]:
-    """Its failure ends the process, for its service manager to start anew."""
+def spawn(work: Coroutine[None, None, Result], is_vital: bool = True) -> asyncio.Task[Result]:
+    """A vital task's failure ends the process, for its service manager to start anew.
+
+    Any other's is only logged. That suits a notification, or work that is soon started again.
+    """
     task = asyncio.create_task(work, name=getattr(work, "__qualname__", None))
     _running.add(task)
-    task.add_done_callback(_ended)
+    task.add_done_callback(partial(_ended, is_vital))
     return task
 
 
 async def attempt(work: Awaitable[Result], otherwise: Result) -> Result:
-    """For work such as a notification, whose failure leaves nothing else undone."""
+    """For work such as a lock, whose failure is an answer that the caller acts on."""
     try:
         return await work
     except Exception as error:
-        _log_failure(getattr(work, "__qualname__", ""), error)
+        log.error("a task failed", task=getattr(work, "__qualname__", ""), why=safe_to_tell(error))
         return otherwise
 
 
@@ -49,14 +53,9 @@ async def abandon(*tasks: asyncio.Future[Any]) -> None:
     await asyncio.gather(*tasks, return_exceptions=True)
 
 
-def _ended(task: asyncio.Task[Any]) -> None:
+def _ended(is_vital: bool, task: asyncio.Task[Any]) -> None:
     _running.discard(task)
     if not task.cancelled() and (error := task.exception()) is not None:
-        _log_failure(task.get_name(), error)
-        task.get_loop().call_soon(sys.exit, f"guardctl: {task.get_name()} has failed")
-
-
-def _log_failure(name: str, error: BaseException) -> None:
-    # Of any other, the type alone: its message might quote what was being read.
-    why = str(error) if isinstance(error, GuardError) else type(error).__name__
-    log.error("a task failed", task=name, error=why)
+        log.error("a task failed", task=task.get_name(), why=safe_to_tell(error))
+        if is_vital:
+            task.get_loop().call_soon(sys.exit, f"guardctl: {task.get_name()} has failed")

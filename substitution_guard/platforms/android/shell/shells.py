@@ -80,7 +80,7 @@ class Shells:
             await writer.drain()
         elif self.is_blocked and (self._proving is None or self._proving.done()):
             # In the background, so that the PIN never waits for a prompt that hangs.
-            self._proving = spawn(self._unblock("", writer))
+            self._proving = spawn(self._unblock("", writer), is_vital=False)
 
     def _heed_pin(self) -> None:
         """The PIN may have been cleared, and then nothing could lift the block."""

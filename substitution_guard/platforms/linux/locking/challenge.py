@@ -156,7 +156,7 @@ class Challenge(Prompt):
         """Say that the PIN was wrong, without ever closing a prompt on a retyped one."""
         if meanwhile is not None:
             if self._curtain is None:  # Nothing would catch the keys between two prompts.
-                spawn(notify(TITLE, wrong_pin(self._tries)))
+                spawn(notify(TITLE, wrong_pin(self._tries)), is_vital=False)
                 return await meanwhile
             spare = await self._spare()
             if meanwhile.done() or self._last_key_at > reopened_at:

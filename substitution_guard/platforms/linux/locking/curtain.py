@@ -34,7 +34,7 @@ class Curtain:
     def draw(self) -> None:
         self.lift()
         self._has_failed = asyncio.Event()
-        self._hanging = spawn(self._hang(self._has_failed))
+        self._hanging = spawn(self._hang(self._has_failed), is_vital=False)
 
     def lift(self) -> None:
         if self._hanging is not None:

@@ -113,7 +113,7 @@ async def describe_reader(user: str) -> str | None:
 async def finger_or(asking: Awaitable[Outcome], user: str, offer: Offer) -> Outcome:
     """End as the asking does, unless the user's finger passes first. No reader can fail it."""
     matched: asyncio.Future[Outcome] = asyncio.get_running_loop().create_future()
-    reading = spawn(_read(user, offer, matched))
+    reading = spawn(_read(user, offer, matched), is_vital=False)
     outcome = None
     try:
         outcome = await first_of(asyncio.shield(matched), asking)

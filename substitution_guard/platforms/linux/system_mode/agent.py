@@ -144,9 +144,9 @@ class Agent:
             case protocol.Show(state):
                 desktop.show(state)
             case protocol.TellOutcome(variables):
-                spawn(attempt(desktop.tell_outcome(variables), None))
+                spawn(desktop.tell_outcome(variables), is_vital=False)
             case protocol.SoundAlarm(action, reason):
-                spawn(attempt(desktop.sound_alarm(action, reason), None))
+                spawn(desktop.sound_alarm(action, reason), is_vital=False)
             case _:
                 self._follow_challenge(order)
 

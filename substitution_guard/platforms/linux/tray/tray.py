@@ -42,7 +42,7 @@ class Tray:
                 exported.announce()
         # Only the process's exit cancels it.
         if self._task is None or (self._task.done() and not self._task.cancelled()):
-            self._task = spawn(self._keep_shown())
+            self._task = spawn(self._keep_shown(), is_vital=False)
 
     async def _keep_shown(self) -> None:
         for wait in (0, *RETRIES):
