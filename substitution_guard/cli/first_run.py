@@ -11,7 +11,7 @@ from ..platforms.host.checks import Check
 from ..storage.paths import Home, is_termux
 from .checks import examine, has_lock_command
 from .views.layout import wrapped
-from .views.output import write_privately
+from .writing import write_privately
 
 
 class Terminal:

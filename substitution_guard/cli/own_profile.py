@@ -28,7 +28,8 @@ from ..profile.yaml_file import KeyPath, dotted, read_yaml
 from ..storage.paths import SYSTEM_PROFILES, Home, make_private
 from .client import Client
 from .views.layout import wrapped
-from .views.output import echo_error, echo_lines, echo_wrapped, write_privately
+from .views.output import echo_error, echo_lines, echo_wrapped
+from .writing import write_privately
 
 DURATIONS = ("pin_deadline", "keep", "absence")
 

@@ -30,6 +30,7 @@ class Message:
 
     def __init_subclass__(cls) -> None:
         super().__init_subclass__()
+        cls.__doc__ = cls.__doc__ or cls.__name__  # Else `dataclass` makes one up, slowly.
         # With no `repr`, no traceback can show a PIN.
         dataclass(cls, repr=False, eq=False)
         cls.command = re.sub(r"\B([A-Z])", r"_\1", cls.__name__).lower()

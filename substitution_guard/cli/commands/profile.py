@@ -28,8 +28,9 @@ from ..own_profile import (
     warn_of_missing_programs,
 )
 from ..views.layout import labelled, table
-from ..views.output import echo_json, echo_lines, echo_wrapped, json_option, write_privately
+from ..views.output import echo_json, echo_lines, echo_wrapped, json_option
 from ..views.wording import printable
+from ..writing import write_privately
 
 name_argument = click.argument(
     "name", required=False, metavar="[NAME_OR_FILE]", shell_complete=complete_profile

@@ -10,9 +10,10 @@ from ...storage.inventory import inventory
 from ...storage.paths import Home
 from ..client import Client
 from ..own_profile import in_force
-from ..views.output import echo_json, json_option, write_privately
+from ..views.output import echo_json, json_option
 from ..views.report_page import report_page
 from ..views.wording import printable
+from ..writing import write_privately
 
 
 @click.command(epilog="Example: guardctl report ~/guard.html")

@@ -13,8 +13,8 @@ from ...storage.model_check import check_models
 from ...storage.paths import Home
 from ...storage.store import Contents
 from ..client import Client
-from ..views.output import write_fault
 from ..views.wording import printable
+from ..writing import write_fault
 from .teach import change_models
 
 PLACES = {name for name, spec in GROUPS.items() if spec.holds_places}

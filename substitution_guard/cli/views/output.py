@@ -1,22 +1,16 @@
 """Printing for people and for programs."""
 
-import errno
 import json
 import os
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from pathlib import Path
 
 import click
 
-from ...errors import BadInput, GuardError
-from ...storage.atomic import write_atomically
 from .layout import WIDTH, is_live_terminal, wrapped
 from .widths import wrap
 from .wording import printable
-
-_DISKS_FAULT = (errno.ENOSPC, errno.EDQUOT, errno.EROFS, errno.EIO)
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 
@@ -71,17 +65,3 @@ def live_screen() -> Iterator[Callable[[Sequence[str]], None]]:
     finally:
         with suppress(OSError):  # The terminal may have been closed.
             click.echo("\x1b[?7h\x1b[?25h\x1b[?1049l", nl=False)
-
-
-def write_privately(path: Path, content: bytes, mode: int = 0o600) -> None:
-    """Replace a file whole or not at all, by default with one for this user alone."""
-    if path.exists() and not path.is_file():
-        raise BadInput(f"{path}: not a regular file")
-    try:
-        write_atomically(path, content, mode)
-    except OSError as error:
-        raise write_fault(path, error) from None
-
-
-def write_fault(path: Path, error: OSError) -> GuardError:
-    return (GuardError if error.errno in _DISKS_FAULT else BadInput)(f"{path}: {error.strerror}")
