@@ -3,17 +3,14 @@
 from collections.abc import Callable
 from typing import Any
 
-import structlog
-
 from ..engine.alarm import Alarm, Outcome, Proof
 from ..engine.causes import ME, AlarmRecord, was_owners
 from ..platforms.base import Platform
+from ..platforms.host.logs import log
 from ..platforms.host.tasks import spawn
 from ..storage.history import LOCKED, PASSED, UNLOCKED
 from ..storage.pin_gate import PinGate
 from .recorder import Recorder
-
-log = structlog.get_logger()
 
 _TOLD_TO_THE_HOOK = ("id", "action", "reason", "prompt", "wrong_pins")
 

@@ -3,16 +3,13 @@
 import asyncio
 from functools import cache
 
-import structlog
-
 from ..engine.policy import State
 from ..platforms.base import Platform
 from ..platforms.host.clock import Clock
+from ..platforms.host.logs import log
 from ..storage.journal import Note
 from .guard import GUEST, Guard, Paused
 from .recorder import Recorder
-
-log = structlog.get_logger()
 
 NOW_GUARDING = "It has learnt enough to tell you from someone else. See: guardctl status"
 

@@ -7,14 +7,13 @@ import time
 from collections.abc import AsyncIterator
 from contextlib import ExitStack, asynccontextmanager, suppress
 
-import structlog
-
 from .. import __version__
 from ..control.address import instance_lock
 from ..control.client import STARTS_WITHIN, connect
 from ..errors import GuardError
 from ..platforms.base import Platform
 from ..platforms.host.clock import Clock
+from ..platforms.host.logs import log
 from ..platforms.host.process import prepare_process, stop_signal
 from ..platforms.host.tasks import spawn
 from ..platforms.linux.lifecycle.systemd import supervised
@@ -25,8 +24,6 @@ from ..storage.paths import Home, is_termux, make_private
 from .app import Daemon, assemble
 from .control.server import serving
 from .trainer import keep_trained
-
-log = structlog.get_logger()
 
 
 def run_daemon(home: Home, profile_name: str | None, verbose: bool) -> None:

@@ -3,14 +3,11 @@
 import asyncio
 from dataclasses import replace
 
-import structlog
-
 from ..errors import GuardError
+from ..platforms.host.logs import log
 from ..storage.packing import pack, stored_owner
 from ..storage.snapshots import Snapshots
 from ..storage.store import Contents, Store
-
-log = structlog.get_logger()
 
 
 class ModelSync:

@@ -6,15 +6,12 @@ from collections import deque
 from contextlib import suppress
 from typing import Any
 
-import structlog
-
 from ..engine.engine import Update
 from ..errors import GuardError
 from ..platforms.host.clock import Clock
+from ..platforms.host.logs import log
 from ..storage.history import MOST_ALARMS, Entry, History, Past, read_snapshot
 from ..storage.journal import Note, note
-
-log = structlog.get_logger()
 
 RECENT = 60
 # If the disk refuses them, the oldest are let go.

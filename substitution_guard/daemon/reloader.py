@@ -4,21 +4,19 @@ import asyncio
 import math
 from collections.abc import Callable
 
-import structlog
-
 from ..control.approval import Approval
 from ..engine.alarm import Phase
 from ..engine.inputs import wanted_kinds
 from ..engine.policy import Policy
 from ..platforms.base import Platform
 from ..platforms.host.clock import follow_time_zone
+from ..platforms.host.logs import log
+from ..platforms.host.memory import return_freed_memory
 from ..platforms.host.tasks import spawn
 from ..platforms.supervisor import Supervisor
 from ..profile.models import Profile
 from .model_sync import ModelSync
 from .recorder import Recorder
-
-log = structlog.get_logger()
 
 LOOK_EVERY = 5.0
 
@@ -50,6 +48,7 @@ class Reloader:
         if now - self._looked_at > LOOK_EVERY:
             self._looked_at = now
             follow_time_zone()
+            return_freed_memory()  # The start, and each refit, leave megabytes behind.
             spawn(self.look_at_profile())
 
     async def look_at_profile(self) -> None:

@@ -5,19 +5,16 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
-import structlog
-
 from ..engine.alarm import Action, Alarm, Do, Effects, Outcome, Phase, Proof
 from ..engine.causes import Cause
 from ..engine.policy import Policy
 from ..engine.reports import describe_causes
 from ..platforms.base import Platform
 from ..platforms.host.clock import Clock
+from ..platforms.host.logs import log
 from ..platforms.host.tasks import attempt, spawn
 from .alarm_log import AlarmLog
 from .prompter import Prompter
-
-log = structlog.get_logger()
 
 # Far more than a few tries at a password.
 KEYS_UNDER_A_LOCK = 100

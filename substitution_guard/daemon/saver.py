@@ -3,18 +3,16 @@
 import asyncio
 from collections.abc import Awaitable, Callable
 
-import structlog
-
 from ..errors import safe_to_tell
 from ..platforms.base import Platform
 from ..platforms.host.clock import Clock
+from ..platforms.host.logs import log
+from ..platforms.host.memory import return_freed_memory
 from ..platforms.host.tasks import spawn
 from ..storage.store import Store
 from .guard import Guard
 from .recorder import Recorder
 from .reloader import Reloader
-
-log = structlog.get_logger()
 
 SAVE_AFTER = 120.0
 NEWS_GATHERS_FOR = 1.0
@@ -58,6 +56,7 @@ class Saver:
         works = (self._save_models, self._save_history, self.save_facts)
         if all([await save() for save in works]):
             self.fault = None
+        return_freed_memory()
 
     async def save_facts(self) -> bool:
         async with self._facts_busy:

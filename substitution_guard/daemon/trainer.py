@@ -4,16 +4,13 @@ import asyncio
 import os
 import sys
 
-import structlog
-
 from ..classifiers.arrays import Arrays
 from ..engine.engine import Engine
 from ..errors import GuardError, safe_to_tell
 from ..groups.ensembles import train
 from ..platforms.host.blas import ONE_BLAS_THREAD
+from ..platforms.host.logs import log
 from ..storage.packing import pack, unpack
-
-log = structlog.get_logger()
 
 PATIENCE = 600.0
 

@@ -7,11 +7,8 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from subprocess import DEVNULL
 
-import structlog
-
+from .host.logs import log
 from .host.sandbox import unconfined
-
-log = structlog.get_logger()
 
 PATIENCE = 60.0
 

@@ -7,15 +7,12 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
-import structlog
-
 from ..engine.inputs import wanted_kinds
 from ..errors import Absent, Unavailable
 from ..events import Event
 from ..profile.models import Profile
+from .host.logs import log
 from .wiring import Wiring
-
-log = structlog.get_logger()
 
 FIRST_RETRY = 1.0
 LONGEST_RETRY = 300.0

@@ -12,7 +12,7 @@ from ..generated.typing import OWNER, STRANGER
 from ..rigs.guard import PIN
 from ..support import wait_for
 
-NEVER_RESIDENT = {"scipy", "matplotlib", "sklearn"}
+NEVER_RESIDENT = {"scipy", "matplotlib", "sklearn", "rich.text"}
 # It notes each module that a process imports, in a file named for the process.
 WITNESS = """import os, sys
 class Witness:
@@ -62,7 +62,7 @@ def test_status_and_require_load_nothing_slow(trained, processes, imported, comm
     assert asker.wait(60) == 0
     modules = imported(asker.pid)
     assert "json" in modules
-    assert not {"asyncio", "numpy", "pydantic", "rich.console"} & modules
+    assert not {"asyncio", "numpy", "pydantic", "rich.console", "tempfile"} & modules
 
 
 def test_a_profile_may_come_on_standard_input(guard, processes):

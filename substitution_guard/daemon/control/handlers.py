@@ -4,14 +4,13 @@ import asyncio
 from dataclasses import dataclass
 from typing import Any
 
-import structlog
-
 from ...control import protocol
 from ...durations import spoken
 from ...engine.alarm import Outcome
 from ...engine.causes import Cause, Kind
 from ...errors import BadInput, GuardError
 from ...events import Motion
+from ...platforms.host.logs import log
 from ...platforms.linux.lifecycle.units import system_guardctl
 from ...profile.files import profile_from_dump
 from ...storage.bundle import LARGEST, from_bundle
@@ -21,8 +20,6 @@ from ..app import Daemon
 from ..guard import DRILL, LONGEST_PAUSE
 from .sensor import Sensor
 from .status import describe
-
-log = structlog.get_logger()
 
 LONGEST_DRILL = 1800.0
 LONGEST_SOURCE = 1024

@@ -11,19 +11,16 @@ from operator import countOf
 from pathlib import Path
 from typing import Any
 
-import structlog
-
 from ...control import protocol
 from ...control.address import peer_uid, short_address, spare_address
 from ...control.client import ERRORS
 from ...control.decoding import decode, read_line
 from ...errors import GuardError
+from ...platforms.host.logs import log
 from ...storage.paths import Home, make_private
 from ...storage.traces.reader import LONGEST_LINE
 from ..app import Daemon
 from .handlers import Connection
-
-log = structlog.get_logger()
 
 REQUEST_WITHIN = 10.0
 REPLY_WITHIN = 30.0

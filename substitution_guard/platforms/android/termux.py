@@ -6,8 +6,6 @@ import shlex
 import sys
 from typing import Any
 
-import structlog
-
 from ...control.protocol import AttachShell, Request, TryMotion
 from ...engine.causes import ANSWERS, Cause
 from ...errors import Unavailable
@@ -15,6 +13,7 @@ from ...profile.models import Profile
 from ...storage.paths import Home
 from ..base import Platform
 from ..collector import Collector
+from ..host.logs import log
 from ..wiring import Wiring
 from .access import levels
 from .access.api import Api
@@ -31,9 +30,6 @@ from .phone import Phone
 from .responses.challenge import PhoneChallenge, ask_finger
 from .responses.lock import Locking, lock_phone
 from .shell.shells import LOCKING, Shells
-
-log = structlog.get_logger()
-
 
 OPTIONAL = (AndroidTouch, AndroidMotion, Surroundings)
 

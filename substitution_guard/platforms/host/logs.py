@@ -1,17 +1,25 @@
-"""Where the daemon's log goes, and in what form."""
+"""The daemon's log: where it goes, and in what form."""
 
 import logging
 import os
 import socket
 import struct
+import sys
 from collections.abc import Mapping, MutableMapping
 from contextlib import suppress
 from typing import Any
 
-import structlog
-from structlog.typing import Processor
+import rich
 
 from ...storage.paths import APPLICATION
+
+# structlog would load most of rich, 5 MB, for tracebacks that the guard never prints.
+sys.modules["rich"] = None  # type: ignore[assignment]
+import structlog  # noqa: E402
+
+sys.modules["rich"] = rich
+
+log = structlog.get_logger()
 
 JOURNAL = "/run/systemd/journal/socket"
 # As in syslog(3), whose module Android lacks.
@@ -19,7 +27,7 @@ _PRIORITIES = {"debug": 7, "info": 6, "warning": 4, "error": 3}
 
 
 def set_up_logging(verbose: bool) -> None:
-    to_journal: list[Processor] = [_to_journal] if _stderr_is_journal() else []
+    to_journal: list[structlog.typing.Processor] = [_to_journal] if _stderr_is_journal() else []
     structlog.configure(
         processors=[
             *to_journal,

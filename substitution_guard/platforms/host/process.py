@@ -7,6 +7,7 @@ import signal
 import sys
 
 from .logs import set_up_logging
+from .memory import keep_heap_small
 
 
 def prepare_process(verbose: bool) -> None:
@@ -15,6 +16,7 @@ def prepare_process(verbose: bool) -> None:
     os.umask(0o077)
     sys.stdout = sys.stderr  # It has no results, and python-xlib prints its warnings.
     set_up_logging(verbose)
+    keep_heap_small()
 
 
 def stop_signal() -> asyncio.Event:

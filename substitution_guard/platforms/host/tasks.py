@@ -6,11 +6,8 @@ from collections.abc import Awaitable, Coroutine
 from functools import partial
 from typing import Any, TypeVar
 
-import structlog
-
 from ...errors import safe_to_tell
-
-log = structlog.get_logger()
+from .logs import log
 
 Result = TypeVar("Result")
 

@@ -9,8 +9,6 @@ from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryFile
 
-import structlog
-
 from ...control.client import request
 from ...control.protocol import Status
 from ...errors import GuardError
@@ -19,7 +17,7 @@ from ...storage.history import History
 from ...storage.moments import Moment
 from ...storage.paths import APPLICATION, Home, make_private
 from ...storage.store import Store
-from ..host.logs import set_up_logging
+from ..host.logs import log, set_up_logging
 from ..host.programs import ask
 from .connections.notify import notify
 from .lifecycle.stop_watcher import ALONE, OF_A_UNIT, WATCHER, tell_of_stop
@@ -33,8 +31,6 @@ from .lifecycle.units import (
     unit_property,
 )
 from .standalone import Standalone, last_profile
-
-log = structlog.get_logger()
 
 # Failures that are closer together than this are one run.
 RUN_OF_FAILURES = 600.0

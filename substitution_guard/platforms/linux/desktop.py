@@ -14,7 +14,6 @@ from ..wiring import Wiring
 from . import session
 from .connections.notify import notify
 from .desktops.catalogue import current_desktop
-from .input.evdev_input import EvdevInput
 from .input.x11_input import X11Input
 from .lifecycle.stop_watcher import StopWatcher, tell_of_stop
 from .lifecycle.systemd import session_is_over
@@ -124,6 +123,7 @@ class Desktop(Platform):
         context = Context(replace(self.wiring, emit=self._take_input), self.wants)
         if session.is_x11():
             return X11Input(context)
+        from .input.evdev_input import EvdevInput  # X11 has no use for its library.
 
         return EvdevInput(context, self._logind)
 

@@ -3,12 +3,11 @@
 import asyncio
 from contextlib import suppress
 
-import structlog
-
 from ....engine.alarm import Outcome
 from ....engine.causes import Cause, Kind
 from ....errors import Unavailable
 from ....profile.models import ResponseSettings
+from ...host.logs import log
 from ...host.tasks import abandon
 from ...prompt import TITLE, TRIES, Prompt, why_asked, wrong_pin
 from ...wiring import CheckPin
@@ -17,8 +16,6 @@ from ..access.api import Api
 from ..access.children import TimedOut
 from ..access.replies import Finger
 from ..shell.shells import Shells
-
-log = structlog.get_logger()
 
 # The prompt closes by itself ten seconds after it opens, unless the call hangs.
 FINGER_WITHIN = 13.0

@@ -5,16 +5,13 @@ import time
 from collections.abc import Sequence
 from enum import StrEnum
 
-import structlog
-
 from ....errors import Unavailable
+from ...host.logs import log
 from ...host.programs import at_home
 from ..access.children import NotInstalled, output_of
 from ..access.levels import Level
 from ..access.routes import Console
 from ..phone import Phone, read_screen
-
-log = structlog.get_logger()
 
 COMMAND_WITHIN = 5.0
 LOOK_EVERY = 0.3

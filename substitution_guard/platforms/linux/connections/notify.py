@@ -5,13 +5,11 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from typing import Any
 
-import structlog
 from dbus_fast import BusType, Variant
 
+from ...host.logs import log
 from ...prompt import TITLE
 from .bus import Bus, BusError, connected
-
-log = structlog.get_logger()
 
 _SERVICE = "org.freedesktop.Notifications"
 _PATH = "/org/freedesktop/Notifications"

@@ -8,13 +8,10 @@ import shlex
 from contextlib import suppress
 from subprocess import DEVNULL, PIPE, Popen
 
-import structlog
-
 from ....storage.paths import Home
+from ...host.logs import log
 from ..connections.notify import notify
 from .units import WATCHER_SCOPE, guardctl_command
-
-log = structlog.get_logger()
 
 # Tells `stopped` who runs it: the stop watcher of a unit, or of a guard that has none.
 WATCHER, OF_A_UNIT, ALONE = "GUARD_DEPUTY", "unit", "alone"

@@ -5,12 +5,11 @@ import time
 from collections.abc import Sequence
 from contextlib import AsyncExitStack, nullcontext
 
-import structlog
-
 from ....engine.alarm import Outcome
 from ....engine.causes import Cause, Kind
 from ....profile.models import ResponseSettings
 from ...focus import NO_WINDOW, Focus
+from ...host.logs import log
 from ...host.tasks import abandon, first_of, spawn
 from ...prompt import FOR_A_GUEST, TITLE, TRIES, Prompt, why_asked, wrong_pin
 from ...wiring import CheckPin
@@ -19,8 +18,6 @@ from ..desktops.curtain_terms import is_prompt
 from .curtain import Curtain
 from .fingerprint import CALLER, finger_or
 from .pinentry import NoPrompt, Pinentry, installed_pinentries
-
-log = structlog.get_logger()
 
 PAUSE = 1.0
 # Nobody starts on a PIN again this soon after Enter, and most checks are over by then.

@@ -8,14 +8,11 @@ import sys
 from contextlib import suppress
 from subprocess import DEVNULL, PIPE
 
-import structlog
-
+from ...host.logs import log
 from ...host.tasks import first_of, spawn
 from ...screen import Screen
 from ..desktops.catalogue import current_desktop
 from ..desktops.curtain_terms import ASKING, LOCKING, SHELL_DRAWS_PROMPT
-
-log = structlog.get_logger()
 
 BEAT = 0.5
 # Time for the ways that lock nothing to be tried before one that does.

@@ -5,15 +5,13 @@ from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from contextlib import asynccontextmanager, suppress
 from typing import Any
 
-import structlog
 from dbus_fast import BusType
 
 from ....engine.alarm import Outcome
+from ...host.logs import log
 from ...host.tasks import first_of, spawn
 from ...prompt import TRIES
 from ..connections.bus import Bus, BusError, connected, is_owner_change
-
-log = structlog.get_logger()
 
 # fprintd's name for whoever is calling.
 CALLER = ""

@@ -9,8 +9,7 @@ from contextlib import suppress
 from pathlib import Path
 from subprocess import DEVNULL, Popen
 
-import structlog
-
+from ...host.logs import log
 from ...host.sandbox import has_no_new_privileges, is_sandboxed, unconfined
 from ...host.tasks import first_of, spawn
 from ...host.threads import in_background
@@ -19,8 +18,6 @@ from .. import session
 from ..connections.bus import BusError
 from ..desktops.catalogue import current_desktop, known_lockers
 from ..desktops.leniency import grace_of
-
-log = structlog.get_logger()
 
 # A command that is still running after this long is holding the screen.
 HOLDS_AFTER = 1.0

@@ -6,19 +6,17 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-import structlog
 from Xlib import X, error
 from Xlib.display import Display
 from Xlib.ext import res, shape
 
+from ...host.logs import log
 from ...host.tasks import spawn
 from ...screen import GIVES_UP_WITHIN
 from ..connections.x11_collector import X11Collector
 from ..connections.x11_display import class_names
 from ..desktops.curtain_terms import CURTAIN
 from .locker_processes import ends_well, running
-
-log = structlog.get_logger()
 
 # Process names, or how they begin.
 LOCKERS = ("i3lock", "slock", "xsecurelock", "xlock", "alock", "kscreenlocker", "xtrlock")

@@ -4,8 +4,6 @@ import asyncio
 import sys
 from collections.abc import Awaitable
 
-import structlog
-
 from ....control import protocol
 from ....control.client import connect, greeting
 from ....control.decoding import messages
@@ -17,6 +15,7 @@ from ....storage.paths import Home
 from ....storage.traces.reader import LONGEST_LINE
 from ...collector import Context
 from ...focus import UNKNOWN
+from ...host.logs import log
 from ...host.process import prepare_process, stop_signal
 from ...host.tasks import attempt, spawn
 from ...screen import Screen
@@ -26,8 +25,6 @@ from ..desktop import Desktop
 from ..lifecycle.systemd import session_is_ending, supervised
 from ..locking.challenge import Challenge
 from ..surroundings.catalogue import wanted_in_session
-
-log = structlog.get_logger()
 
 FIRST_RETRY, LONGEST_RETRY = 0.25, 10.0
 MISSED_AFTER = 60.0

@@ -11,8 +11,6 @@ from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
-import structlog
-
 from ....control import protocol
 from ....control.icon import IconState
 from ....engine.causes import ANSWERS, Cause
@@ -21,6 +19,7 @@ from ....events import Event, is_keystroke
 from ....profile.models import Profile
 from ...base import Platform
 from ...collector import Collector, Context
+from ...host.logs import log
 from ...host.tasks import spawn
 from ...screen import SHORTEST_LOCK
 from ...wiring import Wiring
@@ -30,8 +29,6 @@ from ..locking.fingerprint import describe_reader
 from ..locking.logind import Logind
 from ..surroundings.catalogue import optional_collectors
 from .agent_link import AGENT, AGENT_COVER, AgentLink, AgentPrompt
-
-log = structlog.get_logger()
 
 # Time for the agent to try each of its ways, and for systemd to start it again.
 AGENT_LOCKS_WITHIN = 15.0

@@ -4,10 +4,10 @@ import asyncio
 from collections.abc import Callable
 from contextlib import suppress
 
-import structlog
 from dbus_fast import BusType
 
 from ....control.icon import Choice, IconState
+from ...host.logs import log
 from ...host.tasks import first_of, spawn
 from ..connections.bus import Bus, BusError, NoAnswer, connected
 from .dbusmenu import DbusMenu
@@ -15,8 +15,6 @@ from .exported import Exported
 from .item import StatusNotifierItem
 from .panel import GUARD_NAME, GnomeIndicator
 from .view import view_of
-
-log = structlog.get_logger()
 
 WATCHER = "org.kde.StatusNotifierWatcher"
 EXTENSION = "org.substitution_guard.GnomeIndicator"
