@@ -37,7 +37,7 @@ def keep_quick_tests_quick(request, monkeypatch):
         pytest.fail("a test that starts a program or sleeps must be marked slow")
 
     if not request.node.get_closest_marker("slow"):
-        monkeypatch.setattr(subprocess, "Popen", refuse)
+        monkeypatch.setattr(subprocess.Popen, "__init__", refuse)
         monkeypatch.setattr(time, "sleep", refuse)
 
 
