@@ -8,7 +8,7 @@ from functools import cached_property
 from pathlib import Path
 
 from substitution_guard.events import Event, Move, Scroll
-from substitution_guard.platforms.linux.input.pointer import Pointer
+from substitution_guard.platforms.pointer import Pointer
 from substitution_guard.storage.snapshots import Snapshots
 from substitution_guard.storage.store import Store
 

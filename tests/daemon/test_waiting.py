@@ -310,3 +310,15 @@ def test_a_lock_stays_owed_where_the_system_does_not_tell_one_boot_from_another(
     simulated.start()
     simulated.wait(90)
     assert simulated.state() == "locked"
+
+
+def test_a_sensors_quick_moves_are_merged_and_lose_neither_distance_nor_device(simulated):
+    simulated.start()
+    taken = []
+    simulated.app.guard.take = lambda event, is_live: taken.append(event)
+    moves = [Move(1e9 + n / 1000, 1, -2, "mouse" if n < 500 else "pad") for n in range(1000)]
+    with pytest.raises(GuardError, match="line 1001"):
+        simulated.ask("feed", f"{as_lines(moves)}rubbish\n".encode())
+    assert 125 <= len(taken) < 140
+    for device in ("mouse", "pad"):
+        assert sum(move.dx for move in taken if move.device == device) == 500

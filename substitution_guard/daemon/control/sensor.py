@@ -9,6 +9,7 @@ from ...errors import BadInput
 from ...events import Ambient, App, Companion, Event, Hands, Move
 from ...platforms.collector import POINTER_REST
 from ...platforms.focus import UNKNOWN
+from ...platforms.pointer import Pointer
 from ...storage.traces.reader import LONGEST_LINE, parse_block
 from ..app import Daemon
 
@@ -27,6 +28,7 @@ class Sensor:
         self._number = self._read = self._ignored = 0
         self._has_input = self._is_pointing = False
         self._focus: str | None = None
+        self._pointer = Pointer("")
 
     async def serve(self) -> dict[str, int]:
         daemon, came_at = self._daemon, self._daemon.clock.steady()
@@ -34,12 +36,15 @@ class Sensor:
             async for block in self._arrivals():
                 for event in parse_block(block, "feed", self._number + 1):
                     self._number += 1
+                    if event is not None:
+                        self._gather(event)
                     if self._number % LINES_A_TURN == 0:
+                        self._pass_on()
                         # A full buffer never yields, and would starve the collectors.
                         await asyncio.sleep(0)
-                    if event is not None:
-                        self._take(event)
+                self._pass_on()
         finally:
+            self._pass_on()  # What came before a bad line.
             daemon.inputs.count_sensor(-self._has_input)
             is_exempt = is_listed(self._focus, daemon.platform.profile.policy.exempt_apps)
             has_stayed = daemon.clock.steady() - came_at > STAYS_FOR
@@ -65,24 +70,33 @@ class Sensor:
                 raise BadInput(f"a line is longer than {LONGEST_LINE:,} bytes")
         yield bytes(unended)
 
-    def _take(self, event: Event) -> None:
-        daemon, is_input = self._daemon, isinstance(event, Hands)
-        self._is_pointing = type(event) is Move
-        if type(event) is App:
-            self._focus = event.id
-        if is_distrusted := not daemon.platform.trusts_session:
-            if is_input:
+    def _gather(self, event: Event) -> None:
+        """A quick mouse's reports are merged, as a collector's are."""
+        if isinstance(event, Hands) and not self._has_input:
+            if not self._daemon.platform.trusts_session:
                 why = "system mode takes no key, tap or pointer"
                 raise BadInput(f"feed, line {self._number}: {why}")
-            event.t = daemon.clock.wall()
-        if is_input and not self._has_input:
             self._has_input = True
-            daemon.inputs.count_sensor(1)
-        is_outweighed = is_distrusted and self._is_sensed(event)
-        if not is_outweighed and daemon.guard.take(event, is_live=is_distrusted):
-            self._read += 1
+            self._daemon.inputs.count_sensor(1)
+        if type(event) is Move:
+            self._pointer.change_to(event.device)
+            self._pointer.move(event.t, event.dx, event.dy)
         else:
-            self._ignored += 1
+            self._pointer.add(event)
+
+    def _pass_on(self) -> None:
+        daemon = self._daemon
+        for event in self._pointer.take():
+            self._is_pointing = type(event) is Move
+            if type(event) is App:
+                self._focus = event.id
+            if is_distrusted := not daemon.platform.trusts_session:
+                event.t = daemon.clock.wall()
+            is_outweighed = is_distrusted and self._is_sensed(event)
+            if not is_outweighed and daemon.guard.take(event, is_live=is_distrusted):
+                self._read += 1
+            else:
+                self._ignored += 1
 
     def _is_sensed(self, event: Event) -> bool:
         """Whether the service has its own word on this, which the owner's must not outweigh."""

@@ -12,9 +12,9 @@ from evdev import ecodes as e
 
 from ....events import Event, Key, Loss, Move
 from ...collector import POINTER_REST
+from ...pointer import Pointer
 from .evdev_device import Device
 from .evdev_touch import Touch
-from .pointer import Pointer
 
 # The kernel's input_event: seconds, microseconds, type, code and value.
 RECORD = struct.Struct("LLHHi")

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 from evdev import ecodes as e
 
+from ...pointer import Pointer
 from .evdev_device import Axis, Device
-from .pointer import Pointer
 
 # Millimetres.
 TAP_SLOP = 2.0

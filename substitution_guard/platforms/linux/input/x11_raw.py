@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 
 from ....events import Event, Key
-from .pointer import Pointer
+from ...pointer import Pointer
 
 HIERARCHY_CHANGED = 11
 KEY_PRESS, KEY_RELEASE, BUTTON_PRESS, BUTTON_RELEASE, MOTION = range(13, 18)
@@ -77,9 +77,7 @@ class RawDecoder:
                 continue
             device = self._devices.get(source) or Device("", is_absolute=False)
             t = self._clock.unix_time(stamp, now)
-            if device.name != pointer.name:
-                pointer.flush()
-                pointer.name = device.name
+            pointer.change_to(device.name)
             if kind == MOTION:
                 dx, dy = _step(device, data, body, mask_words)
                 if dx or dy:

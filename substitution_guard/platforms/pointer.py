@@ -2,7 +2,7 @@
 
 import math
 
-from ....events import Button, Event, Move, Scroll
+from ..events import Button, Event, Move, Scroll
 
 # Just under the 8 ms of an ordinary mouse, whose reports therefore pass as they are.
 MERGE_WITHIN = 0.0075
@@ -15,6 +15,12 @@ class Pointer:
         self.held: set[int] = set()
         self._dx = self._dy = 0.0
         self._moved_at = self._sent_at = -math.inf
+
+    def change_to(self, name: str) -> None:
+        """For a source that carries several devices."""
+        if name != self.name:
+            self.flush()
+            self.name = name
 
     def move(self, t: float, dx: float, dy: float) -> None:
         if t - self._moved_at >= MERGE_WITHIN:
