@@ -10,8 +10,9 @@ from dataclasses import dataclass, replace
 
 from .events import Button, Event, Hands, Key, Move, Scroll, Tap
 
-# Sources are read a little out of turn. One that lags by more than this has another clock.
-LATE = 3.0
+# Sources are read out of turn, and a phone holds touches back until it knows what they were on.
+# One that lags by more than this has another clock.
+LATE = 10.0
 # Kinds that come from one device, and so in order.
 _GOES_WITH: dict[type, type] = {Tap: Key, Button: Move, Scroll: Move}
 # Only a sensor that makes names up has more.

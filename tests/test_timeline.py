@@ -3,7 +3,7 @@
 from hypothesis import given
 from hypothesis import strategies as some
 
-from substitution_guard.events import App, Key, Location, Move
+from substitution_guard.events import App, Key, Location, Motion, Move, Tap
 from substitution_guard.timeline import LATE, Timeline
 
 KINDS = (lambda t: Key(t, 30, True), lambda t: Move(t, 1, 1), lambda t: App(t, "editor", 3600))
@@ -28,9 +28,9 @@ def test_a_step_back_in_a_recording_is_one_pause_and_the_rest_keeps_its_rhythm()
 
 
 def test_a_late_sensor_moves_no_key_and_its_next_stamp_is_no_leap():
-    late = [Location(t, 0, 0, 1) for t in (700, 700, 1020)]
-    events = [*keys(1000), late[0], *keys(1010), late[1], *keys(1020), late[2], *keys(1021)]
-    assert placed(events) == [1000, 1000, 1010, 1010, 1020, 1020, 1021]
+    late = [Location(t, 0, 0, 1) for t in (700, 700, 1040)]
+    events = [*keys(1000), late[0], *keys(1020), late[1], *keys(1040), late[2], *keys(1041)]
+    assert placed(events) == [1000, 1000, 1020, 1020, 1040, 1040, 1041]
 
 
 @given(some.lists(some.tuples(some.sampled_from(KINDS), some.integers(0, 5000), some.booleans())))
@@ -51,3 +51,12 @@ def test_two_pointers_that_are_read_in_turn_keep_their_times():
         for device in ("mouse", "touchpad"):
             moves = [Move(began + step / 125, 1, 1, device) for step in range(6)]
             assert [timeline.place(move, is_live=True) for move in moves] == moves
+
+
+def test_a_slow_phones_batches_of_taps_leave_no_holes_in_its_motion():
+    timeline = Timeline(1000)
+    for began in range(1000, 1040, 4):
+        motion = [Motion(began + step / 16, 0, 0, 9.8) for step in range(64)]
+        taps = [Tap(began - 2 + step / 2) for step in range(8)]
+        for event in (*motion, *taps):
+            assert timeline.place(event, is_live=True) is event

@@ -14,11 +14,12 @@ from ..platforms.base import Platform
 from ..platforms.host.clock import Clock
 from ..storage.checkpoint import Checkpoint
 from ..storage.pin_gate import PinGate
-from ..timeline import LATE
 from .prompter import Prompter
 from .responder import Responder
 
 LONGEST_PAUSE = 86_400.0
+# An event older than this is a recording, not somebody at the keyboard.
+LIVE_WITHIN = 3.0
 PAUSE, DRILL, GUEST, BACK_OFF = "pause", "drill", "guest", "back-off"
 STOPPED_IN_ALARM = Cause(Kind.TAMPERING, "the guard was stopped during an alarm")
 
@@ -120,7 +121,7 @@ class Guard:
         event = policy.place(stamped, now, is_live)
         if not self._reads(event):
             policy.pass_over(event)
-            if abs(self._clock.wall() - stamped.t) < LATE:  # Else nobody is at the keyboard.
+            if abs(self._clock.wall() - stamped.t) < LIVE_WITHIN:
                 self._tell_of_unread(event)
             return False
         self._responder.used()
