@@ -107,6 +107,8 @@ def set_clock(processes, tmp_path):
         "FAKETIME_TIMESTAMP_FILE": str(tmp_path / "clock"),
         "FAKETIME_NO_CACHE": "1",
         "FAKETIME_DONT_FAKE_MONOTONIC": "1",
+        # With this on, threads spin as they wait for Python's lock, and a start can take 30 s.
+        "FAKETIME_FORCE_MONOTONIC_FIX": "0",
     }
     return set_clock
 
