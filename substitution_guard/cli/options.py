@@ -32,7 +32,6 @@ duration_type = parsed_by(seconds)
 def complete_profile(
     _context: click.Context, _parameter: click.Parameter, start: str
 ) -> list[CompletionItem]:
-
     names = sorted(path.stem for path in shipped("profiles").glob("*.yaml"))
     matching = [CompletionItem(name) for name in names if name.startswith(start)]
     return matching or [CompletionItem(start, type="file")]

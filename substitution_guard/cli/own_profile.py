@@ -114,9 +114,8 @@ def put_in_force(client: Client, content: bytes | None) -> Resolved:
     client.authorise()
     if content is not None:
         make_folder(client.home)
-        mode = (
-            0o644 if client.home.profile.parent == SYSTEM_PROFILES else 0o600
-        )  # The service reads it.
+        # The service reads root's.
+        mode = 0o644 if client.home.profile.parent == SYSTEM_PROFILES else 0o600
         write_privately(client.home.profile.resolve(), content, mode)
     fate = client.ask(UseProfile(resolved.profile.model_dump(), source))
     if fate == "unsaved":
@@ -130,9 +129,8 @@ def make_folder(home: Home) -> None:
         make_private(home.profile.parent)
 
 
-def warn_of_missing_programs(chosen: "Profile") -> None:
+def warn_of_missing_programs(chosen: Profile) -> None:
     """It is no fault: the profile may be for another machine."""
-
     for key, command in chosen.response.commands().items():
         if not shutil.which(program := at_home(command)[0]):
             fault = "is not executable" if os.path.isfile(program) else "does not exist"  # noqa: PTH113

@@ -47,6 +47,12 @@ class Home(NamedTuple):
         return cls(profile, state, runtime)
 
     @property
+    def options(self) -> list[str]:
+        """What another `guardctl` must be given, to find this home."""
+        is_usual = self.system_owner or self == self.of_user()
+        return [] if is_usual else ["--home", str(self.profile.parent.absolute())]
+
+    @property
     def store(self) -> Path:
         return self.state / "guard.db"
 

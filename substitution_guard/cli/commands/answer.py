@@ -45,7 +45,6 @@ def exempt(home: Home, device: str | None, remove: bool) -> None:
 
     Without DEVICE it is the one that raised the last alarm. It needs the PIN.
     """
-
     client = Client(home)
     if not (device := device or next((a.get("device") for a in client.past().alarms[-1:]), None)):
         raise BadInput("the last alarm names no device; give one that `guardctl status` shows")

@@ -58,7 +58,6 @@ def tether(home: Home, which: str | None, remove: bool, as_json: bool) -> None:
 
 
 def _list_or_change(home: Home, role: str, which: str | None, remove: bool, as_json: bool) -> None:
-
     if as_json and (which is not None or remove):
         raise click.UsageError("--json only lists")
     if remove and which is None:
@@ -122,8 +121,7 @@ def _offer(role: str, candidates: Sequence[Candidate]) -> Candidate | None:
     return candidates[answer - 1] if answer else None
 
 
-def _change(client: "Client", role: str, one: Candidate, remove: bool) -> None:
-
+def _change(client: Client, role: str, one: Candidate, remove: bool) -> None:
     key = f"{role}s"
     written = getattr(resolve_profile(client.home.profile, own_content(client)).profile.policy, key)
     entries = [entry for entry in written if entry.lower() != one.id.lower()]

@@ -15,6 +15,5 @@ def completion(context: click.Context, shell: str) -> None:
     zsh, in ~/.zshrc, after compinit:  eval "$(guardctl completion zsh)"
     fish, in config.fish:              guardctl completion fish | source
     """
-
     writer = {"bash": BashComplete, "zsh": ZshComplete, "fish": FishComplete}[shell]
     click.echo(writer(context.find_root().command, {}, "guardctl", "_GUARDCTL_COMPLETE").source())

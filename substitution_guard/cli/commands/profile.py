@@ -47,7 +47,6 @@ def profile() -> None:
 @click.pass_obj
 def list_profiles(home: Home, as_json: bool) -> None:
     """List the shipped profiles and your own."""
-
     found = {
         name: (load_profile(name), path.read_text().partition("\n")[0].lstrip("# "))
         for name, path in shipped_profiles().items()
@@ -91,7 +90,6 @@ def show(home: Home, name: str | None, as_json: bool) -> None:
 
     With no argument it shows your own profile.
     """
-
     current, current_source = in_force(Client(home))
     if name is None and not home.profile.exists() and current_source in shipped_profiles():
         name = current_source
@@ -139,7 +137,6 @@ def use(home: Home, name: str | None) -> None:
     Your own file comes to extend the one named, and keeps its other lines. With no argument, it
     applies your file as it stands.
     """
-
     client = Client(home)
     if name is None or Path(name).resolve() == home.profile.resolve():
         put_in_force(client, None)
@@ -159,7 +156,6 @@ def edit(home: Home) -> None:
     You edit a draft. If it has a fault or the PIN is wrong, your profile stays as it was, and
     the next `edit` reopens the draft.
     """
-
     client = Client(home)
     draft = _draft(client)
     try:
@@ -183,8 +179,7 @@ def edit(home: Home) -> None:
     draft.unlink()
 
 
-def _draft(client: "Client") -> Path:
-
+def _draft(client: Client) -> Path:
     own = client.home.profile
     draft = own.with_suffix(".draft.yaml")
     if draft.exists() and own.exists() and own.stat().st_mtime_ns > draft.stat().st_mtime_ns:
@@ -201,5 +196,4 @@ def _draft(client: "Client") -> Path:
 @click.option("--markdown", "form", flag_value="markdown", help="Print a table of the settings.")
 def schema(form: str | None) -> None:
     """Print the JSON Schema of a profile, for an editor."""
-
     click.echo(settings_table() if form == "markdown" else json.dumps(profile_schema(), indent=2))

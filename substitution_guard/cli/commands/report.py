@@ -30,7 +30,6 @@ def report(home: Home, file: Path, as_json: bool) -> None:
     FILE is guard-report.html unless given, or - for stdout. Only you can read it, and it has no
     script and fetches nothing. --json prints its facts instead.
     """
-
     client = Client(home)
     contents, past = client.read_models(), client.past()
     profile, source = in_force(client)

@@ -63,7 +63,6 @@ def modified_mp(figures: Path | None, draws: int, seed: int, as_json: bool) -> N
 
     Simulates the classifiers of the paper's two tables, and draws its two figures.
     """
-
     if figures is None and not as_json:
         if find_spec("matplotlib"):
             figures = Path()
@@ -133,7 +132,7 @@ def modified_mp(figures: Path | None, draws: int, seed: int, as_json: bool) -> N
 def tupso(
     folder: Path,
     members: Sequence[str],
-    metric: "Metric",
+    metric: Metric,
     meta: str,
     max_rows: int,
     figures: Path | None,
@@ -146,7 +145,6 @@ def tupso(
     the methods learn the largest class and are tested against the second largest. A CSV file
     needs a header line, and is passed over with a warning if it has none.
     """
-
     for name in (*members, meta):
         if name not in MEMBERS:
             raise BadInput(f"unknown classifier {name!r}; choose from {', '.join(MEMBERS)}")
@@ -181,9 +179,8 @@ def tupso(
             draw_against_best(aucs, path)
 
 
-def _read_tasks(folder: Path, settings: "Settings") -> tuple[dict[str, "Task"], list[str]]:
+def _read_tasks(folder: Path, settings: Settings) -> tuple[dict[str, Task], list[str]]:
     """Return the folder's tasks, and the names of the files that have no header."""
-
     tasks, skipped = {}, []
     for name, path in find_tables(folder).items():
         try:

@@ -15,7 +15,7 @@ from ...storage.store import Contents
 from ..client import Client
 from ..options import duration_type, traces_argument
 from ..views.output import echo_json, json_option
-from ..views.wording import local_time, printable
+from ..views.wording import local_time, maturity, printable
 from .judge import read_behaviour
 
 # The daemon saves twice a minute at most, so losing this many races means something else.
@@ -37,7 +37,6 @@ def change_models(
 @click.pass_obj
 def enroll(home: Home, traces: tuple[str, ...], as_json: bool) -> None:
     """Learn the owner from traces, given in any order."""
-
     client = Client(home)
     client.authorise()
     first = client.read_models()
@@ -61,7 +60,7 @@ def enroll(home: Home, traces: tuple[str, ...], as_json: bool) -> None:
         echo_json({"groups": {n: {"progress": p, "mature": p >= 1} for n, p in progress.items()}})
         return
     for name, share in progress.items():
-        click.echo(f"{name}: {'mature' if share >= 1 else f'learning, {int(100 * share)}% done'}")
+        click.echo(f"{name}: {maturity(share)}")
 
 
 groups_argument = click.argument(
@@ -131,7 +130,6 @@ def _without(contents: Contents, groups: Sequence[str]) -> Contents:
 
 
 def _without_device(contents: Contents, device: str) -> Contents:
-
     owner = stored_owner(contents)
     # A name is taken as it is shown, since a control character can hardly be typed.
     known = {name: printable(name) for name in owner.devices()}

@@ -57,7 +57,6 @@ def import_model(home: Home, file: Path) -> None:
 
     It replaces the groups that it holds, and keeps the others.
     """
-
     try:
         with file.open("rb") as source:
             bundle = source.read(LARGEST + 1)

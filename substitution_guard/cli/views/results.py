@@ -21,7 +21,6 @@ folder_type = click.Path(file_okay=False, path_type=Path)
 def print_table(
     title: str, header: Sequence[str], rows: Iterable[Sequence[str]], caption: str | None = None
 ) -> None:
-
     columns = [Column(name, justify="right", no_wrap=True) for name in header[1:]]
     names = Column(header[0], overflow="fold")
     table = Table(names, *columns, title=title, caption=caption, box=box.SIMPLE_HEAD)
@@ -31,7 +30,6 @@ def print_table(
 
 
 def progress_bar() -> "Progress":
-
     console = Console(stderr=True)
     _, *columns = Progress.get_default_columns()
     name = TextColumn("{task.description}", markup=False)

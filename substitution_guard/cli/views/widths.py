@@ -18,7 +18,6 @@ def fitted(text: str, width: int) -> str:
 
 def wrap(text: str, width: int, **options: Any) -> list[str]:
     """textwrap counts characters, so it is given ever fewer until its lines fit."""
-
     for letters in range(width, max(0, width // 2 - 1), -1):
         lines = textwrap.wrap(text, letters, break_on_hyphens=False, **options)
         if all(cell_len(line) <= max(width, len(line)) for line in lines):

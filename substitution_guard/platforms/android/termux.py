@@ -10,7 +10,6 @@ from ...control.protocol import AttachShell, Request, TryMotion
 from ...engine.causes import ANSWERS, Cause
 from ...errors import Unavailable
 from ...profile.models import Profile
-from ...storage.paths import Home
 from ..base import Platform
 from ..collector import Collector
 from ..host.logs import log
@@ -139,21 +138,12 @@ class Termux(Platform):
 
     async def ask_whose(self, alarm_id: str, summary: str, body: str) -> None:
         """A button runs a command, with none of this environment."""
-        home, options = self.wiring.home, ["--priority", "max"]
-        guardctl = [sys.executable, "-P", "-m", "substitution_guard"]
-        if home != Home.of_user():
-            guardctl += ["--home", str(home.profile.parent.absolute())]
+        options = ["--priority", "max"]
         kept = [f"{name}={os.environ[name]}" for name in _BUTTONS_KEEP if name in os.environ]
+        guardctl = [sys.executable, "-P", "-m", "substitution_guard", *self.wiring.home.options]
         for number, (answer, label) in enumerate(ANSWERS.items(), 1):
-            command = [
-                "env",
-                *kept,
-                *guardctl,
-                "answer",
-                "--prompt",
-                answer.replace(" ", "-"),
-                alarm_id,
-            ]
+            arguments = ["answer", "--prompt", answer.replace(" ", "-"), alarm_id]
+            command = ["env", *kept, *guardctl, *arguments]
             options += [f"--button{number}", label, f"--button{number}-action", shlex.join(command)]
         await self._notify(summary, body, *options)
 

@@ -14,7 +14,6 @@ class PinStore(Protocol):
     """Each of these asks for the PIN, if one is set."""
 
     def approve_stop(self) -> None: ...
-
     def set_pin(self, new: str | None) -> None: ...
 
 
@@ -26,11 +25,8 @@ class Installation(Protocol):
     collected: str
 
     def check_can_install(self) -> None: ...
-
     def install(self, store: PinStore, choose_pin: ChoosePin) -> Iterable[str]: ...
-
     def restart(self, store: PinStore) -> Iterable[str]: ...
-
     def uninstall(self, store: PinStore, purge: bool) -> Iterable[str]: ...
 
 

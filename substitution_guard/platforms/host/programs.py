@@ -56,8 +56,12 @@ def become(command: Sequence[str]) -> NoReturn:
 def given_environment() -> dict[str, str]:
     """Leave out what Python has set for itself since it started, such as LC_CTYPE."""
     try:
-        entries = os.fsdecode(Path("/proc/self/environ").read_bytes()).split("\0")
+        return environment_of(Path("/proc/self"))
     except OSError:
         return dict(os.environ)
+
+
+def environment_of(process: Path) -> dict[str, str]:
+    entries = os.fsdecode((process / "environ").read_bytes()).split("\0")
     pairs = (entry.partition("=") for entry in entries)
     return {name: value for name, _, value in pairs if name}

@@ -84,7 +84,6 @@ def _was_guarding(home: Home) -> bool:
 
 
 def _refuses_writes(folder: Path) -> bool:
-
     try:
         with TemporaryFile(dir=folder) as probe:
             probe.write(bytes(_ROOM_FOR_A_WRITE))
@@ -141,7 +140,6 @@ def _bring_agent_back(home: Home) -> None:
 
 
 async def _lock(home: Home) -> None:
-
     async with Standalone.of(home, last_profile(home)) as desktop:
         has_locked = await desktop.lock_doggedly()
         # A guard that is killed cannot note its own stop.

@@ -41,11 +41,8 @@ class Desktop(Platform):
     def __init__(self, wiring: Wiring, profile: Profile) -> None:
         super().__init__(wiring, profile)
         session.adopt_wayland_display()
-        self._spec, self._context, screen = (
-            current_desktop(),
-            Context(wiring, self.wants),
-            wiring.screen,
-        )
+        self._spec, self._context = current_desktop(), Context(wiring, self.wants)
+        screen = wiring.screen
         self._logind = Logind(self._context)
         self._services: list[Logind | ScreenSaver] = [self._logind]
         if self._spec.screensaver:

@@ -23,9 +23,7 @@ CANNOT_LOCK = "The screen could not be locked. Run: guardctl doctor"
 
 class StopWatcher:
     def __init__(self, home: Home, is_unit: bool) -> None:
-        is_usual = home.system_owner or home == Home.of_user()
-        options = [] if is_usual else ["--home", str(home.profile.parent.absolute())]
-        then = shlex.join([*guardctl_command(), *options, "stopped"])
+        then = shlex.join([*guardctl_command(), *home.options, "stopped"])
         scope = [*_OUT_OF_THE_UNIT, f"--unit={WATCHER_SCOPE.format(os.getpid())}"]
         self._shell: Popen[bytes] | None = None
         try:

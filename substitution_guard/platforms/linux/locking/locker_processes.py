@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
+from ...host.programs import environment_of
 from ...host.tasks import abandon
 from ..connections.libc import checked, libc, when_readable
 
@@ -87,8 +88,7 @@ def _is_ours(process: Path, names: set[str]) -> bool:
 
 def _is_on(process: Path, display: str) -> bool:
     try:
-        variables = os.fsdecode((process / "environ").read_bytes()).split("\0")
+        theirs = environment_of(process)
     except PermissionError:  # A locker may keep its memory to itself.
         return True
-    theirs = dict(variable.partition("=")[::2] for variable in variables)
     return all(theirs.get(name) == os.environ.get(name) for name in ("XDG_RUNTIME_DIR", display))

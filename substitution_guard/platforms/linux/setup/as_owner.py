@@ -22,7 +22,7 @@ from ....storage.paths import Home
 from ...home_installation import guard_listens
 from ...host.changes import remove_if_empty
 from ...host.installation import delete_data
-from ...host.programs import ask
+from ...host.programs import ask, environment_of
 from ..desktops.catalogue import SESSION_VARIABLES
 from ..lifecycle.units import (
     AGENT_UNIT,
@@ -184,9 +184,8 @@ def _environment_before_sudo(uid: int) -> dict[str, str]:
     with suppress(OSError):
         for process in _ancestors():
             if process.stat().st_uid == uid:
-                entries = os.fsdecode((process / "environ").read_bytes()).split("\0")
-                pairs = (entry.partition("=") for entry in entries)
-                return {name: value for name, _, value in pairs if name in _INHERITED}
+                theirs = environment_of(process)
+                return {name: theirs[name] for name in _INHERITED if name in theirs}
     return {}
 
 

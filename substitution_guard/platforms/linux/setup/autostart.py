@@ -17,7 +17,7 @@ from ...home_installation import wait_until, xdg_variables
 from ...host.changes import Changes, remove
 from ...host.checks import daemon_status
 from .. import session
-from ..lifecycle.units import has_systemd
+from ..lifecycle.units import guardctl_command, has_systemd
 from . import user
 from .script_copies import stable_path
 from .shell_hook import refresh_hooks
@@ -110,7 +110,8 @@ class AutostartInstallation(user.DesktopInstallation):
         keeper = ["/bin/sh", str(stable_path(changes, "systemd", KEEPER))]
         variables = [f"{name}={value}" for name, value in xdg_variables().items()]
         env = ["env", *variables] if variables else []
-        return [*env, *keeper, str(self.home.runtime.absolute()), *user.command_for(self.home)]
+        guardctl = guardctl_command() + self.home.options
+        return [*env, *keeper, str(self.home.runtime.absolute()), *guardctl]
 
     def _start(self, command: list[str]) -> None:
         nothing = subprocess.DEVNULL

@@ -66,9 +66,9 @@ class DesktopInstallation(HomeInstallation):
         return hook_offer()
 
     def add_shell_hook(self) -> list[str]:
-        if self.home == Home.of_user():
+        if not (options := self.home.options):
             return add_hook()
-        folder = shlex.quote(str(self.home.profile.parent.absolute()))
+        folder = shlex.quote(options[-1])
         return [*add_hook(), "It finds this guard only with:", f"  export GUARDCTL_HOME={folder}"]
 
     def _remove(self) -> list[str]:
@@ -194,11 +194,6 @@ def configuration_line(command: str) -> str:
     return line(command)
 
 
-def command_for(home: Home) -> list[str]:
-    folder = [] if home == Home.of_user() else ["--home", str(home.profile.parent.absolute())]
-    return guardctl_command() + folder
-
-
 def installed_command() -> list[str]:
     """Return the guardctl that the unit runs, which need not be this one."""
     with suppress(OSError, ValueError):
@@ -214,7 +209,7 @@ def _drop_in_file() -> Path:
 
 
 def _drop_in(home: Home, warner: Path) -> str:
-    program, *options = guardctl = command_for(home)
+    program, *options = guardctl = guardctl_command() + home.options
     lines = ["# Written by `guardctl setup`.", serves(home), "[Service]"]
     lines += ["ExecStart=", f"ExecStart={_command_line(*guardctl)} run", "ExecStopPost="]
     # With the dash, the next line runs even if this one cannot.
