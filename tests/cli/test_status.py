@@ -30,7 +30,8 @@ def test_status_has_the_verdict_and_a_row_for_each_group(trained):
     assert re.search(rf"typing +{u:.2f} +\d\.\d\d +\d+s +\w+ \d\.\d\d", shown)
     assert re.search(r"pointer[ -]+learning, 0% done", shown)
     assert "\x1b" not in shown
-    with trained.sensor():  # Its clock is years ahead of the typing's, which is an absence.
+    trained.feed(OWNER.events(1, start=2e9))  # Years after the rest, which is an absence.
+    with trained.sensor():
         assert re.fullmatch(r"guarding 0\.9\d unverified\n", trained.ctl("status", "--line").stdout)
     trained.ask("pause", seconds=7500)
     assert "paused, 2h left" in trained.ctl("status").stdout

@@ -3,7 +3,6 @@
 import asyncio
 import fcntl
 import json
-import shutil
 import socket
 import subprocess
 import threading
@@ -25,7 +24,8 @@ from ..support import wait_for
 def test_a_guard_whose_socket_is_deleted_is_still_reached_and_takes_a_new_pin(guard, deleted):
     guard.set_pin()
     guard.start()
-    guard.socket.unlink() if deleted == "the socket" else shutil.rmtree(guard.paths.state)
+    # Moved, since a save could refill a folder that is half deleted.
+    (guard.socket if deleted == "the socket" else guard.paths.state).rename(guard.home / "bin")
     assert "PIN set" in guard.ctl("status").stdout
     assert "already running" in guard.ctl("run", status=1).stderr
     guard.ctl("pin", "set", stdin=f"{PIN}\n8642\n")
