@@ -3,7 +3,7 @@
 import asyncio
 import threading
 import time
-from itertools import pairwise
+from itertools import accumulate, pairwise
 
 import pytest
 from Xlib import X
@@ -75,6 +75,27 @@ def test_motion_buttons_and_the_wheel(desktop, heard):
     buttons = [(e.code, e.down) for e in heard if type(e) is Button]
     assert buttons == [(272, True), (272, False), (273, True), (273, False)]
     assert [e.dy for e in heard if type(e) is Scroll] == [1, -1]
+
+
+def test_a_hand_makes_the_same_moves_by_position_as_by_steps(desktop, heard):
+    """Software KVMs and VNC servers send positions, from a device that claims to be relative."""
+    steps = [(1, 0), (12, -3), (60, 45), (-300, -200), (-170, -130), (2, 2), (2, 2)]
+
+    def moves_of(is_relative, values):
+        for x, y in values:
+            desktop.send(X.MotionNotify, is_relative, x=x, y=y)
+            time.sleep(0.02)  # Else they would be merged.
+        desktop.send(X.ButtonPress, 4)
+        desktop.send(X.ButtonRelease, 4)
+        wait_for(lambda: any(type(event) is Scroll for event in heard), "the end")
+        moves = [(event.dx, event.dy) for event in heard if type(event) is Move]
+        heard.clear()
+        return moves
+
+    desktop.open_window("Canvas", size=(1000, 700))
+    places = accumulate(steps, lambda a, b: (a[0] + b[0], a[1] + b[1]), initial=(400, 300))
+    assert moves_of(False, places) == steps
+    assert moves_of(True, [(-1, 0), *steps]) == [(-1, 0), *steps]
 
 
 def test_focus_gives_the_class_once_and_survives_windows_that_vanish(desktop, heard):

@@ -17,6 +17,8 @@ _FIXED_POINT = struct.Struct("=iI")
 _KEYCODE_OFFSET = 8
 _BUTTONS = {1: 0x110, 2: 0x112, 3: 0x111, 8: 0x113, 9: 0x114}
 _WHEEL = {4: 1, 5: -1}
+# Pixels. No hand moves so far between two reports.
+_LONGEST_STEP = 256
 # XISelectEvents: its opcodes, its length in words, the window, and two masks of a word each.
 _SELECTION = struct.Struct("=BBHIH2xHHIHHI")
 _SELECT_EVENTS, _ALL_DEVICES, _MASTER_DEVICES = 46, 0, 1
@@ -47,7 +49,27 @@ class Device:
     name: str
     # A tablet or a virtual machine's pointer reports where it is, not how far it moved.
     is_absolute: bool
+    # By axis, where it last was. Empty while it reports steps.
     last: dict[int, float] = field(default_factory=dict, repr=False)
+
+    def step(self, values: dict[int, float]) -> tuple[float, float]:
+        """Return how far a report of these values, by axis, has moved the pointer."""
+        if self._are_positions(values):
+            steps = {axis: value - self.last.get(axis, value) for axis, value in values.items()}
+            self.last |= values
+        else:
+            steps, self.last = values, {}
+        return steps.get(0, 0.0), steps.get(1, 0.0)
+
+    def _are_positions(self, values: dict[int, float]) -> bool:
+        """A software KVM or a VNC server sends them from a device that claims to be relative.
+
+        Nothing in the event says so. But no step is very long, and no position is negative.
+        """
+        if self.is_absolute:
+            return True
+        is_far = max(values.values(), default=0) > _LONGEST_STEP
+        return (is_far or bool(self.last)) and min(values.values(), default=0) >= 0
 
 
 class RawDecoder:
@@ -79,7 +101,7 @@ class RawDecoder:
             t = self._clock.unix_time(stamp, now)
             pointer.change_to(device.name)
             if kind == MOTION:
-                dx, dy = _step(device, data, body, mask_words)
+                dx, dy = device.step(_values(data, body, mask_words))
                 if dx or dy:
                     pointer.move(t, dx, dy)
             else:
@@ -97,16 +119,14 @@ class RawDecoder:
             pointer.scroll(t, _WHEEL[detail])
 
 
-def _step(device: Device, data: bytes, body: int, mask_words: int) -> list[float]:
+def _values(data: bytes, body: int, mask_words: int) -> dict[int, float]:
     """Take x and y as accelerated. A value is present for each bit that is set in the mask."""
     mask = data[body] if mask_words else 0
     offset = body + 4 * mask_words
-    steps = [0.0, 0.0]
+    values = {}
     for axis in (0, 1):
         if mask >> axis & 1:
             whole, fraction = _FIXED_POINT.unpack_from(data, offset)
             offset += _FIXED_POINT.size
-            steps[axis] = value = whole + fraction / 2**32
-            if device.is_absolute:
-                steps[axis], device.last[axis] = value - device.last.get(axis, value), value
-    return steps
+            values[axis] = whole + fraction / 2**32
+    return values
