@@ -289,6 +289,70 @@ def test_no_history_option_makes_a_line_stand_for_another(
     assert shell.names(len(expected)) == sorted(expected)
 
 
+@pytest.mark.parametrize("size", [1, 2, 500])
+@pytest.mark.parametrize("earlier", ["date", "sync date"])
+def test_bash_never_sends_a_line_of_the_last_session(start: Start, size: int, earlier: str):
+    rc = f"printf '%s\\n' {earlier} > ~/.bash_history; HISTSIZE={size}; HISTCONTROL=ignorespace"
+    shell = start("bash", rc)
+    shell.run(" id", "uname")
+    assert shell.names(1) == ["uname"]
+
+
+# With these the shell itself prints every line, runs none, or lacks what the hook works through.
+ZSH_APART = "exec|interactive|onecmd|restricted|singlecommand|sourcetrace|verbose|xtrace"
+BASH_APART = "history|noexec|onecmd|promptvars|verbose|xtrace"
+# These need a terminal.
+EDITING_MODES = ("emacs", "vi")
+
+
+def every_setting(name: str) -> list[str]:
+    def listed(command: str, apart: str) -> list[str]:
+        options = subprocess.check_output([name, "-fc", command], text=True).split()
+        return [option for option in options if option not in apart.split("|")]
+
+    if name == "zsh":
+        options = listed("print ${(k)options}", ZSH_APART)
+        settings = [f"{way} {option}" for option in options for way in ("setopt", "unsetopt")]
+        return [*settings, "emulate sh", "emulate ksh", "emulate csh", "alias local=false"]
+    sets = listed("compgen -A setopt", "|".join([BASH_APART, *EDITING_MODES]))
+    shopts = listed("compgen -A shopt", BASH_APART)
+    settings = [f"set {sign}o {option}" for option in sets for sign in "-+"]
+    return settings + [f"shopt -{way} {option}" for option in shopts for way in "su"]
+
+
+@pytest.mark.parametrize("mode", EDITING_MODES)
+def test_bash_reports_in_either_editing_mode(start: Start, mode: str):
+    shell = start("bash", f"set -o {mode}")
+    shell.run("uname")
+    assert shell.names(1) == ["uname"]
+
+
+@pytest.mark.parametrize("name", ["bash", "zsh"])
+def test_the_hook_loads_silently_and_works_under_any_option(name: str, tmp_path: Path):
+    (tmp_path / "guardctl").write_text('#!/bin/sh\ncat >> "$SENT"\n')
+    (tmp_path / "guardctl").chmod(0o755)
+    plain = ["zsh", "-fi", "+Z"] if name == "zsh" else ["bash", "--norc", "--noediting", "-i"]
+    sent = {setting: tmp_path / f"sent {setting}" for setting in every_setting(name)}
+    noisy = []
+    for setting, record in sent.items():
+        subprocess.run(
+            plain,
+            input=f"{setting}\nsource '{HOOKS}/guard.{name}' >| noise 2>&1\nA='x y' uname\n",
+            env={"PATH": f"{tmp_path}:/usr/bin:/bin", "HOME": "/nonexistent", "SENT": str(record)},
+            cwd=tmp_path,
+            capture_output=True,
+            text=True,
+            start_new_session=True,
+            timeout=PATIENCE,
+        )
+        noisy += [setting] * bool((tmp_path / "noise").read_text())
+    time.sleep(1)  # The hooks send in the background.
+    mute = [
+        one for one, file in sent.items() if not (file.exists() and "uname" in file.read_text())
+    ]
+    assert (noisy, mute) == ([], [])
+
+
 def test_bash_reports_lines_that_erase_their_duplicates(start: Start):
     shell = start("bash", "HISTCONTROL=erasedups; HISTTIMEFORMAT='%F %T '")
     shell.run("uname", "id", "uname")

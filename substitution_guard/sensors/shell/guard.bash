@@ -32,8 +32,13 @@ __substitution_guard_first_word() {
 # kept out leaves an older one there. fc knows: its "last" entry is the one before the present line.
 __substitution_guard_is_on_top() {
     [[ $(builtin fc -l -1) =~ ^$1[^0-9] ]] || return 0
-    # Unless there is none before it. Then the count tells.
-    [[ $(builtin history 2) == "$(builtin history 1)" ]] && (($1 >= __substitution_guard_count))
+    # Unless there is none before it. Then the count at the last line tells.
+    [[ $(builtin history 2) == "$(builtin history 1)" ]] || return
+    if ((__substitution_guard_count)); then
+        (($1 >= __substitution_guard_count))
+    else # This is the shell's first line, so the entry may be the last session's.
+        [[ ! -s $HISTFILE ]]
+    fi
 }
 
 __substitution_guard_send() {
@@ -58,7 +63,7 @@ __substitution_guard_send() {
 }
 
 __substitution_guard_hook() {
-    builtin set +eu
+    builtin set +euk
     __substitution_guard_send </dev/null &>/dev/null &
 }
 

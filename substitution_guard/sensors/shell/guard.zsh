@@ -4,10 +4,17 @@
 
 [[ -o interactive ]] || return 0
 
+# The user's options and aliases change how zsh parses, so the rest is read again without them.
+# Functions that are defined so also run without them.
+if [[ ${1-} != --with-default-options ]]; then
+    builtin emulate -R zsh -o no_aliases -c 'source "${(%):-%x}" --with-default-options'
+    return
+fi
+
 zmodload -F zsh/datetime p:EPOCHREALTIME
 
 __substitution_guard_send() {
-    emulate -L zsh -o extended_glob
+    setopt local_options extended_glob
     local -a words=(${(z)1})
     while [[ $words[1] == [[:alpha:]_][[:alnum:]_]#(+|)=* ]]; do
         # An array's values follow as words of their own.
