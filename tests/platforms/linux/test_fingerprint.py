@@ -9,6 +9,7 @@ import time
 import pytest
 
 from substitution_guard.engine.alarm import Outcome
+from substitution_guard.platforms.linux.connections.bus import ANSWERS_WITHIN
 from substitution_guard.platforms.linux.locking.challenge import Challenge
 from substitution_guard.platforms.linux.setup.finger_check import finger_check
 from substitution_guard.storage.paths import Home
@@ -113,13 +114,23 @@ def test_the_pin_waits_for_no_reader(reader, pinentry, trouble):
         await asyncio.to_thread(person)
         assert not asking.done()
         await asyncio.to_thread(pinentry.enter, PIN)
-        async with asyncio.timeout(2):  # Less than the wait for one call on the bus.
+        async with asyncio.timeout(2):  # Far less than the wait for the reader.
             outcome = await asking
         reader.daemon.send_signal(signal.SIGCONT)
         return outcome
 
     assert asyncio.run(scene()) is Outcome.PASSED
     assert reader.scans == (trouble != "turned off")
+
+
+def test_a_reader_that_is_slow_to_start_still_answers(reader, pinentry):
+    def person():
+        time.sleep(ANSWERS_WITHIN + 2)
+        reader.daemon.send_signal(signal.SIGCONT)
+        reader.touch("owner")
+
+    reader.daemon.send_signal(signal.SIGSTOP)
+    assert challenge(reader, pinentry, person, pin_deadline=20) is Outcome.PASSED
 
 
 def test_doctor_says_whether_a_finger_can_answer(reader, tmp_path):

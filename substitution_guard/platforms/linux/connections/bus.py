@@ -48,8 +48,8 @@ def is_owner_change(signal: Message) -> bool:
 class Bus:
     """A connection that calls services, and hears the signals of those that it watches."""
 
-    def __init__(self, connection: MessageBus) -> None:
-        self.connection = connection
+    def __init__(self, connection: MessageBus, patience: float | None = None) -> None:
+        self.connection, self._patience = connection, patience
         # The unique name of each watched service, or "" while it is not running.
         self._owners: dict[str, str] = {}
         self._signals: asyncio.Queue[Message | None] = asyncio.Queue()
@@ -91,7 +91,7 @@ class Bus:
             raise NoAnswer(f"{member}: {_CLOSED}")
         message = Message(owner, path, interface, member, signature=signature, body=list(body))
         try:
-            async with asyncio.timeout(ANSWERS_WITHIN):
+            async with asyncio.timeout(self._patience or ANSWERS_WITHIN):
                 reply = await self.connection.call(message)
         except (OSError, EOFError) as error:
             raise NoAnswer(f"{member}: {str(error) or 'no answer'}") from None
@@ -167,7 +167,8 @@ class _QuietSocket:
 
 
 @asynccontextmanager
-async def connected(kind: BusType) -> AsyncIterator[Bus]:
+async def connected(kind: BusType, patience: float | None = None) -> AsyncIterator[Bus]:
+    """`patience` is the time limit of each call, for a service that is known to be slow."""
     try:
         async with asyncio.timeout(ANSWERS_WITHIN):
             connection = await MessageBus(bus_type=kind).connect()
@@ -178,7 +179,7 @@ async def connected(kind: BusType) -> AsyncIterator[Bus]:
     # A private name, since dbus-fast has no public way to its socket. test_bus.py covers it.
     writer: Any = connection._writer
     writer.sock = _QuietSocket(writer.sock)
-    bus = Bus(connection)
+    bus = Bus(connection, patience)
     closing = spawn(_wake_when_closed(bus))
     try:
         yield bus

@@ -17,6 +17,8 @@ from ..connections.bus import Bus, BusError, connected, is_owner_change
 CALLER = ""
 # How long a lock waits for the reader, which its lock screen may want at once.
 RELEASES_WITHIN = 0.5
+# fprintd starts on demand, and a reader may have to load its firmware. No PIN waits for that.
+READY_WITHIN = 20.0
 
 _FPRINTD = "net.reactivated.Fprint"
 _DEVICE = f"{_FPRINTD}.Device"
@@ -83,7 +85,7 @@ class FingerprintReader:
 @asynccontextmanager
 async def reader_of(user: str) -> AsyncIterator[FingerprintReader]:
     """Raises `BusError`, which says why, if no reader knows a finger of theirs."""
-    async with connected(BusType.SYSTEM) as bus:
+    async with connected(BusType.SYSTEM, READY_WITHIN) as bus:
         await bus.watch(_FPRINTD, start=True)
         if not bus.is_running(_FPRINTD):
             raise NoReader("fprintd is not running")
