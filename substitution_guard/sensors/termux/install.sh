@@ -30,10 +30,16 @@ with open(sys.argv[1], "rb") as file:
 print("\n".join(need for need in needs if "sys_platform" not in need))
 PYTHON
 
-echo "pip now compiles pydantic-core, which is slow. Keep Termux in front." >&2
+echo "pip now compiles pydantic-core. Allow an hour, on the charger, with Termux in front." >&2
+# Parallel builds fail at random in Termux, with "Text file busy".
+export CARGO_BUILD_JOBS=1
+# pip builds in a new folder each time. What is compiled here outlasts a run that is cut short.
+export CARGO_TARGET_DIR="$venv/build"
 # The level that Python was built for, not the phone's, or pip refuses the wheel that it has built.
 level=$(python -c 'import sys; print(sys.getandroidapilevel())')
-ANDROID_API_LEVEL=$level "$venv/bin/python" -m pip install --requirement "$venv/requirements.txt"
+ANDROID_API_LEVEL=$level "$venv/bin/python" -m pip install --requirement "$venv/requirements.txt" ||
+    fail "pip failed. Run this script again: it keeps the libraries that it has compiled"
+rm -rf "$CARGO_TARGET_DIR"
 "$venv/bin/python" -m pip install --no-deps "$checkout"
 ln -sf "$venv/bin/guardctl" "$PREFIX/bin/guardctl"
 

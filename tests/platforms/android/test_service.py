@@ -296,7 +296,7 @@ def test_every_command_loads_without_the_desktops_libraries(phone, guard):
     assert b"desktop only" in subprocess.run(trying, env=phone.env, capture_output=True).stderr
 
 
-def test_the_install_script_asks_for_no_desktop_library_of_a_python_called_linux(phone, processes):
+def test_the_install_script_resumes_and_asks_for_no_desktop_library(phone, processes):
     record = 'echo "${0##*/} $*" >>"$PHONE/calls"'
     programs = {
         "pkg": record,
@@ -309,11 +309,19 @@ def test_the_install_script_asks_for_no_desktop_library_of_a_python_called_linux
         "import os, sys\n"
         "with open(os.environ['PHONE'] + '/calls', 'a') as calls:\n"
         "    print('pip', *sys.argv[1:], os.environ.get('ANDROID_API_LEVEL', ''), file=calls)\n"
+        "assert os.environ['CARGO_BUILD_JOBS'] == '1'\n"
+        "built = os.environ['CARGO_TARGET_DIR']\n"
+        "if '--requirement' in sys.argv and not os.path.exists(built):\n"
+        "    os.mkdir(built)\n"
+        "    sys.exit('The first build is cut short.')\n"
     )
     (phone.folder / "blocked/sitecustomize.py").write_text(
         "import sys\nsys.getandroidapilevel = lambda: 24\n"
     )
     script = ROOT / "sensors/termux/install.sh"
+    first = subprocess.run(["sh", script], env=processes.env, capture_output=True, text=True)
+    assert first.returncode == 1 and "Run this script again" in first.stderr
+    (phone.folder / "calls").unlink()
     subprocess.run(["sh", script], env=processes.env, check=True)
 
     upgrade, packages = phone.calls("pkg")
@@ -326,5 +334,5 @@ def test_the_install_script_asks_for_no_desktop_library_of_a_python_called_linux
         f"pip install --no-deps {script.parents[2]}",
     ]
     wanted = (venv / "requirements.txt").read_text()
-    assert "pydantic" in wanted
+    assert "pydantic" in wanted and not (venv / "build").exists()
     assert not re.search("dbus|evdev|xlib", wanted)
