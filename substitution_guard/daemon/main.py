@@ -69,7 +69,7 @@ async def _run(home: Home, profile_name: str | None) -> int:
     stop = stop_signal()
     app = assemble(home, profile_name, Clock(), make_platform)
     async with running(app):
-        async with serving(app), supervised(stop) as ending:
+        async with serving(app), supervised(stop, app.platform.display_resets) as ending:
             app.platform.started(ending.is_unit)
             log.info("started", version=__version__, state=app.guard.state.value)
             await stop.wait()

@@ -88,6 +88,10 @@ class Platform(ABC):
     async def stopping(self, was_guarding: bool) -> None:  # noqa: B027
         """Lock, if nothing outside this process would."""
 
+    async def display_resets(self) -> None:
+        """Return once the display's server has ended this session, to serve the next."""
+        await asyncio.Event().wait()
+
     def question_ended(self) -> None:  # noqa: B027
         """No lock will follow the prompt that has just closed."""
 

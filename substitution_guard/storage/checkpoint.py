@@ -1,7 +1,8 @@
 """What the guard was doing a moment ago, stored so that a restart is no way round it."""
 
 import math
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass, field, fields
 from pathlib import Path
 from typing import Self
@@ -17,6 +18,15 @@ APPROVAL_LASTS = 60.0
 ROOTS_APPROVAL = Path("/run", f"{APPLICATION}.stop-approved")
 _FACT = "vigil"
 _TIMES = ("paused_until", "stop_approved_at")
+
+
+@contextmanager
+def roots_approval() -> Iterator[None]:
+    ROOTS_APPROVAL.touch()
+    try:
+        yield
+    finally:
+        ROOTS_APPROVAL.unlink()
 
 
 @dataclass(frozen=True)

@@ -13,6 +13,7 @@ from ..screen import SHORTEST_LOCK
 from ..wiring import Wiring
 from . import session
 from .connections.notify import notify
+from .connections.x11_collector import x_server_resets
 from .desktops.catalogue import current_desktop
 from .input.x11_input import X11Input
 from .lifecycle.stop_watcher import StopWatcher, tell_of_stop
@@ -98,7 +99,7 @@ class Desktop(Platform):
 
     async def stopping(self, was_guarding: bool) -> None:
         """A unit's stop is looked into afterwards, since it may be part of a logout."""
-        if self._stop_watcher is None or self._is_unit:
+        if self._stop_watcher is None or (self._is_unit and was_guarding):
             return
         screen = self.wiring.screen
         if was_guarding and not screen.is_locked and not session_is_over():
@@ -107,6 +108,9 @@ class Desktop(Platform):
                 return  # The stop watcher goes on trying.
             await tell_of_stop(has_locked)
         self._stop_watcher.dismiss()
+
+    async def display_resets(self) -> None:
+        await x_server_resets()
 
     def show(self, icon_state: IconState) -> None:
         self._tray.show(icon_state)

@@ -4,6 +4,8 @@ import json
 import os
 import signal
 import subprocess
+import sys
+from pathlib import Path
 
 import pytest
 
@@ -83,6 +85,32 @@ def test_a_login_starts_it_once_a_kill_locks_and_it_ends_with_the_display(guard,
     desktop.server.terminate()
     wait_for(lambda: not autostart.running(guard.paths), "the end")
     assert daemon_status(guard.paths) is None
+
+
+def test_it_ends_with_an_x_server_that_resets_in_place(guard, desktop):
+    guard.ctl(*QUIETLY, "--no-pin")
+    desktop.server.send_signal(signal.SIGHUP)  # As xdm does at a logout.
+    wait_for(lambda: not autostart.running(guard.paths), "the end", 10)
+    assert desktop.server.poll() is None and daemon_status(guard.paths) is None
+
+
+def test_removing_the_package_stops_its_guards_and_no_other(guard, desktop, tmp_path, monkeypatch):
+    store_whole_owner(guard.paths.store)
+    # Only root can write the real one, which would also speak for other tests' guards.
+    approval = tmp_path / "approved"
+    monkeypatch.setattr("substitution_guard.storage.checkpoint.ROOTS_APPROVAL", approval)
+    guard.processes.begin_every_python_with(
+        "import pathlib, substitution_guard.storage.checkpoint as module\n"
+        f"module.ROOTS_APPROVAL = pathlib.Path({str(approval)!r})"
+    )
+    (program := tmp_path / "bin/guardctl").symlink_to(Path(sys.executable).with_name("guardctl"))
+    guard.ctl(*QUIETLY, "--no-pin")
+    wait_for(lambda: guard.checkpoint().is_guarding, "it to guard")
+    assert autostart.stop_all_of(tmp_path / "another/guardctl") == []
+    assert daemon_status(guard.paths)
+    assert autostart.stop_all_of(program) == []
+    assert not autostart.running(guard.paths) and daemon_status(guard.paths) is None
+    assert not desktop.keyboard_is_grabbed() and not approval.exists()
 
 
 def test_a_guard_that_does_not_start_is_taken_back(guard, desktop, tmp_path):

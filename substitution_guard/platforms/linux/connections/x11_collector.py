@@ -58,6 +58,28 @@ class X11Collector(Collector):
                     self.handle(event)
 
 
+async def x_server_resets() -> None:
+    """Return once the X server drops its clients, as xdm has it do at a logout. With none, never.
+
+    This client makes no window or other resource, so no other client can have it dropped.
+    """
+    loop = asyncio.get_running_loop()
+    try:
+        connection = await in_background(_bare_connection)
+    except Unavailable:
+        await loop.create_future()
+    with connection, suppress(OSError):
+        while await loop.sock_recv(connection, 4096):  # All are told of a new keymap.
+            pass
+
+
+def _bare_connection() -> socket.socket:
+    with opened_display() as display:
+        connection = socket.socket(socket.AF_UNIX, fileno=os.dup(display.fileno()))
+    connection.setblocking(False)
+    return connection
+
+
 @contextmanager
 def opened_display() -> Iterator[Display]:
     """Connect to the session's X server. It blocks."""

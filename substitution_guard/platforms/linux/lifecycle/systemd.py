@@ -3,14 +3,14 @@
 import asyncio
 import os
 import socket
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 from ....control.address import peer_pid
 from ...host.programs import ask
-from ...host.tasks import spawn
+from ...host.tasks import first_of, spawn
 from ..session import is_wayland
 
 # The exit status with which the user units end for good: EX_UNAVAILABLE.
@@ -30,7 +30,9 @@ class Ending:
 
 
 @asynccontextmanager
-async def supervised(stop: asyncio.Event) -> AsyncIterator[Ending]:
+async def supervised(
+    stop: asyncio.Event, display_resets: Callable[[], Awaitable[None]]
+) -> AsyncIterator[Ending]:
     """Tell systemd, if it started this process, that it is ready, alive, and then stopping.
 
     `stop` is set when the display goes: on some desktops nothing else would end a user unit, and
@@ -44,8 +46,14 @@ async def supervised(stop: asyncio.Event) -> AsyncIterator[Ending]:
     _notify(address, "READY=1")
     # From the loop, so that a loop that hangs is noticed.
     tasks = [spawn(_keep_alive(address, watchdog / 3))] if watchdog else []
+
+    async def end_with(display: socket.socket) -> None:
+        await first_of(_server_ends(display), display_resets())
+        ending.status = DISPLAY_GONE
+        stop.set()
+
     if ends_with_display and (display := _reach_display()) is not None:
-        tasks.append(spawn(_end_with_display(display, stop, ending)))
+        tasks.append(spawn(end_with(display)))
     try:
         yield ending
     finally:
@@ -115,7 +123,7 @@ def _reach_display() -> socket.socket | None:
     return None
 
 
-async def _end_with_display(first: socket.socket, stop: asyncio.Event, ending: Ending) -> None:
+async def _server_ends(first: socket.socket) -> None:
     server = peer_pid(first)
     connection: socket.socket | None = first
     while connection is not None:
@@ -126,8 +134,6 @@ async def _end_with_display(first: socket.socket, stop: asyncio.Event, ending: E
             await asyncio.get_running_loop().sock_recv(connection, 1)
         await asyncio.sleep(0.5)
         connection = _reach_display()
-    ending.status = DISPLAY_GONE
-    stop.set()
 
 
 def _is_successor(peer: int, server: int) -> bool:

@@ -17,7 +17,7 @@ from typing import Any
 from ....control.client import request
 from ....control.protocol import ReadHistory
 from ....errors import GuardError, NotRunning
-from ....storage.checkpoint import ROOTS_APPROVAL
+from ....storage.checkpoint import roots_approval
 from ....storage.paths import Home
 from ...home_installation import guard_listens
 from ...host.changes import remove_if_empty
@@ -79,13 +79,11 @@ def in_every_session(python: Path, step: Callable[[], None]) -> Iterator[str]:
     for manager in Path("/run/user").glob("*/systemd"):
         with suppress(KeyError, ValueError):
             owner = pwd.getpwuid(int(manager.parent.name))
-            ROOTS_APPROVAL.touch()
             try:
-                as_owner(owner, python, step)
+                with roots_approval():
+                    as_owner(owner, python, step)
             except (GuardError, OSError) as error:
                 yield f"In {owner.pw_name}'s session: {str(error)!r}"
-            finally:
-                ROOTS_APPROVAL.unlink()
 
 
 def hand_over() -> dict[str, Any]:

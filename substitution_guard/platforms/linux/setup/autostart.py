@@ -12,6 +12,7 @@ from textwrap import indent
 from typing import NamedTuple
 
 from ....errors import GuardError
+from ....storage.checkpoint import roots_approval
 from ....storage.paths import APPLICATION, Home, user_config_path
 from ...home_installation import wait_until, xdg_variables
 from ...host.changes import Changes, remove
@@ -146,6 +147,18 @@ def stop(home: Home) -> None:
             raise GuardError(f"the guard does not stop. Its process is {found.guard}")
 
 
+def stop_all_of(guardctl: Path) -> list[int]:
+    """As root, stop every user's guard that this program runs. Return the keepers that stay."""
+    keepers = [
+        int(process.name) for process in Path("/proc").glob("[0-9]*") if _keeps(process, guardctl)
+    ]
+    with roots_approval():
+        for keeper in keepers:
+            _terminate(keeper)
+        wait_until(lambda: not any(map(_is_keeper, keepers)), OBEYS_WITHIN)
+    return list(filter(_is_keeper, keepers))
+
+
 def remove_entry(home: Home) -> bool:
     """Return whether there was one."""
     was_there = entry_file().exists()
@@ -158,6 +171,15 @@ def _is_keeper(pid: int) -> bool:
     """After a reboot the number may be another program's."""
     with suppress(OSError):
         return KEEPER.encode() in Path(f"/proc/{pid}/cmdline").read_bytes()
+    return False
+
+
+def _keeps(process: Path, guardctl: Path) -> bool:
+    """Not in a container or outside a chroot, where the same path is another program."""
+    with suppress(OSError, ValueError):
+        _, script, _, program, *_ = os.fsdecode((process / "cmdline").read_bytes()).split("\0")
+        is_ours = Path(script).name == KEEPER and program == str(guardctl)
+        return is_ours and (process / "root").samefile("/")
     return False
 
 

@@ -7,8 +7,9 @@ from functools import partial
 from ....errors import GuardError
 from ...host.changes import Changes
 from ...host.programs import ask
-from ..lifecycle.units import COPY, restart_unit, system_unit, unit_property
+from ..lifecycle.units import COPY, PACKAGED_GUARDCTL, restart_unit, system_unit, unit_property
 from . import as_owner as steps
+from . import autostart
 from .shared import Package, owners, systemctl
 
 
@@ -49,6 +50,8 @@ def remove() -> Iterator[str]:
             ask("systemctl", "reset-failed", system_unit(name))
             yield f"{name} is no longer guarded. What was learnt stays until the package is purged."
     yield from steps.in_every_session(Package.python, steps.leave_with_package)
+    for keeper in autostart.stop_all_of(PACKAGED_GUARDCTL):
+        yield f"A guard that runs without systemd does not stop. Its script is process {keeper}."
 
 
 if __name__ == "__main__":

@@ -21,6 +21,7 @@ from ...host.tasks import attempt, spawn
 from ...screen import Screen
 from ...supervisor import Supervisor
 from ...wiring import Wiring
+from ..connections.x11_collector import x_server_resets
 from ..desktop import Desktop
 from ..lifecycle.systemd import session_is_ending, supervised
 from ..locking.challenge import Challenge
@@ -44,7 +45,7 @@ async def _run(home: Home) -> int:
     stop = stop_signal()
     agent = Agent(home)
     await agent.start()
-    async with supervised(stop) as ending:
+    async with supervised(stop, x_server_resets) as ending:
         agent.started(ending.is_unit)
         await stop.wait()
     if ending.is_with_display or session_is_ending():
