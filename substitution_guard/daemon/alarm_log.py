@@ -21,8 +21,10 @@ class AlarmLog:
         self._wrong_before = 0
         # That of the alarm whose samples are set aside, in case the owner claims it.
         self.refused_id: str | None = None
-        # The last alarm that was not passed, until the owner is back and has been told of it.
         last = recorder.last_alarm
+        if last and last["ended"] is None:  # The guard that raised it has gone.
+            recorder.amend_alarm(ended="interrupted")
+        # The last alarm that was not passed, until the owner is back and has been told of it.
         self._untold = last if last and last["cleared_after"] is None else None
         self.on_return: Callable[[AlarmRecord], None] = lambda _: None
 

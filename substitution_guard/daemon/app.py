@@ -55,6 +55,8 @@ def assemble(home: Home, profile_name: str | None, clock: Clock, make: MakePlatf
     # What is stored.
     damage: list[str] = []
     store, history = Store(home.store, damage.append), History(home.history, damage.append)
+    if home.history.exists():
+        store.note_if_deleted()
     recorder = Recorder(history, clock)
     gate = PinGate(store, recorder.note_from_thread, clock.moment)
     models, approval = ModelSync(store), Approval(home, profile_name, store, gate)

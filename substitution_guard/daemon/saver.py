@@ -9,6 +9,7 @@ from ..platforms.host.clock import Clock
 from ..platforms.host.logs import log
 from ..platforms.host.memory import return_freed_memory
 from ..platforms.host.tasks import spawn
+from ..storage.database import DAMAGED
 from ..storage.store import Store
 from .guard import Guard
 from .recorder import Recorder
@@ -43,7 +44,7 @@ class Saver:
         self._due.set()  # The history may have aged.
         spawn(_whenever(self._due, SAVE_AFTER, self.save))
         spawn(_whenever(self._recorder.has_news, NEWS_GATHERS_FOR, self._save_history))
-        spawn(_whenever(self._facts_changed, 0, self.save_facts))
+        spawn(_whenever(self._facts_changed, 0, self._save_at_once))
 
     def review(self) -> None:
         if self._reloader.has_learnt or self._recorder.has_unsaved:
@@ -63,6 +64,12 @@ class Saver:
             checkpoint = self._guard.checkpoint.as_facts(self._clock.moment())
             facts = checkpoint | self._reloader.approval.facts
             return await self._attempt(asyncio.to_thread(self._store.write_facts, facts))
+
+    async def _save_at_once(self) -> None:
+        """An alarm changes the facts, and its record must outlive a kill as they do."""
+        await self.save_facts()
+        if self._recorder.has_news.is_set():
+            await self._save_history()
 
     async def _save_models(self) -> bool:
         return await self._attempt(self._reloader.sync_models())
@@ -88,7 +95,7 @@ class Saver:
     def _tell_of_damage(self) -> None:
         while self._damage:
             log.warning("a file was damaged", what=(notice := self._damage.pop(0)))
-            self._platform.announce("One of the guard's files was damaged", notice)
+            self._platform.announce(DAMAGED, notice)
 
 
 async def _whenever(

@@ -24,6 +24,8 @@ Query = Callable[[sqlite3.Connection], Result]
 
 BUSY_FOR = 10.0
 NOTICE_LASTS = 7 * 86_400.0
+# The title under which a notice is shown.
+DAMAGED = "One of the guard's files was damaged"
 
 # The two files hold the same while their stamps are equal.
 _UPKEEP = "CREATE TABLE upkeep AS SELECT '' AS stamp, NULL AS notice, 0.0 AS noticed_at"
@@ -114,8 +116,12 @@ class Database:
         """Keep the file as it is now, under the name that `notice` is told at its `{}`."""
         with self._lock():
             write_atomically(aside := _aside(self.path), self.path.read_bytes())
-        self.write(_noting(notice.format(aside)))
-        self._tell(notice.format(aside))
+        self.put_notice(notice.format(aside))
+
+    def put_notice(self, notice: str) -> None:
+        """Tell the owner, now and for a week."""
+        self.write(_noting(notice))
+        self._tell(notice)
 
     def erase_aside(self) -> None:
         """Erase the damaged files that were kept, and any draft that a kill has left."""

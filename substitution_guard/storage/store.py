@@ -5,10 +5,12 @@ import os
 import sqlite3
 import zlib
 from collections.abc import Callable, Collection, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from ..errors import GuardError
 from .database import Database, Layout, Query
 
 FORMAT = 1
@@ -19,6 +21,10 @@ _TABLES = {
     "models": "name TEXT PRIMARY KEY, deflated BLOB NOT NULL",
 }
 _LOSS = "It had no good copy. Check with `guardctl status` that the models and the PIN are there."
+_DELETED = (
+    "guard.db was deleted, with its copy, so the models and the PIN are gone. "
+    "If you did not do that, somebody else has been here. To set a PIN: guardctl pin set"
+)
 
 
 @dataclass(frozen=True)
@@ -69,6 +75,12 @@ class Store:
     ) -> bool:
         """Replace these models, unless any were written since `basis` was read."""
         return self.database.write(_putting(models, basis, keeps_others))
+
+    def note_if_deleted(self) -> None:
+        """For a caller who knows that there was a store. A new one then tells of the loss."""
+        with suppress(GuardError, OSError):  # On a bad disk, the first save reports that.
+            if not self.database.exists():
+                self.database.put_notice(_DELETED)
 
     def set_aside(self, names: Collection[str]) -> None:
         """Delete models that are as they were written and yet do not load, keeping the file."""

@@ -113,7 +113,8 @@ def idle(bench: Bench) -> Iterator[Figure]:
     time.sleep(SECONDS)
     for scene, earlier in zip(scenes, before, strict=True):
         woken = sum(map(wake_ups, scene.pids)) - earlier
-        yield Figure(f"Wake-ups in {SECONDS} idle seconds, {scene.source.name}", woken, "", goal=0)
+        # The watchdog's beat may fall within the time.
+        yield Figure(f"Wake-ups in {SECONDS} idle seconds, {scene.source.name}", woken, "", goal=1)
 
 
 def phone(bench: Bench) -> Iterator[Figure]:

@@ -4,6 +4,7 @@ import json
 import os
 import random
 import re
+import shutil
 import subprocess
 import time
 from dataclasses import replace
@@ -17,6 +18,7 @@ from substitution_guard.groups.typing.watch import KeyWatch
 from substitution_guard.platforms.host.checks import daemon_status
 from substitution_guard.storage.checkpoint import Checkpoint
 from substitution_guard.storage.database import DiskFault
+from substitution_guard.storage.history import History, read_snapshot
 from substitution_guard.storage.moments import Moment
 from substitution_guard.storage.paths import Home
 from substitution_guard.storage.pin import hash_pin
@@ -288,6 +290,42 @@ def test_the_owner_is_told_of_a_damaged_store_once(bus, forked, when):
     assert bus.notifications == ["One of the guard's files was damaged"]
     forked.ask("erase_history")
     assert not set_aside(forked.paths.state)
+
+
+def test_a_store_that_went_while_no_guard_ran_is_missed(simulated):
+    simulated.start()
+    simulated.stop()
+    for path in simulated.paths.state.glob("guard.*"):
+        path.unlink()
+    simulated.start()
+    assert "guard.db was deleted" in notices(simulated)
+    assert simulated.machine.notifications == ["One of the guard's files was damaged"]
+
+
+@pytest.mark.slow
+def test_an_alarm_is_stored_at_once_and_a_kill_does_not_leave_it_open(
+    simulated, tmp_path, monkeypatch
+):
+    monkeypatch.setattr(saver, "NEWS_GATHERS_FOR", 3600)
+    Store(simulated.paths.store).write_facts({"pin": hash_pin(PIN)})
+    simulated.start()
+    for event in STRANGER.events(300):
+        simulated.feed([event])
+        if simulated.machine.prompts:
+            break
+    simulated.wait(0.01)
+    shutil.copytree(
+        simulated.paths.state, left := tmp_path / "left", ignore=lambda *_: ["guard.sock"]
+    )
+    simulated.stop()
+    shutil.copytree(left, simulated.paths.state, dirs_exist_ok=True)  # All that a kill leaves.
+    simulated.start()
+    simulated.wait(5)
+    alarms = read_snapshot(History(simulated.paths.history).snapshot()).alarms
+    assert [(one["reason"], one["ended"]) for one in alarms] == [
+        ("typing", "interrupted"),
+        ("the guard was stopped during an alarm", "locked"),
+    ]
 
 
 def test_a_command_tells_of_damage_and_forgetting_leaves_no_damaged_copy(forked):

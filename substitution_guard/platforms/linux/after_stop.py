@@ -13,6 +13,7 @@ from ...control.client import request
 from ...control.protocol import Status
 from ...errors import GuardError
 from ...storage.checkpoint import Checkpoint
+from ...storage.database import DAMAGED
 from ...storage.history import History
 from ...storage.moments import Moment
 from ...storage.paths import APPLICATION, Home, make_private
@@ -58,8 +59,9 @@ KEEPS_FAILING = "It will not lock the screen for that again. Run: guardctl docto
 
 def lock_after_stop(home: Home) -> None:
     set_up_logging(verbose=False)
+    damage: list[str] = []
     # Before anything slow: an approval lasts only a minute.
-    must_lock = home.system_owner is None and _was_guarding(home)
+    must_lock = home.system_owner is None and _was_guarding(home, Store(home.store, damage.append))
     if not (must_lock or home.system_owner) or _unit_sees_to_it(home) or _is_logout(home):
         return
     has_failed = os.environ.get("SERVICE_RESULT", "success") != "success"
@@ -71,11 +73,16 @@ def lock_after_stop(home: Home) -> None:
         asyncio.run(notify("The guard keeps failing", KEEPS_FAILING, is_urgent=True))
     else:
         asyncio.run(_lock(home))
+    for notice in damage:
+        asyncio.run(notify(DAMAGED, notice, is_urgent=True))
 
 
-def _was_guarding(home: Home) -> bool:
+def _was_guarding(home: Home, store: Store) -> bool:
+    # A guard that exits by itself has saved, unless it could not start and so never had a store.
+    if os.environ.get("EXIT_CODE") != "exited":
+        store.note_if_deleted()
     try:
-        checkpoint = Checkpoint.read(Store(home.store), Moment.now())
+        checkpoint = Checkpoint.read(store, Moment.now())
     except GuardError:  # Spoiling the store must not be a way round either.
         return True
     if not checkpoint.is_guarding and _refuses_writes(home.state):  # Then it may be out of date.

@@ -147,6 +147,12 @@ def test_a_killed_guard_locks_once_then_notifies_and_a_stop_locks_always(guard, 
     assert stops.locks()
 
 
+def test_a_missing_store_locks_unless_the_guard_never_started(guard, stops):
+    assert not stops.locks(SERVICE_RESULT="exit-code", EXIT_CODE="exited")
+    assert not guard.paths.store.exists()
+    assert stops.locks(SERVICE_RESULT="signal", EXIT_CODE="killed")
+
+
 def test_roots_mark_approves_a_stop_only_while_it_is_fresh(monkeypatch, tmp_path):
     monkeypatch.setattr(
         "substitution_guard.storage.checkpoint.ROOTS_APPROVAL", mark := tmp_path / "m"
