@@ -30,7 +30,7 @@ MOUSE = Device(
     frozenset({e.REL_X, e.REL_Y, e.REL_WHEEL, e.REL_WHEEL_HI_RES}),
 )
 # 100 by 60 millimetres, at 10 units to the millimetre.
-_WIDE, _HIGH = Axis(0, 1000, 10), Axis(0, 600, 10)
+_WIDE, _HIGH = Axis(0, 1000, 10), Axis(0, 600, 10, lowest=-5)
 TOUCHPAD = Device(
     "Acme Touchpad",
     keys=frozenset({e.BTN_LEFT, e.BTN_TOUCH, e.BTN_TOOL_FINGER, e.BTN_TOOL_DOUBLETAP}),
@@ -153,8 +153,8 @@ def ioctl(fd, request, buffer):
         return struct.pack("4H", *facts["model"], 0x111)
     if number == 0x06:
         return os.fsencode(facts["name"]).ljust(len(buffer), b"\0")
-    value, span, resolution = axes[number - 0x40]
-    return struct.pack("6i", value, -5, span - 5, 1, 2, resolution)
+    value, span, resolution, lowest = axes[number - 0x40]
+    return struct.pack("6i", value, lowest, lowest + span, 1, 2, resolution)
 
 
 if __name__ == "__main__":

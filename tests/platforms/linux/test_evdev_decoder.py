@@ -16,6 +16,7 @@ from substitution_guard.platforms.linux.input.evdev_decoder import (
     PointerDecoder,
 )
 from substitution_guard.platforms.linux.input.evdev_device import Axis, Device, stable_name
+from substitution_guard.platforms.linux.input.evdev_palms import Typing
 
 from ...rigs.input_nodes import COMBINED, KEYBOARD, MOUSE, POWER_BUTTON, TOUCHPAD, key, report
 
@@ -29,6 +30,7 @@ TOUCHSCREEN = Device(
 TABLET = Device("QEMU tablet", keys=frozenset({e.BTN_LEFT}), absolute=PLACE)
 PEN = Device("Pen", keys=frozenset({e.BTN_TOOL_PEN, e.BTN_TOUCH, e.BTN_LEFT}), absolute=PLACE)
 GAMEPAD = Device("Gamepad", keys=frozenset({e.BTN_SOUTH}), absolute=PLACE)
+CLICK = [(e.BTN_LEFT, True), (e.BTN_LEFT, False)]
 DROPPED = RECORD.pack(0, 0, e.EV_SYN, e.SYN_DROPPED, 0)
 
 
@@ -141,7 +143,7 @@ def test_a_finger_moves_from_where_it_lands_and_keeps_its_times():
     [(1, 0.1, e.BTN_LEFT), (2, 0.1, e.BTN_RIGHT), (3, 0.1, e.BTN_MIDDLE), (1, 0.5, None)],
 )
 def test_a_short_touch_is_a_click_for_as_long_as_it_lasted(fingers, lasts, button):
-    lands = [part for n in range(fingers) for part in finger(n, 100 * n, 300, lands=True)]
+    lands = [part for n in range(fingers) for part in finger(n, 100 + 100 * n, 300, lands=True)]
     lifts = [part for n in range(fingers) for part in finger(n, lifts=True)]
     events = decoded(TOUCHPAD, report(1, *lands), report(1 + lasts, *lifts))
     expected = [Button(1, button, True, TOUCHPAD.name), Button(1.1, button, False, TOUCHPAD.name)]
@@ -177,6 +179,58 @@ def test_a_palm_and_a_jump_are_no_motion():
     brush = report(0, *lands, palm), report(0.02, *finger(0, 150)), report(0.05, *lifts)
     jump = report(1, *lands), report(1.3, *finger(0, 900)), report(1.4, *lifts)
     assert decoded(TOUCHPAD, *brush, *jump) == []
+
+
+SENSING = replace(
+    TOUCHPAD,
+    absolute=TOUCHPAD.absolute
+    | {e.ABS_MT_PRESSURE: Axis(0, 255, 0), e.ABS_MT_TOUCH_MAJOR: Axis(0, 1000, 10)},
+)
+
+
+def tap(t, x=500, y=300, pressure=50, size=90):
+    felt = (e.EV_ABS, e.ABS_MT_PRESSURE, pressure), (e.EV_ABS, e.ABS_MT_TOUCH_MAJOR, size)
+    lightly = (e.EV_ABS, e.ABS_MT_PRESSURE, 20), (e.EV_ABS, e.ABS_MT_TOUCH_MAJOR, 50)
+    lands = report(t, *finger(0, x, y, lands=True), *lightly) + report(t + 0.02, *felt)
+    return lands + report(t + 0.06, *lightly) + report(t + 0.08, *finger(0, lifts=True))
+
+
+@pytest.mark.parametrize(
+    "palm", [{"pressure": 200}, {"size": 300}, {"x": 30}, {"x": 970}, {"y": 10}], ids=str
+)
+def test_a_touch_that_is_heavy_wide_or_at_the_edge_is_no_click(palm):
+    assert decoded(SENSING, tap(0, **palm)) == []
+    assert clicks(decoded(SENSING, tap(0, **palm), tap(1))) == CLICK
+
+
+def test_the_edges_are_those_of_the_pads_own_range_and_a_screen_has_none():
+    centred = {code: axis._replace(lowest=-500) for code, axis in TOUCHPAD.absolute.items()}
+    pad = replace(TOUCHPAD, absolute=centred)
+    assert (clicks(decoded(pad, tap(0, 0, -200))), decoded(pad, tap(0, 470, -200))) == (CLICK, [])
+    screen = replace(SENSING, properties=frozenset({e.INPUT_PROP_DIRECT}))
+    assert clicks(decoded(screen, tap(0, x=30, pressure=200))) == CLICK
+
+
+def test_a_finger_counts_once_it_has_left_the_edge_and_then_to_its_end():
+    there_and_back = [*range(20, 200, 20), *range(200, 0, -20)]
+    slides = (report(n / 100, *finger(0, x)) for n, x in enumerate(there_and_back, 1))
+    events = decoded(TOUCHPAD, report(0, *finger(0, 10, 300, lands=True)), *slides)
+    assert travel(events) == (20 - 80, 0)
+
+
+def test_a_palm_at_the_edge_neither_scrolls_with_a_finger_nor_spoils_its_tap():
+    rests = report(0, *finger(1, 980, 100, lands=True), (e.EV_KEY, e.BTN_TOUCH, 1))
+    two = report(1, (e.EV_KEY, e.BTN_TOOL_DOUBLETAP, 1))
+    assert clicks(decoded(TOUCHPAD, rests, two, tap(1))) == CLICK
+
+
+@pytest.mark.parametrize(("code", "is_typing"), [(e.KEY_A, True), (e.KEY_LEFTCTRL, False)])
+def test_a_touch_that_lands_during_typing_is_no_click(code, is_typing):
+    typing = Typing()
+    KeyDecoder(KEYBOARD, typing).decode(key(1, code, 1))
+    pad = PointerDecoder(TOUCHPAD, typing)
+    assert clicks(pad.decode(tap(1.2))) == ([] if is_typing else CLICK)
+    assert clicks(pad.decode(tap(2))) == CLICK
 
 
 def test_a_slot_holds_palms_until_it_is_said_to_hold_a_finger():

@@ -14,6 +14,7 @@ from ....events import Event, Key, Loss, Move
 from ...collector import POINTER_REST
 from ...pointer import Pointer
 from .evdev_device import Device
+from .evdev_palms import Typing
 from .evdev_touch import Touch
 
 # The kernel's input_event: seconds, microseconds, type, code and value.
@@ -32,8 +33,8 @@ _SHORTEST_GAP, _TIMER_SLACK = 1 / 8000, 0.001
 class KeyDecoder:
     ignores = (e.EV_MSC, e.EV_REL, e.EV_ABS)
 
-    def __init__(self, device: Device) -> None:
-        self.name = device.name
+    def __init__(self, device: Device, typing: Typing | None = None) -> None:
+        self.name, self._typing = device.name, typing or Typing()
 
     def rest(self) -> float:
         return 0.0
@@ -45,7 +46,9 @@ class KeyDecoder:
         events: list[Event] = []
         for seconds, micros, kind, code, value in RECORD.iter_unpack(data):
             if kind == e.EV_KEY and code < e.BTN_MISC and value != _REPEAT:
-                events.append(Key(seconds + micros / 1e6, code, value == _PRESS, self.name))
+                events.append(Key(t := seconds + micros / 1e6, code, value == _PRESS, self.name))
+                if value == _PRESS:
+                    self._typing.pressed(t, code)
             elif kind == e.EV_SYN and code == e.SYN_DROPPED:
                 events.append(self.loss(seconds + micros / 1e6))
         return events
@@ -54,11 +57,11 @@ class KeyDecoder:
 class PointerDecoder:
     ignores = (e.EV_MSC,)
 
-    def __init__(self, device: Device) -> None:
+    def __init__(self, device: Device, typing: Typing | None = None) -> None:
         self.name = device.name
         self._device = device
         self._pointer = Pointer(device.name)
-        self._touch = Touch(device, self._pointer) if device.is_touch else None
+        self._touch = Touch(device, self._pointer, typing or Typing()) if device.is_touch else None
         # A wheel that reports in both resolutions would otherwise count twice.
         self._wheel, self._per_step = e.REL_WHEEL, 1
         if e.REL_WHEEL not in device.relative:

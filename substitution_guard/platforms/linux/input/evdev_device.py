@@ -14,6 +14,11 @@ class Axis(NamedTuple):
     span: int
     # Units to the millimetre, or 0 if the device does not say.
     resolution: int
+    lowest: int = 0
+
+    def at(self, share: float) -> float:
+        """Return the value that lies this share of the way along it."""
+        return self.lowest + share * self.span
 
 
 @dataclass(frozen=True)

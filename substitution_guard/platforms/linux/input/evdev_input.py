@@ -18,6 +18,7 @@ from ..locking.logind import Logind
 from .evdev_decoder import KeyDecoder, PointerDecoder
 from .evdev_device import Device, stable_name
 from .evdev_node import open_node
+from .evdev_palms import Typing
 from .reader import Reader
 
 FOLDER_VARIABLE = "SUBSTITUTION_GUARD_INPUT_DIR"
@@ -60,7 +61,7 @@ class EvdevInput(Collector):
         self._streams: dict[Source, _Stream] = {}
         # Those that are of no use or dead, each as it was then, so that a successor is tried.
         self._passed_over: dict[Source, tuple[int, int]] = {}
-        self._changed = asyncio.Event()
+        self._changed, self._typing = asyncio.Event(), Typing()
 
     def health(self) -> dict[str, Any]:
         names = {stream.decoder.name for stream in self._streams.values()}
@@ -139,7 +140,7 @@ class EvdevInput(Collector):
         except OSError:
             return True
         if device.is_keyboard if kind is KeyDecoder else device.is_pointer:
-            decoder = kind(device)
+            decoder = kind(device, self._typing)
             take, gone = partial(self._take, decoder), partial(self._gone, source)
             reader = Reader(fd, take, gone, decoder.rest)
             self._streams[source] = _Stream(stamp[0], device, decoder, reader)

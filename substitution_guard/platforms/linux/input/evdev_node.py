@@ -52,4 +52,4 @@ def _bits(fd: int, number: int) -> frozenset[int]:
 
 def _axis(fd: int, code: int) -> Axis:
     value, lowest, highest, resolution = _AXIS.unpack(_get(fd, _GET_AXIS + code, _AXIS.size))
-    return Axis(value, highest - lowest, resolution)
+    return Axis(value, highest - lowest, resolution, lowest)

@@ -1,12 +1,14 @@
 """Fingers on a touchpad or a touchscreen, as the moves, clicks and scrolls that they stand for."""
 
 import math
+from collections import defaultdict
 from dataclasses import dataclass
 
 from evdev import ecodes as e
 
 from ...pointer import Pointer
 from .evdev_device import Axis, Device
+from .evdev_palms import PalmSigns, Typing
 
 # Millimetres.
 TAP_SLOP = 2.0
@@ -40,13 +42,16 @@ TOUCHSCREEN = _Surface(units_per_mm=5.0, usual_width=300.0, longest_tap=1.0)
 
 
 class _Contact:
-    __slots__ = ("place", "step", "travel")
+    __slots__ = ("is_stray", "place", "step", "travel", "was_palm")
 
     def __init__(self) -> None:
         # By axis, in the device's units. Unknown until reported, so that landing is no move.
         self.place: dict[complex, int] = {}
         # In millimetres: in this report, and since the number of fingers last changed.
         self.step = self.travel = 0j
+        # A touch is stray until it has once been in the middle of the pad with nobody typing.
+        self.is_stray = True
+        self.was_palm = False
 
 
 @dataclass
@@ -59,7 +64,7 @@ class _Tap:
 
 
 class Touch:
-    def __init__(self, device: Device, pointer: Pointer) -> None:
+    def __init__(self, device: Device, pointer: Pointer, typing: Typing) -> None:
         self._pointer = pointer
         self._surface = TOUCHSCREEN if device.is_touchscreen else TOUCHPAD
         axes = device.absolute
@@ -72,8 +77,9 @@ class Touch:
             y: 1j / (axes[y].resolution or unstated),
         }
         self._slot = axes.get(e.ABS_MT_SLOT, Axis(0, 0, 0)).value
-        # The kernel sends only changes, so a slot's next contact is a palm until it says otherwise.
-        self._palm_slots: set[int] = set()
+        # By slot and axis. The kernel sends only changes, so a slot's next contact inherits them.
+        self._values: dict[int, dict[int, int]] = defaultdict(dict)
+        self._signs = PalmSigns(device, x, y, typing)
         self.reset()
 
     def reset(self) -> None:
@@ -85,6 +91,7 @@ class Touch:
         self._scrolled = 0.0
 
     def axis(self, code: int, value: int) -> None:
+        self._values[self._slot][code] = value
         if (unit := self._units.get(code)) is not None:
             if (contact := self._contacts.get(self._slot)) is not None:
                 contact.step += unit * (value - contact.place.get(unit, value))
@@ -95,8 +102,6 @@ class Touch:
             self._contacts[self._slot] = _Contact()
         elif code == e.ABS_MT_TRACKING_ID:
             self._contacts.pop(self._slot, None)
-        elif code == e.ABS_MT_TOOL_TYPE:
-            (self._palm_slots.add if value == _PALM else self._palm_slots.discard)(self._slot)
 
     def key(self, code: int, is_down: bool) -> None:
         if code in _FINGER_COUNTS:  # Many pads count more fingers than they can follow.
@@ -108,14 +113,13 @@ class Touch:
 
     def report(self, t: float) -> None:
         """Take the end of one report."""
-        for slot in self._palm_slots & self._contacts.keys():
-            del self._contacts[slot]
-            self._tap = None
-            self._fingers = max(self._fingers, 1)  # So that this touch starts no tap either.
-        contacts = list(self._contacts.values())
-        fingers = max([len(contacts), *self._counts]) if contacts else 0
+        contacts = [one for slot, one in self._contacts.items() if not self._is_palm(t, slot)]
+        palms = len(self._contacts) - len(contacts)
+        fingers = max([len(self._contacts), *self._counts]) - palms if contacts else 0
         if fingers != self._fingers:
             self._recount(t, fingers)
+        if any(contact.was_palm for contact in contacts):
+            self.rule_out_tap()
         for contact in contacts:
             if abs(contact.step) > JUMP:
                 contact.step = 0j
@@ -127,7 +131,7 @@ class Touch:
             self.rule_out_tap()
         if contacts:
             self._follow(t, contacts)
-        for contact in contacts:
+        for contact in self._contacts.values():
             contact.step = 0j
 
     def rule_out_tap(self) -> None:
@@ -135,6 +139,16 @@ class Touch:
         if tap is not None and tap.fingers == 1:
             for t, step in tap.held_back:
                 self._move(t, step)
+
+    def _is_palm(self, t: float, slot: int) -> bool:
+        contact, values, signs = self._contacts[slot], self._values[slot], self._signs
+        contact.is_stray = contact.is_stray and signs.is_stray(t, values)
+        is_labelled = values.get(e.ABS_MT_TOOL_TYPE) == _PALM
+        if is_palm := is_labelled or contact.is_stray or signs.is_too_big(values):
+            if not contact.was_palm:  # It may have landed lightly, and begun a tap.
+                self._tap = None
+            contact.was_palm = True
+        return is_palm
 
     def _recount(self, t: float, fingers: int) -> None:
         tap = self._tap
