@@ -30,6 +30,8 @@ class Wiring:
     # There is a new way to lock; or, with a logout, nothing left to lock.
     lock_if_owed: Callable[[], None] = lambda: None
     session_ended: Callable[[], None] = lambda: None
+    # Notify the owner, with a summary and a body.
+    announce: Callable[[str, str], None] = lambda *_: None
     gate: PinGate | None = None
     # Somebody, who may be anybody, has picked this in the icon's menu.
     choose: Callable[[Choice], None] = lambda _: None

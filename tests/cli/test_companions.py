@@ -1,12 +1,16 @@
 """`guardctl companion` and `guardctl tether`, with stand-ins for BlueZ, UPower and USB."""
 
+import asyncio
 import json
+from functools import partial
 
 import pytest
 
+from substitution_guard.platforms.linux.surroundings.survey import is_pulled
 from substitution_guard.profile.files import load_profile
 
-from ..rigs.companions import KEY, PHONE, BlueZ, UPower
+from ..rigs.companions import DISCHARGING, KEY, PHONE, SUPPLIES, SUPPLY, BlueZ, UPower
+from ..rigs.desktop import adopt_environment
 from ..rigs.guard import PIN
 from ..rigs.terminal import Terminal
 
@@ -47,6 +51,29 @@ def test_at_a_terminal_one_command_lists_and_chooses(guard, bus, processes):
     terminal.type("2\n")
     terminal.await_text("It is not connected now")
     assert written(guard).companions == [PHONE]
+
+
+def test_a_tether_is_tried_as_it_is_chosen(guard, bus, processes):
+    upower = bus.serve(UPower).start()
+    terminal = Terminal(
+        processes, "sh", "-c", f"guardctl --home {guard.home} tether; echo end; cat"
+    )
+    for question, answer in (("Which", "1\n"), ("Try it first", "\n")):
+        terminal.await_text(question)
+        terminal.type(answer)
+    terminal.await_text("Pull it now")
+    assert not guard.paths.profile.exists()
+    upower.set("AC", Online=False)
+    assert "That was noticed" in terminal.await_text("\nend")
+    assert written(guard).tethers == ["cord"]
+
+
+def test_a_pull_that_the_machine_does_not_tell_fails_the_try(guard, bus, processes, monkeypatch):
+    upower = bus.serve(UPower).start()
+    adopt_environment(processes, monkeypatch)
+    pull = partial(upower.set, "BAT0", State=DISCHARGING)
+    assert not asyncio.run(is_pulled(guard.paths, "cord", pull, within=1))
+    assert upower.value(f"{SUPPLIES}/BAT0", SUPPLY, "State") == DISCHARGING
 
 
 def test_a_device_can_neither_drive_the_terminal_nor_write_a_pattern(guard, usb):

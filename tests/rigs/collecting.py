@@ -38,7 +38,8 @@ class Collecting:
         self.events, self.unlocks = [], []
         self.screen = Screen()
         self.screen.on_unlock = self.unlocks.append
-        self.context = context(self.events.append, self.screen)
+        self.context, self.announced = context(self.events.append, self.screen), []
+        self.context.wiring.announce = lambda summary, _: self.announced.append(summary)
         self._selector = _Selector()
         self._runner = asyncio.Runner(loop_factory=self._make_loop)
         self._errors, self._tasks = [], []

@@ -3,12 +3,13 @@
 from itertools import count
 from pathlib import Path
 
-from .services import Service, variants
+from .services import Refusal, Service, variants
 
 ADAPTER, DEVICE, RADIO = "org.bluez.Adapter1", "org.bluez.Device1", "/org/bluez/hci0"
 OBJECTS = "org.freedesktop.DBus.ObjectManager"
 UPOWER = "org.freedesktop.UPower"
 SUPPLY, SUPPLIES = f"{UPOWER}.Device", "/org/freedesktop/UPower/devices"
+CHARGING, DISCHARGING = 1, 2
 
 ADDRESS = "CA:FE:00:00:00:01"
 PHONE, KEY = f"bluetooth:{ADDRESS.lower()}", "usb:1050:0407:canary01"
@@ -22,6 +23,7 @@ class BlueZ(Service):
     def __init__(self, address):
         super().__init__(address)
         self.objects[RADIO] = {ADAPTER: variants(Powered=("b", True))}
+        self.in_range = set()
 
     def add(self, address=ADDRESS, name="Canary Phone", connected=True, paired=True):
         path = f"{RADIO}/dev_{address.replace(':', '_')}"
@@ -43,6 +45,11 @@ class BlueZ(Service):
     def link(self, path, is_up):
         self.change(path, DEVICE, Connected=is_up)
 
+    def on_Connect(self, call):
+        if call.path not in self.in_range:
+            raise Refusal("br-connection-page-timeout")
+        self.link(call.path, True)
+
     def power(self, is_on):
         self.change(RADIO, ADAPTER, Powered=is_on)
 
@@ -56,6 +63,7 @@ class UPower(Service):
         super().__init__(address)
         for name, kind in {"BAT0": 2, "AC": 1, "USBC": 1}.items():
             supply = variants(Type=("u", kind), Online=("b", name == "AC"), Percentage=("d", 50.0))
+            supply |= variants(PowerSupply=("b", True), State=("u", CHARGING))
             self.objects[f"{SUPPLIES}/{name}"] = {SUPPLY: supply}
         # These are listed, but gone by the time that they are read.
         self.vanishing = []

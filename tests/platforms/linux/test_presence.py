@@ -19,12 +19,12 @@ from substitution_guard.platforms.linux.surroundings.catalogue import (
     optional_collectors,
 )
 from substitution_guard.platforms.linux.surroundings.nearby import NearbyTracker
-from substitution_guard.platforms.linux.surroundings.upower import Cord
+from substitution_guard.platforms.linux.surroundings.upower import Cord, Inlets
 from substitution_guard.platforms.linux.surroundings.usb import Usb
 from substitution_guard.profile.files import load_profile
 
 from ...rigs.collecting import context
-from ...rigs.companions import DEVICE, KEY, PHONE, RADIO, SUPPLIES, BlueZ, UPower
+from ...rigs.companions import DEVICE, DISCHARGING, KEY, PHONE, RADIO, SUPPLIES, BlueZ, UPower
 from ...rigs.guard import held_until
 
 
@@ -115,7 +115,7 @@ def test_only_a_listed_paired_phone_is_reported_and_nothing_is_asked_of_it(bluez
 )
 def test_a_link_that_drops_is_no_evidence_if_a_moment_later(then, bluez, rig):
     phone = bluez.add()
-    rig.start(Bluetooth(rig.context, [PHONE]))
+    rig.start(Bluetooth(rig.context, ["*"]))  # Nothing is named, so nothing is sought.
     bluez.link(phone, False)
     rig.until(lambda: len(bluez.calls) == 2, "the drop to be read")
     rig.run(asyncio.sleep(0.05))
@@ -125,7 +125,7 @@ def test_a_link_that_drops_is_no_evidence_if_a_moment_later(then, bluez, rig):
 
 
 def test_it_waits_for_bluez_and_the_radio_and_says_which_is_missing(bus, rig):
-    collector = rig.start(Bluetooth(rig.context, [PHONE]))
+    collector = rig.start(Bluetooth(rig.context, ["*"]))
     assert collector.detail == "BlueZ is not installed, or not running"
     rig.until_idle()
     bluez = bus.serve(BlueZ)
@@ -136,6 +136,79 @@ def test_it_waits_for_bluez_and_the_radio_and_says_which_is_missing(bus, rig):
     bluez.power(True)
     await_heard(rig, (PHONE, True))
     assert collector.health()["detail"] == "paired devices, from BlueZ; 1 here"
+
+
+@pytest.fixture
+def hasty(monkeypatch):
+    monkeypatch.setattr(Bluetooth, "grace", 0.01)
+    for name, value in {"RETRIES": (0.05,), "LINK_HOLDS": 0.3, "MISSED_AFTER": 0.2}.items():
+        monkeypatch.setattr(f"{Bluetooth.__module__}.{name}", value)
+
+
+def test_a_phone_is_connected_again_after_a_suspend_once_the_screen_is_unlocked(bluez, rig, hasty):
+    phone, headphones = bluez.add(), bluez.add("00:00:00:00:00:02", connected=False)
+    bluez.in_range = {phone, headphones}
+    collector = rig.start(Bluetooth(rig.context, [PHONE.upper(), "bluetooth:*"]))
+    rig.screen.report("locker", True)
+    rig.screen.away("asleep", True)
+    bluez.link(phone, False)
+    await_here(rig, collector, 0)
+    rig.screen.away("asleep", False)
+    rig.until_idle()
+    assert "Connect" not in bluez.calls
+    rig.screen.report("locker", False)
+    await_heard(rig, (PHONE, True), (PHONE, True))
+    rig.until_idle()
+    assert bluez.calls.count("Connect") == 1  # A pattern connects nothing.
+
+
+def test_a_link_that_is_taken_and_dropped_is_neither_an_arrival_nor_a_leaving(bluez, rig, hasty):
+    bluez.in_range = {phone := bluez.add(connected=False)}
+    rig.start(Bluetooth(rig.context, [PHONE]))
+    rig.until(lambda: bluez.calls[-2:] == ["Connect", "GetManagedObjects"], "the link to be read")
+    bluez.in_range.clear()
+    bluez.link(phone, False)
+    rig.until(lambda: bluez.calls.count("Connect") == 3, "more tries")
+    assert heard(rig) == []
+
+
+@pytest.mark.parametrize("why", ["out of range", "the radio is off"])
+def test_the_owner_is_told_once_each_time_that_a_chosen_phone_is_not_seen(bluez, rig, hasty, why):
+    phone = bluez.add(connected=False)
+    bluez.power(why != "the radio is off")
+    collector = rig.start(Bluetooth(rig.context, [PHONE]))
+    rig.until(lambda: rig.announced, "the notice")
+    for is_locked in (True, False):
+        rig.screen.report("locker", is_locked)
+    rig.run(asyncio.sleep(0.5))
+    assert rig.announced == ["Your companion has not been seen"]
+    bluez.power(True)
+    bluez.link(phone, True)
+    await_here(rig, collector, 1)
+    bluez.link(phone, False)
+    rig.until(lambda: len(rig.announced) == 2, "another notice")
+
+
+def test_a_pull_is_seen_though_one_inlet_stays_online(upower, rig):
+    upower.set("USBC", Online=True)
+    rig.start(Cord(rig.context, ["cord"]))
+    upower.set("AC", Online=False)
+    rig.until_idle()
+    upower.set("BAT0", State=DISCHARGING)
+    await_heard(rig, ("cord", True), ("cord", False))
+    upower.set("AC", Online=True)
+    await_heard(rig, ("cord", True), ("cord", False), ("cord", True))
+
+
+def test_a_discharging_battery_is_a_pull_only_just_after_an_inlet_has_gone():
+    inlets = Inlets()
+    assert inlets.has_power({"AC", "USB"}, is_discharging=True, now=0)  # A weak charger.
+    assert inlets.has_power({"AC", "USB"}, is_discharging=False, now=10)
+    assert inlets.has_power({"USB"}, is_discharging=False, now=20)  # One of two chargers.
+    assert inlets.has_power({"USB"}, is_discharging=True, now=100)
+    assert inlets.has_power({"AC", "USB"}, is_discharging=False, now=110)
+    assert not inlets.has_power({"USB"}, is_discharging=True, now=120)
+    assert not inlets.has_power({"USB"}, is_discharging=True, now=1000)
 
 
 def test_the_cord_is_out_when_no_inlet_has_power(upower, rig):

@@ -82,9 +82,8 @@ class BusCompanionCollector(CompanionCollector, BusCollector):
     # Otherwise it is the owner's choice whether the service runs.
     starts_on_demand: ClassVar[bool] = False
 
-    @staticmethod
     @abstractmethod
-    async def things(bus: Bus) -> list[Thing]:
+    async def things(self, bus: Bus) -> list[Thing]:
         """Return all of which the service can tell, or raise `Unavailable`."""
 
     async def follow(self, bus: Bus) -> None:
