@@ -54,7 +54,7 @@ class Saver:
             self._facts_changed.set()
 
     async def save(self) -> None:
-        works = (self._save_models, self._save_history, self.save_facts)
+        works = (self._save_models, self._check_clock, self._save_history, self.save_facts)
         if all([await save() for save in works]):
             self.fault = None
         return_freed_memory()
@@ -73,6 +73,14 @@ class Saver:
 
     async def _save_models(self) -> bool:
         return await self._attempt(self._reloader.sync_models())
+
+    async def _check_clock(self) -> bool:
+        """Else, after a long absence, the history would outlast `history.keep`."""
+        history = self._recorder.history
+        if not (history.doubts_clock and await asyncio.to_thread(self._clock.is_synchronised)):
+            return True
+        async with self._recorder.busy:
+            return await self._attempt(asyncio.to_thread(history.believe_clock))
 
     async def _save_history(self) -> bool:
         return await self._attempt(self._recorder.save(self._platform.profile.history.keep))

@@ -81,6 +81,8 @@ class History:
         layout = Layout(FORMAT, _create, _is_sound, loss, migrations=(_add_journal, _add_skew))
         self.database = Database(path, layout, warn)
         self._checked_from = -math.inf
+        # Whether, as of the last write, the clock has leapt ahead further than was believed.
+        self.doubts_clock = False
 
     def write(
         self,
@@ -94,7 +96,8 @@ class History:
         checks = abs(keep_from - self._checked_from) > CHECK_EVERY
 
         def change(db: sqlite3.Connection) -> None:
-            oldest = keep_from + _put(db, Past([*entries], [*alarms], [*notes]), now)
+            skew = _put(db, Past([*entries], [*alarms], [*notes]), now)
+            oldest, self.doubts_clock = keep_from + skew, skew < 0
             db.execute("DELETE FROM journal WHERE t + skew < ?", (oldest,))
             for table, most in (("entries", MOST_ENTRIES), ("alarms", MOST_ALARMS)):
                 _prune(db, table, most, oldest)
@@ -104,6 +107,18 @@ class History:
         self.database.write(change, checks)
         if checks:
             self._checked_from = keep_from
+
+    def believe_clock(self) -> None:
+        """The clock is known to be right, so its leaps were real. The next write drops the old."""
+        now = Moment.now()
+
+        def change(db: sqlite3.Connection) -> None:
+            for table in _TABLES:  # A row from the future was stamped by a clock that was wrong.
+                redate = f"UPDATE {table} SET skew = min(0, ? - CAST(t AS INTEGER)) WHERE skew < 0"
+                db.execute(redate, (int(now.t),))
+            _store_clock(db, SteadyClock(now))
+
+        self.database.write(change)
 
     def note(self, event: str, **fields: object) -> None:
         """Add to the journal with no daemon, which logs it when it next starts."""
@@ -198,12 +213,16 @@ def _stored_clock(db: sqlite3.Connection, now: Moment) -> SteadyClock:
     return SteadyClock(Moment(min(now.t, max(filter(None, times), default=now.t))))
 
 
+def _store_clock(db: sqlite3.Connection, clock: SteadyClock) -> None:
+    text = json.dumps(clock)
+    db.execute("REPLACE INTO reckoning VALUES ('', ?, ?, ?)", (clock.at.t, text, _checksum(text)))
+
+
 def _put(db: sqlite3.Connection, new: Past, now: Moment) -> int:
     """Return the present skew."""
     before = _stored_clock(db, now)
     after = before.advanced(now)
-    text = json.dumps(after)
-    db.execute("REPLACE INTO reckoning VALUES ('', ?, ?, ?)", (now.t, text, _checksum(text)))
+    _store_clock(db, after)
 
     def skew(t: float) -> int:
         # After a jump it is not known which clock stamped a row, only that the row is new.

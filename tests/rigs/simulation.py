@@ -67,6 +67,9 @@ class Clock:
     def moment(self):
         return Moment(self.wall(), self.boot, self.steady())
 
+    def is_synchronised(self):
+        return False
+
     def set(self, by):
         self._wall += by
 

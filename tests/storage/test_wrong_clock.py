@@ -15,6 +15,7 @@ from substitution_guard.storage.snapshots import DAY, MOST, Snapshots
 from substitution_guard.storage.store import Contents, Store
 
 from ..rigs.guard import PIN
+from ..rigs.lockers import put_on_path
 from ..support import ROOT
 
 YEAR, KEEP = 365 * DAY, 10.5 * DAY
@@ -125,6 +126,43 @@ def test_the_history_ages_while_the_machine_is_off(machine, off_for, left):
         machine.set_clock(off_for, reboots=True)
         machine.record()
     assert machine.kept() == machine.written[-left:]
+
+
+@pytest.mark.parametrize(("away", "left"), [(8 * DAY, 4), (60 * DAY, 2)])
+def test_a_long_absence_counts_once_the_clock_is_known_to_be_right(machine, away, left):
+    machine.live(7)
+    assert not machine.history.doubts_clock
+    machine.set_clock(away + DAY, reboots=True)
+    machine.record()  # Before the network is up.
+    assert machine.kept() == machine.written and machine.history.doubts_clock
+    machine.history.believe_clock()
+    machine.record()
+    assert machine.kept() == machine.written[-left:] and not machine.history.doubts_clock
+
+
+def test_believing_a_clock_that_was_put_right_loses_nothing(machine):
+    machine.live(2)
+    machine.set_clock(-YEAR, reboots=True)  # It was off for an hour, with a flat battery.
+    machine.record()
+    machine.set_clock(YEAR + 3600, reboots=False)
+    machine.record()
+    assert machine.history.doubts_clock
+    machine.history.believe_clock()
+    machine.record()
+    assert machine.kept() == machine.written
+
+
+@pytest.mark.parametrize(("said", "left"), [("yes", 0), ("no", 1)])
+def test_the_daemon_asks_the_system_about_its_clock(guard, processes, monkeypatch, said, left):
+    put_on_path(processes, "timedatectl", f"echo {said}")
+    with monkeypatch.context() as long_ago:
+        long_ago.setattr(Moment, "now", lambda: Moment(then, "an earlier boot"))
+        then = time.time() - 60 * DAY
+        History(guard.paths.history).write([Entry(int(then), "locked", 1)], [], keep_from=0)
+    guard.start()
+    guard.ask("read_history")  # It saves first.
+    guard.stop()
+    assert len(read_snapshot(History(guard.paths.history).snapshot()).entries) == left
 
 
 @pytest.mark.parametrize("by", [YEAR, -YEAR])

@@ -3,6 +3,7 @@
 import time
 
 from ...storage.moments import Moment
+from .programs import ask
 
 
 class Clock:
@@ -16,6 +17,10 @@ class Clock:
 
     def moment(self) -> Moment:
         return Moment.now()
+
+    def is_synchronised(self) -> bool:
+        """Whether the system says so. It blocks. Android and the units forbid the system call."""
+        return ask("timedatectl", "show", "--value", "--property=NTPSynchronized") == "yes"
 
 
 def steady_time() -> float:
