@@ -57,7 +57,11 @@ REPEAT_WITHIN = 0.35
 POINT_SPACING = 0.004
 COARSE_STEP = 0.125  # Even a remote desktop reports this often.
 FINE_STEP = 0.032
+POLL = 0.01  # By so much a report's time may be off.
+COASTS_FOR = 1.0  # No finger slows down smoothly for so long, over COASTING_REPORTS.
 _BEFORE_PRESS = np.array([0.08, 0.16, 0.25, 0.4, 0.7])
+
+COASTING_REPORTS = 12
 
 # In the device's units.
 SHORTEST_PATH = 8.0
@@ -121,6 +125,24 @@ class _Spin:
     rest: float
     up: float = 0.0
     steps: float = 0.0
+    # The gaps between its latest reports, since it last sped up.
+    slowing: list[float] = field(default_factory=list)
+    # A free wheel, or a driver's inertia, ran on without the hand.
+    has_coasted: bool = False
+
+    def is_over(self, t: float) -> bool:
+        return t - self.end >= PAUSE or (t - self.start >= LONGEST_STROKE and not self.has_coasted)
+
+    def turn(self, t: float, steps: float) -> None:
+        if (gap := t - self.end) > 0 and not self.has_coasted:
+            if self.slowing and gap < self.slowing[-1] - POLL:
+                self.slowing.clear()
+            self.slowing.append(gap)
+            has_slowed = len(self.slowing) >= COASTING_REPORTS and gap > 2 * self.slowing[0] + POLL
+            self.has_coasted = has_slowed and sum(self.slowing) > COASTS_FOR
+        self.end = t
+        self.steps += abs(steps)
+        self.up += max(steps, 0)
 
 
 class StrokeSampler(Sampler[Stroke]):
@@ -206,12 +228,11 @@ class StrokeSampler(Sampler[Stroke]):
         if not steps or self._press is not None:
             return None
         spin, stroke = self._spin, None
-        if spin is None or t - spin.end >= PAUSE or t - spin.start >= LONGEST_STROKE:
+        if spin is None or spin.is_over(t):
             stroke = self._finish()
             spin = self._spin = _Spin(t, t, min(t - self._spun, LONGEST_STROKE))
-        self._spun = spin.end = t
-        spin.steps += abs(steps)
-        spin.up += max(steps, 0)
+        self._spun = t
+        spin.turn(t, steps)
         return stroke
 
     def _finish(self, released: float | None = None) -> Stroke | None:
@@ -223,7 +244,7 @@ class StrokeSampler(Sampler[Stroke]):
             parts |= _movement(self._track, self._press, self._released)
         if self._press is not None and released is not None:
             parts |= _button(self._press, released, self._released)
-        if self._spin is not None:
+        if self._spin is not None and not self._spin.has_coasted:
             parts["wheel"] = _wheel(self._spin)
         if self._press is not None or "path" in parts:
             self._released = -math.inf

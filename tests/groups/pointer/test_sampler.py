@@ -73,6 +73,17 @@ def test_a_fine_wheel_measures_like_a_notched_one():
     assert math.expm1(notched[0]["wheel_steps"]) == pytest.approx(3)
 
 
+@pytest.mark.parametrize("friction", [0.03, 0.06, 0.12])
+def test_a_wheel_that_coasts_is_not_the_hand(friction):
+    t, gap, coasting = 10.0, 0.01, []
+    while gap < 0.45:
+        t, gap = t + gap, gap * (1 + friction)
+        coasting.append(Scroll(math.ceil(t * 125) / 125, -1))
+    assert measured(coasting) == []
+    steady = [Scroll(t + 1 + n / 10, -1) for n in range(30)]
+    assert len(measured(coasting + steady)) == 1
+
+
 def test_a_lost_release_gives_no_hold_and_spoils_nothing_later():
     lost = Button(10.6, BTN_LEFT, True)
     first, second = measured([*line(10), lost, *line(20), *click(20.6)])
