@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 
 from ..durations import spoken
@@ -15,6 +16,8 @@ from .store import Store
 FREE_TRIES = 3
 FIRST_WAIT = 30.0
 LONGEST_WAIT = 3600.0
+# Seconds for which a check waits for the count of tries to be stored.
+COUNTED_WITHIN = 1.0
 
 
 def wait_after(wrong: int) -> float:
@@ -37,6 +40,7 @@ class PinGate:
         self._store, self._now = store, now or Moment.now
         self._journal = journal or History(store.path.with_name(HISTORY)).note
         self._busy = threading.Lock()
+        self._writer = ThreadPoolExecutor(1)  # One, so that the counts are stored in order.
         # Tries that a prompt has promised, which no wait takes back.
         self.promised = 0
         # Since this process began.
@@ -110,5 +114,7 @@ class PinGate:
 
     def _count(self, wrong: int) -> None:
         self._wrong, self._wrong_at = wrong, self._now()
-        with suppress(GuardError, OSError):  # A full disk must not refuse the owner's PIN.
-            self._store.write_facts({"wrong_pins": (wrong, *self._wrong_at)})
+        facts = {"wrong_pins": (wrong, *self._wrong_at)}
+        # Neither a full disk nor a slow one may refuse the owner's PIN.
+        with suppress(GuardError, OSError, TimeoutError):
+            self._writer.submit(self._store.write_facts, facts).result(COUNTED_WITHIN)

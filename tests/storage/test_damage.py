@@ -9,6 +9,8 @@ import zlib
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from pathlib import Path
+from queue import Queue
+from threading import Event
 
 import pytest
 
@@ -289,3 +291,18 @@ def test_a_pin_that_cannot_be_read_is_not_taken_for_none(store, monkeypatch, fau
     for path, content in saved.items():
         path.write_bytes(content)
     assert gate.check("4711")
+
+
+def test_a_slow_disk_holds_up_no_pin_and_loses_no_count(store, monkeypatch):
+    monkeypatch.setattr("substitution_guard.storage.pin_gate.COUNTED_WITHIN", 0.01)
+    store.write_facts({"pin": hash_pin("4711")})
+    gate, may_write, written = PinGate(store, lambda *_, **__: None), Event(), Queue()
+
+    def write_slowly(facts):
+        assert may_write.wait(10)
+        written.put(facts["wrong_pins"][0])
+
+    monkeypatch.setattr(store, "write_facts", write_slowly)
+    assert (gate.check("0000"), gate.check("4711"), written.empty()) == (False, True, True)
+    may_write.set()
+    assert [written.get(timeout=10) for _ in range(3)] == [1, 2, 0]
