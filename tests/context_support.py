@@ -5,7 +5,8 @@ from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
 from substitution_guard.events import Event
-from substitution_guard.groups.base import Model, Opinion
+from substitution_guard.groups.base import Model
+from substitution_guard.groups.calibration import Opinion
 from substitution_guard.timeline import Timeline
 
 AnyModel = TypeVar("AnyModel", bound=Model[Any])

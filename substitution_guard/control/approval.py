@@ -13,6 +13,8 @@ from ..storage.store import Store
 
 Stamp = tuple[int, int, int] | None
 UNAPPROVED = "{} differs from the approved profile, which stays in force. To apply it: {}"
+# It rises when a default changes, so that an upgrade is not taken for an edit.
+DEFAULTS = 2
 
 
 class Approval:
@@ -45,7 +47,7 @@ class Approval:
         settings = profile.model_dump()
         if self._home.system_owner and source == self._wanted:
             self._roots_copy = settings
-        approved = {"settings": settings, "source": source}
+        approved = {"settings": settings, "source": source, "defaults": DEFAULTS}
         self.facts = {"profile": approved, "roots_profile": self._roots_copy}
 
     def read_file(self) -> None:
@@ -54,13 +56,14 @@ class Approval:
         except Exception as fault:  # No edit, which takes no PIN, may keep the guard from running.
             self.notice = f"The earlier profile stays in force. {safe_to_tell(fault)}"
             return
-        self.notice, approved = None, self.facts.get("profile", {}).get("settings", {})
+        stored = self.facts.get("profile", {})
+        self.notice, approved = None, stored.get("settings", {})
         if self._home.system_owner:
             # Only root can change this file, but what the PIN approved since must not be undone.
             is_roots = approved == self._roots_copy and wanted != self.profile
             if is_roots or not wanted.is_same_as(self._roots_copy or {}):
                 self.approve(wanted, self._wanted)
-        elif not self._gate.is_set or wanted.is_same_as(approved):
+        elif not self._gate.is_set or any(map(wanted.is_same_as, (approved, _migrated(stored)))):
             self.approve(wanted, self._wanted)
         else:
             command = f"guardctl profile use {self._name or ''}".strip()
@@ -79,6 +82,17 @@ class Approval:
 
     def _stamp_files(self) -> list[Stamp]:
         return [_stamp(path) for path in (Path(self._wanted), *self._files)]
+
+
+def _migrated(approved: dict[str, Any]) -> Any:
+    """Return the settings that the same files would give today, if they leave the defaults be."""
+    settings = approved["settings"]
+    if "defaults" in approved:
+        return settings
+    policy = settings["policy"] | {"prove_on_return": True}
+    if (policy["challenge_below"], policy["lock_below"], policy.get("absence")) == (0.05, 0, 180):
+        policy["absence"] = 600  # It was `relaxed`.
+    return settings | {"policy": policy}
 
 
 def _stamp(path: Path) -> Stamp:

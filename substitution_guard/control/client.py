@@ -91,6 +91,19 @@ def _connect_patiently(home: Home) -> socket.socket:
 
 
 def _reaches(connection: socket.socket, home: Home) -> bool:
+    if _reaches_file(connection, home):
+        return True
+    if home.system_owner:
+        return False
+    # Any user can take the spare name, so it is tried first on another socket.
+    with socket.socket(socket.AF_UNIX, socket.SOCK_STREAM | socket.SOCK_NONBLOCK) as probe:
+        if probe.connect_ex(spare_address(home)) or peer_uid(probe) != os.geteuid():
+            return False
+    # A guard that has only just started will have made its file by now.
+    return _reaches_file(connection, home) or not connection.connect_ex(spare_address(home))
+
+
+def _reaches_file(connection: socket.socket, home: Home) -> bool:
     for path in [home.socket] if home.system_owner else [home.socket, home.signpost]:
         try:
             with short_address(path) as address:
@@ -100,12 +113,7 @@ def _reaches(connection: socket.socket, home: Home) -> bool:
         except BlockingIOError:
             raise GuardError(_NO_ANSWER) from None
         return True
-    if home.system_owner:
-        return False
-    # Any user can take the spare name, so it is tried first on another socket.
-    with socket.socket(socket.AF_UNIX, socket.SOCK_STREAM | socket.SOCK_NONBLOCK) as probe:
-        is_ours = not probe.connect_ex(spare_address(home)) and peer_uid(probe) == os.geteuid()
-    return is_ours and not connection.connect_ex(spare_address(home))
+    return False
 
 
 def _is_running(home: Home) -> bool:

@@ -12,7 +12,7 @@ from ..platforms.host.clock import Clock
 from ..platforms.screen import Screen
 from ..platforms.wiring import Wiring
 from ..profile.models import Profile
-from ..storage.history import UNRECOGNISED, History
+from ..storage.history import History
 from ..storage.paths import Home
 from ..storage.pin_gate import PinGate
 from ..storage.store import Store
@@ -94,9 +94,8 @@ def assemble(home: Home, profile_name: str | None, clock: Clock, make: MakePlatf
     announcer = Announcer(guard, platform, recorder, clock)
 
     screen.on_lock, screen.on_unlock = responder.locked, responder.unlocked
-    screen.listeners.append(policy.interrupt)
-    policy.on_update = recorder.scored
-    policy.engine.on_miss = lambda: recorder.mark(UNRECOGNISED, policy.confidence)
+    screen.listeners.append(guard.screen_changed)
+    policy.engine.on_step = recorder.step
     alarm_log.on_return = claims.ask_whose
     responder.on_change = reloader.on_change = guard.changed
     inputs.on_change = menu.refresh

@@ -5,10 +5,10 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from ..engine.alarm import Action, Phase
+from ..engine.belief import Lapse
 from ..engine.causes import Cause, Kind
 from ..engine.drill import Drill
 from ..engine.policy import Policy, State
-from ..engine.verification import Lapse
 from ..events import App, Companion, Event, Key, Tap, is_keystroke
 from ..platforms.base import Platform
 from ..platforms.host.clock import Clock
@@ -56,10 +56,10 @@ class Guard:
     def restore(self, checkpoint: Checkpoint) -> None:
         now = self._clock.steady()
         self._policy.start(now, self._clock.wall())
-        self._policy.recall(checkpoint.doubts, checkpoint.spent, checkpoint.is_alone)
+        self._policy.engine.set_has_pin(self._gate.is_set)
+        self._policy.engine.inherit(checkpoint.doubts)
         if 0 < (left := checkpoint.paused_until - now) <= LONGEST_PAUSE:
             self._policy.pause(now + left, checkpoint.is_lent)
-        self._policy.engine.has_pin = self._gate.is_set
 
     def settle_debts(self, checkpoint: Checkpoint) -> None:
         """Lock if the last guard should have. The collectors must be running, to see that."""
@@ -80,7 +80,7 @@ class Guard:
             paused_until=alarms.paused_until if is_paused else -math.inf,
             is_lent=alarms.is_lent and is_paused,
             stop_approved_at=self._stop_approved_at,
-            **self._policy.memory(),
+            doubts=self._policy.memory(),
         )
 
     @property
@@ -163,8 +163,13 @@ class Guard:
             self._responder.perform(effects)
         return bool(effects)
 
+    def screen_changed(self) -> None:
+        self._policy.interrupt()
+        if self._screen.is_asleep:
+            self._policy.engine.leave(Lapse.SUSPEND)
+
     def changed(self) -> None:
-        self._policy.engine.has_pin = self._gate.is_set
+        self._policy.engine.set_has_pin(self._gate.is_set)
         for listener in self.listeners:
             listener()
 

@@ -7,10 +7,10 @@ import time
 
 from ..control.icon import MINUTES, Choice, IconState, Look
 from ..engine.alarm import Outcome
+from ..engine.belief import Lapse
 from ..engine.causes import Cause, Kind, ending
 from ..engine.explanations import summary
 from ..engine.policy import State
-from ..engine.verification import Lapse
 from ..platforms.base import Platform
 from ..platforms.host.clock import Clock
 from ..platforms.host.tasks import spawn

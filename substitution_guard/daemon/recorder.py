@@ -6,16 +6,23 @@ from collections import deque
 from contextlib import suppress
 from typing import Any
 
-from ..engine.engine import Update
+from ..engine.engine import Step
 from ..errors import GuardError
 from ..platforms.host.clock import Clock
 from ..platforms.host.logs import log
-from ..storage.history import MOST_ALARMS, Entry, History, Past, read_snapshot
+from ..storage.history import MOST_ALARMS, USE, Entry, History, Past, read_snapshot
 from ..storage.journal import Note, note
 
 RECENT = 60
+# As long as any `policy.absence`.
+LONGEST_PAUSE = 86_400
 # If the disk refuses them, the oldest are let go.
 MOST_UNSAVED = 20_000
+
+
+def entry_of(step: Step, t: float) -> Entry:
+    use = (step.in_use, round(min(step.pause, LONGEST_PAUSE)), round(step.cost, 2))
+    return Entry(int(t), step.group or USE, step.confidence, step.u, step.evidence, *use)
 
 
 class Recorder:
@@ -40,11 +47,9 @@ class Recorder:
     def has_unsaved(self) -> bool:
         return bool(self._entries or self._alarms or self._notes)
 
-    def scored(self, update: Update) -> None:
-        if (score := update.score) is not None:
-            self.recent.append(update.confidence)
-            numbers = (update.confidence, score.u, score.evidence, score.in_use)
-            self._entries.append(Entry(int(self._clock.wall()), score.group, *numbers))
+    def step(self, step: Step) -> None:
+        self.recent.append(step.confidence)
+        self._entries.append(entry_of(step, self._clock.wall()))
 
     def mark(self, what: str, confidence: float) -> None:
         self._entries.append(Entry(int(self._clock.wall()), what, confidence))

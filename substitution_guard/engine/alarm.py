@@ -136,7 +136,7 @@ class AlarmMachine:
 
     def accuse(self, action: Action, cause: Cause, now: float) -> Effects:
         """The engine calls for an alarm, which a back-off or a lock that has just failed holds."""
-        is_backed_off = now < self.backs_off_until and cause.kind in (Kind.SCORES, Kind.NEW_DEVICE)
+        is_backed_off = now < self.backs_off_until and cause.blames_the_model
         if is_backed_off or (now < self._retry_at and not cause.locks):
             return []
         if cause.locks and self.phase is Phase.ASKING:
@@ -244,7 +244,7 @@ class AlarmMachine:
 
     def _count(self, alarm: Alarm, now: float) -> Effects:
         """Take an alarm that was the owner's. Only scores can show that the model is wrong."""
-        if alarm.cause.kind is not Kind.SCORES or alarm.cause.is_by_rule or not self.may_back_off:
+        if not (alarm.cause.blames_the_model and self.may_back_off):
             return []
         recent = [*self._owners, alarm.raised_at]
         self._owners = [at for at in recent if now - at <= BACK_OFF_WITHIN]

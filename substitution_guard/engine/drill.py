@@ -4,11 +4,10 @@ from typing import Any
 
 from ..events import Event, is_keystroke
 from ..profile.models import Profile
+from .belief import Lapse
 from .engine import Engine
 from .models import Owner
-from .policy import decide
 from .reports import describe_causes
-from .verification import Lapse
 
 MOST_ALARMS = 200
 
@@ -19,7 +18,7 @@ class Drill:
     ) -> None:
         # An observing profile is drilled as if it responded.
         self.engine = Engine(owner, profile.with_policy(respond=True), learns=False)
-        self.engine.has_pin = has_pin
+        self.engine.set_has_pin(has_pin)
         self.engine.leave(Lapse.ABSENCE)  # The friend sits down as an intruder would.
         self.ends_at = ends_at
         self._keys, self.lowest = 0, 1.0
@@ -28,14 +27,14 @@ class Drill:
     def observe(self, event: Event) -> None:
         self._keys += is_keystroke(event)
         update = self.engine.observe(event)
-        self.lowest = min(self.lowest, self.engine.doubt.confidence)
-        if update is None or (action := decide(update, self.engine.settings)) is None:
+        self.lowest = min(self.lowest, self.engine.confidence)
+        if update is None or update.cause is None:
             return
         if len(self._alarms) < MOST_ALARMS:
             alarm = {
                 "t": update.t,
                 "keys": self._keys,
-                "action": action,
+                "action": update.action,
                 "reason": update.cause.reason,
             }
             self._alarms.append(

@@ -1,65 +1,54 @@
-"""From events to a running confidence. Pure: no clock and no I/O, so every command shares it."""
+"""From events to the belief. Pure: no clock and no I/O, so every command shares it."""
 
 import math
 from collections.abc import Callable, Mapping
-from dataclasses import replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from ..events import Activity, Companion, Event, Hands, Key, Loss, by_kind, is_keystroke
-from ..groups.base import Opinion
+from ..events import Activity, Companion, Event, Hands, Key, Loss, by_kind
+from ..groups.base import Watch
+from ..groups.calibration import Opinion
 from ..profile.models import Profile
 from ..timeline import Timeline
 from .alarm import Action
+from .belief import ROOM, SHORTEST_PAUSE, UNPROVEN, Belief, Lapse, Thresholds
 from .causes import Cause, Kind
-from .doorkeeper import Doorkeeper
-from .doubt import UNPROVEN, Doubt, doubt_at
+from .exemptions import Exemptions
 from .judge import Judge, Track, Voice
 from .learning import Learner
 from .models import Owner
 from .patterns import is_listed
-from .presence import BUDGET_KEYS
-from .sitting import Sitting
-from .situation import Thresholds, strictest
-from .tripwires.base import Tripwire
-from .verification import Lapse
+from .rules import Rules
+from .tripwires import TRIPWIRES
+from .use import Use
 
-# After this long with nobody at the controls, judging resumes from some doubt.
-LONG_GAP = 300.0
-DOUBT_AFTER_GAP = 1.0
-LONG_SILENCE = 1800.0
+NOT_RECOGNISED = "nobody was recognised after"
+# A group with this much of the doubt is named as the cause, though a pause did the rest.
+NAMED_FROM = 0.5
+MOST_DEVICES_SEEN = 256
+# Use with no evidence makes a step of its own once it has cost this much.
+LEAST_RECORDED = 0.5
 
 
 class Update(NamedTuple):
     t: float
     confidence: float
-    # Whether this update argued against the owner while the device was in use.
-    accuses: bool
-    cause: Cause
-    # Of the profile's rules that apply just now.
-    thresholds: Thresholds
-    score: "Score | None" = None
-
-    @property
-    def action(self) -> Action | None:
-        """What a profile that responds does about it."""
-        challenge_below, lock_below = self.thresholds
-        if not self.accuses:
-            return None
-        if self.cause.kind is Kind.UNVERIFIED:
-            return Action.CHALLENGE
-        if self.cause.locks or self.confidence < lock_below:
-            return Action.LOCK
-        return Action.CHALLENGE if self.confidence < challenge_below else None
+    # What a profile that responds does about it, and why.
+    action: Action | None = None
+    cause: Cause | None = None
 
 
-class Score(NamedTuple):
-    """All that the running confidence needs of an opinion, so that it can be run again."""
+class Step(NamedTuple):
+    """What has moved the belief, so that it can be run again under other settings."""
 
-    t: float
-    group: str
-    u: float
-    evidence: float
+    confidence: float
     in_use: bool
+    # The pause that this ended, if any, and the use since the last step.
+    pause: float
+    cost: float
+    # The evidence that followed, if any.
+    group: str | None = None
+    u: float | None = None
+    evidence: float | None = None
 
 
 class Engine:
@@ -76,136 +65,119 @@ class Engine:
         on_fault: Callable[[str, Exception], None] | None = None,
     ) -> None:
         self._learns, self._on_fault = learns, on_fault
-        self.sitting, self.learner = Sitting(), Learner(self._fail)
+        self.on_step: Callable[[Step], None] = lambda _: None
         # Whoever feeds it puts each event through this first.
         self.timeline = Timeline()
         self.now, self.samples = 0.0, 0
-        self.has_pin = False
-        # Called when a budget ends with nobody recognised, and the profile lets that pass.
-        self.on_miss: Callable[[], None] = lambda: None
+        # These outlive any profile and any model.
+        self.belief, self.rules = Belief(profile.policy), Rules()
+        self.learner, self._use, self._exemptions = Learner(self._fail), Use(), Exemptions()
+        self._all_tripwires = [tripwire() for tripwire in TRIPWIRES]
+        # What a PIN has excused, by track; and the watches as at the last alarm that was refused.
+        self._vouches: dict[object, object] = {}
+        self._set_aside: list[Watch[Any]] = []
+        self._devices_seen: set[tuple[object, str]] = set()
+        self._is_resting, self._unrecorded_cost = False, 0.0
+        self._new_device = Cause(Kind.NEW_DEVICE, Lapse.NEW_DEVICE)
         self.owner = owner
         self.voices: dict[str, Voice] = {}
         self.take_up(owner, profile)
 
     def take_up(self, owner: Owner, profile: Profile) -> None:
         """Go on with other models or settings. That proves nothing about who is here."""
-        doubts = self.doubts()
         if owner is not self.owner:
             self.learner.changed.clear()
         if owner.secret != self.owner.secret:  # Everything was forgotten, or came from elsewhere.
             self.forget_unlearnt()
         self.owner, self.settings = owner, profile.policy
-        self._absence, self._exempt_devices = self.settings.absence, self.settings.exempt_devices
-        self._exempts_apps = bool(self.settings.exempt_apps)
-        # Enough for a challenge, and too little for a lock.
-        self._challenge_doubt = doubt_at(
-            (self.settings.challenge_below + self.settings.lock_below) / 2 - 1e-9
-        )
-        armed = (one for one in self.sitting.tripwires if one.is_set(self.settings))
+        self.belief.settings = profile.policy
+        armed = (one for one in self._all_tripwires if one.is_set(self.settings))
         self._tripwires = by_kind((one.kinds, one) for one in armed)
         self.judge = Judge(owner, profile, self.voices)
         self.voices = self.judge.voices
-        self.door = Doorkeeper(self.sitting, self.judge, self.settings)
         for track in self.judge.tracks:
-            track.watch.adopt(self.sitting.vouches, track.key)
+            track.watch.adopt(self._vouches, track.key)
         self.learner.serve(self.judge.tracks if self._learns else ())
-        self.sitting.doubt = Doubt()
-        self.inherit(doubts)
+        self._review()
+        self.inherit(self.belief.shares)
 
     @property
-    def doubt(self) -> Doubt:
-        return self.sitting.doubt
+    def confidence(self) -> float:
+        return self.belief.confidence(self.now)
 
     @property
     def is_mature(self) -> bool:
         return self.judge.has_mature()
 
-    def lapse(self, t: float) -> Lapse | None:
-        """Return why the owner would not be verified at `t`, with no more events; or None."""
-        verification = self.sitting.verification
-        return verification.lapse or verification.overdue(t, self.settings.absence)
+    @property
+    def is_armed(self) -> bool:
+        """With no PIN an alarm is a lock, which a young model must not cost its owner."""
+        return self.belief.has_pin or self.is_mature
+
+    def set_has_pin(self, has_pin: bool) -> None:
+        if has_pin != self.belief.has_pin:
+            self.belief.has_pin = has_pin
+            self._review()
 
     def observe(self, event: Event) -> Update | None:
         self.now = t = event.t
-        sitting, settings, kind = self.sitting, self.settings, type(event)
-        if kind in sitting.situation.kinds and not sitting.situation.follow(event):
+        belief, settings, kind = self.belief, self.settings, type(event)
+        if kind in self.rules.kinds and not self.follow(event):
             return None
-        if lapse := sitting.verification.overdue(t, self._absence):
-            self.leave(lapse)
+        if belief.used_at is None:
+            belief.used_at = t
+        pause = t - belief.used_at
+        has_news = pause > SHORTEST_PAUSE and not self._is_resting and self._rest()
         if type(event) is Companion and not event.near and is_listed(event.id, settings.companions):
-            self.leave(Lapse.COMPANION)
-        if self._exempt_devices and self._is_excused(event):
-            return self._use(event, is_excused=True)
-        for tripwire in self._tripwires.get(kind, ()):
-            cause = tripwire.observe(event, settings, sitting.verification.presence)
-            if cause and self._heeds(tripwire):
-                return self._alarm(cause)
-        if isinstance(event, (Hands, Activity)):
-            return self._use(event, is_excused=False)
-        return self._hear(event)
+            # A link that flaps must not keep wiping the keys that would make it good.
+            (belief.leave if belief.owed else self.leave)(Lapse.COMPANION)
+        is_excused = type(event) is Key and self._exemptions.covers(event, settings.exempt_devices)
+        for tripwire in () if is_excused else self._tripwires.get(kind, ()):
+            cause = tripwire.observe(event, settings, pause)
+            if cause and settings.respond and (self.is_armed or not tripwire.is_fallible):
+                belief.alarm(self.thresholds)
+                action = Action.LOCK if cause.locks else belief.action(t, self.thresholds)
+                return Update(t, self.confidence, action, cause)
+        is_hands = isinstance(event, Hands)
+        is_judged = not (is_excused or (is_hands and self.rules.is_exempt))
+        cost = self._use.cost(event, pause) if is_hands else None
+        if cost is not None:
+            has_news |= self._take_use(event, pause, cost if is_judged else 0.0, is_judged)
+        elif is_hands and pause > settings.absence:  # A bumped desk, or a jiggler.
+            is_judged = False
+        has_spoken = is_judged and self._hear(event)
+        # Nobody is asked in an empty room, so what is earned there waits for the next use.
+        is_use = cost is not None or isinstance(event, Activity)
+        if is_use or (has_spoken and not self._is_resting):
+            action, cause = self._demand(is_judged)
+            if action is not None:
+                self._record(0.0)
+                return Update(t, self.confidence, action, cause)
+        return Update(t, self.confidence) if has_news or has_spoken else None
 
-    def leave(self, lapse: Lapse) -> None:
-        if lapse is not Lapse.STRETCH:  # Whoever proves themselves next cannot speak for this.
-            self.learner.end_sitting()
-        self.door.leave(lapse, self.now)
+    def follow(self, event: Event) -> bool:
+        """Take what an event says of the focus or a companion. Return whether it is news."""
+        is_news = self.rules.follow(event)
+        self._review()
+        return is_news
 
-    def catch_up(self, t: float) -> None:
-        """Time has passed with no event."""
-        if lapse := self.sitting.verification.overdue(t, self.settings.absence):
-            self.leave(lapse)
+    def leave(self, why: Lapse) -> None:
+        """Hands may have changed, so nothing that was seen before may speak for the next."""
+        self.belief.leave(why)
+        for track in self.judge.hands:
+            track.start_sampling()
+            track.watch.restart()
+        self._is_resting = True
 
-    def _is_excused(self, event: Event) -> bool:
-        return type(event) is Key and self.sitting.exemptions.covers(event, self._exempt_devices)
-
-    def _heeds(self, tripwire: Tripwire) -> bool:
-        is_armed = not tripwire.is_fallible or self.has_pin or self.is_mature
-        return self.settings.respond and is_armed
-
-    def _use(self, event: Event, is_excused: bool) -> Update | None:
-        sitting, update, cause = self.sitting, None, None
-        verification = sitting.verification
-        is_exempt = self._exempts_apps and self._is_exempt(event)
-        is_judged = not (is_excused or is_exempt)
-        is_deliberate = verification.use(event, is_judged, not is_exempt)
-        if is_judged:
-            sitting.used_at, budget = event.t, verification.budget
-            # A budget's last key is judged now, not when its sample happens to be full.
-            is_last = budget is not None and budget.keys == BUDGET_KEYS and is_keystroke(event)
-            update = self._hear(event, is_last)
-            cause, sitting.postponed = sitting.postponed, None
-        may_ask = verification.lapse or sitting.situation.has_turned or verification.budget
-        if may_ask and is_deliberate and not (cause or (update and update.action)):
-            cause = self.door.demand(event, self.has_pin, self.on_miss)
-        return self._update(True, cause, update.score if update else None) if cause else update
-
-    def _is_exempt(self, event: Event) -> bool:
-        return isinstance(event, Hands) and self.sitting.situation.is_exempt(self.settings)
-
-    def rehear(self, score: Score) -> Update | None:
-        """Weigh a recorded score as if its group had just given it."""
-        if (voice := self.voices.get(score.group)) is None:
-            return None
-        self.now = score.t
-        self.sitting.used_at = score.t if score.in_use else -math.inf
-        return self._weigh(voice, Opinion(score.u, {}, score.evidence))
-
-    def inherit(self, doubts: Mapping[str, float]) -> None:
-        """Go on from earlier doubt, in a form that the groups now in force can clear."""
-        for name, doubt in doubts.items():
+    def inherit(self, shares: Mapping[str, float]) -> None:
+        """Go on from earlier doubt, but for that of a group which the owner has had forgotten."""
+        kept = {UNPROVEN: 0.0}
+        for name, share in shares.items():
             if name in self.voices:
-                if self.voices[name].group.progress >= 1:  # Else the owner has had it forgotten.
-                    self.doubt.add(doubt, name)
-            elif self.judge.has_mature(least_rank=0 if name == UNPROVEN else 1):
-                self.doubt.add(doubt, UNPROVEN)
-
-    def doubts(self) -> dict[str, float]:
-        """Return the doubt by group, and under `UNPROVEN` that which is no group's."""
-        doubts = {name: self.doubt.of(name) for name in self.voices}
-        doubts[UNPROVEN] = self.doubt.total - sum(doubts.values())
-        return {name: doubt for name, doubt in doubts.items() if doubt > 1e-9}
-
-    def thresholds(self) -> Thresholds:
-        return strictest(self.settings, self.door.rules(self.now, self.has_pin))
+                kept[name] = share if self.voices[name].group.progress >= 1 else 0.0
+            elif self.belief.can_recognise or self.belief.has_pin:
+                kept[UNPROVEN] += share
+        self.belief.restore(kept)
 
     def interrupt(self) -> None:
         """Events are about to be missed: forget those that are half measured."""
@@ -214,92 +186,172 @@ class Engine:
 
     def challenge_passed(self, t: float | None = None) -> None:
         """The owner is here, so what led to the alarm was theirs."""
+        t = self.now if t is None else t
+        if self.belief.pause(t) >= self.settings.absence:
+            self._end_sitting()
         self.learner.release_all()
         for track in self.judge.tracks:
             track.watch.vouch()
-        self._restore(self.now if t is None else t)
+        self._proved(t)
 
     def unlocked(self, t: float) -> None:
         """The owner is back. Whoever types next is judged like anybody else."""
-        self.learner.review(doubt=0)
+        self._end_sitting()
         for track in self.judge.tracks:
             track.watch.unlocked(t)
-        self._restore(t)
-        self.sitting.unlocked_at = t
+        self._proved(t)
 
     def set_aside(self) -> None:
         """An alarm was not passed. What led to it is learnt only if the owner claims it."""
         self.learner.set_aside()
-        self.sitting.set_aside = [track.watch for track in self.judge.tracks]
+        self._set_aside = [track.watch for track in self.judge.tracks]
         for track in self.judge.tracks:
             track.watch = track.model.watch()
-            track.watch.adopt(self.sitting.vouches, track.key)
+            track.watch.adopt(self._vouches, track.key)
 
     def settle_aside(self, is_owners: bool) -> None:
         self.learner.settle_aside(is_owners)
-        for watch in self.sitting.set_aside if is_owners else ():
+        for watch in self._set_aside if is_owners else ():
             watch.vouch()
-        self.sitting.set_aside = []
+        self._set_aside = []
 
     def forget_unlearnt(self) -> None:
         """The models have gone back, so nothing that was seen since may return to them."""
         self.learner.drop_all()
         self.settle_aside(False)
-        self.sitting.vouches.clear()
+        self._vouches.clear()
 
     def start_over(self) -> None:
         """Alarms were held for a while, and whoever is here now may not have earned the doubt."""
-        self.doubt.at_most(self._challenge_doubt)
+        self.belief.prove(self.now)
         self.learner.drop_all()
-        for track in self.judge.tracks:
-            track.watch.restart()
+        self.leave(Lapse.PAUSE)
 
-    def _restore(self, t: float) -> None:
-        self.now = t
-        self.sitting.verification.proved(t)
-        self.sitting.restore()
+    def _review(self) -> None:
+        """Work out again what changes only with an opinion, the focus, the PIN or the profile."""
+        self.belief.can_recognise = self.judge.can_recognise
+        self.rules.review(self.settings, self.judge.standing(self.now), self.belief.has_pin)
+        self.thresholds: Thresholds = self.rules.thresholds
+
+    def _proved(self, t: float) -> None:
+        self.now, self.rules.proved_at, self._is_resting = t, t, False
+        self.belief.prove(t)
         self.judge.forget_opinions()
+        self._review()
 
-    def _hear(self, event: Event, hurries: bool = False) -> Update | None:
-        update = None
+    def _rest(self) -> bool:
+        """A pause has begun. What is half measured belongs to whoever was here before it."""
+        has_spoken = False
+        for track in self.judge.hands:
+            has_spoken |= self._sample(track, None)
+            track.watch.rest()
+        self._is_resting = True
+        return has_spoken
+
+    def _end_sitting(self) -> None:
+        """Whoever proves themselves next cannot speak for what came before."""
+        self.learner.end_sitting()
+        for track in self.judge.hands:
+            track.watch.left()
+
+    def _take_use(self, event: Event, pause: float, cost: float, is_judged: bool) -> bool:
+        """Return whether it ended a pause."""
+        belief, device = self.belief, getattr(event, "device", "")
+        for track in self.judge.wanting.get(type(event), ()) if is_judged else ():
+            if (track.key, device) not in self._devices_seen:
+                self._meet(track, device)
+        if has_paused := self._is_resting:
+            if (pause := math.inf if belief.left else pause) >= self.settings.absence:
+                self._end_sitting()
+            self._record(0.0)
+        self._is_resting = False
+        if has_paused and cost and not self.judge.may_recognise:
+            cost += 2 * ROOM  # There are no first words to wait for.
+        belief.use(event.t, cost, self.thresholds)
+        self._unrecorded_cost += cost
+        if has_paused or self._unrecorded_cost > LEAST_RECORDED:
+            self._record(pause if has_paused else 0.0)
+        return has_paused
+
+    def _meet(self, track: Track, device: str) -> None:
+        if len(self._devices_seen) > MOST_DEVICES_SEEN:
+            self._devices_seen.clear()
+        self._devices_seen.add((track.key, device))
+        if track.model.is_new(device):
+            self.leave(Lapse.NEW_DEVICE)
+            self._new_device = Cause(Kind.NEW_DEVICE, track.voice.group.spec.new_device, device)
+
+    def _record(self, pause: float, *opinion: Any) -> None:
+        if pause or opinion or self._unrecorded_cost:
+            self.on_step(
+                Step(self.confidence, not self._is_resting, pause, self._unrecorded_cost, *opinion)
+            )
+        self._unrecorded_cost = 0.0
+
+    def _demand(self, is_judged: bool) -> tuple[Action | None, Cause | None]:
+        belief, t = self.belief, self.now
+        if cause := self.rules.demand(belief, t):
+            return Action.CHALLENGE, cause
+        # A threshold may lie above full trust, and then it takes some doubt to cross it.
+        if not (is_judged and belief.total and (action := belief.action(t, self.thresholds))):
+            return None, None
+        if not self.is_armed:
+            return None, None
+        lapse, is_unproven = belief.lapse(t), belief.owed > 0
+        share, group = max((share, name) for name, share in self._accusers())
+        if lapse is Lapse.NEW_DEVICE:
+            cause = self._new_device
+        elif share and (share >= NAMED_FROM or not is_unproven):
+            cause = Cause(Kind.SCORES, group)
+        else:
+            cause = Cause(Kind.UNVERIFIED, f"{NOT_RECOGNISED} {lapse or Lapse.ABSENCE}")
+        is_by_rule = self.confidence >= self.settings.challenge_below
+        return action, cause._replace(is_by_rule=is_by_rule, is_unproven=is_unproven)
+
+    def _accusers(self) -> list[tuple[str, float]]:
+        return [(name, self.belief.shares.get(name, 0.0)) for name in (*self.voices, "")]
+
+    def _hear(self, event: Event) -> bool:
+        """Return whether any group gave an opinion."""
+        has_spoken = False
         for track in self.judge.wanting.get(event.kind if type(event) is Loss else type(event), ()):
-            try:
-                sample = track.sampler.push(event)
-                if sample is None and hurries:
-                    sample = track.sampler.flush()
-                if sample is not None:
-                    update = self._take(track, sample, event) or update
-            except Exception as error:
-                self._fail(track, error)
-        return update
+            has_spoken |= self._sample(track, event)
+        return has_spoken
 
-    def _take(self, track: Track, sample: object, event: Event) -> Update | None:
-        if track.voice.rank and self.sitting.verification.presence.has_left:
-            return None  # Nothing but bumps since an absence began.
+    def _sample(self, track: Track, event: Event | None) -> bool:
+        try:
+            sample = track.sampler.flush() if event is None else track.sampler.push(event)
+            return sample is not None and self._take(track, sample)
+        except Exception as error:
+            self._fail(track, error)
+            return False
+
+    def _take(self, track: Track, sample: object) -> bool:
         self.samples += 1
-        voice, update = track.voice, None
+        voice, answer = track.voice, track.watch.judge(sample)
         voice.fault, voice.latest = None, track
-        answer = track.watch.judge(sample)
         if isinstance(answer, str):
             voice.opinion, voice.abstains = None, answer
-        elif answer.is_in_range:
-            # With no PIN to approve it, the keyboard of whoever unlocked would lock for ever.
-            if answer.alarm and not self.has_pin and self.sitting.was_just_unlocked(self.now):
-                self.sitting.unlocked_at = -math.inf
-                track.watch.vouch()
-                answer = replace(answer, alarm=None)
-            if answer.u < 0.5 and self.sitting.verification.lapse in (None, Lapse.DOUBT):
-                answer = replace(
-                    answer, evidence=answer.evidence * track.model.against_the_verified
-                )
-            update = self._weigh(voice, answer, getattr(event, "device", ""))
-            self.door.hear(track, answer, self.now)
         else:
-            raise FloatingPointError("an opinion is out of range")
+            self._weigh(voice, answer)
         if self._learns:
-            can_wait = self.judge.has_mature(voice.rank)
-            self.learner.take(track, sample, self._present_doubt(), can_wait)
-        return update
+            # Places and walks are seen between uses, so only evidence keeps context from learning.
+            doubt = self.belief.doubt(self.now) if voice.rank else self.belief.accused
+            doubt *= self.is_armed
+            self.learner.take(track, sample, doubt, self.judge.has_mature(voice.rank))
+            self.belief.can_recognise = self.belief.can_recognise or self.judge.can_recognise
+        return not isinstance(answer, str)
+
+    def _weigh(self, voice: Voice, opinion: Opinion) -> None:
+        if not opinion.is_in_range:
+            raise FloatingPointError("an opinion is out of range")
+        u = self.judge.hear(voice, opinion, self.now)
+        if not voice.rank:  # Only context says where the machine is.
+            self._review()
+        self.belief.weigh(voice.name, u, voice.weight * opinion.evidence, self.thresholds)
+        self._record(0.0, voice.name, opinion.u, opinion.evidence)
+        if self._learns and self.is_armed:
+            self.learner.review(self.belief.accused, self.belief.total)
 
     def _fail(self, track: Track, error: Exception) -> None:
         if self._on_fault is None:
@@ -308,50 +360,3 @@ class Engine:
         track.voice.opinion, track.voice.fault = None, type(error).__name__
         track.start_sampling()
         track.watch.restart()
-
-    def _weigh(self, speaker: Voice, opinion: Opinion, device: str = "") -> Update:
-        sitting, name = self.sitting, speaker.name
-        speaker.opinion, speaker.spoke_at, speaker.abstains = opinion, self.now, "no recent input"
-        if speaker.rank:
-            if sitting.judged_at is not None and self.now - sitting.judged_at > LONG_GAP:
-                self.doubt.at_least(DOUBT_AFTER_GAP)
-                self.learner.end_sitting()  # What waits may be an earlier visitor's.
-            sitting.judged_at = self.now
-
-        step = self.judge.fuse(speaker, opinion, self.now)
-        accuses, cause = step > 0, Cause(Kind.SCORES, name)
-        if (most := speaker.group.spec.most_doubt) is not None:
-            accuses, step = False, min(step, max(0.0, most - self.doubt.of(name)))
-        if in_use := speaker.rank > 0 or sitting.is_in_use(self.now):
-            self.doubt.add(step, name)
-        else:
-            # Idleness may earn a challenge when the device is next used, but never a lock.
-            self.doubt.add(min(step, max(0.0, self._challenge_doubt - self.doubt.total)), name)
-            if self.doubt.confidence >= self.settings.challenge_below:
-                sitting.postponed = None
-            elif accuses:
-                sitting.postponed = cause
-        score = Score(self.now, name, opinion.u, opinion.evidence, in_use)
-        # With no prompt to answer it, an alarm would keep a new keyboard from ever being learnt.
-        if opinion.alarm is not None and self.settings.respond:
-            return self._alarm(Cause(Kind.NEW_DEVICE, opinion.alarm, device), score)
-        self._review_quarantines()
-        return self._update(accuses and in_use, cause, score)
-
-    def _alarm(self, cause: Cause, score: Score | None = None) -> Update:
-        self.doubt.at_least(self._challenge_doubt)
-        self.sitting.verification.doubt()
-        self._review_quarantines()
-        return self._update(True, cause, score)
-
-    def _update(self, accuses: bool, cause: Cause, score: Score | None) -> Update:
-        return Update(self.now, self.doubt.confidence, accuses, cause, self.thresholds(), score)
-
-    def _present_doubt(self) -> float:
-        """Leave out groups that fell silent long ago, or they would stop the others learning."""
-        silent = (n for n, v in self.voices.items() if self.now - v.spoke_at > LONG_SILENCE)
-        return self.doubt.total - sum(map(self.doubt.of, silent))
-
-    def _review_quarantines(self) -> None:
-        if self._learns:
-            self.learner.review(self._present_doubt())

@@ -10,7 +10,7 @@ from .causes import AlarmRecord, Kind, cause_of
 SMALLEST_SHARE = 0.03
 # Some classifiers dip by chance, so only those with this share of the strongest's push are told.
 FAINTEST = 0.2
-NO_GROUPS_DOUBT = "nobody had been at the controls for a while, or the guard had just restarted"
+NO_GROUPS_DOUBT = "there had been a pause, and nobody was recognised after it"
 EARLIER_SCORES = "its earlier scores were unlike you, though its latest was not"
 
 

@@ -2,31 +2,31 @@
 
 import math
 
-from ..events import Activity, Event, Hands
+from ..events import Activity, Event
 from .causes import Cause
-from .doorkeeper import FOCUS_RETURNS_WITHIN, NEEDS_PROOF
 from .engine import Engine
-from .presence import Presence
+from .rules import FOCUS_RETURNS_WITHIN, NEEDS_PROOF
+from .use import Use
 
 
-class Guest:
+class GuestRules:
     def __init__(self) -> None:
-        self._presence = Presence()
-        self._let_in_at = -math.inf
+        self._use = Use()
+        self._let_in_at = self._used_at = -math.inf
         self._is_inside = False
 
     def let_in(self, t: float) -> None:
         """The PIN opens what it was asked for, until that is left."""
-        self._let_in_at = self._presence.input_at = t
+        self._let_in_at = self._used_at = t
         self._is_inside = True
 
     def demand(self, event: Event, engine: Engine) -> Cause | None:
-        if not (engine.settings.respond and isinstance(event, Hands | Activity)):
+        self._is_inside &= event.t - self._used_at <= engine.settings.absence
+        if self._use.cost(event, 0.0) is not None:
+            self._used_at = event.t
+        elif not isinstance(event, Activity):
             return None
-        self._is_inside &= self._presence.idle_for(event.t) <= engine.settings.absence
-        if not self._presence.take(event):
-            return None
-        if any(rule.require_proof for rule in engine.door.rules(event.t, engine.has_pin)):
+        if engine.rules.needs_proof and engine.settings.respond:
             return None if self._is_inside else NEEDS_PROOF
         self._is_inside &= event.t - self._let_in_at <= FOCUS_RETURNS_WITHIN
         return None

@@ -7,13 +7,11 @@ from typing import Any
 
 from ..events import by_kind
 from ..fusion.rules import fuser
-from ..groups.base import Model, Opinion
+from ..groups.base import Model
+from ..groups.calibration import Opinion
 from ..groups.group import Group
 from ..profile.models import Profile
 from .models import Owner
-
-# Another group's standing doubt joins an update with this share of the update's evidence.
-ECHO = 0.1
 
 
 class Track:
@@ -37,9 +35,9 @@ class Voice:
     weight: float
     opinion: Opinion | None = None
     spoke_at: float = -math.inf
+    # Of the latest opinion that had any. One that only repeats itself has none.
+    evidence: float = 0.0
     abstains: str = "no input yet"
-    # Its weight in the latest fusion.
-    share: float = 0.0
     # The kind of error that its latest sample caused.
     fault: str | None = None
 
@@ -47,6 +45,11 @@ class Voice:
         self.name, self.rank = self.group.spec.name, self.group.spec.rank
         self.tracks = [Track(self, model) for model in self.group.models]
         self.latest = self.tracks[0]
+
+    @property
+    def share(self) -> float:
+        """Its weight in the fusion."""
+        return self.weight * self.evidence if self.opinion else 0.0
 
     def standing(self, t: float) -> Opinion | None:
         return self.opinion if t - self.spoke_at <= self.latest.model.stale_after else None
@@ -64,7 +67,17 @@ class Judge:
             self.voices[name], voice.weight = voice, weight
         self.tracks = [track for voice in self.voices.values() for track in voice.tracks]
         self.wanting = by_kind((track.model.kinds, track) for track in self.tracks)
-        self.fused: float | None = None
+        self.hands = [track for track in self.tracks if track.voice.rank]
+        self._quick = [(t.model, least) for t in self.hands if (least := t.model.recognises_from)]
+
+    @property
+    def can_recognise(self) -> bool:
+        return any(model.progress >= 1 for model, _ in self._quick)
+
+    @property
+    def may_recognise(self) -> bool:
+        """Whether a young model at least might."""
+        return any(model.progress >= least for model, least in self._quick)
 
     def has_mature(self, least_rank: int = 0) -> bool:
         return any(v.rank >= least_rank and v.group.progress >= 1 for v in self.voices.values())
@@ -74,23 +87,16 @@ class Judge:
         return [voice.opinion for voice in voices if voice.opinion and voice.standing(t)]
 
     def forget_opinions(self) -> None:
-        self.fused = None
         for voice in self.voices.values():
-            voice.opinion, voice.share, voice.abstains = None, 0.0, "no input yet"
+            voice.opinion, voice.abstains = None, "no input yet"
 
-    def fuse(self, speaker: Voice, opinion: Opinion, t: float) -> float:
-        """Return the step in doubt. Trust counts once, when it is new; doubt also echoes."""
-        heard, shares = [], []
-        for voice in self.voices.values():
-            voice.share = 0.0
-            standing = voice.opinion and voice.standing(t)
-            if standing is not None and (voice is speaker or standing.u < 0.5):
-                voice.share = voice.weight * opinion.evidence * (1 if voice is speaker else ECHO)
-                heard.append(standing.u)
-                shares.append(voice.share)
-        self.fused = self._rule(heard, shares)
-        step = sum(shares) * (1 - 2 * self.fused)
-        if len(heard) == 1:
-            return step
-        # Under some rules a mild doubt would water down a grave one.
-        return max(step, speaker.share * (1 - 2 * self._rule([opinion.u], [1.0])))
+    def hear(self, speaker: Voice, opinion: Opinion, t: float) -> float:
+        """Return its `u` under the profile's rule, which may make a vote of it."""
+        speaker.opinion, speaker.spoke_at = opinion, t
+        speaker.evidence = opinion.evidence or speaker.evidence
+        return self._rule([opinion.u], [1.0])
+
+    def fused(self, t: float) -> float | None:
+        """Return the `u` of the opinions that stand."""
+        heard = [(one.u, v.share) for v in self.voices.values() if (one := v.standing(t))]
+        return self._rule(*map(list, zip(*heard, strict=True))) if heard else None

@@ -42,9 +42,10 @@ class Learner:
         direct = trusted and not can_wait
         self.learn(track, [sample] if direct else self._waiting[track].add(sample, trusted))
 
-    def review(self, doubt: float) -> None:
+    def review(self, accused: float, doubt: float) -> None:
+        """Only evidence `accused`: a pause says nothing against what came before it."""
         for quarantine in self._waiting.values():
-            if doubt >= TRUSTED_DOUBT:
+            if accused >= TRUSTED_DOUBT:
                 quarantine.doubt_all()
             elif doubt < SETTLED_DOUBT:
                 quarantine.drop_doubted()

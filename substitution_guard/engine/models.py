@@ -7,7 +7,7 @@ from typing import Any
 from ..classifiers.arrays import Arrays
 from ..events import Event, by_kind
 from ..fusion.rules import fuser
-from ..groups.base import Opinion
+from ..groups.calibration import Opinion
 from ..groups.catalogue import GROUPS
 from ..groups.ensembles import train
 from ..groups.group import Group

@@ -1,19 +1,18 @@
 """The engine and the alarm together. Pure: `now` is on a steady clock, and `t` on the events'."""
 
 import math
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from enum import StrEnum
-from typing import Any
 
 from ..events import Companion, Event
 from ..profile.models import PolicySettings, Profile
 from .alarm import Action, AlarmMachine, Do, Effects, Phase, Proof
+from .belief import Lapse
 from .engine import Engine, Update
-from .guest import Guest
+from .guest import GuestRules
 from .learning import TRUSTED_DOUBT
 from .models import Owner
 from .unseen_lock import UnseenLock
-from .verification import Lapse
 
 
 class State(StrEnum):
@@ -28,15 +27,12 @@ def decide(update: Update, settings: PolicySettings) -> Action | None:
     return update.action if settings.respond else None
 
 
-def replay(
-    engine: Engine, settings: PolicySettings, events: Iterable[Event], has_pin: bool = False
-) -> Iterator[tuple[Update, Action | None]]:
+def replay(engine: Engine, events: Iterable[Event]) -> Iterator[tuple[Update, Action | None]]:
     """Yield every update, by the trace's clock. After an action the owner is taken to pass."""
-    engine.has_pin = has_pin
     for event in events:
         update = engine.observe(engine.timeline.place(event))
         if update is not None:
-            action = decide(update, settings)
+            action = decide(update, engine.settings)
             yield (update if update.t == event.t else update._replace(t=event.t)), action
             if action is not None:
                 engine.challenge_passed()
@@ -47,29 +43,27 @@ class Policy:
         self.engine, self.alarms = engine, AlarmMachine()
         self.alarms.may_back_off = engine.settings.back_off
         self._was_paused = self._is_backed_off = False
-        self._guest = Guest()
+        self._guest = GuestRules()
         self.unseen_lock = UnseenLock(engine)
-        self.on_update: Callable[[Update], None] = lambda _: None
         self._now = 0.0
 
     @property
     def confidence(self) -> float:
-        return self.engine.doubt.confidence
+        return self.engine.belief.confidence(self.engine.timeline.now)
 
     @property
     def is_armed(self) -> bool:
         engine = self.engine
-        return engine.settings.respond and (engine.is_mature or bool(engine.settings.tethers))
+        return engine.settings.respond and (engine.is_armed or bool(engine.settings.tethers))
 
     @property
     def is_exempt(self) -> bool:
-        return self.engine.sitting.situation.is_exempt(self.engine.settings)
+        return self.engine.rules.is_exempt
 
     @property
     def progress(self) -> object:
         """It changes whenever an event may have changed the state, or what there is to save."""
-        verification = self.engine.sitting.verification
-        return self.engine.samples, verification.spent_roughly, verification.lapse
+        return self.engine.samples, round(2 * self.engine.belief.total)
 
     def is_mature(self, group: str) -> bool:
         voice = self.engine.voices.get(group)
@@ -81,19 +75,11 @@ class Policy:
         self.engine.now = self.engine.timeline.now = t
         self.engine.leave(Lapse.START)
 
-    def memory(self) -> dict[str, Any]:
-        """Return what `recall` needs. The owner's ordinary ups and downs are not worth a write."""
-        engine, verification = self.engine, self.engine.sitting.verification
-        doubts = engine.doubts() if engine.doubt.total >= TRUSTED_DOUBT else {}
-        return {
-            "doubts": {name: round(2 * doubt) / 2 for name, doubt in doubts.items()},
-            "spent": verification.spent_roughly if engine.door.is_binding else 0.0,
-            "is_alone": verification.is_alone,
-        }
-
-    def recall(self, doubts: Mapping[str, float], spent: float, is_alone: bool) -> None:
-        self.engine.inherit(doubts)
-        self.engine.sitting.verification.inherit(spent, is_alone)
+    def memory(self) -> dict[str, float]:
+        """Return what a later run inherits. The usual ups and downs are not worth a write."""
+        belief = self.engine.belief
+        shares = belief.shares if belief.total >= TRUSTED_DOUBT else {}
+        return {name: round(2 * doubt) / 2 for name, doubt in shares.items()}
 
     def present(self, now: float) -> float:
         """Let the events' time catch up with the steady clock, and return it."""
@@ -107,7 +93,7 @@ class Policy:
 
     def pass_over(self, event: Event) -> None:
         """Take an event that must not be judged, for what it says of the focus or a companion."""
-        self.engine.sitting.situation.follow(event)
+        self.engine.follow(event)
 
     def interrupt(self) -> None:
         self.engine.interrupt()
@@ -125,13 +111,13 @@ class Policy:
         if self.alarms.phase is Phase.LOCKED:
             return Lapse.LOCK
         if self.alarms.is_open:
-            return self.engine.lapse(t) or Lapse.DOUBT
-        return Lapse.PAUSE if self._was_paused else self.engine.lapse(t)
+            return self.engine.belief.lapse(t) or Lapse.DOUBT
+        return Lapse.PAUSE if self._was_paused else self.engine.belief.lapse(t)
 
     def take_up(self, owner: Owner, profile: Profile) -> None:
         self.engine.take_up(owner, profile)
         self.alarms.may_back_off = profile.policy.back_off
-        if not (profile.policy.respond and self.engine.is_mature):  # That took the PIN, if any.
+        if not (profile.policy.respond and self.engine.is_armed):  # That took the PIN, if any.
             self.alarms.waive_lock()
         if not profile.policy.back_off:
             self.alarms.backs_off_until = -math.inf
@@ -139,7 +125,7 @@ class Policy:
     def pause(self, until: float, is_lent: bool = False) -> None:
         """Anybody may have the machine meanwhile, so not even a proof outlasts it."""
         self.alarms.pause(until, is_lent)
-        self._was_paused, self._guest = True, Guest()
+        self._was_paused, self._guest = True, GuestRules()
         self.engine.leave(Lapse.PAUSE)
 
     def observe(self, event: Event, now: float) -> Effects:
@@ -159,11 +145,9 @@ class Policy:
         was_backed_off, self._is_backed_off = self._is_backed_off, now < alarms.backs_off_until
         if was_backed_off and not self._is_backed_off:
             engine.start_over()
-        if (update := engine.observe(event)) is not None:
-            self.on_update(update)
-            if (action := decide(update, engine.settings)) is not None:
-                is_by_rule = update.confidence >= engine.settings.challenge_below
-                return alarms.accuse(action, update.cause._replace(is_by_rule=is_by_rule), now)
+        update = engine.observe(event)
+        if update and update.cause and (action := decide(update, engine.settings)):
+            return alarms.accuse(action, update.cause, now)
         return []
 
     def heed(self, effects: Effects, t: float, now: float) -> None:

@@ -4,7 +4,7 @@ import json
 import math
 from typing import Any
 
-from ..groups.base import Opinion
+from ..groups.calibration import Opinion
 from .engine import Engine, Update
 from .judge import Voice
 
@@ -32,7 +32,7 @@ class ReplayLines:
         groups = ", ".join([self._group(*named) for named in self._engine.voices.items()])
         return (
             f'{{"trace": {self._trace}, "t": {update.t}, "confidence": {update.confidence}, '
-            f'"verified": {"false" if self._engine.lapse(self._engine.now) else "true"}, '
+            f'"verified": {"false" if self._engine.belief.lapse(self._engine.now) else "true"}, '
             f'"groups": {{{groups}}}, "action": {_encode(action) if action else "null"}}}\n'
         )
 
@@ -51,7 +51,8 @@ def _describe(voice: Voice, t: float) -> dict[str, Any]:
     opinion = voice.standing(t)
     said: dict[str, Any]
     if opinion is None:
-        why = voice.abstains if progress >= 1 else "learning"
+        why = "no recent input" if voice.opinion else voice.abstains
+        why = why if progress >= 1 else "learning"
         if voice.fault is not None:
             why = f"its classifier failed with {voice.fault}"
         said = {"u": None, "members": {}, "evidence": 0.0, "weight": 0.0, "abstains": why}
@@ -66,7 +67,9 @@ def _describe(voice: Voice, t: float) -> dict[str, Any]:
 def describe_causes(engine: Engine) -> list[dict[str, Any]]:
     """Say what the present doubt is made of, the largest part first."""
     causes = []
-    for name, doubt in sorted(engine.doubts().items(), key=lambda part: -part[1]):
+    for name, doubt in sorted(engine.belief.shares.items(), key=lambda part: -part[1]):
+        if not doubt:
+            continue
         cause: dict[str, Any] = {"group": name, "doubt": doubt, "members": []}
         voice = engine.voices.get(name)
         if voice is not None and (opinion := voice.opinion) is not None:
@@ -75,7 +78,7 @@ def describe_causes(engine: Engine) -> list[dict[str, Any]]:
                 {
                     "name": member,
                     "u": u,
-                    "weight": opinion.weights[member] if opinion.weights else 1.0,
+                    "weight": opinion.reading.weight_of(member),
                     "finding": findings.get(member),
                 }
                 for member, u in opinion.members.items()

@@ -46,7 +46,7 @@ def play(profile: Profile) -> Iterator[Step]:
                 continue
             scored_at, raised = spoke_at, drill.describe(0)["alarms"][alarms:]
             if not raised:
-                yield Step(who, keys, drill.engine.doubt.confidence, None)
+                yield Step(who, keys, drill.engine.confidence, None)
                 continue
             alarms += 1
             yield Step(who, keys, raised[0]["confidence"], raised[0])

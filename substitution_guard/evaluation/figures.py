@@ -1,4 +1,4 @@
-"""ROC and keys-to-lock curves. Needs the `plot` extra."""
+"""The curves that `evaluate --figures` draws. Needs the `plot` extra."""
 
 from collections.abc import Sequence
 from itertools import cycle, product
@@ -37,9 +37,36 @@ def draw_keys_to_lock(results: Sequence[Result], path: Path) -> None:
     curves = {
         f"{result.protocol}: {result.data_set}": [share_caught(lasted, by) for by in keys]
         for result in results
-        if PROTOCOLS[result.protocol].kind is Key and (lasted := pooled(result.tallies).lasted)
+        if PROTOCOLS[result.protocol].kind is Key
+        and not PROTOCOLS[result.protocol].heeds_pauses
+        and (lasted := pooled(result.tallies).lasted)
     }
     _draw(keys, curves, "keys typed", path)
+
+
+def draw_prompts(results: Sequence[Result], path: Path) -> None:
+    """The guard's settings against a screen lock's timeouts, on the same days and visits."""
+    figure = Figure(figsize=(7, 4.4))
+    axes = figure.subplots()
+    for family, name in (("curve", "the guard, by challenge_below"), ("timeout", "a screen lock")):
+        points = {
+            result.protocol.partition("-")[2]: (found["false_alarm_rate"], found["caught"])
+            for result in results
+            if result.protocol.startswith(f"{family}-") and "caught" in (found := result.as_json())
+        }
+        if points:
+            axes.plot(*zip(*points.values(), strict=True), "o-", label=name)
+            axes.legend(loc="upper left")
+        for label, point in points.items():
+            axes.annotate(label, point, (5, -10), textcoords="offset points", fontsize="small")
+    stopped = "share of strangers stopped by 20 keys,\nafter pauses from 30 s to 30 min"
+    axes.set_xscale("symlog", linthresh=0.1)
+    axes.set(xlabel="prompts a day", ylabel=stopped, ylim=(0, 1.01))
+    axes.grid(alpha=0.3)
+    figure.savefig(path, dpi=DPI, bbox_inches="tight")
+
+
+FIGURES = {"roc.png": draw_roc, "keys-to-lock.png": draw_keys_to_lock, "prompts.png": draw_prompts}
 
 
 def _draw(xs: Sequence[float], curves: dict[str, list[float]], label: str, path: Path) -> None:

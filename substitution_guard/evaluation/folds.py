@@ -3,6 +3,7 @@
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
@@ -75,6 +76,16 @@ class Case:
     def young_owner(self, keys: int) -> Owner:
         enrolment = [event for path in self.person.enroll for event in events_of(path)]
         return self.owner_of([first_keys(enrolment, keys)])
+
+    def owner_of_samples(self, count: int, change: Change = list) -> Owner:
+        """Enrol each model on its first samples only: strokes, swipes, or tens of keys."""
+        owner = self.fold.new_owner()
+        traces = self.sampled(self.person.enroll, change=change)
+        for name, group in owner.groups.items():
+            for place, model in enumerate(group.models):
+                for sample in islice(chain(*(one.samples[name][place] for one in traces)), count):
+                    model.learn(sample)
+        return owner
 
     def sampled(
         self, paths: Iterable[Path], cut: Cut = _whole, change: Change = list

@@ -12,7 +12,7 @@ from ..events import Key
 from .corpus import events_of, sitting_of
 from .cuts import Events, count_keys, key_windows, starting_at
 from .folds import Case
-from .replaying import ATTACK_KEYS, alarms_of, attacks_by, keys_until
+from .replaying import ATTACK_KEYS, alarm_times, alarms_of, attacks_by, keys_until
 from .scoring import typing_windows
 from .tallies import Tally
 
@@ -99,18 +99,16 @@ def drift(case: Case) -> Tally:
 
 
 def keyboard_change(case: Case) -> Tally:
-    """Count alarms beyond the one that each new keyboard earns, for the owner and for impostors."""
+    """Impostors bring a new keyboard too. The owner's alarms that name one are let off."""
     owner, tally = case.owner(), Tally()
 
     def alarms(engine: Engine, events: Events) -> Iterator[float]:
-        steps = replay(engine, case.profile.policy, events)
-        return (
-            update.t for update, action in steps if action and update.cause.kind != Kind.NEW_DEVICE
-        )
+        raised = (update for update, action in replay(engine, events) if action)
+        return (one.t for one in raised if one.cause and one.cause.kind != Kind.NEW_DEVICE)
 
     for typing in attacks_by(case.others):
         attack = [replace(event, device="new") for event in typing if type(event) is Key]
-        tally.lasted.append(keys_until(attack, alarms(Engine(owner, case.profile, False), attack)))
+        tally.lasted.append(keys_until(attack, alarm_times(case, owner, attack)))
     engine = Engine(owner, case.profile, learns=True)
     for typing in case.person.later_events:
         tally.false_alarms += len(list(alarms(engine, typing)))

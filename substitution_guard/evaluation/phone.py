@@ -4,22 +4,22 @@ import math
 import random
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from itertools import chain, pairwise
+from itertools import pairwise
 from pathlib import Path
 
 from ..engine.engine import Engine
+from ..engine.learning import TRUSTED_DOUBT
 from ..engine.models import Owner
 from ..engine.tripwires.snatch import GRAVITY
-from ..engine.verification import Lapse
 from ..events import Event, Motion, Tap, Touch
 from .corpus import DataSet, events_of
 from .cuts import Events, key_windows, starting_at, time_slices
 from .folds import Case
 from .replaying import ATTACKERS, alarm_times, contest
-from .returns import AWAY_FOR, POINTS_FOR, STOPPED_WITHIN
 from .scoring import against_others
 from .tallies import Figures, Tally, alarm_figures, pooled
 from .training.gait import polled_slower
+from .walk_away import MINUTE
 
 WINDOW_STROKES, ATTACK_STROKES = 10, 100
 WINDOW_TAPS = 200
@@ -85,25 +85,6 @@ def touch_alone(case: Case) -> Tally:
     return contest(case, case.owner(), own, attacks, exposure=strokes, lasting=strokes)
 
 
-def touch_return(case: Case) -> Tally:
-    """The owner swipes and leaves. Then they, or a stranger, swipe for two minutes."""
-    case = replace(case, profile=case.profile.with_policy(prove_on_return=True))
-    owner, tally = case.owner(), Tally()
-    spells = [s for path in case.person.later for s in time_slices(events_of(path), POINTS_FOR)]
-
-    def lasts(comes: Events) -> float:
-        start = spells[0][-1].t + AWAY_FOR
-        alarms = alarm_times(case, owner, chain(spells[0], starting_at(comes, start)))
-        return next((t - start for t in alarms if t >= start), math.inf)
-
-    if returns := spells[1:-1]:
-        tally.false_alarms = sum(lasts(comes) < math.inf for comes in returns)
-        tally.exposure = len(returns)
-        seconds = (lasts(time_slices(events, POINTS_FOR)[0]) for events in _attacks(case))
-        tally.lasted = [s if s <= STOPPED_WITHIN else math.inf for s in seconds]
-    return tally
-
-
 def gait_alone(case: Case) -> Tally:
     """Gait raises no alarm, so this counts the walks in which it ends being verified."""
     case = _walks_only(case)
@@ -112,23 +93,19 @@ def gait_alone(case: Case) -> Tally:
     def lasts(walk: Events) -> float:
         engine = Engine(owner, case.profile, learns=False)
         for event in polled_slower(walk, SLOWER):
-            if engine.observe(event) and engine.lapse(event.t) is Lapse.DOUBT:
+            if engine.observe(event) and engine.belief.total >= TRUSTED_DOUBT:
                 return event.t - walk[0].t
         return math.inf
 
     own = [lasts(events_of(path)) < math.inf for path in case.person.later]
-    theirs = [lasts(time_slices(walk, STOPPED_WITHIN)[0]) for walk in _attacks(case)]
+    theirs = [lasts(time_slices(walk, MINUTE)[0]) for walk in _attacks(case)]
     return Tally(false_alarms=sum(own), exposure=len(own), lasted=theirs)
 
 
 def snatch_figures(tallies: Sequence[Tally]) -> Figures:
     """A set with no runs has no snatches either, but still shows false alarms."""
-    everyone = pooled(tallies)
-    if not everyone.exposure:
-        return {}
-    rate = 100 * everyone.false_alarms / everyone.exposure
-    counts = {"false_alarms": everyone.false_alarms, "recordings": int(everyone.exposure)}
-    return counts | {"false_alarm_rate": rate, "never_caught": None} | alarm_figures(tallies, 100)
+    figures, recordings = alarm_figures(tallies, 100), int(pooled(tallies).exposure)
+    return figures and {"recordings": recordings, "never_caught": None} | figures
 
 
 def snatch(case: Case, is_jogging: bool = False) -> Tally:

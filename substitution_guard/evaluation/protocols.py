@@ -1,13 +1,14 @@
 """The list of protocols: which sets each runs on, and the figures that it reports."""
 
-from collections.abc import Callable, Collection, Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from functools import partial
+from typing import Any
 
 from ..events import Command, Event, Key, Location, Motion, Move, Tap, Touch, as_taps
 from ..profile.models import Profile
-from . import learning, phone, remappers, replaying, returns, scoring
-from .corpus import DataSet, Person
+from . import learning, phone, remappers, replaying, scoring, walk_away
+from .corpus import DataSet, Person, events_of
 from .cuts import Change
 from .folds import OTHER_STUDY, Case, Fold, FoldMaker
 from .intervals import intervals
@@ -15,16 +16,22 @@ from .replaying import ATTACK_KEYS
 from .states import STATES, TASKS
 from .tallies import Figures, Tally, alarm_figures, pooled, score_figures, speed_figures
 from .training.recipe import TooFewPeople
+from .tuning import CURVE
+
+Run = Callable[[Case], Tally]
 
 # Its sittings are weeks apart, on one keyboard.
 TAKEOVER_SET = "typing-buffalo"
 # Months on people's own computers.
 DAILY_SET = "typing-tappy"
+PAUSES = {"30s": 30.0, "2m": 120.0, "10m": 600.0}
+TIMEOUTS = {"30s": 30.0, **{f"{minutes}m": 60.0 * minutes for minutes in (1, 2, 4, 8, 15, 30)}}
 
 
 def _takeover_figures(tallies: Sequence[Tally]) -> Figures:
     figures = alarm_figures(tallies, per=100_000)
-    return figures and speed_figures(pooled(tallies).lasted, ATTACK_KEYS) | figures
+    lasted = pooled(tallies).lasted
+    return speed_figures(lasted, ATTACK_KEYS) | figures if figures and lasted else {}
 
 
 def _daily_figures(tallies: Sequence[Tally]) -> Figures:
@@ -45,7 +52,7 @@ def _poisoning_figures(tallies: Sequence[Tally]) -> Figures:
 class Protocol:
     # It runs on the sets of whichever group takes these.
     kind: type[Event]
-    run: Callable[[Case], Tally]
+    run: Run
     summarise: Callable[[Sequence[Tally]], Figures]
     # What false alarms are counted in.
     unit: str | None = None
@@ -56,12 +63,28 @@ class Protocol:
     folds: Callable[[FoldMaker, DataSet], list[Fold]] = FoldMaker.of
     # Of the sets of keys, it runs on this one alone if that is there and none is asked for.
     home: str = TAKEOVER_SET
+    needs: Callable[[DataSet], bool] = lambda _: True
+    # The rest count what evidence alone does, so they run without `prove_on_return`.
+    heeds_pauses: bool = False
+
+
+def _is_labelled(data: DataSet) -> bool:
+    return data.is_labelled
+
+
+def _is_daily(data: DataSet) -> bool:
+    """Whether it holds more than one short task."""
+    return any(len(person.later) > 1 for person in data.people)
+
+
+def _has_keys(data: DataSet) -> bool:
+    return any(type(event) is Key for event in events_of(data.people[0].enroll[0]))
 
 
 _takeover = partial(Protocol, Key, summarise=_takeover_figures, unit="100,000 keys")
 _daily = partial(_takeover, summarise=_daily_figures, home=DAILY_SET)
 _scored = partial(Protocol, summarise=score_figures)
-_return = partial(Protocol, summarise=returns.return_figures, unit="100 returns")
+_away = partial(Protocol, summarise=walk_away.visit_figures, unit="100 returns", heeds_pauses=True)
 _snatch = partial(
     Protocol, Motion, summarise=phone.snatch_figures, unit="100 recordings", needs_enrolment=False
 )
@@ -76,14 +99,33 @@ def _behind(change: Change) -> Protocol:
     return _changed(change, change)
 
 
-def _alone(kind: type[Event], run: Callable[[Case], Tally], per: float, unit: str) -> Protocol:
-    return Protocol(kind, run, partial(alarm_figures, per=per), unit)
+def _alone(kind: type[Event], run: Run, per: float, unit: str, **more: Any) -> Protocol:
+    return Protocol(kind, run, partial(alarm_figures, per=per), unit, **more)
+
+
+def _a_day(run: Run) -> Protocol:
+    return _alone(Key, run, 1, "day", home=DAILY_SET, heeds_pauses=True)
+
+
+def _family(
+    name: str, make: Callable[[Any], Protocol], by: Mapping[Any, Any]
+) -> dict[str, Protocol]:
+    return {f"{name}-{label}": make(value) for label, value in by.items()}
+
+
+def _counts(*counts: int) -> dict[int, int]:
+    return {count: count for count in counts}
 
 
 PROTOCOLS = {
     "typing": _scored(Key, scoring.typing_windows),
     "blurred": _scored(Key, partial(scoring.typing_windows, change=scoring.without_tick)),
-    "other-study": _scored(Key, scoring.other_study, folds=FoldMaker.from_another_study),
+    "other-study": _scored(
+        Key,
+        scoring.other_study,
+        folds=FoldMaker.from_another_study,
+        needs=lambda data: data.name != OTHER_STUDY,
+    ),
     "spanish": _scored(Key, scoring.typing_windows, home="typing-spanish"),
     "gaps-only": _scored(Key, partial(scoring.typing_windows, change=as_taps)),
     "takeover": _takeover(replaying.takeover),
@@ -101,6 +143,7 @@ PROTOCOLS = {
     "remapper-comes": _changed(list, remappers.home_row_mods),
     "remapper-goes": _changed(remappers.home_row_mods, list),
     "batched": _behind(remappers.batched),
+    "stalled": _changed(list, remappers.stalled),
     "young": _takeover(replaying.young),
     "banked": _takeover(replaying.banked),
     "gaps-takeover": _behind(as_taps),
@@ -110,23 +153,62 @@ PROTOCOLS = {
     "poisoning": Protocol(Key, learning.poisoning, _poisoning_figures, before="first time"),
     "guest": Protocol(Key, learning.guests, _poisoning_figures, before="first time"),
     "drift": _scored(Key, learning.drift, before="learning off"),
-    "keyboard-change": _takeover(learning.keyboard_change),
-    "return-typing": _return(Key, returns.typing_return),
-    "return-quiet": _return(Key, returns.quiet_return),
-    "return-daily": replace(_alone(Key, returns.daily_returns, 1, "day"), home=DAILY_SET),
-    "return-pointer": _return(Move, returns.pointer_return),
-    "visitor": _return(Key, returns.after_a_visitor),
-    "commands": _scored(Command, scoring.labelled_traces),
+    "keyboard-change": _takeover(learning.keyboard_change, needs=lambda data: data.names_devices),
+    **_family("away-prose", lambda s: _away(Key, partial(walk_away.prose, pause=s)), PAUSES),
+    "away-shell": _away(Key, walk_away.shell),
+    "away-sips": _away(Key, walk_away.sips),
+    "away-quiet": _away(Key, walk_away.quiet),
+    "visitor": _away(Key, walk_away.after_a_visitor),
+    **_family(
+        "away-pointing",
+        lambda s: _away(Move, partial(walk_away.pointing, pause=s), needs=_is_daily),
+        PAUSES,
+    ),
+    **_family(
+        "learnt-keys",
+        lambda n: _away(Key, partial(walk_away.prose, learnt=n)),
+        _counts(100, 300, 600, 1200, 2400),
+    ),
+    **_family(
+        "learnt-strokes",
+        lambda n: _away(Move, partial(walk_away.pointing, learnt=n), needs=_is_labelled),
+        _counts(20, 60, 250, 1000),
+    ),
+    "prompts-typing": _a_day(walk_away.typing_prompts),
+    "first-days-typing": _a_day(walk_away.first_days),
+    "first-days-pointing": _alone(
+        Move, walk_away.first_days, 1, "8 hours", needs=_is_daily, heeds_pauses=True
+    ),
+    "prompts-taps": _a_day(partial(walk_away.typing_prompts, taps=True)),
+    "prompts-pointing": _alone(
+        Move, walk_away.pointing_prompts, 8 * 3600, "8 hours", needs=_is_daily, heeds_pauses=True
+    ),
+    **_family(
+        "curve",
+        lambda point: _a_day(partial(walk_away.typing_prompts, point=point)),
+        {point[0]: point for point in CURVE if point[0] in (0.01, 0.05, 0.1, 0.3, 0.6, 0.8)},
+    ),
+    **_family("timeout", lambda seconds: _a_day(partial(walk_away.timeout, seconds)), TIMEOUTS),
+    **_family(
+        "fusion",
+        lambda alone: _scored(Move, partial(scoring.fusion, alone=alone), needs=_has_keys),
+        {"typing": "typing", "pointer": "pointer", "both": None},
+    ),
+    "commands": _scored(Command, scoring.labelled_traces, needs=_is_labelled),
     "apps-alone": _alone(
-        Command, partial(replaying.labelled, exposure=len), 2000, "2,000 commands"
+        Command,
+        partial(replaying.labelled, exposure=len),
+        2000,
+        "2,000 commands",
+        needs=_is_labelled,
     ),
     "pointer": _scored(Move, scoring.pointer_slices),
-    "pointer-alone": _alone(Move, replaying.labelled, 40 * 3600, "40 hours"),
+    "pointer-alone": _alone(Move, replaying.labelled, 40 * 3600, "40 hours", needs=_is_labelled),
     "mobility": _scored(Location, scoring.mobility_hours),
     "mobility-alone": _alone(Location, replaying.mobility_alone, 7 * 86_400, "week"),
     "touch": _scored(Touch, partial(scoring.against_others, phone.stroke_windows)),
     "touch-alone": _alone(Touch, phone.touch_alone, 1000, "1,000 strokes"),
-    "return-touch": _return(Touch, phone.touch_return),
+    **_family("away-swiping", lambda s: _away(Touch, partial(walk_away.pointing, pause=s)), PAUSES),
     "taps": _scored(Tap, partial(scoring.against_others, phone.tap_windows)),
     "gait": _scored(Motion, phone.gait_slices),
     "gait-alone": _alone(Motion, phone.gait_alone, 100, "100 walks"),
@@ -174,16 +256,9 @@ def plan(
     def suits(name: str, data: DataSet) -> bool:
         if not phone.suits(PROTOCOLS[name].kind, PROTOCOLS[name].needs_enrolment, data):
             return False
-        if (
-            name in ("commands", "apps-alone", "pointer-alone", "return-pointer")
-            and not data.is_labelled
-        ):
+        if not PROTOCOLS[name].needs(data):
             return False
-        if name == "keyboard-change":
-            return data.names_devices
-        if name == "other-study" and data.name == OTHER_STUDY:
-            return False
-        if only or name == "typing" or PROTOCOLS[name].kind is not Key:
+        if only or name in ("typing", "keyboard-change") or PROTOCOLS[name].kind is not Key:
             return True
         home = PROTOCOLS[name].home
         return data.name == home or not present & {home, TAKEOVER_SET}
@@ -208,9 +283,10 @@ def evaluate(
         if protocol.is_chimeric and min(len(commands), len(places)) < 2:
             yield Result(name, data.name, skipped="it needs sets of commands and of places too")
             continue
+        heeded = profile if protocol.heeds_pauses else profile.with_policy(prove_on_return=False)
         try:
             cases = [
-                Case(fold, index, profile, commands, places)
+                Case(fold, index, heeded, commands, places)
                 for fold in protocol.folds(folds, data)
                 for index in range(len(fold.people))
             ]

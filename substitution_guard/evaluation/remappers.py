@@ -36,3 +36,8 @@ slow_taps = partial(tap_hold, dual=(18, 20, 24, 30, 31, 57), tap=0.04)
 def batched(events: Sequence[Event], every: float = 0.05) -> list[Event]:
     """A link delivers what has piled up, this often."""
     return [replace(event, t=math.ceil(event.t / every) * every) for event in events]
+
+
+def stalled(events: Sequence[Event], every: float = 20.0, lasts: float = 2.0) -> list[Event]:
+    """A link stalls this often, and then delivers its queue."""
+    return [replace(e, t=max(e.t, e.t // every * every + lasts)) for e in events]

@@ -30,7 +30,7 @@ Measure = Callable[[Events], float]
 
 
 def alarms_of(engine: Engine, events: Iterable[Event]) -> Iterator[float]:
-    return (update.t for update, action in replay(engine, engine.settings, events) if action)
+    return (update.t for update, action in replay(engine, events) if action)
 
 
 def alarm_times(case: Case, owner: Owner, events: Iterable[Event]) -> Iterator[float]:
@@ -144,21 +144,23 @@ def theft(case: Case) -> Tally:
     return replace(desk(case, is_theft=True), before=takeover(case))
 
 
-def _seconds(events: Events) -> float:
+def seconds_in(events: Events) -> float:
     return events[-1].t - events[0].t
 
 
-def labelled(case: Case, exposure: Measure = _seconds) -> Tally:
+def labelled(case: Case, exposure: Measure = seconds_in) -> Tally:
     """The set's own impostors attack."""
     own, attacks = case.person.later_events, map(events_of, case.person.impostor)
-    return contest(case, case.owner(), own, attacks, exposure=exposure, lasting=_seconds)
+    return contest(case, case.owner(), own, attacks, exposure=exposure, lasting=seconds_in)
 
 
 def mobility_alone(case: Case) -> Tally:
     own = _in_use(sorted(chain(*case.person.later_events), key=lambda event: event.t))
     attacks = [_in_use(events_of(other.later[0])) for other in case.others]
     seconds = len(case.person.later) * 86_400
-    return contest(case, case.owner(), [own], attacks, exposure=lambda _: seconds, lasting=_seconds)
+    return contest(
+        case, case.owner(), [own], attacks, exposure=lambda _: seconds, lasting=seconds_in
+    )
 
 
 def _in_use(events: Events) -> list[Event]:

@@ -4,13 +4,15 @@ from collections.abc import Iterable
 from functools import partial
 
 from ..engine.models import Owner, Sampled
+from ..events import Event
 from ..fusion.rules import NO_ARGUMENT
+from ..groups.catalogue import GROUPS
 from .cuts import Change, Cut, Events, blurred, key_windows, time_slices
 from .folds import Case
 from .tallies import Tally
 
 WINDOW_KEYS = 100
-IMPOSTOR_WINDOWS = 5
+IMPOSTOR_WINDOWS, FUSION_IMPOSTORS = 5, 15
 # Of the clock that recorded the Buffalo study, in seconds.
 TICK = 1 / 64
 OTHER_STUDY_KEYS = 2000
@@ -79,3 +81,22 @@ def _pointer_slices(events: Events) -> list[Events]:
 
 def _hours(events: Events) -> list[Events]:
     return time_slices(events, HOUR)
+
+
+def fusion(case: Case, alone: str | None = None) -> Tally:
+    """People who both type and point. With one group `alone`, the rest is taken out."""
+    change = _ONLY[alone] if alone else list
+    thirds = partial(case.sampled, cut=_thirds, change=change)
+    theirs = [one for other in case.others[:FUSION_IMPOSTORS] for one in thirds(other.later)]
+    return _scored(case, case.owner(change), thirds(case.person.later), theirs)
+
+
+def _only(kinds: tuple[type[Event], ...], events: Events) -> Events:
+    return [event for event in events if type(event) in kinds]
+
+
+_ONLY = {name: partial(_only, spec.kinds) for name, spec in GROUPS.items()}
+
+
+def _thirds(events: Events) -> list[Events]:
+    return time_slices(events, (events[-1].t - events[0].t) / 2.999) if events[1:] else []

@@ -74,21 +74,19 @@ def score_figures(tallies: Sequence[Tally]) -> Figures:
 def alarm_figures(tallies: Sequence[Tally], per: float) -> Figures:
     """Give false alarms for each `per` of exposure."""
     everyone = pooled(tallies)
-    if not everyone.lasted or not everyone.exposure:
+    if not everyone.exposure:
         return {}
-    return {
+    rates = [tally.false_alarms / tally.exposure * per for tally in tallies if tally.exposure]
+    figures: Figures = {
         "false_alarm_rate": everyone.false_alarms / everyone.exposure * per,
         "false_alarms": everyone.false_alarms,
-        "attacks": len(everyone.lasted),
-        "caught": share_caught(everyone.lasted),
-        "never_caught": 1 - share_caught(everyone.lasted),
-        "spread": {
-            "caught": _spread([share_caught(tally.lasted) for tally in tallies if tally.lasted]),
-            "false_alarm_rate": _spread(
-                [tally.false_alarms / tally.exposure * per for tally in tallies if tally.exposure]
-            ),
-        },
+        "spread": {"false_alarm_rate": _spread(rates)},
     }
+    if everyone.lasted:
+        caught = share_caught(everyone.lasted)
+        figures |= {"attacks": len(everyone.lasted), "caught": caught, "never_caught": 1 - caught}
+        figures["spread"]["caught"] = _spread([share_caught(t.lasted) for t in tallies if t.lasted])
+    return figures
 
 
 def speed_figures(lasted: Sequence[float], most: float) -> Figures:

@@ -1,53 +1,14 @@
 """What the engine needs from a group's models. All of it is pure: time comes from the events."""
 
-import math
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
-from typing import Any, Generic, Self, TypeVar
+from collections.abc import Iterable, Sequence
+from typing import Any, Generic, TypeVar
 
 from ..classifiers.arrays import Arrays
 from ..events import Event
-from ..fusion.mp import modified_mp
+from .calibration import Opinion
 
 Sample = TypeVar("Sample")
-
-
-@dataclass(frozen=True, slots=True)
-class Opinion:
-    """What a group makes of some behaviour.
-
-    It adds `evidence * (1 - 2 * u)` to the running doubt, which is in log odds and never
-    negative. The balanced profile challenges at a doubt of 4.85.
-    """
-
-    u: float
-    members: Mapping[str, float]
-    evidence: float
-    weights: Mapping[str, float] | None = None
-    # A reason to challenge at once, whatever the confidence.
-    alarm: str | None = None
-    # The `u` of where the device is, from a group that knows.
-    place: float = 0.5
-    # The `u` without the leniency that favours the owner. None on too little input.
-    plain: float | None = None
-
-    @property
-    def is_in_range(self) -> bool:
-        return 0 <= self.u <= 1 and 0 <= self.evidence < math.inf
-
-    @classmethod
-    def fuse(
-        cls,
-        members: Mapping[str, float],
-        evidence: float,
-        weights: Mapping[str, float] | None = None,
-        plain: float | None = None,
-    ) -> Self:
-        """Combine the members' `u` by modified MP."""
-        shares = None if weights is None else [weights[name] for name in members]
-        u = modified_mp(list(members.values()), shares)
-        return cls(u, members, evidence, weights, plain=plain)
 
 
 class Sampler(ABC, Generic[Sample]):
@@ -69,7 +30,7 @@ class Sampler(ABC, Generic[Sample]):
 class Watch(ABC, Generic[Sample]):
     """Judges one live stream against a model, which it never changes."""
 
-    # What a passed PIN has excused, such as a place or a keyboard. It is changed in place.
+    # What a passed PIN has excused, such as a place. It is changed in place.
     vouches: Any = None
 
     def adopt(self, vouches: dict[object, Any], key: object) -> None:
@@ -83,6 +44,10 @@ class Watch(ABC, Generic[Sample]):
     @abstractmethod
     def restart(self) -> None:
         """Forget the recent samples."""
+
+    def rest(self) -> None:
+        """A pause has begun."""
+        self.restart()
 
     def vouch(self) -> None:
         """The owner has passed a challenge, so what has just been seen is theirs."""
@@ -113,10 +78,8 @@ class Model(ABC, Generic[Sample]):
     stale_after: float
     # How many later samples must keep the confidence high before a sample is learnt.
     probation: int
-    # Somebody who returns is recognised as the owner if their `plain` opinion is above this.
-    recognises_above = 0.5
-    # Evidence against a user who was verified, and has not left since, is scaled by this.
-    against_the_verified = 1.0
+    # The progress from which it speaks, if it can tell the owner in a few words or clicks.
+    recognises_from: float | None = None
 
     @abstractmethod
     def dump(self) -> Arrays: ...
@@ -129,6 +92,10 @@ class Model(ABC, Generic[Sample]):
     def devices(self) -> set[str]:
         """Return the devices that have a model of their own."""
         return set()
+
+    def is_new(self, device: str) -> bool:
+        """Whether it knows the owner, but has never seen this device."""
+        return False
 
     def forget_device(self, device: str) -> None:
         """Delete whatever was learnt from this device."""
@@ -150,7 +117,7 @@ class Model(ABC, Generic[Sample]):
 
     @abstractmethod
     def watch(self) -> Watch[Sample]:
-        """Start judging a stream. The watch abstains while the model is immature."""
+        """Start judging a stream. The watch abstains until the model knows something."""
 
     @abstractmethod
     def score(self, samples: Sequence[Sample]) -> Opinion | None:

@@ -8,7 +8,10 @@ _SPECS = (
         "typing",
         kinds=(events.Key, events.Tap),
         rank=2,
+        leniency=1.05,
+        leniency_on_return=0.2,
         subject="The typing",
+        new_device="a new keyboard",
         holds="Histograms of key timings, by key and by a fixed list of common pairs; statistics "
         "of gaps between taps; shuffled summaries of 50 keys each. No text, and no order of keys.",
         has_members=True,
@@ -17,7 +20,10 @@ _SPECS = (
         "pointer",
         kinds=(events.Move, events.Button, events.Scroll),
         rank=1,
+        leniency=0.42,
+        leniency_on_return=0.25,
         subject="The pointer's movement",
+        new_device="a new pointer",
         holds="Means and variances of the shapes of strokes, and shuffled summaries of 10 "
         "strokes each. No positions.",
         has_members=True,
@@ -26,6 +32,8 @@ _SPECS = (
         "touch",
         kinds=(events.Touch,),
         rank=1,
+        leniency=0.28,
+        leniency_on_return=0.28,
         subject="The swiping",
         holds="Means and covariances of the shapes of swipes, by direction. No positions, and no "
         "order of swipes.",
@@ -35,15 +43,19 @@ _SPECS = (
         kinds=(events.Motion,),
         # A familiar walk excuses no stranger's hands, and verifies nobody.
         rank=0,
+        leniency=0.7,
+        leniency_on_return=0.7,
         subject="The walk",
         holds="The mean rhythm and shape of your stride. No route, and no times.",
-        # Just enough to end being verified. It has been measured only in pockets, within one day.
+        # Enough to stop learning, and no alarm: it has been measured only in pockets, in one day.
         most_doubt=2.55,
     ),
     GroupSpec(
         "apps",
         kinds=(events.App, events.Command),
         rank=0,
+        leniency=0.3,
+        leniency_on_return=0.3,
         subject="The use of applications",
         holds="Counts by hash of a program's name, of a switch between two, and of the hour. "
         "A common name can be guessed from its hash. No titles or arguments.",

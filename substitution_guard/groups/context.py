@@ -1,5 +1,6 @@
 """What the context groups share: local time, hashed names, and a cap on their confidence."""
 
+import math
 from hashlib import blake2b
 
 from ..fusion.mp import confidence
@@ -9,13 +10,13 @@ _LARGEST_KEY = 2**63 - 1
 SAME_AS_OWNER = 0.5
 
 
-def live_confidence(log_ratio: float) -> float:
-    """Return `u` against a reference that is partly the owner's density, and partly a stranger's.
+def live_ratio(log_ratio: float) -> float:
+    """Return it against a reference that is partly the owner's density, and partly a stranger's.
 
-    However familiar the setting, it stays under `1 / (1 + SAME_AS_OWNER)`.
+    However familiar the setting, it stays under `-log(SAME_AS_OWNER)`.
     """
-    u = confidence(log_ratio)
-    return u / (u + SAME_AS_OWNER * u + (1 - SAME_AS_OWNER) * (1 - u))
+    u = max(confidence(log_ratio), 1e-12)
+    return math.log(u / (SAME_AS_OWNER * u + (1 - SAME_AS_OWNER) * (1 - u)))
 
 
 def local_hour(t: float, tz: int) -> int:

@@ -72,6 +72,9 @@ class PerDeviceModel(Model[DeviceSample], Generic[DeviceSample, Habits]):
     def devices(self) -> set[str]:
         return set(self.by_device)
 
+    def is_new(self, device: str) -> bool:
+        return self.progress >= 1 and self.habits_for(device) is None
+
     def forget_device(self, device: str) -> None:
         self.by_device.pop(device, None)
 

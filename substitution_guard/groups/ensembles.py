@@ -1,7 +1,7 @@
 """A group whose members and combiner the profile chooses: its own, or the library's.
 
-The group's own classifiers always decide whether there is anything to judge. They also judge until
-an ensemble has been trained, and on any device but the one that it was trained for.
+The group's own classifiers always decide whether there is anything to judge. They also judge the
+first few samples after a pause, until an ensemble has been trained, and on any other device.
 """
 
 from abc import abstractmethod
@@ -18,7 +18,8 @@ from ..classifiers.members import BUILT_IN
 from ..events import Event
 from ..fusion.ensemble import Ensemble
 from ..fusion.rules import fuser
-from .base import Model, Opinion, Sampler, Watch
+from .base import Model, Sampler, Watch
+from .calibration import Opinion
 from .devices import UNNAMED, DeviceSample, Habits, PerDeviceModel, migrated
 from .reservoir import Reservoir
 
@@ -67,8 +68,7 @@ class Configurable(Model[Windowed[DeviceSample]]):
         self.inner = inner
         self.kinds = inner.kinds
         self.stale_after, self.probation = inner.stale_after, inner.probation
-        self.recognises_above = inner.recognises_above
-        self.against_the_verified = inner.against_the_verified
+        self.recognises_from = inner.recognises_from
         self._reservoir = Reservoir(unnest("reservoir", stored or {}))
         self._members: tuple[str, ...] = (BUILT_IN,)
         self._combiner = "modified_mp"
@@ -112,6 +112,9 @@ class Configurable(Model[Windowed[DeviceSample]]):
 
     def devices(self) -> set[str]:
         return self.inner.devices()
+
+    def is_new(self, device: str) -> bool:
+        return self.inner.is_new(device)
 
     def forget_device(self, device: str) -> None:
         self.inner.forget_device(device)
@@ -162,12 +165,12 @@ class Configurable(Model[Windowed[DeviceSample]]):
         judged = ensemble.judge([self.inner.vectorise(window) for window in windows])
         u = float(logistic(logit(judged.u).mean() + self.inner.vector_leniency))
         members = dict(zip(ensemble.members, judged.outputs.mean(axis=0).tolist(), strict=True))
-        return replace(own, u=u, members=members, weights=None)
+        return replace(own, u=u, members=members)
 
     def recombined(self, own: Opinion) -> Opinion:
         if self._combiner == "modified_mp" or BUILT_IN not in self._members:
             return own
-        weights = [own.weights[name] if own.weights else 1.0 for name in own.members]
+        weights = [own.reading.weight_of(name) for name in own.members]
         return replace(own, u=fuser(self._combiner)(list(own.members.values()), weights))
 
     def _chosen(self) -> Ensemble | None:
@@ -222,16 +225,20 @@ class _Watch(Watch[Windowed[DeviceSample]]):
             return own
         inner = self._group.inner
         ensemble = self._group.ensemble_for(sample.inner.device)
-        if ensemble is None or own.alarm:
+        if ensemble is None:
             return self._group.recombined(own)
         self._window.append(sample.inner)
         if len(self._window) < inner.window:
-            return replace(own, evidence=0.0)  # It may still recognise the owner.
+            return own
         own = replace(own, evidence=inner.evidence_per_sample)
         return self._group.opinion_of(ensemble, [self._window], own)
 
     def findings(self) -> dict[str, str]:
         return self._own.findings()
+
+    def rest(self) -> None:
+        self._own.rest()
+        self._window.clear()
 
     def left(self) -> None:
         self._own.left()

@@ -5,7 +5,8 @@ from typing import Any
 
 from ..classifiers.arrays import Arrays
 from .apps.model import AppsModel
-from .base import Model, Opinion
+from .base import Model
+from .calibration import Opinion
 from .ensembles import Configurable, VectorModel
 from .gait.model import GaitModel
 from .mobility.model import MobilityModel

@@ -1,5 +1,6 @@
 """What the rest of the guard knows of a group without loading its models."""
 
+import math
 from dataclasses import dataclass
 
 from ..events import Event
@@ -22,5 +23,12 @@ class GroupSpec:
     has_members: bool = False
     # Whether it shows where the owner goes. If so it is exported only on request, with the secret.
     holds_places: bool = False
-    # If set, its evidence is weak: its doubt stops here, and it raises no alarm.
-    most_doubt: float | None = None
+    # Added to the log odds of its `u`, since the owner is judged all day and a stranger seldom.
+    # There is less on a return, or saying little would make a pause good. They are chosen to hold
+    # the false alarms and the returns of docs/accuracy.md.
+    leniency: float = 0.0
+    leniency_on_return: float = 0.0
+    # Its share of the doubt stops here.
+    most_doubt: float = math.inf
+    # What a prompt calls a device of this group's that has never been seen.
+    new_device: str = "a new device"

@@ -81,10 +81,12 @@ class PolicySettings(Section):
         "System mode ignores it."
     )
     absence: Annotated[Duration, between("30s", "24h")] = Field(
-        description="After this long with no input, nobody is verified. From 30s to 24h."
+        description="A pause lowers the confidence, and one of this length does so in full. "
+        "From 30s to 24h."
     )
     prove_on_return: bool = Field(
-        description="After an absence, whoever is there must soon be recognised, or give the PIN."
+        description="After a pause, whoever is there must soon be recognised, or give the PIN. "
+        "With `false` a pause counts for little."
     )
     companions: Names = Field(
         description="A phone or a watch. When one leaves, whoever is there must prove themselves "

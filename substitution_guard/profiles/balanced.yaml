@@ -3,7 +3,7 @@
 policy:
   # false: judge and learn, but never prompt or lock.
   respond: true
-  # Confidence rests at 0.98 while the owner works. Below this, ask for the PIN.
+  # Confidence is 0.98 as you work, and about 0.5 once you have left. Below this, ask for the PIN.
   challenge_below: 0.3
   # Below this, lock without asking for the PIN.
   lock_below: 0.02
@@ -18,10 +18,11 @@ policy:
   # While one of these has the focus, keys and pointer are neither judged nor learnt.
   # System mode ignores it.
   exempt_apps: []
-  # After this long with no input, nobody is verified.
+  # A pause lowers the confidence, and one of this length does so in full.
   absence: 3m
-  # true: whoever is there next must soon be recognised, or give the PIN.
-  prove_on_return: false
+  # After a pause, whoever is there must soon be recognised, or give the PIN.
+  # false: a pause counts for little, and only evidence of a stranger raises an alarm.
+  prove_on_return: true
   # A phone or a watch whose leaving calls for that proof. `guardctl companion` lists them.
   companions: []
   # true: lock when one leaves, if nobody is at the controls.

@@ -5,7 +5,6 @@ policy:
   challenge_below: 0.6
   lock_below: 0.1
   back_off: false
-  prove_on_return: true
   rules:
     # Away from your usual places, a machine is more easily snatched.
     - unfamiliar_place: true

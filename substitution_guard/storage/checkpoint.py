@@ -40,9 +40,6 @@ class Checkpoint:
     is_lent: bool = False
     stop_approved_at: float = -math.inf
     doubts: dict[str, float] = field(default_factory=dict)
-    # The share of a return's budget that is gone, and whether a companion has left.
-    spent: float = 0.0
-    is_alone: bool = False
 
     def as_facts(self, now: Moment) -> dict[str, object]:
         dates = {name: max(0.0, getattr(self, name) - now.uptime + now.t) for name in _TIMES}
@@ -64,7 +61,7 @@ class Checkpoint:
             date = stored.get(name) or -math.inf
             kept[name] = now.uptime - passed + date - stored["at"]
         if not is_this_boot:  # Somebody has logged in.
-            kept |= {"owes_lock": False, "spent": 0.0, "is_alone": False}
+            kept["owes_lock"] = False
         if uptime is None and passed > INHERITED_WITHIN:
             kept |= {"alarm_is_open": False, "doubts": {}}
         return cls(**kept)

@@ -15,7 +15,7 @@ from .database import Database, Layout, format_of
 from .journal import MOST_OF_AN_EVENT, Note, note
 from .moments import Moment, SteadyClock
 
-FORMAT = 3
+FORMAT = 4
 MOST_ENTRIES = 300_000
 MOST_ALARMS = 2_000
 # Reading the whole file is too dear for every write.
@@ -25,8 +25,8 @@ SETTLED = 0.97
 
 # In an entry, in place of a group: what set the confidence back to full, or stopped the reading.
 PASSED, UNLOCKED, LOCKED = "passed", "unlocked", "locked"
-# Or that a return's budget ended with nobody recognised, under a profile that lets that pass.
-UNRECOGNISED = "unrecognised"
+# Or that it was moved by a pause or by use, with no evidence.
+USE = "use"
 
 _SCHEMA = (
     """CREATE TABLE entries (
@@ -41,12 +41,13 @@ _AMEND = "ON CONFLICT (id) DO UPDATE SET json = excluded.json, checksum = exclud
 _IMPOSSIBLE_ENTRY = """SELECT 1 FROM entries WHERE NOT (
     t BETWEEN 0 AND 1e11 AND typeof(what) = 'text' AND what NOT GLOB '*[^a-z]*'
     AND confidence BETWEEN 0 AND 1 AND u BETWEEN 0 AND 1 AND evidence BETWEEN 0 AND 1e6
-    AND in_use IN (0, 1)
+    AND in_use IN (0, 1) AND {}
 )"""
+_POSSIBLE_USE = "pause BETWEEN 0 AND 1e6 AND use BETWEEN 0 AND 1e6"
 
 
 class Entry(NamedTuple):
-    """A group's score and the confidence after it, or else a mark."""
+    """A step of the belief and the confidence after it, or else a mark."""
 
     # Whole seconds: finer times would keep some of the rhythm of what was typed.
     t: int
@@ -55,6 +56,13 @@ class Entry(NamedTuple):
     u: float | None = None
     evidence: float | None = None
     in_use: bool | None = None
+    # The seconds of any pause that it ended, and the cost of the use since the last entry.
+    pause: int | None = None
+    use: float | None = None
+
+    @property
+    def is_mark(self) -> bool:
+        return self.in_use is None
 
 
 @dataclass(frozen=True)
@@ -78,7 +86,7 @@ class History:
     def __init__(self, path: Path, warn: Callable[[str], None] | None = None) -> None:
         self.path = path
         loss = "It had no good copy, so it starts afresh."
-        layout = Layout(FORMAT, _create, _is_sound, loss, migrations=(_add_journal, _add_skew))
+        layout = Layout(FORMAT, _create, _is_sound, loss, migrations=_MIGRATIONS)
         self.database = Database(path, layout, warn)
         self._checked_from = -math.inf
         # Whether, as of the last write, the clock has leapt ahead further than was believed.
@@ -148,7 +156,8 @@ def read_snapshot(snapshot: bytes) -> Past:
         return Past([], [])
     with closing(sqlite3.connect(":memory:")) as db:
         db.deserialize(snapshot)
-        rows = db.execute(f"SELECT {', '.join(Entry._fields)} FROM entries ORDER BY rowid")
+        columns = Entry._fields if format_of(db) >= 4 else Entry._fields[:-2]
+        rows = db.execute(f"SELECT {', '.join(columns)} FROM entries ORDER BY rowid")
         return Past([Entry(*row) for row in rows], _records(db, "alarms"), _notes(db))
 
 
@@ -159,13 +168,13 @@ def lead_up(entries: list[Entry], alarm: dict[str, Any]) -> range:
         index
         for index, entry in enumerate(entries)
         if entry.confidence == alarm["confidence"]
-        and entry.u is not None
+        and not entry.is_mark
         and 0 <= alarm["t"] - entry.t < 5
     )
     if (last := next(raising, None)) is None:
         return range(0)
     first = last
-    while first and entries[first].confidence < SETTLED and entries[first - 1].u is not None:
+    while first and entries[first].confidence < SETTLED and not entries[first - 1].is_mark:
         first -= 1
     return range(first, last + 1)
 
@@ -173,8 +182,8 @@ def lead_up(entries: list[Entry], alarm: dict[str, Any]) -> range:
 def _create(db: sqlite3.Connection) -> None:
     for statement in _SCHEMA:
         db.execute(statement)
-    _add_journal(db)
-    _add_skew(db)
+    for migrate in _MIGRATIONS:
+        migrate(db)
 
 
 def _add_journal(db: sqlite3.Connection) -> None:
@@ -188,6 +197,14 @@ def _add_skew(db: sqlite3.Connection) -> None:
         db.execute(f"ALTER TABLE {table} ADD COLUMN skew INTEGER NOT NULL DEFAULT 0")
     # Its one row is the `SteadyClock`.
     db.execute("CREATE TABLE reckoning (id TEXT PRIMARY KEY, t REAL, json TEXT, checksum)")
+
+
+def _add_use(db: sqlite3.Connection) -> None:
+    for column in ("pause INTEGER", "use REAL"):
+        db.execute(f"ALTER TABLE entries ADD COLUMN {column}")
+
+
+_MIGRATIONS = (_add_journal, _add_skew, _add_use)
 
 
 def _notes(db: sqlite3.Connection) -> list[Note]:
@@ -229,7 +246,8 @@ def _put(db: sqlite3.Connection, new: Past, now: Moment) -> int:
         return after.skew if after.skew == before.skew else after.skew + int(now.t) - int(t)
 
     entries = ((*entry, skew(entry.t)) for entry in new.entries)
-    db.executemany("INSERT INTO entries VALUES (?, ?, ?, ?, ?, ?, ?)", entries)
+    columns = ", ".join((*Entry._fields, "skew"))
+    db.executemany(f"INSERT INTO entries ({columns}) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", entries)
     alarms = ((*_row(one), skew(one["t"])) for one in new.alarms)
     db.executemany(f"INSERT INTO alarms VALUES (?, ?, ?, ?, ?) {_AMEND}", alarms)
     notes = ((*_row(one), one["event"], skew(one["t"])) for one in new.journal)
@@ -261,7 +279,9 @@ def _checksum(text: object) -> int:
 
 
 def _is_sound(db: sqlite3.Connection) -> bool:
-    tables = ("alarms", "journal", "reckoning")[: format_of(db)]  # Each format added one.
+    tables = ("alarms", "journal", "reckoning")[
+        : format_of(db)
+    ]  # The first formats each added one.
     # Any other table shows that the format's number is damaged.
     found = {name for (name,) in db.execute("SELECT tbl_name FROM sqlite_master")}
     if found != {"upkeep", "entries", *tables}:
@@ -270,4 +290,5 @@ def _is_sound(db: sqlite3.Connection) -> bool:
         row for name in tables for row in db.execute(f"SELECT id, t, json, checksum FROM {name}")
     )
     are_intact = all(checksum == _checksum(text) for _, _, text, checksum in rows)
-    return are_intact and db.execute(_IMPOSSIBLE_ENTRY).fetchone() is None
+    impossible = _IMPOSSIBLE_ENTRY.format(_POSSIBLE_USE if format_of(db) >= 4 else "1")
+    return are_intact and db.execute(impossible).fetchone() is None

@@ -6,7 +6,7 @@ from ..classifiers.arrays import Arrays, unnest
 from ..engine.models import Owner
 from ..errors import BadInput
 from ..fusion.ensemble import Ensemble
-from ..groups.base import Opinion
+from ..groups.calibration import Opinion
 from ..groups.catalogue import GROUPS
 from ..groups.devices import MOST_DEVICES, UNNAMED
 from ..groups.reservoir import CAPACITY

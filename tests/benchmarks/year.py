@@ -39,7 +39,7 @@ def year(bench: Bench) -> Iterator[Figure]:
         began = time.process_time()
         entries = [
             Entry(int(score.t), score.group, update.confidence, score.u, score.evidence, True)
-            for update, _ in replay(engine, profile.policy, events)
+            for update, _ in replay(engine, events)
             if (score := update.score)
         ]
         history.write(entries, [], engine.now - profile.history.keep)

@@ -56,11 +56,11 @@ def test_replay_reports_each_update_and_stores_nothing(trained, traces):
 
 
 def test_replay_with_learning_lives_the_traces_as_one_life_and_stores_nothing(guard, tmp_path):
-    guard.enroll(OWNER.events(500))
+    guard.enroll(OWNER.events(100))
     before = stored(guard)
     typed = OWNER.events(4000, sitting=1), STRANGER.events(100, start=1_700_001_000.0)
     life = [write_trace(tmp_path / f"{n}.jsonl", events) for n, events in enumerate(typed)]
-    assert guard.json_lines("replay", *life) == []
+    assert not any(line["groups"]["typing"]["u"] for line in guard.json_lines("replay", *life))
     lines = guard.json_lines("replay", "--learn", *life)
     assert {line["trace"] for line in lines if line["action"]} == {life[1]}
     assert lines[-1]["groups"]["typing"]["mature"]

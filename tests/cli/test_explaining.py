@@ -24,7 +24,7 @@ def findings(taught, seen):
     """Return what is said of the first alarm, or else of the doubt at the end."""
     profile = load_profile()
     engine = Engine(enrolled(taught), profile, learns=False)
-    for _, action in policy.replay(engine, profile.policy, seen):
+    for _, action in policy.replay(engine, seen):
         if action:
             break
     (reason,) = reasons({"reason": "typing", "causes": describe_causes(engine)})
@@ -51,8 +51,12 @@ def test_mobility_tells_a_strange_place_from_a_strange_hour():
     taught, night = resident.days(14, sources=["wifi"]), MONDAY + 14 * DAY
     abroad = Place(50_000, 50_000).stay(night, 3, sources=["wifi"])
     assert findings(taught, abroad) == ["an unfamiliar place"]
-    at_work = findings(taught, resident.work.stay(night, 3, sources=["wifi"]))
-    assert all("at this time" in finding for finding in at_work)
+    # That alone is too little to raise any doubt.
+    (model,) = enrolled(taught).groups["mobility"].models
+    watch = model.watch()
+    for sighting in model.sampler().cut(resident.work.stay(night, 3, sources=["wifi"])):
+        watch.judge(sighting)
+    assert {"at this time" in finding for finding in watch.findings().values()} == {True}
 
 
 def member(name, u, weight, finding):
@@ -113,8 +117,8 @@ def test_a_real_alarm_is_listed_explained_and_reported(guard, tmp_path):
     guard.ctl("explain", status=1)
     guard.set_profile(response={"lock_command": ["sleep", "600"]})
     guard.start()
-    guard.feed(OWNER.events(100, sitting=1, device=device))
-    guard.feed(STRANGER.events(200, device=device))
+    own = OWNER.events(100, sitting=1, device=device)
+    guard.feed(own + STRANGER.events(200, start=own[-1].t + 1, device=device))
     alarm = wait_for(lambda: (last := guard.status()["last_alarm"])["ended"] and last, "the lock")
 
     listed = guard.ctl("history", "--since", "1h").stdout

@@ -32,7 +32,7 @@ def test_status_has_the_verdict_and_a_row_for_each_group(trained):
     assert "\x1b" not in shown
     trained.feed(OWNER.events(1, start=2e9))  # Years after the rest, which is an absence.
     with trained.sensor():
-        assert re.fullmatch(r"guarding 0\.9\d unverified\n", trained.ctl("status", "--line").stdout)
+        assert re.fullmatch(r"guarding 0\.5\d unverified\n", trained.ctl("status", "--line").stdout)
     trained.ask("pause", seconds=7500)
     assert "paused, 2h left" in trained.ctl("status").stdout
     assert trained.ctl("status", "--line").stdout == "paused 2h\n"
@@ -63,7 +63,7 @@ def test_watch_waits_for_the_guard_follows_it_and_gives_the_screen_back(trained,
     trained.start()
     terminal.await_text("no scores yet")
     trained.feed(OWNER.events(50, sitting=1))
-    terminal.await_text("Recent     : █")
+    terminal.await_text("██")
     assert "\x1b[" in terminal.screen(colours=True)
     terminal.type("\x03")
     assert "Recent" not in terminal.await_text("status=0")

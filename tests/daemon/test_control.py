@@ -72,7 +72,7 @@ def test_a_drill_shows_its_alarms_and_leaves_no_trace(trained):
     status = trained.status()
     assert (status["state"], status["last_alarm"]) == ("paused", None)
     assert 2000 < status["drill"]["alarms"][0]["keys"] < 2100
-    assert trained.ask("resume")["confidence"] > 0.95
+    assert trained.ask("resume")["confidence"] == pytest.approx(0.53, abs=0.01)  # As at a start.
     trained.stop()
     assert Store(trained.paths.store).read() == before
 
@@ -215,7 +215,8 @@ def test_an_alarm_runs_the_profiles_command_and_enters_the_history(trained, unlo
     trained.await_state("guarding")
     past = Client(trained.paths).past()
     (alarm,) = past.alarms
-    assert (alarm["ended"], alarm["causes"][0]["group"]) == ("locked", "typing")
+    assert alarm["ended"] == "locked"
+    assert [cause["group"] for cause in alarm["causes"]] == ["unproven", "typing"]
     assert alarm["cleared_after"] > 0
     assert [entry.what for entry in past.entries[-3:]] == ["typing", "locked", "unlocked"]
 

@@ -41,6 +41,7 @@ def notices(guard):
 
 def test_a_hundred_kills_lose_no_model_and_no_completed_save(forked, monkeypatch):
     monkeypatch.setattr(saver, "SAVE_AFTER", 0)
+    forked.set_profile(policy={"prove_on_return": False})
     store, chance = Store(forked.paths.store), random.Random(0)
     store.write_facts({"pin": (pin := hash_pin(PIN))})
     # Typing starts afresh, since a young model learns at once and its progress counts the keys.
@@ -349,6 +350,7 @@ def test_a_classifiers_error_makes_its_group_abstain_visibly(forked, monkeypatch
         return real(watch, sample)
 
     monkeypatch.setattr(KeyWatch, "judge", judge)
+    forked.set_profile(policy={"prove_on_return": False})
     forked.start()
     keys = STRANGER.events(300)
     forked.feed(keys + HAND.events(60, seed=1, start=keys[-1].t))

@@ -6,11 +6,11 @@ import time
 
 import pytest
 
-from substitution_guard.events import Companion, Scroll
 from substitution_guard.profile.files import load_profile
 from substitution_guard.storage.pin import hash_pin
 from substitution_guard.storage.store import Store
 
+from ..engine.test_returns import shortcuts
 from ..generated.typing import OWNER
 from ..rigs.guard import PIN, held_until
 from ..support import wait_for
@@ -23,7 +23,7 @@ def just_typed():
 def test_a_start_verifies_nobody_and_the_owners_typing_does(trained):
     trained.start()
     with trained.sensor():
-        assert trained.ctl("status", "--line").stdout == "guarding 0.98 unverified\n"
+        assert trained.ctl("status", "--line").stdout == "guarding 0.53 unverified\n"
     assert "not since the guard's start" in trained.ctl("status").stdout
     assert "no PIN is set" in trained.ctl("require", "echo", "ran", status=1).stderr
     trained.feed(just_typed())
@@ -34,24 +34,23 @@ def test_a_start_verifies_nobody_and_the_owners_typing_does(trained):
     assert trained.ctl("require", "echo", "ran", status=3).stdout == ""
 
 
-def test_status_says_that_the_return_rule_waits_for_a_model(guard):
-    guard.start("--profile", "strict")
-    assert "until it has learnt" in " ".join(guard.ctl("status").stdout.split())
+def test_status_says_what_protects_a_new_owner(guard):
+    guard.start()
+    assert "it guards once any group is mature" in " ".join(guard.ctl("status").stdout.split())
+    guard.set_pin()
+    assert "a pause of ten minutes calls for proof" in " ".join(guard.ctl("status").stdout.split())
 
 
-def test_a_restart_refills_no_budget_and_forgets_no_companion(trained, tmp_path):
-    trained.set_profile(policy={"companions": ["phone"]}, response={"lock_command": ["true"]})
+def test_a_restart_forgives_no_use_that_said_nothing(trained, tmp_path):
+    trained.set_profile(response={"lock_command": ["true"]})
     trained.start()
-    trained.feed(
-        [*just_typed(), *(Companion(time.time(), "phone", near) for near in (True, False))]
-    )
-    trained.feed([Scroll(time.time() + 5 * n, 1) for n in range(7)])
+    trained.feed(shortcuts(time.time() - 60)[:28])
     left = trained.status()["verification"]["budget_left"]
-    wait_for(lambda: Store(trained.paths.store).facts()["vigil"]["spent"] > 0.5, "the checkpoint")
+    wait_for(lambda: trained.checkpoint().doubts.get("unproven", 0) > 4, "the checkpoint")
     trained.kill()
     trained.start()
-    assert 0 < trained.status()["verification"]["budget_left"] <= left < 0.5
-    trained.feed([Scroll(time.time() + 5 * n, 1) for n in range(5)])
+    assert 0 < trained.status()["verification"]["budget_left"] <= left + 0.07 < 0.2
+    trained.feed(shortcuts(time.time() - 60)[:16])
     assert trained.status()["last_alarm"]["cause"] == "unverified"
     assert "nobody was recognised" in trained.ctl("explain").stdout
 
@@ -82,10 +81,19 @@ def test_a_profile_approved_before_an_upgrade_gains_the_new_rules(trained, is_ed
     trained.set_profile(extends="strict", policy={"lock_below": 0} if is_edited else {})
     trained.start()
     status = trained.status()
-    assert (status["policy"]["prove_on_return"], bool(status["notices"])) == (
-        not is_edited,
-        is_edited,
-    )
+    has_new_rule = any(rule["require_proof"] for rule in status["policy"]["rules"])
+    assert (has_new_rule, bool(status["notices"])) == (not is_edited, is_edited)
+
+
+@pytest.mark.parametrize("name", ["balanced", "relaxed"])
+def test_a_default_that_an_upgrade_has_changed_is_not_taken_for_an_edit(simulated, name):
+    old = load_profile(name).with_policy(prove_on_return=False, absence=180.0).model_dump()
+    approved = {"settings": old, "source": name}
+    Store(simulated.paths.store).write_facts({"pin": hash_pin(PIN), "profile": approved})
+    simulated.set_profile(extends=name)
+    simulated.start()
+    status = simulated.status()
+    assert (status["policy"], status["notices"]) == (load_profile(name).policy.model_dump(), [])
 
 
 def test_it_guards_a_git_hook_and_ssh_agents_confirmation(desktop, trained, processes, tmp_path):

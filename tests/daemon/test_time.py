@@ -22,7 +22,7 @@ from ..generated.person import HAND, RESIDENT, WORKER, store_whole_owner, taps, 
 from ..generated.typing import OWNER, STRANGER
 
 START = MONDAY + 28 * DAY
-PROFILE = load_profile()
+PROFILE = load_profile().with_policy(prove_on_return=False)
 
 
 def stepped(by):
@@ -66,7 +66,8 @@ def owner():
 def actions(events, change, at):
     changed = events[:at] + [CHANGES[change](event) for event in events[at:]]
     engine = Engine(owner(), PROFILE, learns=False)
-    return [action for _, action in replay(engine, PROFILE.policy, changed, has_pin=True)]
+    engine.set_has_pin(True)
+    return [action for _, action in replay(engine, changed)]
 
 
 @pytest.mark.parametrize("change", CHANGES)

@@ -2,7 +2,6 @@
 
 import asyncio
 import json
-from dataclasses import replace
 
 import pytest
 import structlog
@@ -23,7 +22,7 @@ from substitution_guard.storage.pin_gate import FIRST_WAIT
 from substitution_guard.storage.store import Store
 
 from ..generated.person import whole_contents
-from ..generated.typing import ANOTHER, OWNER, STRANGER
+from ..generated.typing import ANOTHER, OWNER, QUICK, STRANGER
 from ..rigs.guard import FEED, PIN
 from ..support import as_lines
 
@@ -109,9 +108,10 @@ def test_with_no_pin_a_claim_is_open_only_just_after_the_unlock(simulated, waite
 
 
 def test_it_says_when_it_backs_off_and_that_ends_in_an_hour(simulated):
+    simulated.set_profile(policy={"prove_on_return": False})
     simulated.start()
     # A state that has been claimed is accepted, so each is unlike the one before.
-    for state in STRANGER, ANOTHER, replace(OWNER, seed=7):
+    for state in STRANGER, ANOTHER, QUICK:
         simulated.ask("answer", id=lock_out(simulated, state), answer="me")
     assert simulated.state() == "paused"
     assert "guardctl relearn" in simulated.status()["notices"][0]

@@ -84,7 +84,7 @@ class World:
         self.perform(effects, proves=not (self.is_open or self.is_locked))
 
     def restart(self):
-        doubts, was_open = self.engine.doubts(), self.alarms.is_open
+        doubts, was_open = dict(self.engine.belief.shares), self.alarms.is_open
         self.start()
         self.engine.inherit(doubts)
         self.is_open = self.is_uncleared = False
@@ -117,11 +117,11 @@ class World:
         usual = [self.type_keys, self.answer, self.end_attempt, self.unlock]
         rare = [self.lock, self.restart, self.reload, self.tamper, self.offer_a_way, self.vouch]
         act = self.random.choice([*usual * 3, *rare, self.pause, self.resume, self.claim])
-        doubt, proofs = self.engine.doubt.total, sum(self.seen[proof] for proof in Proof)
+        doubt, proofs = self.engine.belief.total, sum(self.seen[proof] for proof in Proof)
         act()
         self.now += self.random.choice([1, 5, 20])
         if act != self.type_keys and proofs == sum(self.seen[proof] for proof in Proof):
-            assert self.engine.doubt.total == pytest.approx(doubt)
+            assert self.engine.belief.total == pytest.approx(doubt)
         assert (self.alarms.alarm is not None) == self.is_uncleared
         assert self.alarms.is_open == self.is_open
         assert (self.alarms.phase is Phase.LOCKED) == self.is_locked

@@ -41,7 +41,7 @@ def together(*streams):
 
 def alarms(events, profile="", owner=None):
     settings = profile_from(profile)
-    steps = replay(Engine(owner or known(), settings, learns=False), settings.policy, events)
+    steps = replay(Engine(owner or known(), settings, learns=False), events)
     return [update for update, action in steps if action]
 
 
@@ -70,7 +70,7 @@ def test_the_owner_is_left_alone_with_every_group_of_a_desktop_speaking():
     )
     profile = profile_from("")
     engine = Engine(known(), profile, learns=False)
-    assert not any(action for _, action in replay(engine, profile.policy, events))
+    assert not any(action for _, action in replay(engine, events))
     speakers = ("typing", "pointer", "apps", "mobility")
     assert all(engine.voices[name].opinion.u > 0.5 for name in speakers)
 
@@ -111,7 +111,7 @@ def test_any_one_group_can_challenge_unless_the_profile_quietens_it(group, event
     first = alarms(events)[0]
     assert first.cause.reason == group
     assert alarms(events, f"groups: {{{group}: {{enabled: false}}}}") == []
-    assert alarms(events, f"groups: {{{group}: {{weight: 3}}}}")[0].t < first.t
+    assert alarms(events, f"groups: {{{group}: {{weight: 5}}}}")[0].t < first.t
 
 
 def test_a_repeated_observation_counts_once():
@@ -147,16 +147,18 @@ def test_an_immature_group_abstains_beside_a_mature_one():
 
 def test_the_fused_value_is_modified_mp_of_what_status_shows_and_a_stale_group_drops_out():
     engine = Engine(known(), profile_from(""), learns=False)
-    for event in together(ABROAD.stay(NOON - 60, 0.2, 1000), OWNER.events(50, 1, start=NOON)):
+    for event in together(ABROAD.stay(NOON - 660, 0.2, 600), OWNER.events(50, 1, start=NOON)):
         engine.observe(event)
     heard = [group for group in describe_groups(engine, engine.now).values() if group["weight"]]
     assert len(heard) == 2
-    assert engine.judge.fused == modified_mp([g["u"] for g in heard], [g["weight"] for g in heard])
+    assert engine.judge.fused(engine.now) == modified_mp(
+        [g["u"] for g in heard], [g["weight"] for g in heard]
+    )
     for event in OWNER.events(50, 2, start=NOON + 2 * HOUR):
         engine.observe(event)
     groups = describe_groups(engine, engine.now)
     assert groups["mobility"]["abstains"] == "no recent input"
-    assert engine.judge.fused == pytest.approx(groups["typing"]["u"])
+    assert engine.judge.fused(engine.now) == pytest.approx(groups["typing"]["u"])
 
 
 @pytest.mark.slow
@@ -164,8 +166,7 @@ def test_every_group_learns_from_ordinary_use():
     engine = Engine(enrolled(), profile_from(""), learns=True)
     life = (RESIDENT.days(6), WORKER.focus(1200), HAND.events(1300, seed=0, start=MONDAY))
     phone = THUMB.swipes(320, start=MONDAY), WALKER.walk(150, start=MONDAY)
-    for event in together(*life, *phone, OWNER.events(3000, start=MONDAY)):
-        engine.observe(event)
+    list(replay(engine, together(*life, *phone, OWNER.events(3000, start=MONDAY))))
     assert [voice.group.progress for voice in engine.voices.values()] == [1] * 6
 
 
@@ -180,9 +181,9 @@ def test_a_familiar_setting_does_not_raise_a_strangers_score():
 def test_a_profile_chooses_the_fuser(rule):
     def fused(profile):
         engine = Engine(copy.deepcopy(known()), profile_from(profile), learns=False)
-        for event in together(ABROAD.stay(NOON - 60, 0.2, 1000), OWNER.events(50, 1, start=NOON)):
+        for event in together(ABROAD.stay(NOON - 660, 0.2, 600), OWNER.events(50, 1, start=NOON)):
             engine.observe(event)
-        return engine.judge.fused
+        return engine.judge.fused(engine.now)
 
     assert fused(f"fuser: {rule}") != pytest.approx(fused(""), abs=1e-3)
     assert alarms(STRANGER.events(200), f"fuser: {rule}")
@@ -195,7 +196,7 @@ def after_a_lock(before, unlock_at, after):
     engine = Engine(known(), profile, learns=False)
     assert any(decide(u, profile.policy) for e in before if (u := engine.observe(e)))
     engine.unlocked(unlock_at)
-    return [update for update, action in replay(engine, profile.policy, after) if action]
+    return [update for update, action in replay(engine, after) if action]
 
 
 def test_an_unlock_vouches_for_where_the_owner_is_and_not_for_where_the_thief_was():
@@ -208,14 +209,14 @@ def test_an_unlock_vouches_for_where_the_owner_is_and_not_for_where_the_thief_wa
 
 
 def test_an_unlock_does_not_vouch_for_an_intruders_programs():
-    theirs = [Command(NOON + 20 * n, f"tool-{n % 9}") for n in range(200)]
+    theirs = [Command(NOON + 20 * n, f"tool-{n % 40}") for n in range(200)]
     assert after_a_lock(theirs, NOON, theirs)[0].t == alarms(theirs)[0].t
 
 
 def test_a_strange_day_spent_idle_earns_a_challenge_and_not_a_lock():
     profile = profile_from("")
     events = [*ABROAD.stay(NOON, 48), App(NOON + 2 * DAY, "")]
-    steps = replay(Engine(known(), profile, learns=False), profile.policy, events)
+    steps = replay(Engine(known(), profile, learns=False), events)
     assert [action for _, action in steps if action] == ["challenge"]
 
 
@@ -237,11 +238,14 @@ def test_a_young_group_does_not_learn_the_stretch_before_a_lock():
     assert engine.voices["pointer"].group.progress == 0
 
 
-def test_doubt_left_by_a_silent_group_does_not_stop_the_others_learning():
+def test_a_young_group_learns_nothing_while_the_hands_are_in_doubt():
     engine = typist_only()
     for event in [*STRANGER.events(35, start=NOON), *HAND.events(400, start=NOON + DAY)]:
         engine.observe(event)
-    assert engine.doubt.total > TRUSTED_DOUBT
+    assert engine.belief.total > TRUSTED_DOUBT
+    assert engine.voices["pointer"].group.progress == 0
+    engine.unlocked(NOON + 2 * DAY)
+    list(replay(engine, HAND.events(400, start=NOON + 2 * DAY)))
     assert engine.voices["pointer"].group.progress > 0.2
 
 

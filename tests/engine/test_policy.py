@@ -11,7 +11,6 @@ from substitution_guard.engine.engine import Engine
 from substitution_guard.engine.policy import State, replay
 from substitution_guard.engine.reports import ReplayLines, describe_groups
 from substitution_guard.engine.tripwires.injection import INJECTION
-from substitution_guard.engine.verification import Lapse
 from substitution_guard.events import Key
 from substitution_guard.groups.typing.sampler import LATEST
 from substitution_guard.groups.typing.watch import WEIGHTS
@@ -65,17 +64,20 @@ def test_a_long_gap_spends_trust_but_raises_no_alarm():
     def confidence_after(gap):
         policy = live()
         first_alarm(policy, OWNER.events(100, sitting=1))
-        assert first_alarm(policy, STRANGER.events(15, start=policy.engine.now + gap)) is None
-        return policy.engine.doubt.confidence
+        assert first_alarm(policy, STRANGER.events(5, start=policy.engine.now + gap)) is None
+        return policy.engine.confidence
 
     assert confidence_after(8 * 3600) < confidence_after(10)
 
 
 def test_thresholds_come_from_the_profile():
-    def keys(profile):
-        return first_alarm(live(profile), replace(OWNER, seed=7).events(300))
+    def keys(profile, seed=7):
+        return first_alarm(live(profile), replace(OWNER, seed=seed).events(600))
 
-    assert keys("extends: strict")[0] < keys("")[0] < keys("extends: relaxed")[0]
+    def in_all(profile):
+        return sum(keys(profile, seed)[0] for seed in range(5, 10))
+
+    assert in_all("extends: strict") < in_all("") < in_all("extends: relaxed")
     assert keys("policy: {lock_below: 0.3}")[1] is Action.LOCK
     assert keys("extends: observe") is None
 
@@ -86,17 +88,17 @@ def test_status_shows_that_the_fused_value_is_the_weighted_mean_of_each_u():
     u = describe_groups(policy.engine, policy.engine.now)["typing"]["members"]
     mean = sum(WEIGHTS[member] * u[member] for member in WEIGHTS) / sum(WEIGHTS.values())
     assert len(set(u.values())) == len(WEIGHTS) > 1
-    assert policy.engine.judge.fused == pytest.approx(mean)
+    assert policy.engine.judge.fused(policy.engine.now) == pytest.approx(mean)
 
 
 def test_nothing_is_read_while_challenging_or_locked():
     policy = live()
     first_alarm(policy, STRANGER.events(200))
-    low = policy.engine.doubt.confidence
+    low = policy.engine.confidence
     for state in (State.CHALLENGING, State.LOCKED):
         assert policy.state(0) is state
         assert first_alarm(policy, OWNER.events(200)) is None
-        assert policy.engine.doubt.confidence == low
+        assert policy.engine.confidence == low
         policy.locked()
 
 
@@ -107,7 +109,7 @@ def test_only_a_clean_unlock_restores_confidence(clean):
     policy.locked()
     policy.unlocked(START, 0, Proof.PASSWORD if clean else Proof.NOTHING)
     assert policy.state(0) is State.GUARDING
-    assert (policy.engine.doubt.confidence > 0.95) is clean
+    assert (policy.engine.confidence > 0.95) is clean
 
 
 def test_a_failed_lock_leaves_it_guarding_and_trying_again():
@@ -123,8 +125,7 @@ def three_alarms(policy, end, apart=300, events=STRANGER.events):
     """Each is in a sitting of its own, since one that is passed is accepted for the rest."""
     for turn in range(3):
         now = apart * turn
-        policy.engine.leave(Lapse.ABSENCE)
-        policy.engine.sitting.verification.verify()
+        policy.engine.unlocked(START)
         assert first_alarm(policy, events(300, sitting=turn), now)
         end(policy, now + 5)
     return now + 5
@@ -137,7 +138,7 @@ def passes(policy, now):
 
 def unlocks(policy, now):
     policy.locked()
-    policy.unlocked(0, now)
+    policy.unlocked(policy.engine.now, now)
 
 
 def claims(policy, now):
@@ -160,7 +161,7 @@ def test_three_alarms_shown_to_be_the_owners_back_off_for_an_hour(profile, end, 
     policy = live(profile)
     now = three_alarms(policy, end, apart)
     assert (policy.state(now) is State.PAUSED) is backs_off
-    policy.engine.leave(Lapse.ABSENCE)
+    policy.engine.unlocked(START)
     assert (first_alarm(policy, STRANGER.events(300), now) is None) is backs_off
     if backs_off:
         assert first_alarm(policy, STRANGER.events(300), now + BACK_OFF_FOR)
@@ -179,9 +180,9 @@ def test_injection_earns_no_back_off_and_is_heard_in_one():
 def test_after_a_guest_has_typed_in_a_back_off_nobody_is_locked_out_unasked(typist):
     policy = live()
     now = three_alarms(policy, passes)
-    policy.engine.leave(Lapse.ABSENCE)
+    policy.engine.unlocked(START)
     assert first_alarm(policy, STRANGER.events(300), now) is None
-    assert policy.engine.doubt.confidence < 0.02
+    assert policy.engine.confidence < 0.02
     later = typist.events(200, sitting=5, start=policy.engine.now + 2)
     alarm = first_alarm(policy, later, now + BACK_OFF_FOR)
     assert (alarm and alarm[1]) == (None if typist is OWNER else Action.CHALLENGE)
@@ -243,31 +244,32 @@ def test_what_led_to_a_lock_is_learnt_only_if_the_owner_claims_it(is_owners):
 
 def test_claiming_an_alarm_approves_the_keyboard_that_raised_it():
     policy = live(owner=typing_owner(device="laptop"))
-    policy.engine.has_pin = True
-    assert first_alarm(policy, OWNER.events(50, device="desk"))[2] == "a new keyboard"
+    policy.engine.set_has_pin(True)
+    assert first_alarm(policy, STRANGER.events(50, device="desk"))[2] == "a new keyboard"
     unlocks(policy, 5)
     policy.claim()
-    assert first_alarm(policy, OWNER.events(200, sitting=1, device="desk")) is None
+    assert "desk" in policy.engine.owner.groups["typing"].devices()
+    assert first_alarm(policy, STRANGER.events(200, sitting=1, device="desk")) is None
 
 
 def test_replay_goes_on_after_each_action_and_learns_nothing():
     profile, before = profile_from(""), pack(TRAINED.groups["typing"].dump())
     sittings = [key for n in range(15) for key in STRANGER.events(70, n, start=3600.0 * n)]
-    steps = list(replay(Engine(TRAINED, profile, False), profile.policy, sittings))
+    steps = list(replay(Engine(TRAINED, profile, False), sittings))
     assert sum(action is not None for _, action in steps) >= 15
     assert pack(TRAINED.groups["typing"].dump()) == before
 
 
-def test_a_new_keyboard_earns_one_challenge_and_then_its_own_model():
+def test_a_new_keyboard_calls_for_proof_and_then_gets_its_own_model():
     policy = live(owner=typing_owner(device="laptop"))
 
     def deeper(events):  # The same fingers, on keys that stay down longer.
         moved = [event if event.down else replace(event, t=event.t + 0.03) for event in events]
         return sorted(moved, key=lambda event: event.t)
 
-    keys, _, reason = first_alarm(policy, OWNER.events(50, device="desk"))
+    keys, _, reason = first_alarm(copy.deepcopy(policy), STRANGER.events(50, device="desk"))
     assert (keys <= 20, reason) == (True, "a new keyboard")
-    policy.challenge_passed(0)
+    assert first_alarm(policy, OWNER.events(100, device="desk")) is None
     assert first_alarm(copy.deepcopy(policy), STRANGER.events(1000, device="desk"))
     assert first_alarm(policy, deeper(OWNER.events(4500, sitting=1, device="desk"))) is None
     assert policy.engine.owner.configurable["typing"].inner.by_device["desk"].progress >= 1
@@ -276,10 +278,11 @@ def test_a_new_keyboard_earns_one_challenge_and_then_its_own_model():
 
 def test_an_unlock_does_not_vouch_for_the_keyboard_that_caused_the_lock():
     policy = live(owner=typing_owner(device="laptop"))
-    for _ in range(2):
-        assert first_alarm(policy, STRANGER.events(30, device="theirs"))[2] == "a new keyboard"
+    for start in (START, START + 1000, START + 2000):
+        assert first_alarm(policy, STRANGER.events(30, start=start, device="theirs"))[0] <= 20
         policy.locked()
-        policy.unlocked(0, 0)
+        policy.unlocked(policy.engine.now, 0)
+    assert policy.engine.owner.groups["typing"].devices() == {"laptop"}
 
 
 def test_a_model_without_a_device_is_adopted_by_the_one_that_matches_it():
@@ -287,7 +290,7 @@ def test_a_model_without_a_device_is_adopted_by_the_one_that_matches_it():
     assert first_alarm(policy, OWNER.events(100, device="desk")) is None
     assert first_alarm(policy, OWNER.events(1500, sitting=1, device="laptop")) is None
     assert first_alarm(policy, OWNER.events(100, sitting=2)) is None
-    assert first_alarm(policy, OWNER.events(100, device="desk"))[2] == "a new keyboard"
+    assert first_alarm(policy, STRANGER.events(100, device="other"))[2] == "a new keyboard"
 
 
 @pytest.mark.parametrize("gap", [0, 0.008, 0.03])
@@ -299,7 +302,7 @@ def test_injected_keys_are_challenged_within_20(gap):
 @pytest.mark.parametrize("has_pin", [True, False])
 def test_while_learning_injection_is_challenged_only_with_a_pin(has_pin):
     policy = live(owner=enrolled())
-    policy.engine.has_pin = has_pin
+    policy.engine.set_has_pin(has_pin)
     assert bool(first_alarm(policy, injected(100))) is has_pin
     assert keys_learnt(policy) == 0
 
@@ -324,7 +327,7 @@ def test_injection_without_releases_is_challenged_too():
 def test_a_passed_challenge_does_not_teach_yesterdays_visitor():
     policy = live()
     before = keys_learnt(policy)
-    assert first_alarm(policy, STRANGER.events(25)) is None
+    assert first_alarm(policy, STRANGER.events(12)) is None
     keys, *_ = first_alarm(policy, STRANGER.events(200, sitting=1, start=START + 86_400))
     policy.challenge_passed(0)
     assert keys_learnt(policy) - before <= keys + 5
@@ -348,13 +351,13 @@ def test_a_replays_lines_are_the_json_of_the_same_description_as_status():
     engine = Engine(whole_owner(), profile, learns=False)
     lines, actions = ReplayLines(engine, 'a "trace"'), set()
     events = [*STRANGER.events(100), *WORKER.focus(20, seed=1), *HAND.events(30, seed=1)]
-    for update, action in replay(engine, profile.policy, events):
+    for update, action in replay(engine, events):
         actions.add(action)
         assert json.loads(lines.line(update, action)) == {
             "trace": 'a "trace"',
             "t": update.t,
             "confidence": update.confidence,
-            "verified": engine.lapse(update.t) is None,
+            "verified": engine.belief.lapse(update.t) is None,
             "groups": describe_groups(engine, engine.now),
             "action": action,
         }

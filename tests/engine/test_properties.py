@@ -67,7 +67,8 @@ streams = some.lists(distorted() | some.lists(events, max_size=15), min_size=1, 
 
 def assert_in_range(owner, stream):
     engine = Engine(owner, PROFILE, learns=True)
-    for update, action in replay(engine, PROFILE.policy, stream, has_pin=True):
+    engine.set_has_pin(True)
+    for update, action in replay(engine, stream):
         assert 0 < update.confidence < 1
         json.dumps(
             [describe_groups(engine, engine.now), action and describe_causes(engine)],

@@ -4,33 +4,34 @@ import copy
 
 import pytest
 
+from substitution_guard.engine.belief import Lapse
 from substitution_guard.engine.engine import Engine
 from substitution_guard.engine.models import Owner
 from substitution_guard.engine.policy import replay
 
 from ..generated.apps import HOUR
 from ..generated.person import typing_owner
-from ..generated.typing import OWNER, STRANGER
+from ..generated.typing import OWNER
 from ..support import SECRET, profile_from
-from .test_fusion_of_groups import ABROAD, HAND, NOON, in_use, known, together
+from .test_fusion_of_groups import ABROAD, HAND, LOOKALIKE, NOON, in_use, known, together
 
 BALANCED = profile_from("")
 
 
 def alarms(engine, events):
-    return sum(action is not None for _, action in replay(engine, engine.settings, events))
+    return sum(action is not None for _, action in replay(engine, events))
 
 
 def test_the_doubt_of_a_group_that_is_turned_off_is_kept_and_other_hands_can_clear_it():
     engine = Engine(copy.deepcopy(known()), BALANCED, learns=True)
-    for key in STRANGER.events(100, start=NOON):
-        if engine.doubt.total < 2.5:
+    for key in LOOKALIKE.events(200, start=NOON):
+        if engine.belief.total < 2.5:
             engine.observe(key)
-    doubt = engine.doubt.total
+    doubt = engine.belief.total
     engine.take_up(engine.owner, profile_from("groups: {typing: {enabled: false}}"))
-    assert engine.doubt.total == doubt > 2.5
-    assert alarms(engine, HAND.events(600, seed=1, start=NOON + 60)) == 0
-    assert engine.doubt.total < 0.5
+    assert engine.belief.total == doubt > 2.5
+    assert alarms(engine, HAND.events(600, seed=1, start=engine.now + 1)) == 0
+    assert engine.belief.total < 0.5
     assert engine.learner.changed == {"pointer"}
 
 
@@ -55,11 +56,14 @@ def test_a_vouched_place_outlives_a_reload(reload):
 
 
 @every_reload
-def test_a_vouched_keyboard_outlives_a_reload(reload):
+def test_a_keyboard_that_has_been_met_is_not_new_again_after_a_reload(reload):
     engine = Engine(typing_owner(device="laptop"), BALANCED, learns=False)
-    assert alarms(engine, OWNER.events(50, sitting=1, device="desk")) == 1
+    assert alarms(engine, OWNER.events(5, sitting=1, device="desk")) == 0
+    assert engine.belief.lapse(engine.now) is Lapse.NEW_DEVICE
+    engine.challenge_passed()
     reload(engine)
-    assert alarms(engine, OWNER.events(50, sitting=2, device="desk")) == 0
+    assert alarms(engine, OWNER.events(5, sitting=2, device="desk")) == 0
+    assert engine.belief.lapse(engine.now) is None
 
 
 @pytest.mark.parametrize(("forgotten", "learnt"), [("apps", {"typing"}), ("typing", set())])

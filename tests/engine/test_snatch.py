@@ -19,7 +19,7 @@ from ..support import enrolled, profile_from, wait_for
 
 def alarms(events, profile=""):
     engine = Engine(enrolled(), profile_from(profile), learns=False)
-    return [update for update, action in replay(engine, engine.settings, events) if action]
+    return [update for update, action in replay(engine, events) if action]
 
 
 @pytest.mark.parametrize("rate", [10, 15, 100])

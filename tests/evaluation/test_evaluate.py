@@ -21,6 +21,7 @@ from substitution_guard.evaluation.training.typing import prior as typing_buildi
 from substitution_guard.events import Command, Key, Motion, Move, Tap, Touch, Wifi
 from substitution_guard.groups.pointer.prior import PointerPrior
 
+from ..engine.test_fusion_of_groups import together
 from ..generated.apps import DAY, MONDAY, Worker
 from ..generated.mobility import Resident
 from ..generated.pointer import Hand
@@ -63,9 +64,13 @@ def corpus(tmp_path_factory):
         write_person(
             root / f"pointer-x/u{n}",
             enroll={"a": hand.events(1200, seed=0, rate=60)},
-            owner={"b": hand.events(200, seed=1, rate=60)},
+            owner={f"b{s}": hand.events(120, seed=s, rate=60) for s in (1, 2)},
             impostor={"c": other.events(200, seed=1, rate=60)},
         )
+        both = (
+            together(typist.events(500, s, MONDAY), hand.events(90, s, 60, MONDAY)) for s in (0, 1)
+        )
+        write_person(root / f"desk-x/u{n}", enroll={"a": next(both)}, owner={"b": next(both)})
     return root
 
 
@@ -75,11 +80,21 @@ def test_every_protocol_runs_and_tells_very_different_people_apart(guard, corpus
     assert "Warning" not in done.stderr  # As matplotlib gives when the legend crowds the axes out.
     results = {result["protocol"]: result for result in json.loads(done.stdout)["results"]}
     phones = (Touch, Tap, Motion)  # test_phone.py has theirs.
-    assert list(results) == [name for name in PROTOCOLS if PROTOCOLS[name].kind not in phones]
+    wanted = [name for name in PROTOCOLS if PROTOCOLS[name].kind not in phones]
+    assert list(results) == wanted
     assert "too few other people" in results.pop("other-study")["skipped"]
     for task in TASKS:  # Nobody is judged at a task until the owner's way of doing it is learnt.
         assert results.pop(f"states-{task}")["never_caught"] == 1
     assert results["daily"]["episode_rate"] == results["daily-learning"]["episode_rate"] == 0
+    for name in ("first-days-typing", "first-days-pointing", "prompts-pointing"):
+        assert results.pop(name)["false_alarms"] == 0
+    # These stop only those who come late enough: 3 of the 7 pauses are under four minutes.
+    late = {
+        n: results.pop(n)["caught"] for n in wanted if n.startswith(("timeout", "prompts-taps"))
+    }
+    assert (late["timeout-4m"], late["prompts-taps"]) == pytest.approx((4 / 7, 2 / 7))
+    assert results.pop("curve-0.01")["caught"] < results["curve-0.3"]["caught"]
+    assert [results[f"learnt-keys-{n}"]["owner_asked"] for n in (100, 2400)] == [1, 0]
     for name, result in results.items():
         assert result["people"] == 2, name
         assert result["auc"] > 0.95 if "auc" in result else result["never_caught"] == 0, name
@@ -89,7 +104,7 @@ def test_every_protocol_runs_and_tells_very_different_people_apart(guard, corpus
     assert 20 <= fewest <= takeover["median_keys"] <= most <= 60
     assert (results["desk"]["chimeric"], takeover["chimeric"]) == (True, False)
     assert results["drift"]["before"]["what"] == "learning off"
-    for name in ("roc.png", "keys-to-lock.png"):
+    for name in ("roc.png", "keys-to-lock.png", "prompts.png"):
         assert (tmp_path / "figures" / name).read_bytes().startswith(b"\x89PNG")
     assert not guard.home.exists()
 
@@ -154,7 +169,7 @@ def test_samples_are_cut_under_the_prior_of_their_panel(corpus):
     fewer_parts = PointerPrior({"path": PointerPrior.shipped().parts["path"]})
 
     def width(fold):
-        (sampled,) = Case(fold, 0, profile_from("")).sampled(data.people[0].later)
+        (sampled,) = Case(fold, 0, profile_from("")).sampled(data.people[0].later[:1])
         strokes = sampled.samples["pointer"][0]
         return next(len(vector) for stroke in strokes for vector in stroke.vectors)
 

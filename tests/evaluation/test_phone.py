@@ -34,14 +34,15 @@ def test_each_set_gets_its_own_protocols_under_a_prior_without_the_scored(tmp_pa
     found = {(result.data_set, result.protocol): result.as_json() for result in results}
     measured = {name for _, name in found}
     assert measured == {
-        *("touch", "touch-alone", "return-touch", "taps"),
+        *("touch", "touch-alone", "taps"),
+        *("away-swiping-30s", "away-swiping-2m", "away-swiping-10m"),
         *("gait", "gait-alone", "snatch", "snatch-jogging"),
     }
     for key in (("touch-serwadda", "touch"), ("taps-mobikey", "taps"), ("gait-bbmas", "gait")):
         assert found[key]["equal_error"] < 0.25
     assert all(fold.priors for data in sets[1:] for fold in folds.of(data))
     assert found["touch-serwadda", "touch-alone"]["false_alarms"] == 0
-    assert found["touch-serwadda", "return-touch"]["stopped"] > 0.5
+    assert found["touch-serwadda", "away-swiping-10m"]["stopped"] > 0.5
     assert found["gait-bbmas", "gait-alone"]["caught"] > 0.5
     assert found["gait-bbmas", "snatch"]["false_alarms"] == 0
     assert (found["falls", "snatch"]["false_alarms"], found["falls", "snatch"]["caught"]) == (1, 1)

@@ -1,5 +1,6 @@
 """The apps group, on generated people."""
 
+import math
 import random
 from dataclasses import replace
 
@@ -120,7 +121,8 @@ def test_a_suspend_is_no_dwell(gap, is_dwell):
 
 def test_familiar_programs_argue_little(desktop):
     opinions = watched(desktop, OWNER.focus(500, LATER, seed=1)).opinions
-    assert 0.55 < max(opinion.u for opinion in opinions) < 2 / 3
+    ratios = [ratio for opinion in opinions for ratio in opinion.reading.log_ratios.values()]
+    assert 0.2 < max(ratios) < math.log(2)
 
 
 def test_no_one_opinion_comes_near_a_challenge(terminal):

@@ -58,7 +58,7 @@ def test_an_ensemble_scores_and_runs_live(group, combiner):
     assert list(verdicts[0].groups[group].members) == MEMBERS
     assert verdicts[0].score > 0.5 > verdicts[1].score
     alarmed = [
-        any(action for _, action in replay(Engine(owner, profile, False), profile.policy, events))
+        any(action for _, action in replay(Engine(owner, profile, False), events))
         for events in later(group)
     ]
     assert alarmed == [False, True]

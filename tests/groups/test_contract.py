@@ -9,6 +9,7 @@ import pytest
 
 from substitution_guard.engine.engine import Engine
 from substitution_guard.engine.models import Owner
+from substitution_guard.engine.policy import replay
 from substitution_guard.evaluation.training.catalogue import RECIPES
 from substitution_guard.events import Activity, Ambient, Hands
 from substitution_guard.groups.catalogue import GROUPS
@@ -57,7 +58,9 @@ def test_untaught_it_has_no_opinion(name):
     for trace in examples(name):
         assert any(owner.sample(trace).samples[name])
         assert owner.score(owner.sample(trace), profile).score is None
-        assert not any(map(Engine(owner, profile, learns=False).observe, trace))
+        engine = Engine(owner, profile, learns=False)
+        assert not any(action for _, action in replay(engine, trace))
+        assert engine.voices[name].opinion is None
 
 
 @pytest.mark.parametrize("name", ["typing", "pointer"])
@@ -130,6 +133,9 @@ def test_only_its_own_folder_and_the_lists_name_a_group():
         *(("evaluation/protocols.py", name) for name in ("touch", "gait")),
         ("evaluation/training/taps.py", "typing"),
         ("evaluation/demo.py", "typing"),
+        ("evaluation/shell.py", "typing"),
+        # Each group is calibrated on data of its own.
+        *(("evaluation/calibrate.py", name) for name in GROUPS),
         # An upgraded phone's pointer model hands over to touch.
         *(("platforms/android/collectors/touchscreen.py", name) for name in ("pointer", "touch")),
         # The same words in another sense: a kind of event, a rule's key, and a kind of device.

@@ -4,9 +4,9 @@ from dataclasses import replace
 
 import pytest
 
+from substitution_guard.engine.belief import VERIFIED_BELOW, Lapse
 from substitution_guard.engine.engine import Engine
 from substitution_guard.engine.policy import replay
-from substitution_guard.engine.verification import Lapse
 from substitution_guard.events import App, Motion
 
 from ..generated.phone import OTHER_WALKER, START, THUMB, WALKER, held, running, sensed
@@ -21,7 +21,7 @@ def score(events):
 
 def run(events, profile=""):
     engine = Engine(KNOWN, profile_from(profile), learns=False)
-    return engine, [u for u, action in replay(engine, engine.settings, events) if action]
+    return engine, [u for u, action in replay(engine, events) if action]
 
 
 @pytest.mark.parametrize("rate", [12, 15, 50])
@@ -52,18 +52,18 @@ def test_what_is_no_walk_is_no_evidence(events):
 
 
 @pytest.mark.parametrize("is_in_use", [False, True])
-def test_another_walk_ends_being_verified_and_raises_nothing_under_any_threshold(is_in_use):
+def test_another_walk_ends_being_verified_and_raises_nothing_under_any_weight(is_in_use):
     use = [App(START + t, "") for t in range(0, 120, 10)] * is_in_use
     events = sorted([*OTHER_WALKER.walk(120), *use, App(START + 121, "")], key=lambda e: e.t)
-    profile = "{policy: {challenge_below: 0.95, lock_below: 0.9}, groups: {gait: {weight: 10}}}"
+    profile = "{extends: strict, groups: {gait: {weight: 10}}}"
     assert run(events, profile)[1] == []
     engine, alarms = run(events)
-    assert (alarms, engine.lapse(engine.now)) == ([], Lapse.DOUBT)
+    assert (alarms, engine.belief.accused > VERIFIED_BELOW) == ([], True)
 
 
 def test_the_owners_walk_verifies_nobody_but_their_swipes_do():
-    assert (engine := run(WALKER.walk(60, seed=1))[0]).lapse(engine.now) is None
+    assert run(WALKER.walk(60, seed=1))[0].belief.lapse(START + 60) is Lapse.ABSENCE
     walks = OTHER_WALKER.walk(60) + WALKER.walk(60, start=START + 60)
-    assert (engine := run(walks)[0]).lapse(engine.now) is Lapse.DOUBT
+    assert run(walks)[0].belief.lapse(START + 120) is not None
     engine, alarms = run(OTHER_WALKER.walk(60) + THUMB.swipes(60, start=START + 60, seed=1))
-    assert (alarms, engine.lapse(engine.now)) == ([], None)
+    assert (alarms, engine.belief.lapse(engine.now)) == ([], None)

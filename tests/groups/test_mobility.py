@@ -1,11 +1,13 @@
 """The mobility group, on generated people."""
 
+import math
 import pickle
 import random
 
 import pytest
 
 from substitution_guard.events import Cell, Location, Wifi
+from substitution_guard.groups.calibration import row_for
 from substitution_guard.groups.mobility.model import MobilityModel
 
 from ..context_support import samples, scored, taught, watched
@@ -16,6 +18,7 @@ OWNER = Resident.generate(0)
 STRANGERS = [Resident.generate(seed) for seed in range(1, 5)]
 LATER = MONDAY + 28 * DAY
 ELSEWHERE = Place(OWNER.home.north + 1500, OWNER.home.east)
+AN_HOUR = row_for("mobility", 0).weight
 
 
 def fresh(secret: bytes = b"secret") -> MobilityModel:
@@ -95,7 +98,7 @@ def test_an_unusual_move_between_usual_places():
     usual, unusual = (
         scored(group, [Wifi(LATER, ("a",)), Wifi(LATER + 600, (to,))]).members for to in "bc"
     )
-    assert usual["moves"] > 0.9 > 0.3 > unusual["moves"]
+    assert usual["moves"] > 0.9 > 0.4 > unusual["moves"]
 
 
 def test_time_abstains_until_a_week_has_been_seen():
@@ -106,14 +109,14 @@ def test_time_abstains_until_a_week_has_been_seen():
 
 def test_a_familiar_place_argues_little(group):
     opinions = watched(group, OWNER.home.stay(LATER, 5)).opinions
-    assert all(0.6 < opinion.u < 2 / 3 for opinion in opinions)
+    assert all(0.4 < opinion.reading.log_ratios["place"] < math.log(2) for opinion in opinions)
 
 
 def test_scanning_more_often_or_with_more_sources_adds_no_doubt(group):
     def doubt(every: float, sources: tuple[str, ...]) -> float:
         return watched(group, Place(300_000, 0).stay(LATER, 3, every, sources)).doubt
 
-    assert doubt(600, ("wifi",)) == pytest.approx(2.5, abs=0.3)
+    assert doubt(600, ("wifi",)) == pytest.approx(3 * AN_HOUR, rel=0.15)
     assert doubt(10, ("wifi",)) == pytest.approx(doubt(600, ("wifi",)), rel=0.05)
     assert doubt(10, SOURCES) == pytest.approx(doubt(600, ("wifi",)), rel=0.05)
 
@@ -128,7 +131,7 @@ def test_scanning_more_often_teaches_no_more():
 
 def test_a_suspend_is_not_a_night_in_a_strange_place(group):
     vigil = watched(group, OWNER.home.stay(LATER, 1) + ELSEWHERE.stay(LATER + 12 * HOUR, 1 / 6))
-    assert 0 < vigil.doubt < 0.5
+    assert 0 < vigil.doubt < AN_HOUR / 2
 
 
 def test_a_travelling_owner_is_asked_once_in_each_city(group):
@@ -165,9 +168,10 @@ def test_a_former_home_fades():
     stays = OWNER.home.stay(MONDAY, 21 * 24, 1800, ["cell"])
     group = taught(fresh(), stays + ELSEWHERE.stay(LATER, 21 * 24, 1800, ["cell"]))
     old, new = (
-        scored(group, at.stay(LATER, 24)).members["place"] for at in (OWNER.home, ELSEWHERE)
+        scored(group, at.stay(LATER, 24)).reading.log_ratios["place"]
+        for at in (OWNER.home, ELSEWHERE)
     )
-    assert new / (1 - new) == pytest.approx(2 * old / (1 - old), rel=0.15)
+    assert new - old == pytest.approx(math.log(2), abs=0.15)
 
 
 def test_endless_new_places_evict_the_least_used():
@@ -212,4 +216,4 @@ def test_any_times_and_positions_give_confidences_in_range():
     opinions = [*watched(group, events).opinions, scored(group, events)]
     assert len(opinions) > 500
     assert all(0 < u < 1 for opinion in opinions for u in opinion.members.values())
-    assert max(opinion.evidence for opinion in opinions[:-1]) == 0.5
+    assert max(opinion.evidence for opinion in opinions[:-1]) == AN_HOUR / 2

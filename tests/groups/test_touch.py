@@ -5,7 +5,6 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from substitution_guard.engine.causes import Kind
 from substitution_guard.engine.engine import Engine
 from substitution_guard.engine.policy import replay
 from substitution_guard.events import Touch
@@ -20,7 +19,7 @@ STRICT = "policy: {prove_on_return: true}"
 
 def run(events, profile=""):
     engine = Engine(KNOWN, profile_from(profile), learns=False)
-    return engine, [u for u, action in replay(engine, engine.settings, events) if action]
+    return engine, [u for u, action in replay(engine, events) if action]
 
 
 def swipes(events):
@@ -51,10 +50,10 @@ def test_swipes_verify_the_owner_on_a_return_and_nobody_else():
         return run(THUMB.swipes(5) + comes, STRICT)
 
     engine, alarms = returns(THUMB.swipes(80, start=START + 600, seed=1))
-    assert (alarms, engine.lapse(engine.now)) == ([], None)
+    assert (alarms, engine.belief.lapse(engine.now)) == ([], None)
     taps = [Touch(START + 600 + t, phase) for t in range(60) for phase in ("down", "up")]
     for comes in (OTHER_THUMB.swipes(20, start=START + 600), taps):
-        assert returns(comes)[1][0].cause.kind is Kind.UNVERIFIED
+        assert returns(comes)[1][0].cause.is_unproven
 
 
 def test_the_finding_says_how_the_swipes_differed():

@@ -19,7 +19,7 @@ from ..support import ROOT, write_trace
 STORED = ROOT / "tests/stored"
 GROUPS = {"format-1": {"typing", "pointer", "apps", "mobility"}}
 GROUPS["format-2"] = GROUPS["format-1"] | {"touch", "gait"}
-GROUPS["format-3"] = GROUPS["format-2"]
+GROUPS["format-3"] = GROUPS["format-4"] = GROUPS["format-2"]
 
 
 @pytest.fixture(params=range(1, FORMAT + 1))

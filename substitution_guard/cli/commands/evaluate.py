@@ -37,7 +37,7 @@ _ALARMS = {"false_alarm_rate", "never_caught"}
     default="all",
     help="Score only these: every third person is held out from choosing settings.",
 )
-@click.option("--figures", type=folder_type, help="Draw ROC and keys-to-lock curves here.")
+@click.option("--figures", type=folder_type, help="Draw the curves here.")
 @click.option("--jobs", type=click.IntRange(1), help="Processes to use. Default: one a core.")
 @click.option("--shipped-prior", is_flag=True, help="Never refit: nobody here is in the prior.")
 @profile_option
@@ -99,9 +99,9 @@ def evaluate(
     if all("skipped" in report for report in reports):
         raise GuardError("nothing could be measured")
     if figures is not None:
-        from ...evaluation.figures import draw_keys_to_lock, draw_roc
+        from ...evaluation.figures import FIGURES
 
-        for name, draw in (("roc.png", draw_roc), ("keys-to-lock.png", draw_keys_to_lock)):
+        for name, draw in FIGURES.items():
             with drawing(figures / name) as path:
                 draw(results, path)
 
@@ -167,14 +167,14 @@ def _score_row(name: str, row: Report) -> list[str]:
 
 
 def _alarm_row(name: str, row: Report) -> list[str]:
-    spread = row.get("spread")
+    spread = row.get("spread", {})
     cells = [
         (row.get("false_alarm_rate"), ".2f"),
-        (spread and spread["false_alarm_rate"]["most"], ".1f"),
+        (spread.get("false_alarm_rate", {}).get("most"), ".1f"),
         (row.get("median_keys"), ".0f"),
         (row.get("mean_keys"), ".0f"),
         (row.get("caught_by_200"), ".0%"),
         (row.get("never_caught"), ".1%"),
-        (spread and 1 - spread["caught"]["least"], ".0%"),
+        (1 - spread["caught"]["least"] if "caught" in spread else None, ".0%"),
     ]
     return [name, *("" if value is None else format(value, style) for value, style in cells)]

@@ -66,24 +66,25 @@ def replay(
     life = Engine(owner, profile, learns=True) if learn else None
     for path in traces:
         engine = life or Engine(owner, profile, learns=False)
+        engine.set_has_pin(has_pin)
         lines = ReplayLines(engine, path)
         updates = alarms = 0
         lowest = 1.0
         events = read_behaviour(path)
-        for update, action in policy.replay(engine, profile.policy, events, has_pin):
+        for update, action in policy.replay(engine, events):
             updates, alarms = updates + 1, alarms + (action is not None)
             lowest = min(lowest, update.confidence)
             if as_json:
                 if learn:  # It remembers each silent group's progress, which learning changes.
                     lines = ReplayLines(engine, path)
                 sys.stdout.write(lines.line(update, action))  # `click.echo` would flush it.
-            elif action is not None:
+            elif action and update.cause:
                 click.echo(
                     f"t={update.t:.3f}  {action} at {update.confidence:.2f}: {update.cause.reason}"
                 )
         if learn:
             owner.train(profile)
         if not updates:
-            click.echo(f"{printable(path)}: nothing in it that a mature model can judge", err=True)
+            click.echo(f"{printable(path)}: nothing in it that a model can judge", err=True)
         elif not as_json:
             click.echo(f"{printable(path)}: alarms {alarms}, lowest confidence {lowest:.2f}")

@@ -21,11 +21,10 @@ from ..views.output import echo_lines, echo_wrapped
 from ..views.wording import printable
 
 PROFILES = {
-    "balanced": "asks for the PIN only when it thinks that you are a stranger, which takes a "
-    "sentence or so. It is seldom wrong, but somebody who only clicks and reads may go free.",
-    "strict": "also asks whoever sits down after a few idle minutes, unless it recognises them "
-    "within 20 keys or a minute. That stops a short visit, and now and then it will ask you.",
-    "relaxed": "is like balanced, but waits for more evidence, and always asks before it locks.",
+    "balanced": "asks for the PIN when it thinks that you are a stranger, or does not recognise "
+    "you after a pause. It stops most short visits, and asks you about once a day.",
+    "strict": "asks sooner, after shorter pauses. It stops more visits, and asks you more often.",
+    "relaxed": "waits for more evidence and longer pauses, and always asks before it locks.",
     "observe": "learns and judges, but never asks or locks.",
 }
 WHY_A_PIN = "Choose a PIN. It answers an alarm, and is needed to pause or weaken the guard."

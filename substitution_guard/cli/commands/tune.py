@@ -11,7 +11,7 @@ import click
 
 from ...durations import exact, seconds, spoken
 from ...errors import BadInput, GuardError
-from ...evaluation.tuning import FEWEST_ALLOWED, Record, with_challenge_below
+from ...evaluation.tuning import FEWEST_ALLOWED, FEWEST_SCORES, Record, with_challenge_below
 from ...profile.files import load_profile
 from ...profile.models import Profile
 from ...storage.paths import Home
@@ -54,10 +54,10 @@ def _confidence(text: str) -> float:
 @click.option(
     "--rate",
     type=_rate,
-    default="1/week",
+    default="1/day",
     show_default=True,
     metavar="N/PERIOD",
-    help="The false alarms that you can live with.",
+    help="The prompts that you can live with, returns included.",
 )
 @click.option("--challenge-below", type=_confidence, metavar="0..1", help="Try this threshold.")
 @click.option("--lock-below", type=_confidence, metavar="0..1", help="Try this threshold.")
@@ -93,7 +93,7 @@ def tune(
     given = _given(current, challenge_below, lock_below)
     record = Record(client.past())
     if not record.scores:
-        raise GuardError("no scores are stored yet; they begin once a group is mature")
+        raise GuardError("no scores are stored yet; they begin after a few sentences")
     needs = FEWEST_ALLOWED * rate.period / rate.alarms
     chosen = given or record.propose(current, rate.alarms * record.span / rate.period)
     if chosen is not None:
@@ -114,12 +114,12 @@ def tune(
         echo_lines(_told(result, rate, chosen, is_given=bool(given), write=write))
     if not write:
         return
-    if chosen is None or not (given or record.span >= needs):
+    if chosen is None:
         raise GuardError("nothing was written: the history supports no thresholds for that rate")
     _write(client, chosen, as_json)
 
 
-def _given(current: "Profile", challenge: float | None, lock: float | None) -> "Profile | None":
+def _given(current: Profile, challenge: float | None, lock: float | None) -> Profile | None:
 
     if challenge is None and lock is None:
         return None
@@ -129,15 +129,15 @@ def _given(current: "Profile", challenge: float | None, lock: float | None) -> "
     return given if lock is None else given.with_policy(lock_below=lock)
 
 
-def _thresholds(profile: "Profile") -> dict[str, float]:
-    return profile.policy.model_dump(include={"challenge_below", "lock_below"})
+def _thresholds(profile: Profile) -> dict[str, float]:
+    return profile.policy.model_dump(include={"challenge_below", "lock_below", "absence"})
 
 
-def _row(name: str, profile: "Profile", record: "Record") -> dict[str, Any]:
+def _row(name: str, profile: Profile, record: Record) -> dict[str, Any]:
     return {"name": name, **_thresholds(profile), **asdict(record.rehearse(profile))}
 
 
-def _caveats(record: "Record", current: "Profile", tried: list["Profile"]) -> Iterator[str]:
+def _caveats(record: Record, current: Profile, tried: list[Profile]) -> Iterator[str]:
     if record.doubtful:
         yield (
             f"{counted(record.doubtful, 'alarm')} not passed, nor claimed as yours, may have "
@@ -150,7 +150,7 @@ def _caveats(record: "Record", current: "Profile", tried: list["Profile"]) -> It
         "them: `guardctl drill` shows that."
     )
     if any(one.policy.prove_on_return for one in tried):
-        yield "Returns are the prompts after an absence, which no threshold changes."
+        yield "Returns are the prompts after a pause, before you were recognised."
     if any(one.policy.rules for one in tried):
         yield "Rules are left out, since the focus and the place are not stored."
     if any(one.groups != current.groups for one in tried):
@@ -160,13 +160,14 @@ def _caveats(record: "Record", current: "Profile", tried: list["Profile"]) -> It
 
 
 def _told(
-    result: dict[str, Any], rate: Rate, chosen: "Profile | None", is_given: bool, write: bool
+    result: dict[str, Any], rate: Rate, chosen: Profile | None, is_given: bool, write: bool
 ) -> Iterator[str]:
     span, doubtful = spoken(result["span"]), result["doubtful_stretches"]
     yield f"In {span} of history ({counted(result['scores'], 'score')}), you would have met:"
     header = [
         "Profile",
         "Thresholds",
+        "Absence",
         "Challenges",
         "Locks",
         "Returns",
@@ -176,6 +177,7 @@ def _told(
         [
             row["name"],
             f"{row['challenge_below']:g} / {row['lock_below']:g}",
+            exact(row["absence"]),
             *(str(row[count]) for count in ("challenges", "locks", "returns")),
             f"{row['stopped']} of {doubtful}",
         ][: len(header)]
@@ -187,10 +189,10 @@ def _told(
     yield ""
     if is_given:
         advice = "" if write else "Add --write to put the given thresholds in force."
-    elif result["span"] < result["span_needed"]:
+    elif result["span"] < result["span_needed"] or result["scores"] < FEWEST_SCORES:
         advice = (
-            f"{span} is too little history to show a rate of {rate}: that takes "
-            f"{spoken(result['span_needed'])}. Until then any proposal is a guess, and --write "
+            f"That is too little history to show a rate of {rate}: it takes "
+            f"{spoken(result['span_needed'])} and {FEWEST_SCORES} scores. Until then --write "
             "takes only thresholds that you give with --challenge-below."
         )
     elif chosen is None:
@@ -201,11 +203,14 @@ def _told(
     yield from wrapped(advice) if advice else ()
 
 
-def _write(client: Client, chosen: "Profile", is_quiet: bool) -> None:
+def _write(client: Client, chosen: Profile, is_quiet: bool) -> None:
 
+    new, old = _thresholds(chosen), _thresholds(in_force(client)[0])
     values: dict[tuple[str, ...], str] = {
-        ("policy", key): f"{value:.12g}" for key, value in _thresholds(chosen).items()
+        ("policy", key): f"{new[key]:.12g}" for key in ("challenge_below", "lock_below")
     }
+    if new["absence"] != old["absence"]:
+        values["policy", "absence"] = exact(new["absence"])
     content = changed_content(client, values)
     with redirect_stdout(sys.stderr if is_quiet else sys.stdout):
         put_in_force(client, content)

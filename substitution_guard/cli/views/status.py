@@ -124,7 +124,11 @@ def _verdict(report: Status, with_recent: bool) -> Iterator[tuple[str, str]]:
 def _state(report: Status) -> str:
     state: str = report["state"]
     if state == "learning":
-        return f"{maturity(_best_progress(report))}; it guards once any group is mature"
+        asks = report["pin_set"] and report["policy"]["respond"]
+        meanwhile = "it guards once any group is mature"
+        if asks and report["policy"]["prove_on_return"]:
+            meanwhile = "meanwhile a pause of ten minutes calls for proof"
+        return f"{maturity(_best_progress(report))}; {meanwhile}"
     if state == "paused" and (pause := report["pause"]):
         why = "" if pause["why"] == "pause" else f" for a {pause['why']}"
         return f"paused{why}, {spoken(pause['ends_in'])} left (guardctl resume)"
@@ -134,12 +138,10 @@ def _state(report: Status) -> str:
 
 
 def _verified(report: Status) -> str:
-    about, policy = report["verification"], report["policy"]
+    about = report["verification"]
     told = "yes" if report["verified"] else f"not since {about['ended_by']}"
     if (left := about["budget_left"]) is not None:
-        return f"{told}; {left:.0%} of the use allowed before a challenge is left"
-    if (policy["prove_on_return"] or policy["companions"]) and not about["can_recognise"]:
-        return f"{told}; no proof is asked on a return until it has learnt your hands"
+        return f"{told}; {left:.0%} of the way from a challenge to being verified"
     return told
 
 

@@ -148,7 +148,6 @@ class Connection:
             raise GuardError(f"{why}, and this profile never prompts")
         if not (app.gate.is_set or app.platform.asks_without_pin):
             raise GuardError(f"{why}, and no PIN is set to ask for: guardctl pin set")
-        app.policy.engine.catch_up(app.policy.present(app.clock.steady()))
         if not await app.responder.challenge(Cause(Kind.UNVERIFIED, "a program asked for proof")):
             raise GuardError(f"{why}, and no challenge was passed")
 

@@ -4,11 +4,11 @@ from typing import Any
 
 from ... import __version__
 from ...engine.alarm import Phase
+from ...engine.belief import Lapse
 from ...engine.engine import Engine
 from ...engine.patterns import is_listed
 from ...engine.policy import State
 from ...engine.reports import describe_groups
-from ...engine.verification import Lapse
 from ..app import Daemon
 from ..responder import BACKED_OFF
 
@@ -30,7 +30,7 @@ def describe(app: Daemon) -> dict[str, Any]:
     engine = guard.drill.engine if guard.drill and guard.is_drilling else policy.engine
     pause = (paused := guard.paused) and {"why": paused.why, "ends_in": paused.until - now}
     collectors = app.inputs.supervisor.health() | app.platform.other_collectors()
-    lapse = guard.lapse
+    lapse, t = guard.lapse, policy.present(now)
     notices = [
         app.responder.cannot_lock,
         pause and pause["why"] == "back-off" and BACKED_OFF,
@@ -48,18 +48,18 @@ def describe(app: Daemon) -> dict[str, Any]:
     return {
         "state": guard.state,
         "version": __version__,
-        "confidence": engine.doubt.confidence,
+        "confidence": engine.belief.confidence(t),
         "verified": lapse is None,
-        "verification": _verification(engine, lapse),
-        "fused": engine.judge.fused,
+        "verification": _verification(engine, lapse, t),
+        "fused": engine.judge.fused(t),
         "recent": list(app.recorder.recent),
         "profile": app.reloader.approval.source,
         "policy": app.platform.profile.policy.model_dump(),
-        "thresholds": engine.thresholds()._asdict(),
+        "thresholds": engine.thresholds._asdict(),
         "pin_set": app.gate.is_set,
         "pause": pause,
         "drill": guard.drill and guard.drill.describe(now),
-        "groups": describe_groups(engine, policy.present(now)),
+        "groups": describe_groups(engine, t),
         "unused_groups": _unused_groups(app, engine),
         "platform": app.platform.describe(),
         "collectors": collectors,
@@ -70,13 +70,13 @@ def describe(app: Daemon) -> dict[str, Any]:
     }
 
 
-def _verification(engine: Engine, lapse: Lapse | None) -> dict[str, Any]:
-    budget = engine.sitting.verification.budget
-    is_due = lapse not in (None, Lapse.DOUBT) and engine.door.is_binding
+def _verification(engine: Engine, lapse: Lapse | None, t: float) -> dict[str, Any]:
+    belief = engine.belief
+    can_ask = lapse is not None and engine.is_armed and engine.settings.respond
     return {
         "ended_by": lapse,
-        "can_recognise": engine.judge.has_mature(least_rank=1),
-        "budget_left": 1 - (budget.spent if budget else 0.0) if is_due else None,
+        "can_recognise": belief.can_recognise,
+        "budget_left": belief.room(t, engine.thresholds) if can_ask else None,
     }
 
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import Any, ClassVar, NamedTuple
 
 from ...events import Event
-from ...groups.base import Opinion
+from ...groups.calibration import Opinion
 
 
 class Facts(NamedTuple):

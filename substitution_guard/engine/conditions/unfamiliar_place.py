@@ -10,4 +10,4 @@ class UnfamiliarPlace(Condition):
     key = "unfamiliar_place"
 
     def holds(self, wanted: bool, facts: Facts) -> bool:
-        return any(opinion.place < UNFAMILIAR_BELOW for opinion in facts.opinions)
+        return any(one.members.get("place", 0.5) < UNFAMILIAR_BELOW for one in facts.opinions)

@@ -6,7 +6,6 @@ from typing import Any, ClassVar
 from ...events import Event
 from ...profile.models import PolicySettings
 from ..causes import Cause
-from ..presence import Presence
 
 
 class Tripwire(ABC):
@@ -19,5 +18,5 @@ class Tripwire(ABC):
     def is_set(settings: PolicySettings) -> bool: ...
 
     @abstractmethod
-    def observe(self, event: Any, settings: PolicySettings, presence: Presence, /) -> Cause | None:
-        """Take an event of one of its kinds, and return the alarm that it raises, if any."""
+    def observe(self, event: Any, settings: PolicySettings, idle: float, /) -> Cause | None:
+        """Take an event of its kinds, `idle` seconds after the last use. Return any alarm."""

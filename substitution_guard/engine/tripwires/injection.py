@@ -6,7 +6,6 @@ from collections import deque
 from ...events import LOST_AFTER, Key, Loss
 from ...profile.models import PolicySettings
 from ..causes import Cause, Kind
-from ..presence import Presence
 from .base import Tripwire
 
 INJECTION = Cause(Kind.TRIPWIRE, "keys at inhuman speed")
@@ -18,6 +17,9 @@ BURST_SECONDS = 0.5
 # quickly, and not from fingers while the guard was held up.
 LEFT_KEYS = 3
 LEFT_SECONDS = 0.03
+# A link that stalls while somebody types then delivers its queue at once: keys this close together,
+# as many as quick fingers press meanwhile. A script gains nothing, since it could type that fast.
+BUNCHED, LONGEST_STALL, KEYS_A_SECOND = 0.005, 5.0, 14
 
 
 class Injection(Tripwire):
@@ -29,15 +31,14 @@ class Injection(Tripwire):
         # The latest keys to go down that are still held.
         self._down: deque[int] = deque(maxlen=2)
         self._last_code = self._run = 0
-        self._lost_at = -math.inf
+        self._lost_at = self._pressed_at = -math.inf
+        self._device, self._queued = "", 0.0
 
     @staticmethod
     def is_set(settings: PolicySettings) -> bool:
         return settings.challenge_injection
 
-    def observe(
-        self, key: Key | Loss, settings: PolicySettings, presence: Presence
-    ) -> Cause | None:
+    def observe(self, key: Key | Loss, settings: PolicySettings, idle: float) -> Cause | None:
         if isinstance(key, Loss):
             if key.kind is Key:
                 self._lost_at = key.t
@@ -56,6 +57,8 @@ class Injection(Tripwire):
         if key.code in self._down or self._run > 2:
             return None
         self._down.append(key.code)
+        if self._was_queued(key):
+            return None
         times.append(key.t)
         follows_loss = key.t - self._lost_at < BURST_SECONDS
         count, seconds = (LEFT_KEYS, LEFT_SECONDS) if follows_loss else (BURST_KEYS, BURST_SECONDS)
@@ -63,3 +66,12 @@ class Injection(Tripwire):
             return None
         times.clear()
         return INJECTION._replace(device=key.device)
+
+    def _was_queued(self, key: Key) -> bool:
+        gap, self._pressed_at = key.t - self._pressed_at, key.t
+        if gap < BUNCHED and key.device == self._device:
+            self._queued -= 1
+            return self._queued >= 0
+        may_have_stalled = gap <= LONGEST_STALL and key.device == self._device
+        self._device, self._queued = key.device, KEYS_A_SECOND * gap if may_have_stalled else 0.0
+        return False

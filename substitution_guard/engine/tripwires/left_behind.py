@@ -4,7 +4,6 @@ from ...events import Companion
 from ...profile.models import PolicySettings
 from ..causes import Cause, Kind
 from ..patterns import is_listed
-from ..presence import Presence
 from .base import Tripwire
 
 # A link takes longer than this to drop as its owner walks off. Sooner, and it has only flapped.
@@ -18,10 +17,7 @@ class LeftBehind(Tripwire):
     def is_set(settings: PolicySettings) -> bool:
         return bool(settings.companions) and settings.lock_when_companion_leaves
 
-    def observe(
-        self, event: Companion, settings: PolicySettings, presence: Presence
-    ) -> Cause | None:
-        idle_for = presence.idle_for(event.t)
-        if not event.near and idle_for >= NOBODY_AFTER and is_listed(event.id, settings.companions):
+    def observe(self, event: Companion, settings: PolicySettings, idle: float) -> Cause | None:
+        if not event.near and idle >= NOBODY_AFTER and is_listed(event.id, settings.companions):
             return Cause(Kind.TRIPWIRE, "a companion left", locks=True)
         return None

@@ -9,7 +9,6 @@ from typing import NamedTuple
 from ...events import Motion
 from ...profile.models import PolicySettings
 from ..causes import Cause, Kind
-from ..presence import Presence
 from .base import Tripwire
 
 SNATCH = Cause(Kind.TRIPWIRE, "a hard pull at the phone, and then running")
@@ -48,7 +47,7 @@ class Snatch(Tripwire):
     def is_set(settings: PolicySettings) -> bool:
         return settings.challenge_snatch
 
-    def observe(self, event: Motion, settings: PolicySettings, presence: Presence) -> Cause | None:
+    def observe(self, event: Motion, settings: PolicySettings, idle: float) -> Cause | None:
         t, vector, recent = event.t, (event.x, event.y, event.z), self._recent
         if recent and t - recent[-1].t > LONGEST_GAP:
             recent.clear()

@@ -4,7 +4,6 @@ from ...events import Companion
 from ...profile.models import PolicySettings
 from ..causes import Cause, Kind
 from ..patterns import is_listed
-from ..presence import Presence
 from .base import Tripwire
 
 
@@ -15,9 +14,7 @@ class Tether(Tripwire):
     def is_set(settings: PolicySettings) -> bool:
         return bool(settings.tethers)
 
-    def observe(
-        self, event: Companion, settings: PolicySettings, presence: Presence
-    ) -> Cause | None:
+    def observe(self, event: Companion, settings: PolicySettings, idle: float) -> Cause | None:
         if not event.near and is_listed(event.id, settings.tethers):
             return Cause(Kind.TRIPWIRE, "a tether was pulled", locks=True)
         return None

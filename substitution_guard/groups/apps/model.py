@@ -4,22 +4,20 @@ import math
 from collections import defaultdict, deque
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from statistics import fmean
 
 from ...classifiers.arrays import Arrays, nest_each, unnest
 from ...events import App, Command, Event
-from ...fusion.mp import confidence, modified_mp
-from ..base import Model, Opinion, Watch
-from ..context import live_confidence
+from ..base import Model, Watch
+from ..calibration import Opinion, Reading, opinion_of
+from ..context import live_ratio
 from .habits import WINDOW, AppHabits
 from .sampler import SOURCES, Use, UseSampler
 
+SOURCE = "apps"
 # Owners work late now and then, so the hour only tips the balance.
 WEIGHTS = {"names": 1.0, "order": 1.0, "novelty": 1.0, "dwell": 1.0, "time": 0.4}
 USES_PER_UPDATE = 4
-EVIDENCE_PER_USE = 0.43
-MOST_EVIDENCE = 1.5
-# A younger model has yet to meet many of the owner's programs, so its evidence counts for less.
-SEASONED_USES = 2500
 # A step taken again and again must not crowd the rest out of the window, least of all a new one.
 MOST_REPEATS = 15
 MOST_NEW_REPEATS = 3
@@ -57,18 +55,19 @@ class AppsModel(Model[Use]):
         return _AppsWatch(self._habits)
 
     def score(self, samples: Sequence[Use]) -> Opinion | None:
-        confidences: dict[str, list[float]] = defaultdict(list)
+        ratios: dict[str, list[float]] = defaultdict(list)
         lengths: dict[str, list[float]] = defaultdict(list)
         for source, habits in self._habits.items():
             uses = [use for use in samples if use.source == source] if habits.uses else []
             for window in _even_windows(uses):
                 for member, log_ratio in habits.log_ratios(window).items():
-                    confidences[member].append(confidence(log_ratio))
+                    ratios[member].append(log_ratio)
                     lengths[member].append(len(window))
-        if not confidences:
+        if not ratios:
             return None
-        members = {name: modified_mp(confidences[name], lengths[name]) for name in confidences}
-        return Opinion.fuse(members, EVIDENCE_PER_USE * sum(lengths["novelty"]), WEIGHTS)
+        means = {name: fmean(ratios[name], lengths[name]) for name in ratios}
+        learnt = max(habits.uses for habits in self._habits.values())
+        return opinion_of(Reading(SOURCE, learnt, sum(lengths["novelty"]), means, WEIGHTS))
 
 
 def _even_windows(uses: Sequence[Use]) -> list[Sequence[Use]]:
@@ -83,7 +82,8 @@ class _RecentUses:
     window: deque[Use] = field(default_factory=lambda: deque(maxlen=WINDOW))
     opinion: Opinion | None = None
     unjudged: int = 0
-    evidence: float = 0.0
+    # The same, with a repeated step counting for less each time.
+    amount: float = 0.0
 
     def add(self, use: Use, most_repeats: int) -> None:
         repeats = sum((use.step, use.dwell) == (old.step, old.dwell) for old in self.window)
@@ -91,7 +91,7 @@ class _RecentUses:
             return
         self.window.append(use)
         self.unjudged += 1
-        self.evidence += EVIDENCE_PER_USE / (1 + repeats)
+        self.amount += 1 / (1 + repeats)
 
 
 class _AppsWatch(Watch[Use]):
@@ -114,10 +114,9 @@ class _AppsWatch(Watch[Use]):
         if stream.unjudged < USES_PER_UPDATE:
             return stream.opinion or "too few uses so far"
         ratios = habits.log_ratios(list(stream.window))
-        members = {member: live_confidence(ratio) for member, ratio in ratios.items()}
-        evidence = min(stream.evidence, MOST_EVIDENCE) * min(1, habits.uses / SEASONED_USES) ** 0.5
-        opinion = Opinion.fuse(members, evidence, WEIGHTS)
-        stream.opinion, stream.unjudged, stream.evidence = replace(opinion, evidence=0.0), 0, 0.0
+        live = {member: live_ratio(ratio) for member, ratio in ratios.items()}
+        opinion = opinion_of(Reading(SOURCE, habits.uses, stream.amount, live, WEIGHTS))
+        stream.opinion, stream.unjudged, stream.amount = replace(opinion, evidence=0.0), 0, 0.0
         return opinion
 
     def findings(self) -> dict[str, str]:

@@ -8,11 +8,12 @@ import numpy as np
 
 from ...classifiers.arrays import Arrays, checked, nest
 from ...events import Event, Motion
-from ...fusion.mp import confidence
-from ..base import Model, Opinion, Watch
+from ..base import Model, Watch
+from ..calibration import Opinion, Reading, opinion_of
 from .prior import GaitPrior
 from .sampler import WIDTH, Strides, StrideSampler
 
+SOURCE = "gait"
 # In windows of walking, of which there is one every 2.5 seconds.
 MATURE_AT = 30
 MEMORY = 2000
@@ -28,15 +29,8 @@ DEVIATIONS, LOWEST_BAR, HIGHEST_BAR = 3.5, 0.3, 0.75
 # Windows that are learnt before the mean is steady enough to measure deviations from.
 SETTLES_IN = 10
 
-# Turns a long window's mean likeness into log odds. With `HALF_JUDGED` samples it is halved.
-SHARPNESS, HALF_JUDGED = 8.0, 2
-EVIDENCE = 0.5
-
-
-def _opinion(likenesses: Sequence[float], new: int) -> Opinion:
-    count = len(likenesses)
-    u = confidence(SHARPNESS * sum(likenesses) / (count + HALF_JUDGED))
-    return Opinion(u, {"stride": u}, EVIDENCE * new)
+# A window's mean likeness counts for half with this many samples.
+HALF_JUDGED = 2
 
 
 class GaitModel(Model[Strides]):
@@ -85,6 +79,10 @@ class GaitModel(Model[Strides]):
         bar = min(max(1 - DEVIATIONS * math.sqrt(self._variance), LOWEST_BAR), HIGHEST_BAR)
         return (self._discriminant(sample) - bar) / (1 - bar)
 
+    def opinion(self, likenesses: Sequence[float], new: int) -> Opinion:
+        ratio = sum(likenesses) / (len(likenesses) + HALF_JUDGED)
+        return opinion_of(Reading(SOURCE, self._seen, new, {"stride": ratio}))
+
     def _discriminant(self, sample: Strides) -> float:
         weights = self._prior.precision @ self._mean
         return float(weights @ self._prior.embed(sample.vector)) / max(
@@ -95,7 +93,7 @@ class GaitModel(Model[Strides]):
         return _GaitWatch(self)
 
     def score(self, samples: Sequence[Strides]) -> Opinion | None:
-        return _opinion(list(map(self.likeness, samples)), len(samples)) if self._seen else None
+        return self.opinion([*map(self.likeness, samples)], len(samples)) if self._seen else None
 
 
 class _GaitWatch(Watch[Strides]):
@@ -111,7 +109,7 @@ class _GaitWatch(Watch[Strides]):
             self._window.clear()
         self._last = sample.t
         self._window.append(self._model.likeness(sample))
-        return _opinion(self._window, new=1)
+        return self._model.opinion(self._window, new=1)
 
     def findings(self) -> dict[str, str]:
         return {"stride": "the phone was carried with a walk unlike yours"}

@@ -3,22 +3,22 @@
 import math
 from collections import defaultdict, deque
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 from ...classifiers.arrays import Arrays
 from ...events import Cell, Event, Location, Wifi
-from ...fusion.mp import confidence
-from ..base import Model, Opinion, Watch
-from ..context import live_confidence
+from ..base import Model, Watch
+from ..calibration import Opinion, Reading, opinion_of
+from ..context import live_ratio
 from .places import DAY, HOUR, Places
 from .sampler import LONGEST_GAP, SOURCES, Sighting, SightingSampler
 
+SOURCE = "mobility"
 WEIGHTS = {"place": 1.0, "time of day": 0.5, "time of week": 1.0, "moves": 0.3}
 # How far a sighting is believed beside others, by its resolution.
 SHARPNESS = {"building": 1.0, "wifi": 0.3, "block": 0.3, "cell": 0.2, "district": 0.1, "city": 0.1}
 # Added to every ratio, since owners do go to new places.
 NEW_PLACE_RATIO = 0.05
-EVIDENCE_PER_HOUR = 1.0
 VOUCHED_FOR = 3 * DAY
 # Nothing is sighted while locked, so an unlock vouches for the sightings that follow it.
 UNLOCK_VOUCHES_FOR = 600.0
@@ -74,15 +74,19 @@ class MobilityModel(Model[Sighting]):
                 seconds[sample.source] += sample.seconds
         if not readings:
             return None
-        members = {member: confidence(ratio) for member, ratio in _pool(readings).items()}
-        return Opinion.fuse(members, EVIDENCE_PER_HOUR * max(seconds.values()) / HOUR, WEIGHTS)
+        return _opinion(self._places, max(seconds.values()), _pool(readings))
+
+
+def _opinion(places: Places, seconds: float, ratios: dict[str, float]) -> Opinion:
+    learnt = max(places.seconds.values()) / HOUR
+    return opinion_of(Reading(SOURCE, learnt, seconds / HOUR, ratios, WEIGHTS))
 
 
 # How much a sighting counts, and each classifier's `p / q` for it.
-_Reading = tuple[float, dict[str, float]]
+_Weighed = tuple[float, dict[str, float]]
 
 
-def _pool(readings: Iterable[_Reading]) -> dict[str, float]:
+def _pool(readings: Iterable[_Weighed]) -> dict[str, float]:
     """Return the log of each classifier's mean ratio.
 
     Not the mean of the logs: a stray fix or a walk between two of the owner's places is common,
@@ -110,7 +114,7 @@ class _MobilityWatch(Watch[Sighting]):
         # Several sightings make the present place, since any one scan may miss most of it.
         self._recent: deque[Sighting] = deque(maxlen=MOST_RECENT_SIGHTINGS)
         # The latest from each mature source.
-        self._readings: dict[str, _Reading] = {}
+        self._readings: dict[str, _Weighed] = {}
         self.vouches = _VouchedPlaces()
 
     def judge(self, sample: Sighting) -> Opinion | str:
@@ -122,14 +126,13 @@ class _MobilityWatch(Watch[Sighting]):
             return "still learning"
         self._readings[sample.source] = SHARPNESS[sample.resolution], self._places.ratios(sample)
         least = 0.0 if any(map(self._is_vouched, self._recent)) else -math.inf
-        members = {
-            member: live_confidence(max(least, log_ratio))
+        ratios = {
+            member: live_ratio(max(least, log_ratio))
             for member, log_ratio in _pool(self._readings.values()).items()
         }
         # Sources that see the same hours must not each count them, so only the first in use does.
         sets_pace = sample.source == min(self._readings, key=SOURCES.index)
-        evidence = EVIDENCE_PER_HOUR * sample.seconds / HOUR if sets_pace else 0.0
-        return replace(Opinion.fuse(members, evidence, WEIGHTS), place=members.get("place", 0.5))
+        return _opinion(self._places, sample.seconds if sets_pace else 0.0, ratios)
 
     def findings(self) -> dict[str, str]:
         against = [name for name, ratio in _pool(self._readings.values()).items() if ratio < 0]

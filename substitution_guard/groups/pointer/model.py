@@ -10,34 +10,24 @@ import numpy as np
 from ...classifiers.arrays import Arrays, Floats, nest, nest_each, unnest
 from ...classifiers.plda import Plda
 from ...events import Button, Event, Move, Scroll
-from ...fusion.mp import confidence, modified_mp
-from ..base import Opinion, Watch
+from ..base import Watch
+from ..calibration import Opinion, Reading, opinion_of
 from ..devices import MOST_DEVICES
 from ..ensembles import VectorModel
 from .prior import PointerPrior
 from .sampler import COLUMNS, Stroke, StrokeSampler
 
+SOURCE = "pointer"
 # In strokes.
-MATURE_AT = 1000
+SPEAKS_FROM, MATURE_AT = 30, 1000
 MEMORY = 6000
 WINDOW = 60
-# It takes this many movements to recognise somebody. The wheel and the buttons do not count.
-RECOGNISES_FROM = 3
+# In seconds. Motion alone ends no pause, so the window also starts afresh after this long.
+STALE_AFTER = 120.0
 
-# Seconds of rest after which another hand may be on the pointer, so the window starts afresh.
-LONG_REST = 120.0
-
-# The classifiers take strokes for independent, which makes their log ratios far too sure.
-TEMPERATURE = 8.0
-# Added to each log ratio, so that an unusual task reads as no evidence rather than as a stranger.
-LENIENCY = 0.7
-# Added too at maturity, then less and less: a young model has seen few of the owner's tasks.
-YOUNG_LENIENCY = 2.0
 # A member has half its full weight with this many strokes judged, or learnt.
 HALF_JUDGED = 3
 HALF_LEARNT = 20
-# For each member at full weight. Small, since a stroke counts again while it is in the window.
-EVIDENCE = 0.25
 # A vector has, of each part, this many of the directions in which people differ most.
 VECTOR_DIRECTIONS = 4
 
@@ -61,9 +51,10 @@ class _StrokeSums:
     def __init__(self, prior: PointerPrior) -> None:
         self._prior = prior
         self.sums = {part: np.zeros_like(people.between) for part, people in prior.parts.items()}
-        self.counts = dict.fromkeys(prior.parts, 0.0)
+        self.counts, self.strokes = dict.fromkeys(prior.parts, 0.0), 0
 
     def add(self, stroke: Stroke) -> None:
+        self.strokes += 1
         for part, point in self._prior.embed(stroke):
             self.sums[part] += point
             self.counts[part] += 1
@@ -80,58 +71,50 @@ class _PointerHabits:
     def __init__(self, prior: PointerPrior, stored: Arrays | None) -> None:
         self._prior = prior
         self._members = {part: Plda(population, MEMORY) for part, population in prior.parts.items()}
-        self._strokes = 0
+        self.strokes = 0
         if stored is not None:
             strokes = stored.get("strokes")
             if strokes is None or strokes.shape or strokes.dtype.kind != "i" or strokes < 0:
                 raise ValueError('"strokes" is not a count')
-            self._strokes = int(strokes)
+            self.strokes = int(strokes)
             for part, member in self._members.items():
                 member.restore(unnest(part, stored))
 
     def dump(self) -> Arrays:
-        return {"strokes": np.array(self._strokes), **nest_each(self._members)}
+        return {"strokes": np.array(self.strokes), **nest_each(self._members)}
 
     @property
     def progress(self) -> float:
-        return self._strokes / MATURE_AT
+        return self.strokes / MATURE_AT
 
     def learn(self, stroke: Stroke) -> None:
-        self._strokes += 1
+        self.strokes += 1
         for part, point in self._prior.embed(stroke):
             self._members[part].learn(point)
 
-    def judge(self, window: _StrokeSums) -> Opinion | None:
-        members, plain, weights = {}, [], {}
-        leniency = LENIENCY + YOUNG_LENIENCY / max(self.progress, 1) ** 2
+    def judge(self, window: _StrokeSums, new: int) -> Opinion | None:
+        ratios, weights = {}, {}
         for part, member in self._members.items():
             judged, taught = window.counts[part], member.count
             if judged > 0.1 and taught:
-                log_ratio = member.log_ratio(window.sums[part] / judged, judged)
-                members[part] = confidence((log_ratio + leniency) / TEMPERATURE)
-                plain.append(confidence(log_ratio / TEMPERATURE))
+                ratios[part] = member.log_ratio(window.sums[part] / judged, judged)
                 weights[part] = judged / (judged + HALF_JUDGED) * taught / (taught + HALF_LEARNT)
-        if not members:
-            return None
-        shares = list(weights.values())
-        is_enough = window.counts.get("path", 0) >= RECOGNISES_FROM
-        # Recognition is decided once, and not added up stroke by stroke, so undo the temperature.
-        odds = (mean := min(modified_mp(plain, shares), 0.999)) / (1 - mean)
-        sure = odds**TEMPERATURE / (1 + odds**TEMPERATURE) if is_enough else None
-        return Opinion.fuse(members, EVIDENCE * sum(shares), weights, sure)
+        amount = new * sum(weights.values())
+        return (
+            opinion_of(Reading(SOURCE, self.strokes, amount, ratios, weights)) if ratios else None
+        )
 
 
 class PointerModel(VectorModel[Stroke, _PointerHabits]):
     kinds = (Move, Button, Scroll)
-    stale_after = LONG_REST
+    stale_after = STALE_AFTER
     # Long enough for an intruder's first stroke to have been outweighed or confirmed.
     probation = 2 * WINDOW
     adopt_after = 200
     window = 10
     evidence_per_sample = 0.15
-    vector_leniency = 1.0
-    recognises_above = 0.56
-    against_the_verified = 0.7
+    vector_leniency = 0.6
+    recognises_from = SPEAKS_FROM / MATURE_AT
 
     def __init__(
         self, secret: bytes, stored: Arrays | None = None, prior: PointerPrior | None = None
@@ -178,7 +161,9 @@ class PointerModel(VectorModel[Stroke, _PointerHabits]):
         for stroke in samples:
             if habits := self.habits_for(stroke.device) or self.best():
                 windows[habits].add(stroke)
-        opinions = filter(None, (habits.judge(window) for habits, window in windows.items()))
+        opinions = filter(
+            None, (habits.judge(window, window.strokes) for habits, window in windows.items())
+        )
         # Of several devices, take the one with most evidence.
         return max(opinions, key=lambda opinion: opinion.evidence, default=None)
 
@@ -192,15 +177,15 @@ class _PointerWatch(Watch[Stroke]):
 
     def judge(self, sample: Stroke) -> Opinion | str:
         habits = self._model.habits_for(sample.device)
-        if habits is None or habits.progress < 1:
+        if habits is None or habits.strokes < SPEAKS_FROM:
             return "learning a new pointer" if self._model.progress >= 1 else "learning"
-        if sample.t - self._last > LONG_REST or len(self._windows) > MOST_DEVICES:
+        if sample.t - self._last > STALE_AFTER or len(self._windows) > MOST_DEVICES:
             self._windows.clear()
         self._last = sample.t
         window = self._windows[sample.device]
         window.fade(1 - 1 / WINDOW)
         window.add(sample)
-        self._opinion = habits.judge(window)
+        self._opinion = habits.judge(window, 1)
         return self._opinion or "no such strokes have been learnt"
 
     def findings(self) -> dict[str, str]:

@@ -3,39 +3,32 @@
 from collections import deque
 from collections.abc import Sequence
 from functools import partial
+from statistics import fmean
 
 import numpy as np
 
 from ...classifiers.arrays import Arrays, Floats, nest, nest_each, unnest
 from ...classifiers.student import AdaptedStudentT
 from ...events import Event, Touch
-from ...fusion.mp import confidence
-from ..base import Opinion, Watch
+from ..base import Watch
+from ..calibration import Opinion, Reading, opinion_of
 from ..devices import PerDeviceModel
 from .prior import TouchPrior
 from .sampler import FEATURES, Swipe, SwipeSampler
 
+SOURCE = "touch"
 # In swipes.
-MATURE_AT = 200
+SPEAKS_FROM, MATURE_AT = 30, 200
 MEMORY_PER_DIRECTION = 1000
 WINDOW = 30
-RECOGNISES_FROM = 3
 # A direction is judged once this many swipes have been learnt in it.
 FEWEST_TAUGHT = 5
 
-# Seconds of rest after which another finger may be on the screen, so the window starts afresh.
-LONG_REST = 120.0
-
 MOST_LIKENESS = 2.5
-# Turns a long window's mean likeness into log odds. With `HALF_JUDGED` swipes it is halved.
-SHARPNESS, HALF_JUDGED = 6.0, 5
-# Log odds are scaled down by this for recognition, which a stranger gets many tries at.
-PLAIN_SHARE = 0.5
-# Added to the likeness, so that another grip reads as no evidence rather than as a stranger.
-LENIENCY = 0.05
+# A window's mean likeness counts for half with this many swipes.
+HALF_JUDGED = 5
 # A grip that has passed a challenge counts as this alike, until the owner leaves.
 VOUCHED_LIKENESS = 0.4
-EVIDENCE = 0.25
 
 # Features that can be put in words: when they are less than the owner's, and when more.
 WORDS = {
@@ -66,7 +59,11 @@ class _SwipeHabits:
 
     @property
     def progress(self) -> float:
-        return sum(member.count for member in self._members.values()) / MATURE_AT
+        return self.swipes / MATURE_AT
+
+    @property
+    def swipes(self) -> float:
+        return sum(member.count for member in self._members.values())
 
     def learn(self, swipe: Swipe) -> None:
         if member := self._members.get(swipe.direction):
@@ -83,29 +80,26 @@ class _SwipeHabits:
         return self._prior.standardise(swipe.vector) - self._members[swipe.direction].mean
 
 
-def _opinion(judged: Sequence[tuple[Swipe, float]], new: int, leniency: float) -> Opinion:
+def _opinion(
+    habits: _SwipeHabits, judged: Sequence[tuple[Swipe, float]], new: int, leniency: float
+) -> Opinion:
     """Given swipes and their likeness, each direction is a member."""
     by_direction: dict[str, list[float]] = {}
     for swipe, likeness in judged:
         by_direction.setdefault(swipe.direction, []).append(likeness)
-    sharpness = SHARPNESS * len(judged) / (len(judged) + HALF_JUDGED)
-    members = {
-        direction: confidence(sharpness * (sum(own) / len(own) + leniency))
-        for direction, own in by_direction.items()
-    }
+    heard = len(judged) / (len(judged) + HALF_JUDGED)
+    ratios = {name: heard * (fmean(own) + leniency) for name, own in by_direction.items()}
     weights = {direction: len(own) / len(judged) for direction, own in by_direction.items()}
-    mean = sum(likeness for _, likeness in judged) / len(judged)
-    plain = confidence(PLAIN_SHARE * sharpness * mean) if len(judged) >= RECOGNISES_FROM else None
-    return Opinion.fuse(members, EVIDENCE * new, weights, plain)
+    return opinion_of(Reading(SOURCE, habits.swipes, new, ratios, weights))
 
 
 class TouchModel(PerDeviceModel[Swipe, _SwipeHabits]):
     kinds = (Touch,)
-    stale_after = LONG_REST
+    stale_after = 120.0
     # Long enough for an intruder's first swipe to have been outweighed or confirmed.
     probation = 3 * WINDOW
     adopt_after = 100
-    recognises_above = 0.45
+    recognises_from = SPEAKS_FROM / MATURE_AT
 
     def __init__(
         self, secret: bytes, stored: Arrays | None = None, prior: TouchPrior | None = None
@@ -135,7 +129,8 @@ class TouchModel(PerDeviceModel[Swipe, _SwipeHabits]):
             habits = self.habits_for(swipe.device) or self.best()
             if habits and (likeness := habits.likeness(swipe)) is not None:
                 judged.append((swipe, likeness))
-        return _opinion(judged, len(judged), LENIENCY) if judged else None
+        best = self.best()
+        return _opinion(best, judged, len(judged), 0.0) if best and judged else None
 
 
 class _TouchWatch(Watch[Swipe]):
@@ -143,20 +138,19 @@ class _TouchWatch(Watch[Swipe]):
         self._model = model
         self._window: deque[tuple[Swipe, float]] = deque(maxlen=WINDOW)
         self._habits: _SwipeHabits | None = None
-        self._leniency = LENIENCY
+        self._leniency = 0.0
 
     def judge(self, sample: Swipe) -> Opinion | str:
         habits = self._model.habits_for(sample.device)
-        if habits is None or habits.progress < 1:
+        if habits is None or habits.swipes < SPEAKS_FROM:
             return "learning a new screen" if self._model.progress >= 1 else "learning"
         if (likeness := habits.likeness(sample)) is None:
             return "no such swipes have been learnt"
-        has_rested = self._window and sample.t - self._window[-1][0].t > LONG_REST
-        if has_rested or habits is not self._habits:
+        if habits is not self._habits:
             self._window.clear()
         self._habits = habits
         self._window.append((sample, likeness))
-        return _opinion(self._window, 1, self._leniency)
+        return _opinion(habits, self._window, 1, self._leniency)
 
     def findings(self) -> dict[str, str]:
         if self._habits is None:
@@ -179,7 +173,7 @@ class _TouchWatch(Watch[Swipe]):
         self.restart()
 
     def left(self) -> None:
-        self._leniency = LENIENCY
+        self._leniency = 0.0
         self.restart()
 
     def unlocked(self, t: float) -> None:

@@ -52,7 +52,7 @@ class GameDetector:
         self._playing = (
             _near_wasd(codes) >= signs.game_keys * keys
             or long_holds >= 0.3 * keys
-            or len(codes) <= 0.4 * keys
+            or (len(codes) <= 0.4 * keys and common_pairs < signs.common_pairs * keys)
             or (is_narrow and self._common_pairs < signs.common_pairs * total)
         )
         return not self._playing

@@ -14,8 +14,6 @@ from .timings import BINS, FEATURES, HOLD
 # Mature a little before 3,000 keystrokes, provided that most of them were writing.
 MATURE_PRESSES = 2800
 MATURE_KEYS = 2000
-# Any other kind of typing is known after this many keys of it.
-KNOWN_KEYS = 1000
 # The counts of fewer keys than this could be those of one card number or password.
 STORED_FROM_KEYS = 200
 
@@ -72,11 +70,6 @@ class KeyboardHabits:
     @property
     def progress(self) -> float:
         return min(self.keys / MATURE_KEYS, self._presses / MATURE_PRESSES)
-
-    def knows(self, kind: TypingKind) -> bool:
-        if kind is TypingKind.WRITING:
-            return self.progress >= 1
-        return kind in self.by_kind and self.by_kind[kind].keys >= KNOWN_KEYS
 
     def learn(self, sample: Timings) -> None:
         self._presses += sample.presses

@@ -5,7 +5,7 @@ import numpy as np
 from ...classifiers.arrays import Floats, Indices, Singles
 from .population import LookupTables
 from .prior import TypingPrior
-from .timings import BINS, EDGES, GAP, HOLD
+from .timings import BINS, EDGES, HOLD
 
 # Older typing fades once this many keys are held, which is how the model follows drift.
 MEMORY = 30_000
@@ -19,13 +19,11 @@ class Histograms:
         self.summary_width = len(prior.comparer.bag)
         self.counts = np.zeros(prior.vocabulary.shape, dtype=np.float32)
         self._tables: LookupTables | None = None
-        self._usual_gap: float | None = None
         self.keys = self._tabulated_keys = 0
 
     def learn(self, slots: Indices) -> None:
         np.add.at(self.counts.reshape(-1), slots.ravel(), np.float32(1))
         self.keys += len(slots)
-        self._usual_gap = None
         if self.keys > MEMORY and self.counts[HOLD].sum() > MEMORY:
             self.counts *= 0.95
 
@@ -33,12 +31,6 @@ class Histograms:
         """Return how often each cell has been typed."""
         usage: Floats = self.counts[HOLD].sum(axis=1, dtype=float)
         return usage
-
-    def usual_gap(self) -> float | None:
-        """Return the mean bin of the gaps, if any has been measured."""
-        if self._usual_gap is None and (gaps := self.counts[GAP, :, :BINS].sum(0)).any():
-            self._usual_gap = float(np.arange(BINS) @ (gaps / gaps.sum()))
-        return self._usual_gap
 
     def summarise(self, slots: Indices, roughly: bool = False) -> Singles:
         """Describe these keystrokes against the histograms, for the comparer to read.

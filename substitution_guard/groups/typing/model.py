@@ -1,6 +1,7 @@
 """The typing group: a model for each keyboard, judged over the last few words and sentences."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -8,15 +9,16 @@ import numpy as np
 from ...classifiers.arrays import Arrays, Floats
 from ...classifiers.comparer import LARGEST_BAG
 from ...events import Event, Key
-from ..base import Opinion
+from ..calibration import Opinion, opinion_of
+from ..devices import UNNAMED
 from ..ensembles import VectorModel
 from . import generated
-from .habits import KeyboardHabits
+from .habits import MATURE_PRESSES, KeyboardHabits
 from .kinds import TypingKind
 from .prior import TypingPrior
 from .sampler import KEYS_PER_SAMPLE, Timings, TypingSampler
 from .vectors import TypingVectors
-from .watch import EVIDENCE_PER_KEY, KeyWatch, fused
+from .watch import BORROWED, SPEAKS_FROM, WRITING, KeyWatch, judging, reading
 
 
 class KeyModel(VectorModel[Timings, KeyboardHabits]):
@@ -26,8 +28,8 @@ class KeyModel(VectorModel[Timings, KeyboardHabits]):
     adopt_after = 300
     window = 5
     evidence_per_sample = 0.6
-    vector_leniency = 2.0
-    recognises_above = 0.48
+    vector_leniency = 0.9
+    recognises_from = SPEAKS_FROM / MATURE_PRESSES
 
     def __init__(
         self, secret: bytes, stored: Arrays | None = None, prior: TypingPrior | None = None
@@ -61,32 +63,29 @@ class KeyModel(VectorModel[Timings, KeyboardHabits]):
         return KeyWatch(self, self._prior)
 
     def score(self, samples: Sequence[Timings]) -> Opinion | None:
-        best = self.best()
-        if best is None or not samples:
-            return None
-        # Writing says most. Any other kind is judged only in its absence, and once it is known.
-        known = {TypingKind.WRITING} if best.keys else set()
-        kinds = {sample.kind for sample in samples} & {*known, *filter(best.knows, TypingKind)}
-        if (kind := min(kinds, default=None)) is None:
-            return None
-        samples = [sample for sample in samples if sample.kind is kind]
-        # Until a keyboard's own habits are mature, the best-trained ones judge it.
-        owns = (self.habits_for(sample.device) for sample in samples)
-        judges = [own if own and own.progress >= min(1, best.progress) else None for own in owns]
-        each = [
-            (judge if judge and judge.knows(kind) else best).by_kind[kind].summarise(sample.slots)
-            for judge, sample in zip(judges, samples, strict=True)
-        ]
+        # A trace is scored even on a keyboard whose figures or commands have not been learnt.
+        judged: dict[tuple[KeyboardHabits, str, TypingKind], list[Timings]] = {}
+        for sample in samples:
+            found = judging(self, sample) or judging(self, replace(sample, device=UNNAMED))
+            if found is not None:
+                judged.setdefault((*found, sample.kind), []).append(sample)
+        opinions = (self._score(*key, own) for key, own in judged.items())
+        return max(opinions, key=lambda opinion: opinion.evidence, default=None)
+
+    def _score(
+        self, habits: KeyboardHabits, source: str, kind: TypingKind, samples: Sequence[Timings]
+    ) -> Opinion:
         windows = -(-len(samples) * KEYS_PER_SAMPLE // LARGEST_BAG)
         parts = np.array_split(np.arange(len(samples)), windows)
+        each = [habits.by_kind[kind].summarise(sample.slots) for sample in samples]
         summaries = np.add.reduceat(each, [part[0] for part in parts])
         sizes = tuple(sum(len(samples[number].slots) for number in part) for part in parts)
-        evidence = EVIDENCE_PER_KEY * sum(sample.keys for sample in samples)
+        keys = sum(sample.keys for sample in samples)
 
-        def opinion(keyboard_differs: bool) -> Opinion:
-            ratios = self._prior.comparer.log_ratios(summaries, sizes, keyboard_differs)
-            return fused(ratios.mean(axis=0).tolist(), evidence)
+        def opinion(source: str) -> Opinion:
+            ratios = self._prior.comparer.log_ratios(summaries, sizes, source == BORROWED)
+            return opinion_of(reading(habits, source, kind, ratios.mean(axis=0).tolist(), keys))
 
         # An unknown keyboard may feel just like the known one, so it never lowers a score.
-        opinions = map(opinion, (False, True) if None in judges else (False,))
-        return max(opinions, key=lambda each: each.u)
+        sources = (WRITING, BORROWED) if source == BORROWED else (source,)
+        return max(map(opinion, sources), key=lambda each: each.u)

@@ -49,11 +49,6 @@ def sums_by_aspect(summary: Singles) -> dict[str, Singles]:
     return dict(zip(TIME_ASPECTS, by_feature.T, strict=True))
 
 
-def times_measured(summary: Singles, size: int) -> float:
-    unmeasured = summary[: len(FEATURES) * len(TIME_ASPECTS) : len(TIME_ASPECTS)]
-    return float(len(FEATURES) * size - sum(unmeasured.tolist()))
-
-
 class LookupTables(NamedTuple):
     """One person's typing against the population's, as tables that describe any keystroke."""
 

@@ -23,8 +23,8 @@ MODIFIER_LOST_AFTER = 10.0
 LONG_HOLD = 0.45
 # The mean gap below which ten keys came from a machine.
 INHUMAN_GAP = 0.025
-# Seconds without a key in which the keyboard could have changed hands.
-REST = 8.0
+# After a pause a sample also ends at each of these presses, so that no stranger's first are missed.
+FIRST_LOOKS = (10, 20)
 
 _KEY_CELLS = len(TEXT_KEYS)
 
@@ -39,10 +39,6 @@ class Timings:
     keys: int
     # Every press since the last sample, arrows and shortcuts included.
     presses: int
-    # Whether the keyboard was left long enough to have changed hands.
-    follows_rest: bool = False
-    # How many of its keystrokes came before that rest.
-    before_rest: int = 0
 
     @property
     def kind(self) -> TypingKind:
@@ -90,7 +86,7 @@ class TypingSampler(Sampler[Timings]):
         self._previous: KeyPress | None = None
         self._same_key_run = 0
         self._presses = 0
-        self._rested, self._before_rest = False, 0
+        self._presses_since_pause = 0
         self._games = GameDetector()
         self._kinds = KindFinder()
         self._was_late = False
@@ -107,14 +103,15 @@ class TypingSampler(Sampler[Timings]):
             sample = self.flush()
             self._forget_held()
             self._device = event.device
-        if t - self._now > REST:
-            self._rested, self._before_rest = True, len(self._unsampled)
         self._now = t
         if not event.down:
             self._release(event.code, t)
             return sample
+        before = self._presses
         self._press(event.code, t)
-        if self._keys < KEYS_PER_SAMPLE:
+        self._presses_since_pause += (is_new := self._presses > before)
+        is_look = is_new and self._presses_since_pause in FIRST_LOOKS
+        if self._keys < (LATEST + 1 if is_look else KEYS_PER_SAMPLE):
             return sample
         # The latest keys may still be down. They go into the next sample.
         presses = self._unsampled
@@ -123,7 +120,7 @@ class TypingSampler(Sampler[Timings]):
         return self._sample(presses[:cut])
 
     def flush(self) -> Timings | None:
-        presses, self._unsampled = self._unsampled, []
+        presses, self._unsampled, self._presses_since_pause = self._unsampled, [], 0
         return self._sample(presses)
 
     def _forget_held(self) -> None:
@@ -138,11 +135,7 @@ class TypingSampler(Sampler[Timings]):
             press.overlapped_by = None  # Else unreleased keys would stay linked, in typed order.
         if self._keys and (kind := self._kind_of(presses)) is not None:
             slots = {kind: self._measure(presses, kind)}
-            sample = Timings(
-                self._device, slots, self._keys, self._presses, self._rested, self._before_rest
-            )
-            self._presses, self._rested = 0, False
-        self._before_rest = 0
+            sample, self._presses = Timings(self._device, slots, self._keys, self._presses), 0
         self._start_sample()
         return sample
 
@@ -205,7 +198,10 @@ class TypingSampler(Sampler[Timings]):
             self._started_at = t
         self._keys += 1
         self._codes[code] = self._codes.get(code, 0) + 1
-        self._common_pairs += press.cell >= _KEY_CELLS
+        # However slowly it was typed.
+        self._common_pairs += bool(
+            previous and (previous.code, code) in self._vocabulary.pair_cells
+        )
 
     def _is_repeat(self, held: KeyPress, t: float) -> bool:
         # Only the latest key repeats, so a second press of an earlier one means a lost release.

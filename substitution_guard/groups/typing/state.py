@@ -5,8 +5,10 @@ from .histograms import Histograms
 from .prior import TypingPrior
 from .windows import Windows
 
-# Each further PIN before the owner leaves adds this much leniency, up to a limit.
-LENIENCY, LENIENCY_A_PIN, MOST_LENIENCY = 1.5, 1.5, 6.0
+# Each PIN before the owner leaves adds this much leniency, up to a limit.
+LENIENCY, MOST_LENIENCY = 1.5, 6.0
+# Fewer keys than this are too few to judge by, so it takes the rest from straight after the PIN.
+FEWEST_KEYS = 40
 # It goes on learning from typing that is plainly like it, until it holds this many keys.
 GROWN_KEYS = 500
 
@@ -15,23 +17,22 @@ class AcceptedState:
     """A second, tiny model of the owner. Others are still told from it, if they differ enough."""
 
     def __init__(self, prior: TypingPrior) -> None:
-        self._histograms, self._pins = Histograms(prior), 0
-        # Its keys may have been a visitor's, until whoever passed the PIN has typed like them.
+        self._histograms, self.leniency, self.has_rested = Histograms(prior), 0.0, False
+        # Its keys may have been a visitor's, until whoever passed the PIN has been doubted too.
         self.is_provisional = True
         self.restart()
 
     @property
-    def leniency(self) -> float:
-        return min(MOST_LENIENCY, LENIENCY + LENIENCY_A_PIN * (self._pins - 1))
+    def is_forming(self) -> bool:
+        return not self.has_rested and self._histograms.keys < FEWEST_KEYS
 
     def accept(self, slots: Indices) -> None:
-        self._pins += 1
+        self.leniency, self.has_rested = min(MOST_LENIENCY, self.leniency + LENIENCY), False
         self.is_provisional = True
         self._histograms.learn(slots)
         self.restart()
 
-    def confirm(self, slots: Indices) -> None:
-        self.is_provisional = False
+    def grow(self, slots: Indices) -> None:
         if self._histograms.keys < GROWN_KEYS:
             self._histograms.learn(slots)
 

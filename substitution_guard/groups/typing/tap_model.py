@@ -2,7 +2,6 @@
 
 from collections import deque
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -10,25 +9,20 @@ import numpy as np
 from ...classifiers.arrays import Arrays, Floats, nest, nest_each, unnest
 from ...classifiers.plda import Plda, Population
 from ...events import Event, Tap
-from ...fusion.mp import confidence
-from ..base import Opinion, Watch
+from ..base import Watch
+from ..calibration import Opinion, Reading, opinion_of
 from ..devices import PerDeviceModel
 from . import generated
 from .findings import against_usual
 from .tap_prior import SOFT_FROM, TapPrior
 from .tap_sampler import Rhythm, RhythmSampler, scrambled, seconds
 
+SOURCE = "taps"
 # In pairs of gaps, of which there is nearly one a tap.
 MATURE_AT = 2600
 MEMORY = 20_000
-# Fewer pairs than this look like anybody's.
-RECOGNISES_FROM = 100
 # In samples.
 WINDOW = 20
-
-TEMPERATURE = 3.0
-LENIENCY = 1.8
-EVIDENCE_PER_PAIR = 0.02
 
 # A soft keyboard is judged under both populations. It is known by this name, or by its slow pace.
 SOFT_DEVICE = "touchscreen"
@@ -85,13 +79,7 @@ class _TapHabits:
         if is_taught and (device == SOFT_DEVICE or self._pace >= SOFT_FROM):
             ratios["soft_rhythm"] = log_ratio(self._soft, self._prior.soft) / SOFT_EXCESS
             weights = SOFT_WEIGHTS
-
-        def opinion(leniency: float) -> Opinion:
-            members = {name: confidence((r + leniency) / TEMPERATURE) for name, r in ratios.items()}
-            return Opinion.fuse(members, EVIDENCE_PER_PAIR * new, weights)
-
-        plain = opinion(0).u if len(pairs) >= RECOGNISES_FROM else None
-        return replace(opinion(LENIENCY), plain=plain)
+        return opinion_of(Reading(SOURCE, self._model.count, new, ratios, weights))
 
 
 class TapModel(PerDeviceModel[Rhythm, _TapHabits]):
@@ -99,7 +87,6 @@ class TapModel(PerDeviceModel[Rhythm, _TapHabits]):
     stale_after = 120.0
     probation = 60
     adopt_after = 300
-    recognises_above = 0.1
 
     def __init__(
         self, secret: bytes, stored: Arrays | None = None, prior: TapPrior | None = None

@@ -2,158 +2,128 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 
-from ...fusion.mp import confidence
-from ..base import Opinion, Watch
+from ..base import Watch
+from ..calibration import Opinion, Reading, opinion_of
 from ..devices import PerDeviceModel
 from .findings import typing_findings
 from .habits import KeyboardHabits
 from .kinds import TypingKind
-from .population import times_measured
 from .prior import MEMBERS, TypingPrior
 from .sampler import Timings
 from .state import AcceptedState
 from .windows import Windows
 
-NEW_KEYBOARD = "a new keyboard"
+# What the calibration tells apart: writing, the same by another keyboard's habits, and the rest.
+WRITING, BORROWED, HOLDS = "writing", "writing on another keyboard", "figures and commands"
 NOT_LEARNT = "this kind of typing is not learnt yet"
-
 WEIGHTS = {"hold": 1.0, "flight": 0.5, "pattern": 4.0}
-# One sample can never take doubt from below a challenge to a lock.
-EVIDENCE_PER_KEY = 0.3
-# On a keyboard with no model of its own, or with only holds to go by, there is less to know.
-WEAK_EVIDENCE_PER_KEY, WEAK_LENIENCY = 0.15, 1.0
-
-# Leniency is added to the log ratios, since the owner is at the keyboard far more often than
-# anybody else. It grows with the root of how far the model has doubted this owner.
-LEAST_LENIENCY, LENIENCY_FOR_DOUBT, MOST_LENIENCY = -0.7, 10.0, 3.0
-# The shorter windows are noisier, and get this much more.
-SHORT_LENIENCY, MIDDLE_LENIENCY = 2.0, 0.6
-# A young model is lenient by up to this much more, and stops being so at this many keys.
-YOUTH_LENIENCY, GROWN_KEYS = 1.0, 5000
-
-# Ten keys give more times than this. Fewer, as from a few letters among shortcuts or from a
-# keyboard that hides most, look like anybody's: so each that is missing costs log odds.
-RECOGNISES_FROM, MISSING_TIME_COSTS = 35, 0.15
-
-# The comparer forgives an owner's hesitation, so pecking looks like anybody too. It is no evidence
-# against them, but each bin (about 8%) beyond these costs log odds in being recognised.
-SLOWEST_RECOGNISED, SLOWNESS_COSTS = 8.0, 2.0
-
-# The least of its evidence that a sample keeps, however many of its keys came before a rest.
-LEAST_SHARE = 0.1
+# In keys learnt, of one kind of typing.
+SPEAKS_FROM = 200
+# Keys count in full once the window holds this many, and by the cube until then. A first look that
+# counted for more would ask half as many returning owners again.
+FULLY_HEARD = 14
+# Added to the log ratios, for each root of the share of this owner's typing that was misjudged.
+LENIENCY_FOR_MISJUDGING = 10.0
+# The short window sees one moment, so it counts only where it is this much worse.
+SHORT_LENIENCY = 2.5
 
 # No more than about this many keys are kept for a PIN to vouch for.
 MOST_SUSPECT_KEYS = 400
-# With less doubt than this, it was not the typing that had the PIN asked for.
-ACCEPTS_FROM_DOUBT = 1.5
-# It takes this many samples after the PIN to settle a provisional state, either way.
-SAMPLES_TO_SHOW = 2
-# The state is dropped if their plain `u` against the owner's usual typing is above this.
-USUAL_ABOVE = 0.75
+# They were a visitor's, if whoever gave the PIN goes on to type this much like the owner.
+PLAINLY_USUAL = 0.9
+
+Keyboards = PerDeviceModel[Timings, KeyboardHabits]
 
 
-@dataclass
-class _VouchedTyping:
-    keyboards: set[str] = field(default_factory=set)
-    states: dict[tuple[str, TypingKind], AcceptedState] = field(default_factory=dict)
+def judging(model: Keyboards, sample: Timings) -> tuple[KeyboardHabits, str] | None:
+    """Return the habits that judge this sample, and their source in the calibration."""
+    own, best, kind = model.habits_for(sample.device), model.best(), sample.kind
+    if kind is not TypingKind.WRITING:
+        return (own, HOLDS) if own and kind in own.by_kind else None
+    # A keyboard's own habits are no judge while they know less than another's.
+    if best is None or (own and own.progress >= min(1, best.progress)):
+        return None if own is None else (own, WRITING)
+    return best, BORROWED
+
+
+def reading(
+    habits: KeyboardHabits, source: str, kind: TypingKind, ratios: Sequence[float], keys: float
+) -> Reading:
+    leniency = LENIENCY_FOR_MISJUDGING * math.sqrt(habits.misjudging.mean)
+    lenient = {member: ratio + leniency for member, ratio in zip(MEMBERS, ratios, strict=True)}
+    return Reading(source, habits.by_kind[kind].keys, keys, lenient, WEIGHTS)
 
 
 class KeyWatch(Watch[Timings]):
-    vouches: _VouchedTyping
+    vouches: dict[tuple[str, TypingKind], AcceptedState]
 
-    def __init__(self, model: PerDeviceModel[Timings, KeyboardHabits], prior: TypingPrior) -> None:
+    def __init__(self, model: Keyboards, prior: TypingPrior) -> None:
         self._model, self._prior = model, prior
         self._device = ""
-        self.vouches = _VouchedTyping()
+        self.vouches = {}
+        self.restart()
+
+    def restart(self) -> None:
         self._windows: dict[TypingKind, Windows] = {}
         self._latest: Windows | None = None
-        # The engine's doubt, as far as typing has caused it, and the keys that did.
+        # The doubt that typing has caused, and the keys that did.
         self._doubt = 0.0
         self._suspect: Timings | None = None
-        self._was_running = False
+        for state in self.vouches.values():
+            state.restart()
+
+    def rest(self) -> None:
+        for state in self.vouches.values():
+            state.has_rested = True
+        # Whoever gives the PIN after a pause does not speak for the keys before it.
+        self._suspect = None
+        # A few doubted keys stay, or else resting before each was heard would be a way through.
+        if not (self._doubt and self._latest and sum(self._latest.sizes) < FULLY_HEARD):
+            self.restart()
 
     def judge(self, sample: Timings) -> Opinion | str:
-        best = self._model.best()
-        if best is None or best.progress < 1:
-            return "learning"
         if sample.device != self._device:
             self._device = sample.device
             self.restart()
-        # Keys left over from before a rest may be another person's, so such a sample counts less.
-        is_mixed = self._was_running and sample.before_rest > 0
-        self._was_running = not sample.follows_rest
-        if sample.follows_rest:
-            self._rest()
-        own = self._model.habits_for(sample.device)
-        if own is not None:  # If its model is ever forgotten, it is new again.
-            self.vouches.keyboards.discard(sample.device)
-        is_new = own is None and sample.device not in self.vouches.keyboards
-
-        if own is not None and own.knows(sample.kind):
-            opinion = self._weigh(sample, own, is_borrowed=False)
-        elif sample.kind is TypingKind.WRITING:
-            opinion = self._weigh(sample, best, is_borrowed=True)
-        elif is_new:  # Else typing only figures would get a new keyboard learnt with no challenge.
-            unsure = fused([0.0] * len(MEMBERS), WEAK_EVIDENCE_PER_KEY * sample.keys)
-            return replace(unsure, alarm=NEW_KEYBOARD)
-        else:
-            return NOT_LEARNT
-        if is_mixed:
-            self._rest()
-            share = 1 - sample.before_rest / len(sample.slots)
-            opinion = replace(opinion, evidence=max(LEAST_SHARE, share) * opinion.evidence)
-        self._note(sample, opinion)
-        return replace(opinion, alarm=NEW_KEYBOARD) if is_new else opinion
-
-    def _rest(self) -> None:
-        for windows in self._all_windows():
-            windows.rest()
-
-    def _weigh(self, sample: Timings, habits: KeyboardHabits, is_borrowed: bool) -> Opinion:
-        kind, slots = sample.kind, sample.slots
+        kind, found = sample.kind, judging(self._model, sample)
+        if found is None or found[0].by_kind[kind].keys < SPEAKS_FROM:
+            return "learning" if kind is TypingKind.WRITING else NOT_LEARNT
+        habits, source = found
         windows = self._windows.get(kind)
         if windows is None or windows.histograms is not habits.by_kind[kind]:
             windows = self._windows[kind] = Windows(habits.by_kind[kind])
         self._latest = windows
-        is_weak = is_borrowed or kind is not TypingKind.WRITING
-        per_key = WEAK_EVIDENCE_PER_KEY if is_weak else EVIDENCE_PER_KEY
-        evidence = per_key * sample.keys
+        windows.add(sample.slots)
+        keys = sample.keys * min(1.0, sum(windows.sizes) / FULLY_HEARD) ** 3
+        ratios = self._read(windows, source == BORROWED)
+        opinion = opinion_of(reading(habits, source, kind, ratios, keys))
+        if (state := self.vouches.get((sample.device, kind))) is not None:
+            opinion = self._allow_for(state, sample, opinion)
+        self._note(sample, opinion)
+        return opinion
 
-        windows.add(slots)
-        leniency = _leniency(habits) + WEAK_LENIENCY * is_weak
-        too_slow = SLOWNESS_COSTS * max(0.0, windows.slowness() - SLOWEST_RECOGNISED)
-        ratios, plain = self._read(windows, leniency, is_borrowed, too_slow)
-        if (state := self.vouches.states.get((sample.device, kind))) is not None:
-            state.windows.add(slots)
-            in_state, plainly_in_state = self._read(state.windows, state.leniency, False)
-            # If usual typing follows the PIN, the accepted keys were a visitor's: drop them.
-            has_shown = len(state.windows.sizes) >= SAMPLES_TO_SHOW
-            if state.is_provisional and plain > USUAL_ABOVE:
-                if has_shown and _u(ratios) > 0.5:
-                    del self.vouches.states[sample.device, kind]
-            elif plainly_in_state > 0.5 and (has_shown or not state.is_provisional):
-                state.confirm(slots)
-            ratios = max(ratios, in_state, key=_u)
-        return fused(ratios, evidence, plain)
+    def _read(self, windows: Windows, is_borrowed: bool) -> list[float]:
+        short, long = self._prior.comparer.log_ratios(*windows.bags(), is_borrowed).tolist()
+        return [min(lately + SHORT_LENIENCY, all) for lately, all in zip(short, long, strict=True)]
 
-    def _read(
-        self, windows: Windows, leniency: float, is_borrowed: bool, too_slow: float = 0.0
-    ) -> tuple[list[float], float]:
-        """Return each member's lenient log ratio, and the plain `u` of the keys since the rest."""
-        summaries, sizes = windows.bags()
-        bags = self._prior.comparer.log_ratios(summaries, sizes, is_borrowed).tolist()
-        # More leniency just after a rest, while the hands are still finding the keys.
-        for_middle, for_long = MIDDLE_LENIENCY + 1 / windows.middle, 1 / len(windows.sizes)
-        lenient = [
-            leniency + min(short + SHORT_LENIENCY, middle + for_middle, long + for_long)
-            for short, middle, long in zip(*bags, strict=True)
-        ]
-        scant = MISSING_TIME_COSTS * max(
-            0, RECOGNISES_FROM - times_measured(summaries[1], sizes[1])
-        )
-        return lenient, _u([middle - scant - too_slow for middle in bags[1]])
+    def _allow_for(self, state: AcceptedState, sample: Timings, usual: Opinion) -> Opinion:
+        if state.is_provisional and usual.u > 0.5:
+            if usual.u > PLAINLY_USUAL and usual.reading.amount == sample.keys:
+                del self.vouches[sample.device, sample.kind]
+            return usual
+        state.is_provisional = False
+        if state.is_forming:
+            state.grow(sample.slots)
+            return replace(usual, evidence=0.0)
+        state.windows.add(sample.slots)
+        ratios = dict(zip(MEMBERS, self._read(state.windows, False), strict=True))
+        if ratios["pattern"] > 0:
+            state.grow(sample.slots)
+        lenient = {member: ratio + state.leniency for member, ratio in ratios.items()}
+        in_state = opinion_of(usual.reading._replace(log_ratios=lenient))
+        return max(usual, in_state, key=lambda opinion: opinion.u)
 
     def _note(self, sample: Timings, opinion: Opinion) -> None:
         """Keep the keys that have raised doubt, pooled, until it has been cleared."""
@@ -165,9 +135,6 @@ class KeyWatch(Watch[Timings]):
         else:
             self._suspect = self._suspect.joined(sample)
 
-    def _all_windows(self) -> list[Windows]:
-        return [*self._windows.values(), *(one.windows for one in self.vouches.states.values())]
-
     def findings(self) -> dict[str, str]:
         if self._latest is None:
             return {}
@@ -175,37 +142,14 @@ class KeyWatch(Watch[Timings]):
         telling = self._prior.comparer.log_ratios(summaries, sizes, False).sum(axis=1).argmin()
         return typing_findings(self._latest.histograms, summaries[telling], sizes[telling])
 
-    def restart(self) -> None:
-        self._windows.clear()
-        self._latest = self._suspect = None
-        self._doubt = 0.0
-        for state in self.vouches.states.values():
-            state.restart()
-
     def vouch(self) -> None:
-        self.vouches.keyboards.add(self._device)
-        if self._suspect is not None and self._doubt >= ACCEPTS_FROM_DOUBT:
+        if self._suspect is not None:
             for kind, slots in self._suspect.by_kind.items():
-                state = self.vouches.states.get((self._device, kind)) or AcceptedState(self._prior)
-                self.vouches.states[self._device, kind] = state
+                state = self.vouches.get((self._device, kind)) or AcceptedState(self._prior)
+                self.vouches[self._device, kind] = state
                 state.accept(slots)
         self.restart()
 
     def left(self) -> None:
-        self.vouches.states.clear()
+        self.vouches.clear()
         self.restart()
-
-
-def _leniency(habits: KeyboardHabits) -> float:
-    earned = LEAST_LENIENCY + LENIENCY_FOR_DOUBT * math.sqrt(habits.misjudging.mean)
-    youth = max(0.0, min(1.0, GROWN_KEYS / max(1, habits.keys) - 1))
-    return min(MOST_LENIENCY, earned) + YOUTH_LENIENCY * youth
-
-
-def _u(log_ratios: Sequence[float]) -> float:
-    return fused(log_ratios, 0.0).u
-
-
-def fused(log_ratios: Sequence[float], evidence: float, plain: float | None = None) -> Opinion:
-    members = dict(zip(MEMBERS, map(confidence, log_ratios), strict=True))
-    return Opinion.fuse(members, evidence, WEIGHTS, plain)

@@ -91,12 +91,15 @@ def test_one_hand_scores_alike_at_125_and_1000_hz(group, hand):
     assert fast == pytest.approx(slow, abs=0.02)
 
 
-def test_it_abstains_while_young_but_scores_at_once():
+def test_it_speaks_softly_from_a_few_dozen_strokes():
     group = PointerModel(b"")
     assert group.score(strokes(OWNER)) is None
-    taught(enrolment()[:100], group)
-    assert group.progress == 100 / MATURE_AT
+    taught(enrolment()[:20], group)
     assert group.watch().judge(strokes(OWNER)[0]) == "learning"
+    taught(enrolment()[20:100], group)
+    assert group.progress == 100 / MATURE_AT
+    young, mature = (one.watch().judge(strokes(OWNER)[0]) for one in (group, taught(enrolment())))
+    assert 0 < young.evidence < mature.evidence
     assert group.score(strokes(OWNER)).u > group.score(strokes(STRANGERS[0])).u
     assert group.score([]) is None
 
@@ -165,7 +168,8 @@ def test_any_stream_gives_finite_opinions(group):
         opinions = [*map(model.watch().judge, rubbish), model.score(rubbish)]
         opinions = [opinion for opinion in opinions if not isinstance(opinion, str)]
         assert len(opinions) > 100
-        assert all(0 <= opinion.u <= 1 and 0 < opinion.evidence < 3 for opinion in opinions)
+        assert all(0 <= opinion.u <= 1 and 0 < opinion.evidence < 3 for opinion in opinions[:-1])
+        assert opinions[-1].is_in_range
 
 
 def test_a_model_keeps_the_prior_it_was_learnt_under():

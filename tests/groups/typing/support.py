@@ -35,4 +35,4 @@ def alarms(owner, events, learns=False):
     """Return the times of the alarms, each of which is passed with the PIN."""
     profile = profile_from("")
     engine = Engine(owner, profile, learns)
-    return [update.t for update, action in replay(engine, profile.policy, events) if action]
+    return [update.t for update, action in replay(engine, events) if action]

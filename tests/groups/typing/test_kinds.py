@@ -8,7 +8,7 @@ import pytest
 from substitution_guard.evaluation.states import TASKS
 from substitution_guard.groups.typing.kinds import TypingKind
 from substitution_guard.groups.typing.model import KeyModel
-from substitution_guard.groups.typing.watch import NEW_KEYBOARD, NOT_LEARNT
+from substitution_guard.groups.typing.watch import NOT_LEARNT
 from substitution_guard.storage.packing import pack, unpack
 
 from ...generated.person import typing_owner
@@ -57,16 +57,14 @@ def test_hunting_for_each_key_is_still_writing():
 
 
 def test_figures_do_not_get_a_new_keyboard_past_its_challenge():
-    group = taught(OWNER.events(4000, device="laptop"))
     typed = [replace(key, device="new") for key in TASKS["figures"](STRANGER.events(50))]
-    first = opinions(group.watch(), typed)[0]
-    assert (first.alarm, first.u, first.plain) == (NEW_KEYBOARD, 0.5, None)
+    assert alarms(typing_owner(device="laptop"), typed)
 
 
 @every_task
 def test_a_keyboard_does_not_adopt_the_model_by_typing_what_is_not_judged(task):
     group = taught(task(STRANGER.events(600, device="other")), group=prose())
-    assert opinions(group.watch(), OWNER.events(20, sitting=1, device="laptop"))[0].alarm is None
+    assert not group.is_new("laptop")
 
 
 def test_kinds_that_alternate_are_pooled_so_that_their_order_is_lost():

@@ -7,7 +7,7 @@ import pytest
 from substitution_guard.classifiers.histogram import adapt, smooth
 from substitution_guard.evaluation.training.typing import prior as building
 from substitution_guard.evaluation.training.typing.recordings import record
-from substitution_guard.groups.typing.histograms import MEMORY, REFIT_FULL_AFTER, Histograms
+from substitution_guard.groups.typing.histograms import MEMORY, REFIT_FULL_AFTER
 from substitution_guard.groups.typing.model import KeyModel
 from substitution_guard.groups.typing.population import TypingPopulation
 from substitution_guard.groups.typing.prior import TypingPrior
@@ -16,7 +16,7 @@ from substitution_guard.storage.packing import pack, unpack
 
 from ...generated.typing import CODES, OWNER, STRANGER, Typist
 from ...support import SECRET
-from .support import samples, score, taught
+from .support import opinions, samples, score, taught
 
 
 @pytest.fixture(scope="module")
@@ -43,12 +43,14 @@ def test_the_recording_clock_is_not_learnt():
     assert score(group, later) == pytest.approx(score(group, ticked(later)), abs=0.03)
 
 
-def test_typing_matures_by_3000_keystrokes_and_abstains_until_then():
-    young, grown = taught(OWNER.events(2500)), taught(OWNER.events(3000))
+def test_typing_speaks_softly_from_a_few_hundred_keys_and_matures_by_3000():
+    new, young, grown = (taught(OWNER.events(keys)) for keys in (150, 400, 3000))
     sample = samples(young, STRANGER.events(30))[0]
-    assert young.watch().judge(sample) == "learning"
-    assert score(young, STRANGER.events(100)) < 0.2
-    assert grown.watch().judge(sample).u < 0.5
+    assert new.watch().judge(sample) == "learning"
+    soft, loud = young.watch().judge(sample), grown.watch().judge(sample)
+    assert max(soft.u, loud.u) < 0.5
+    assert soft.evidence < loud.evidence * 0.6
+    assert (young.progress < 0.2, grown.progress) == (True, 1)
 
 
 def test_a_model_survives_storage(group):
@@ -160,24 +162,24 @@ def test_an_unseen_histogram_borrows_from_its_family():
     assert smooth(counts, 1).sum(axis=1) == pytest.approx([40, 0, 40, 0])
 
 
+def after_a_rest(group, before, after):
+    watch = group.watch()
+    opinions(watch, before)
+    watch.rest()
+    return opinions(watch, after)[-1]
+
+
 def test_keys_from_before_a_rest_do_not_speak_for_whoever_types_next(group):
-    def first_u(rest):
-        own = OWNER.events(30, sitting=1)
-        watch = group.watch()
-        events = own + STRANGER.events(10, start=own[-1].t + rest)
-        return [watch.judge(sample).u for sample in samples(group, events)][-1]
-
-    assert first_u(10) < min(0.5, first_u(1) - 0.2)
+    theirs = STRANGER.events(10)
+    alone = opinions(group.watch(), theirs)[-1]
+    assert after_a_rest(group, OWNER.events(30, sitting=1), theirs) == alone
 
 
-def test_doubt_outlasts_a_rest(group):
-    def last_u(rest):
-        watch, first = group.watch(), STRANGER.events(60)
-        events = first + STRANGER.events(10, sitting=1, start=first[-1].t + rest)
-        return [watch.judge(sample) for sample in samples(group, events)][-1]
-
-    assert last_u(10).evidence > 0.8 * last_u(1).evidence
-    assert last_u(10).u < 0.1
+def test_a_few_doubted_keys_outlast_a_rest(group):
+    more = STRANGER.events(10, sitting=1)
+    again = after_a_rest(group, STRANGER.events(11), more)
+    assert again.evidence > 2 * opinions(group.watch(), more)[-1].evidence
+    assert again.u < 0.1
 
 
 def test_a_barely_started_model_of_a_keyboard_scores_nothing():
@@ -202,19 +204,16 @@ def test_prose_on_another_layout_is_not_taken_for_a_game(group):
 def test_new_typing_takes_effect_at_once_or_in_a_full_model_by_batches(size, is_at_once):
     group, probe = taught(OWNER.events(size)), STRANGER.events(100)
     lessons = samples(group, STRANGER.events(2 * REFIT_FULL_AFTER, sitting=1))
-    before = score(group, probe)
+
+    def ratios():
+        slots = np.concatenate([sample.slots for sample in samples(group, probe)])
+        summary = group.best().writing.summarise(slots)[None]
+        return TypingPrior.shipped().comparer.log_ratios(summary, (len(slots),), False).sum()
+
+    before = ratios()
     for sample in lessons[:20]:
         group.learn(sample)
-    assert (score(group, probe) != before) == is_at_once
+    assert (ratios() != pytest.approx(before, abs=1e-4)) == is_at_once
     for sample in lessons[20:]:
         group.learn(sample)
-    assert score(group, probe) > before
-
-
-def test_the_usual_gaps_follow_what_is_learnt():
-    histograms = Histograms(TypingPrior.shipped())
-    slots = np.arange(histograms.counts.size).reshape(histograms.counts.shape)[:, 0]
-    assert histograms.usual_gap() is None
-    for gap, usual in ((3, 3), (7, 5)):
-        histograms.learn(slots[:, gap][None])
-        assert histograms.usual_gap() == usual
+    assert ratios() > before

@@ -35,7 +35,7 @@ def test_taps_and_keys_are_separate_models():
 
 def test_taps_can_challenge_but_take_far_longer_than_keys():
     def first_alarm(owner, events):
-        steps = replay(Engine(owner, PROFILE, learns=False), PROFILE.policy, events)
+        steps = replay(Engine(owner, PROFILE, learns=False), events)
         return next((update.t - events[0].t for update, action in steps if action), None)
 
     attack = STRANGER.events(1000)

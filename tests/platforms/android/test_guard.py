@@ -108,7 +108,8 @@ def test_a_phone_carried_off_challenges_at_the_first_key_and_blocks_every_shell(
 
 
 def test_a_strangers_rhythm_is_challenged_in_the_shell_when_no_prompt_opens(phone, owned):
-    owned.set_profile(policy={"challenge_below": 0.97}, groups={"mobility": {"enabled": False}})
+    groups = {"mobility": {"enabled": False}, "typing": {"weight": 10}}
+    owned.set_profile(policy={"challenge_below": 0.9, "prove_on_return": False}, groups=groups)
     owned.set_pin()
     phone.hang("termux-fingerprint")
     owned.start()

@@ -46,7 +46,7 @@ def strokes(events):
 
 def engine():
     made = Engine(enrolled(), profile_from("{}"), learns=False)
-    made.has_pin = True
+    made.set_has_pin(True)
     return made
 
 

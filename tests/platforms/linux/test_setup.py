@@ -112,7 +112,7 @@ def test_at_a_terminal_it_asks_first_and_advises_a_desktop_that_starts_no_units(
     terminal.await_text("nothing was installed")
     assert not manager.units.exists()
     terminal.type("y\n")
-    assert "stops a short visit" in " ".join(terminal.await_text("Profile [balanced]").split())
+    assert "stops most short visits" in " ".join(terminal.await_text("Profile [balanced]").split())
     terminal.type("strict\n")
     for prompt in ("New PIN:", "New PIN again:"):
         terminal.await_text(prompt)
@@ -123,7 +123,7 @@ def test_at_a_terminal_it_asks_first_and_advises_a_desktop_that_starts_no_units(
     assert "exec systemctl --user import-environment WAYLAND_DISPLAY &&" in shown
     assert "setup --system" in shown
     assert f": {PIN}" not in shown
-    assert "policy.prove_on_return: false -> true" in shown
+    assert "policy.challenge_below: 0.3 -> 0.6" in shown
     terminal.type("y\n")
     assert "could not lock" in terminal.await_text("is-over")
     assert (manager.units / UNIT).exists()

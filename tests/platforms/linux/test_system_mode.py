@@ -2,7 +2,6 @@
 
 import asyncio
 import time
-from dataclasses import replace
 
 import pytest
 
@@ -15,7 +14,7 @@ from substitution_guard.storage.pin import hash_pin
 from substitution_guard.storage.pin_gate import PinGate
 from substitution_guard.storage.store import Store
 
-from ...generated.typing import ANOTHER, CODES, OWNER, STRANGER
+from ...generated.typing import ANOTHER, CODES, OWNER, QUICK, STRANGER
 from ...rigs.fingerprint import FOR_OTHERS, VERIFY, FingerprintReader
 from ...rigs.guard import PIN, held_until
 from ...rigs.simulation import SkippingLoop
@@ -159,7 +158,7 @@ def test_a_claimed_cover_hides_no_more_than_a_password(system):
         system.keyboard.press(CODES["a"])
     # Keys that are queued when a cover ends are dropped, so the rest must come after it.
     wait_for(lambda: not system.status()["notices"], "the cover's end")
-    assert not system.status()["recent"]
+    assert system.status()["groups"]["typing"]["age"] is None
     system.keyboard.play(STRANGER.events(150))
     agent.await_order("lock_screen")
 
@@ -234,9 +233,10 @@ def test_a_prompt_has_three_tries_though_earlier_ones_were_wrong(system):
 
 @pytest.mark.parametrize(("answer", "state"), [(None, "guarding"), ("me", "paused")])
 def test_with_no_pin_three_unlocks_earn_a_back_off_only_if_the_owner_says_so(system, answer, state):
+    system.set_profile(policy={"prove_on_return": False})
     system.start()
     agent = ScriptedAgent(system)
-    for count, typist in enumerate((STRANGER, ANOTHER, replace(OWNER, seed=7)), 1):
+    for count, typist in enumerate((STRANGER, ANOTHER, QUICK), 1):
         system.keyboard.play(typist.events(400))
         order = agent.await_order("lock_screen", count)
         claim_lock(system, agent, True)

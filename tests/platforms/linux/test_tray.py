@@ -119,10 +119,10 @@ def test_doubt_does_not_show_until_it_is_an_alarm(bus, tray, trained, processes)
     guard.start()
     with guard.sensor():
         tray.await_line("Guarding, not verified")
-        guard.feed(OWNER.events(100, sitting=1, start=STRANGER.events(1)[0].t - 60))
+        guard.feed(own := OWNER.events(100, sitting=1))
         wait_for(lambda: "Guarding" in tray.labels(), "the owner's recognition")
         before = tray.items(), tray.call_menu("GetLayout", "iias", 0, -1, [])
-        events = iter(STRANGER.events(200))
+        events = iter(STRANGER.events(200, start=own[-1].t + 1))
         while (status := guard.status())["verified"]:
             guard.feed([next(events)])
         assert (status["state"], status["verification"]["ended_by"]) == ("guarding", "doubt")

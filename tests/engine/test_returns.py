@@ -3,18 +3,30 @@
 import pytest
 
 from substitution_guard.engine.alarm import Action, Do, Outcome, Proof
+from substitution_guard.engine.belief import Lapse
 from substitution_guard.engine.causes import Kind
 from substitution_guard.engine.engine import Engine
 from substitution_guard.engine.policy import replay
-from substitution_guard.engine.verification import Lapse
+from substitution_guard.evaluation import remappers
+from substitution_guard.evaluation.states import TASKS
 from substitution_guard.events import App, Command, Companion, Key, Move, Scroll, is_keystroke
 
 from ..generated.typing import OWNER, STRANGER
 from ..support import enrolled, profile_from
 from .live import Live
-from .test_fusion_of_groups import HAND, NOON, OTHER_HAND, RESIDENT, WORKER, commands, known
+from .test_fusion_of_groups import (
+    HAND,
+    LOOKALIKE,
+    NOON,
+    OTHER_HAND,
+    RESIDENT,
+    WORKER,
+    commands,
+    known,
+)
 
 STRICT = "extends: strict"
+ON_TRUST = "policy: {prove_on_return: false}"
 VAULT = "policy: {rules: [{apps: [Vault], require_proof: true}]}"
 PHONE = "policy: {companions: [phone], tethers: ['usb:*']}"
 BEFORE = OWNER.events(100, sitting=1, start=NOON - 60)
@@ -26,11 +38,12 @@ class Run:
     def __init__(self, profile, events, owner=None, has_pin=False):
         self.engine = Engine(owner or known(), profile_from(profile), learns=False)
         self.events = list(events)
-        steps = replay(self.engine, self.engine.settings, [*BEFORE, *self.events], has_pin)
+        self.engine.set_has_pin(has_pin)
+        steps = replay(self.engine, [*BEFORE, *self.events])
         self.alarms = [(update, action) for update, action in steps if action]
         self.times = [update.t for update, _ in self.alarms]
         self.kinds = [update.cause.kind for update, _ in self.alarms]
-        self.lapse = self.engine.lapse(self.engine.now)
+        self.lapse = self.engine.belief.lapse(self.engine.now)
 
     @property
     def keys(self):
@@ -50,9 +63,16 @@ def bump(at):
     return [Move(at + n / 100, 2, 1) for n in range(30)]
 
 
-def test_an_absence_ends_it_with_no_event_and_is_as_long_as_the_profile_says():
-    engine = Run("policy: {absence: 5m}", []).engine
-    assert [engine.lapse(LEFT + seconds) for seconds in (290, 310)] == [None, Lapse.ABSENCE]
+def test_on_trust_an_absence_is_as_long_as_the_profile_says():
+    belief = Run("policy: {absence: 5m, prove_on_return: false}", []).engine.belief
+    assert [belief.lapse(LEFT + seconds) for seconds in (200, 310)] == [None, Lapse.ABSENCE]
+
+
+def test_the_confidence_falls_with_a_pause_with_no_event_and_stops_short_of_a_prompt():
+    belief = Run("", []).engine.belief
+    levels = [belief.confidence(LEFT + pause) for pause in (0, 9, 30, 120, 600, 86_400)]
+    assert 0.98 < levels[0] == levels[1] > levels[2] > levels[3] > levels[4] == levels[5] > 0.3
+    assert levels[5] < 0.6
 
 
 @pytest.mark.parametrize("profile", ["", STRICT])
@@ -71,9 +91,21 @@ def test_context_never_verifies():
     assert Run("", context).lapse is Lapse.ABSENCE
 
 
-def test_in_strict_a_strangers_typing_is_stopped_by_20_keys():
-    run = Run(STRICT, STRANGER.events(100, start=BACK))
-    assert run.keys <= 20
+@pytest.mark.parametrize("profile", ["", STRICT])
+@pytest.mark.parametrize("pause", [30, 120, 600])
+def test_a_strangers_typing_is_stopped_by_20_keys(profile, pause):
+    assert Run(profile, STRANGER.events(100, start=LEFT + pause)).keys <= 20
+
+
+def test_short_visits_add_up():
+    sips = [key for n in range(5) for key in LOOKALIKE.events(9, n, start=BACK + 190 * n)]
+    assert Run("", sips).alarms
+
+
+@pytest.mark.parametrize(("keys", "every"), [(3, 12), (7, 20)])
+def test_resting_every_few_keys_is_no_way_through(keys, every):
+    bursts = [key for n in range(20) for key in STRANGER.events(keys, n, LEFT + 1 + every * n)]
+    assert Run("", bursts).keys <= 60
 
 
 @pytest.mark.parametrize(
@@ -82,39 +114,55 @@ def test_in_strict_a_strangers_typing_is_stopped_by_20_keys():
         scrolling(),
         shortcuts(),
         list(OTHER_HAND.events(100, seed=1, start=BACK)),
-        [Move(BACK + n / 10, 5, (-1) ** n) for n in range(1200)],
-        [Command(BACK + 3 * n, "ls") for n in range(40)],
+        TASKS["figures"](STRANGER.events(100, start=BACK)),
     ],
-    ids=["scrolling", "shortcuts", "pointing", "hovering", "commands"],
+    ids=["scrolling", "shortcuts", "pointing", "figures"],
 )
-def test_in_strict_any_use_is_stopped_within_a_minute(events):
-    run = Run(STRICT, events)
+@pytest.mark.parametrize("profile", ["", STRICT])
+def test_any_use_is_stopped_within_a_minute(profile, events):
+    run = Run(profile, events)
     assert run.times[0] - events[0].t <= 60
-    assert (run.kinds[0], run.alarms[0][1]) == (Kind.UNVERIFIED, Action.CHALLENGE)
+    assert (run.alarms[0][0].cause.is_unproven, run.alarms[0][1]) == (True, Action.CHALLENGE)
 
 
 def test_pecking_is_recognised_as_nobody_even_with_the_owners_holds():
-    typed, pressed_late, pecked = OWNER.events(25, sitting=2, start=BACK), {}, []
+    typed, pressed_late, pecked = OWNER.events(40, sitting=2, start=BACK), {}, []
     for key in typed:
         if key.down:
             pressed_late[key.code] = 3 * (key.t - BACK)
         pecked.append(Key(key.t + pressed_late[key.code], key.code, key.down))
-    assert Run(STRICT, typed).alarms == []
-    assert Run(STRICT, sorted(pecked, key=lambda key: key.t)).kinds[0] is Kind.UNVERIFIED
+    assert Run("", typed).alarms == []
+    assert Run("", sorted(pecked, key=lambda key: key.t)).alarms
 
 
-def test_balanced_lets_an_ordinary_return_pass_unverified():
-    run = Run("", scrolling())
+def test_commands_alone_may_be_a_script_so_they_end_no_pause_and_cost_nothing():
+    run = Run("", [Command(BACK + 3 * n, "ls") for n in range(40)])
     assert (run.alarms, run.lapse) == ([], Lapse.ABSENCE)
 
 
-def test_with_no_mature_hands_nobody_is_asked():
+def test_on_trust_nobody_is_asked_for_lack_of_evidence():
+    run = Run(ON_TRUST, shortcuts())
+    assert (run.alarms, run.lapse) == ([], Lapse.ABSENCE)
+
+
+@pytest.mark.parametrize(("pause", "is_asked"), [(300, False), (610, True)])
+def test_with_a_pin_and_nothing_learnt_it_asks_as_a_ten_minute_timeout_would(pause, is_asked):
+    policy = Live("", enrolled())
+    policy.engine.set_has_pin(True)
+    assert not any(policy.see(key, 0) for key in BEFORE)
+    learnt = policy.engine.voices["typing"].group.progress
+    assert any(policy.see(key, 0) for key in STRANGER.events(1, start=LEFT + pause)) is is_asked
+    assert not any(policy.see(key, 0) for key in STRANGER.events(35, start=LEFT + pause + 1))
+    assert (policy.engine.voices["typing"].group.progress < learnt + 0.005) is is_asked
+
+
+def test_with_no_mature_hands_and_no_pin_nobody_is_asked():
     assert Run(STRICT, scrolling(), enrolled(WORKER.commands(4000))).alarms == []
 
 
 def test_waiting_refills_nothing():
-    visits = [step for visit in range(4) for step in scrolling(BACK + 3600 * visit, turns=5)]
-    assert BACK + 3600 < Run(STRICT, visits).times[0] < BACK + 4 * 3600
+    visits = [step for visit in range(4) for step in scrolling(BACK + 3600 * visit, turns=4)]
+    assert BACK + 3600 <= Run("", visits).times[0] < BACK + 4 * 3600
 
 
 def test_a_bumped_mouse_raises_no_prompt_and_costs_the_owner_nothing():
@@ -124,14 +172,21 @@ def test_a_bumped_mouse_raises_no_prompt_and_costs_the_owner_nothing():
     assert (run.alarms, run.lapse) == ([], None)
 
 
+def test_keys_that_a_link_has_bunched_are_no_evidence_against_the_owner():
+    assert Run("", remappers.stalled(OWNER.events(3000, sitting=2, start=LEFT + 1))).alarms == []
+
+
 def test_a_held_key_is_one_key():
     assert Run(STRICT, [Key(BACK + n / 30, 108, True) for n in range(100)]).alarms == []
 
 
-@pytest.mark.parametrize(("every", "lapse"), [(30, Lapse.ABSENCE), (0.5, Lapse.STRETCH)])
-def test_jiggling_keeps_nobody_verified(every, lapse):
-    jiggles = [Move(LEFT + every * n, (-1) ** n, 0) for n in range(int(1000 / every))]
-    assert Run("", jiggles).lapse is lapse
+@pytest.mark.parametrize("profile", ["", STRICT])
+@pytest.mark.parametrize("every", [30, 1, 0.5])
+def test_a_jittering_pointer_is_nobody_and_hides_no_absence(profile, every):
+    jitter = [Move(LEFT + every * n, (-1) ** n, 0) for n in range(int(3600 / every))]
+    empty_room = Run(profile, jitter)
+    assert (empty_room.alarms, empty_room.lapse) == ([], Lapse.ABSENCE)
+    assert Run(profile, [*jitter, *STRANGER.events(99, start=jitter[-1].t)]).keys <= 20
 
 
 def test_an_owner_who_works_on_stays_verified():
@@ -193,7 +248,7 @@ def test_an_application_that_needs_proof_has_no_budget(events, asked):
 @pytest.mark.parametrize("profile", ["", STRICT])
 @pytest.mark.parametrize("has_pin", [True, False])
 def test_password_managers_need_proof_once_a_pin_is_set(profile, has_pin):
-    run = Run(profile, [App(BACK, "org.keepassxc.KeePassXC")], has_pin=has_pin)
+    run = Run(profile, [App(BACK, "org.gnome.World.Secrets")], has_pin=has_pin)
     assert run.times == [BACK] * has_pin
 
 
@@ -250,7 +305,7 @@ def test_a_guest_is_not_judged_or_learnt_but_is_kept_out_of_what_needs_proof():
     policy = Live(VAULT, known())
     policy.pause(1000, is_lent=True)
     assert not any(policy.see(key, 1) for key in STRANGER.events(1000, start=NOON - 500))
-    assert (policy.engine.samples, policy.engine.doubt.total) == (0, 0)
+    assert (policy.engine.samples, policy.engine.belief.total) == (0, 0)
     assert policy.see(App(NOON, "Vault"), 2).cause.kind is Kind.UNVERIFIED
     policy.heed(policy.alarms.answered(policy.alarms.alarm, Outcome.PASSED, 3), NOON + 5, 3)
     visit = [App(NOON + 6, "Vault"), Scroll(NOON + 30, 1), App(NOON + 40, "editor")]
