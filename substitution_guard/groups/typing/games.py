@@ -49,10 +49,11 @@ class GameDetector:
         is_narrow = effective_keys < signs.effective_keys - FEWER_ELSEWHERE or (
             effective_keys < signs.effective_keys and _near_wasd(uses) >= NEAR_WASD * total
         )
+        is_a_word = not self._playing and common_pairs >= signs.common_pairs * keys
         self._playing = (
             _near_wasd(codes) >= signs.game_keys * keys
             or long_holds >= 0.3 * keys
-            or (len(codes) <= 0.4 * keys and common_pairs < signs.common_pairs * keys)
+            or (len(codes) <= 0.4 * keys and not is_a_word)
             or (is_narrow and self._common_pairs < signs.common_pairs * total)
         )
         return not self._playing
