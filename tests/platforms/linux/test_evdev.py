@@ -76,6 +76,20 @@ def test_keys_and_motion_come_in_unix_time_and_other_nodes_are_closed(rig, nodes
     rig.until_idle()
 
 
+def test_typing_at_one_node_rules_out_a_tap_at_another(rig, nodes):
+    def tap(t):
+        place = (e.EV_ABS, e.ABS_MT_POSITION_X, 500), (e.EV_ABS, e.ABS_MT_POSITION_Y, 300)
+        lands = report(t, (e.EV_ABS, e.ABS_MT_TRACKING_ID, 1), *place)
+        return lands + report(t + 0.05, (e.EV_ABS, e.ABS_MT_TRACKING_ID, -1))
+
+    keyboard, pad = nodes.plug(0, KEYBOARD), nodes.plug(1, TOUCHPAD)
+    start(rig)
+    typed_at = hear(rig, keyboard)[0].t
+    pad.send(tap(typed_at + 0.1), tap(typed_at + 1))
+    rig.until(lambda: rig.events, "a click")
+    assert [event.t - typed_at for event in rig.events] == pytest.approx([1, 1.05], abs=1e-3)
+
+
 def test_with_no_pointer_group_no_mouse_is_held_open(rig, nodes):
     _, mouse = nodes.plug(0, KEYBOARD), nodes.plug(1, MOUSE)
     assert start(rig, wants_pointer=False).detail == "keys from the kernel"
