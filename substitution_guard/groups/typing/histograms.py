@@ -11,6 +11,9 @@ from .timings import BINS, EDGES, HOLD
 MEMORY = 30_000
 # Fewer new keys than this barely move a model that has reached that size, and a refit is costly.
 REFIT_FULL_AFTER = MEMORY // 20
+# A smaller one may lack this share of its keys. Samples are learnt one by one when keyboards take
+# turns, and each must not cost a refit.
+MAY_LACK = 0.01
 
 
 class Histograms:
@@ -37,7 +40,7 @@ class Histograms:
 
         If `roughly`, refits are put off until a fifth of what has been learnt is new.
         """
-        may_lack = REFIT_FULL_AFTER - 1 if self._tabulated_keys >= MEMORY else 0
+        may_lack = REFIT_FULL_AFTER - 1 if self._tabulated_keys >= MEMORY else MAY_LACK * self.keys
         if roughly:
             may_lack = min(self.keys, MEMORY) // 5
         if self._tables is None or self.keys - self._tabulated_keys > may_lack:

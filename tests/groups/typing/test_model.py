@@ -217,3 +217,15 @@ def test_new_typing_takes_effect_at_once_or_in_a_full_model_by_batches(size, is_
     for sample in lessons[20:]:
         group.learn(sample)
     assert ratios() > before
+
+
+def test_learning_sample_by_sample_does_not_refit_for_each(monkeypatch):
+    """So it is learnt when keyboards take turns, or when a sensor keeps naming new ones."""
+    group, fits = taught(OWNER.events(6000)), []
+    tabulate = TypingPopulation.tabulate
+    monkeypatch.setattr(TypingPopulation, "tabulate", lambda *a: fits.append(a) or tabulate(*a))
+    lessons = samples(group, OWNER.events(600, sitting=1))
+    for sample in lessons:
+        group.learn(sample)
+        group.best().writing.summarise(sample.slots)
+    assert 1 < len(fits) <= len(lessons) / 5
