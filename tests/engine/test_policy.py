@@ -313,6 +313,14 @@ def test_auto_repeat_is_not_injection():
     assert first_alarm(live(), two_held + with_releases) is None
 
 
+def test_a_proof_fills_an_exempt_scanners_allowance_again():
+    policy, scanner = live("policy: {exempt_devices: ['*Scanner']}"), "Barcode Scanner"
+    assert first_alarm(policy, injected(300, START, scanner))
+    policy.challenge_passed(START + 5)
+    for scan in range(6):
+        assert first_alarm(policy, injected(30, START + 10 + 5 * scan, scanner)) is None
+
+
 def test_an_exempt_device_is_excused_for_short_bursts_only():
     policy = live("policy: {exempt_devices: ['Yubico *']}")
     for minute in range(0, 50, 5):
