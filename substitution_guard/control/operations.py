@@ -6,7 +6,6 @@ from collections.abc import Callable
 from ..storage.bundle import from_bundle, to_bundle
 from ..storage.history import History
 from ..storage.paths import Home
-from ..storage.pin import hash_pin
 from ..storage.pin_gate import PinGate
 from ..storage.snapshots import Snapshots
 from ..storage.store import Contents, Store
@@ -31,7 +30,7 @@ class Operations:
             case protocol.SetPin(new):
                 if not self._gate.is_set:  # Whatever the profile says when next read is approved.
                     store.write_facts({"profile": None})
-                self._gate.change(None if new is None else hash_pin(new))
+                self._gate.change(new)
             case protocol.ReadModels():
                 return b64encode(to_bundle(store.read())).decode()
             case protocol.WriteModels(why=why):

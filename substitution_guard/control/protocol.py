@@ -181,23 +181,23 @@ class UseSettings(Order):
 class AskPin(Order):
     number: int
     cause: Cause
+    choices: dict[str, str]
 
 
 class KeyPressed(Order): ...
 
 
 class PinChecked(Order):
-    is_right: bool
+    # None if the entry was no try.
+    is_right: bool | None
 
 
 class OfferFinger(Order):
     is_offered: bool
 
 
-class ClosePrompt(Order): ...
-
-
-class Passed(Order): ...
+class ClosePrompt(Order):
+    is_passed: bool
 
 
 class LockScreen(Order):
@@ -262,6 +262,13 @@ class Health(Report):
 
 class Entered(Report):
     pin: str
+    follows_text: bool = False
+
+
+class Picked(Report):
+    """The key of the choice that the open prompt now shows as taken."""
+
+    choice: str
 
 
 class Done(Report):

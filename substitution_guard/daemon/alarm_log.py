@@ -37,9 +37,9 @@ class AlarmLog:
             **told, **cause, wrong_pins=0, confidence=confidence, causes=causes
         )
 
-    def answered(self, outcome: Outcome) -> None:
+    def answered(self, outcome: Outcome, choice: str | None) -> None:
         log.info("challenge ended", outcome=outcome.value)
-        self.recorder.amend_alarm(prompt=outcome.value)
+        self.recorder.amend_alarm(prompt=outcome.value, choice=choice)
 
     def ended(self, outcome: str) -> None:
         wrong = self._gate.wrong_ever - self._wrong_before

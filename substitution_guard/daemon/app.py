@@ -18,8 +18,9 @@ from ..storage.pin_gate import PinGate
 from ..storage.store import Store
 from .alarm_log import AlarmLog
 from .announcer import Announcer, log_failure
+from .choices import Choices
 from .claims import Claims
-from .guard import Guard
+from .guard import GUEST, Guard
 from .input_watch import InputWatch
 from .menu import Menu
 from .model_sync import ModelSync
@@ -70,7 +71,7 @@ def assemble(home: Home, profile_name: str | None, clock: Clock, make: MakePlatf
         gate=gate,
         emit=lambda event: guard.take(event, is_live=True),
         is_mature=lambda group: policy.is_mature(group),
-        check_pin=lambda entry: prompter.check_pin(entry),
+        check_pin=lambda entry, follows_text: prompter.check_pin(entry, follows_text),
         lock_if_guarding=lambda reason: guard.lock_if_guarding(reason),
         lock_if_owed=lambda: responder.lock_if_owed(),
         session_ended=lambda: policy.alarms.waive_lock(),
@@ -83,7 +84,8 @@ def assemble(home: Home, profile_name: str | None, clock: Clock, make: MakePlatf
     # From events to responses.
     policy = Policy(Engine(models.owner, platform.heeded_profile, True, log_failure))
     prompter, alarm_log = Prompter(policy, platform, gate), AlarmLog(platform, gate, recorder)
-    responder = Responder(policy, platform, prompter, alarm_log, clock)
+    choices = Choices(policy, clock)
+    responder = Responder(policy, platform, prompter, choices, alarm_log, clock)
     guard = Guard(policy, platform, gate, prompter, responder, clock)
 
     # What follows them.
@@ -98,6 +100,7 @@ def assemble(home: Home, profile_name: str | None, clock: Clock, make: MakePlatf
     policy.engine.on_step = recorder.step
     alarm_log.on_return = claims.ask_whose
     responder.on_change = reloader.on_change = guard.changed
+    choices.lend = lambda seconds: guard.pause(seconds, GUEST)
     inputs.on_change = menu.refresh
     guard.on_use = reloader.look_soon
     guard.listeners += [announcer.review, menu.refresh, saver.review]

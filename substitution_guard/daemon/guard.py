@@ -182,8 +182,5 @@ class Guard:
         return self._alarms.phase is Phase.IDLE and not (screen.is_covered or screen.is_away)
 
     def _tell_of_unread(self, event: Event) -> None:
-        prompt = self._prompter.prompt
         if is_keystroke(event):
-            (prompt or self._responder).key_pressed()
-        elif type(event) is App and prompt is not None:
-            prompt.focus_moved(event.id)
+            (self._prompter.prompt or self._responder).key_pressed()

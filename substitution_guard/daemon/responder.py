@@ -14,6 +14,7 @@ from ..platforms.host.clock import Clock
 from ..platforms.host.logs import log
 from ..platforms.host.tasks import attempt, spawn
 from .alarm_log import AlarmLog
+from .choices import Choices
 from .prompter import Prompter
 
 # Far more than a few tries at a password.
@@ -29,11 +30,17 @@ BACKED_OFF = (
 
 class Responder:
     def __init__(
-        self, policy: Policy, platform: Platform, prompter: Prompter, record: AlarmLog, clock: Clock
+        self,
+        policy: Policy,
+        platform: Platform,
+        prompter: Prompter,
+        choices: Choices,
+        record: AlarmLog,
+        clock: Clock,
     ) -> None:
         self._policy, self._alarms, self._platform = policy, policy.alarms, platform
         self._prompter, self._record, self._clock = prompter, record, clock
-        self._screen = platform.wiring.screen
+        self._choices, self._screen = choices, platform.wiring.screen
         self.on_change: Callable[[], None] = lambda: None
         # What the owner is told, from a lock that failed until one works.
         self.cannot_lock: str | None = None
@@ -133,9 +140,16 @@ class Responder:
                 self._give_up()
 
     async def _ask(self, alarm: Alarm) -> bool:
-        outcome = await self._prompter.challenge(alarm.cause)
-        self._record.answered(outcome)
+        cause = alarm.cause
+        outcome, choice = await self._prompter.challenge(cause, self._choices.offered(cause))
+        self._record.answered(outcome, choice)
+        # A lock may have overtaken the PIN.
+        choice = choice if self._alarms.phase is Phase.ASKING else None
+        if choice:
+            self._choices.prepare(choice)
         self.perform(effects := self._alarms.answered(alarm, outcome, self._clock.steady()))
+        if choice:
+            self._choices.take(choice, cause)
         return Proof.PIN in effects
 
     async def _lock_for(self, alarm: Alarm) -> None:
@@ -172,7 +186,7 @@ class Responder:
         alarm = self._alarms.alarm
         if alarm is None or self._prompter.prompt is not None:
             return
-        if await self._prompter.challenge(alarm.cause) is Outcome.PASSED:
+        if (await self._prompter.challenge(alarm.cause, {})).outcome is Outcome.PASSED:
             self.perform(self._alarms.vouched())
             self._platform.question_ended()
 

@@ -47,7 +47,8 @@ class Cause(NamedTuple):
 
 def was_owners(alarm: AlarmRecord) -> bool:
     """Whether it has been shown to be. An unlock, however soon, follows an intruder too."""
-    return bool(alarm.get("answer", ME if alarm["ended"] == "passed" else None) == ME)
+    said = (alarm.get("choice") or ME) if alarm["ended"] == "passed" else None
+    return bool(alarm.get("answer", said) == ME)
 
 
 def cause_of(alarm: AlarmRecord) -> str:

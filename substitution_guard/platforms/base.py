@@ -14,7 +14,7 @@ from ..profile.models import Profile, ResponseSettings
 from .alarm_command import run_alarm_command, run_hook
 from .collector import Collector
 from .host.tasks import spawn
-from .prompt import Prompt
+from .prompt import Choices, Prompt
 from .wiring import Wiring
 
 
@@ -51,7 +51,7 @@ class Platform(ABC):
         """Called at the start, and again when a new profile wants other signals."""
 
     @abstractmethod
-    def prompt(self, cause: Cause) -> Prompt: ...
+    def prompt(self, cause: Cause, choices: Choices) -> Prompt: ...
 
     @abstractmethod
     async def lock(self, again: bool = False) -> bool:

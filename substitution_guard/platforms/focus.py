@@ -1,8 +1,6 @@
 """What every desktop's focus collector does with an application's id."""
 
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager
 
 from ..events import App
 from ..storage.traces.records import LONGEST_NAME
@@ -17,18 +15,11 @@ class Focus(Collector):
 
     emits = (App,)
     _last = UNKNOWN
-    is_prompting = False
-
-    @contextmanager
-    def on_the_prompt(self) -> Iterator[None]:
-        """Meanwhile a pinentry is the guard's own, and the desktop may help it keep the focus."""
-        self.is_prompting = True
-        try:
-            yield
-        finally:
-            self.is_prompting = False
+    # The one that has the focus now.
+    app = UNKNOWN
 
     def moved(self, app: str) -> None:
+        self.app = app
         if app != self._last and (app or self._last != UNKNOWN):
             self._last, now = app, time.time()
             self.emit(App(now, app[:LONGEST_NAME], time.localtime(now).tm_gmtoff))

@@ -2,6 +2,7 @@
 
 import re
 from abc import ABC, abstractmethod
+from collections.abc import Mapping
 
 from ..engine.alarm import Outcome
 from ..engine.causes import Cause, Kind
@@ -9,24 +10,26 @@ from ..groups.catalogue import GROUPS
 
 TITLE = "Substitution Guard"
 TRIES = 3
-FOR_A_GUEST = "Lending it? Don't just answer for them: run guardctl guest."
 # In bytes: escaped, the whole text must fit in a line of pinentry's protocol, which has 1,000.
-LONGEST_REASON, LONGEST_DEVICE = 120, 64
+LONGEST_REASON, LONGEST_NAME = 120, 64
 
 # All that could be markup to Pango, Qt or FLTK, steer a terminal, or start a line of its own.
 _NOT_PLAIN = re.compile(r"[^\w .,:;'()/+#*=!?-]")
 
+# What the owner can say with the PIN: each one's label, by its key. The first is the usual one.
+Choices = Mapping[str, str]
+
 
 class Prompt(ABC):
+    # The key of the one that was taken, if this prompt shows any.
+    choice: str | None = None
+
     @abstractmethod
     async def run(self) -> Outcome:
         """Ask, under a deadline. If cancelled, leave no prompt on the screen."""
 
     def key_pressed(self) -> None:  # noqa: B027
         """A key went down while the prompt was open."""
-
-    def focus_moved(self, app: str) -> None:  # noqa: B027
-        """This application took the focus while the prompt was open."""
 
 
 def why_asked(cause: Cause) -> str:
@@ -35,14 +38,14 @@ def why_asked(cause: Cause) -> str:
         case Kind.SCORES:
             subject = GROUPS[reason].subject if reason in GROUPS else "This"
             why = f"{subject} does not look like the owner's."
-        case Kind.NEW_DEVICE:
-            why = f"The guard has noticed {reason}."
-        case Kind.TRIPWIRE | Kind.TAMPERING | Kind.UNVERIFIED:
-            why = f"Proof of the owner is needed: {reason}."
+        case Kind.NEW_DEVICE | Kind.TRIPWIRE if cause.device:
+            why = f'The guard has noticed {reason}: "{_plain(cause.device, LONGEST_NAME)}".'
+        case Kind.NEW_DEVICE | Kind.TRIPWIRE | Kind.TAMPERING | Kind.UNVERIFIED:
+            why = f"{reason[:1].upper()}{reason[1:]}."
         case Kind.QUESTION:
             why = reason
     if cause.device and cause.kind is Kind.NEW_DEVICE:
-        why += f' Answering approves the device "{_plain(cause.device, LONGEST_DEVICE)}".'
+        why += " Answering approves it."
     return why
 
 

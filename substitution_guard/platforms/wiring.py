@@ -10,10 +10,12 @@ from ..storage.pin_gate import PinGate
 from .screen import Screen
 
 Emit = Callable[[Event], object]
-CheckPin = Callable[[str], Awaitable[bool]]
+# Takes an entry, and whether it follows other text. If so, only its end is checked, and None
+# says that this could not be the PIN, and was no try.
+CheckPin = Callable[[str, bool], Awaitable[bool | None]]
 
 
-async def _no_pin(_: str) -> bool:
+async def _no_pin(*_: object) -> bool:
     return False
 
 

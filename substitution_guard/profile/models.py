@@ -112,7 +112,7 @@ class ResponseSettings(Section):
         description="The locker to try first: an argument list, never a shell line."
     )
     pinentry: Program | None = Field(
-        description="The PIN prompt, as an argument list. If empty, the first pinentry that works."
+        description="A pinentry to use in place of the guard's own prompt, as an argument list."
     )
     fingerprint: bool = Field(description="Whether the owner's fingerprint can answer a challenge.")
     pin_deadline: Annotated[Duration, between("2s", "5m")] = Field(

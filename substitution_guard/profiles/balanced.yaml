@@ -43,11 +43,11 @@ policy:
 response:
   # An argument list, tried first. Then come logind, the desktop's lock screen and a known locker.
   lock_command:
-  # An argument list. Empty: the first pinentry that works.
+  # An argument list. Empty: the guard's own prompt, or without GTK the first pinentry that works.
   pinentry:
   # false: a fingerprint does not answer a challenge, only the PIN.
   fingerprint: true
-  # A challenge that is not passed in this time locks. On Wayland it is at most 10s.
+  # A challenge that is not passed in this time locks. A pinentry on Wayland has at most 10s.
   pin_deadline: 20s
   # An argument list, run at every alarm with GUARD_ACTION and GUARD_REASON set.
   alarm_command:

@@ -2,6 +2,8 @@
 
 import os
 import re
+import unicodedata
+from typing import NamedTuple, Self
 
 from ..errors import BadInput
 from . import scrypt
@@ -15,6 +17,21 @@ _RUNS = (
     *("abcdefghijklmnopqrstuvwxyz", "qwertyuiop", "qwertz", "azerty", "asdfghjkl", "zxcvbnm"),
     *("password", "letmein", "abc123", "1q2w3e4r5t", "1qaz2wsx"),
 )
+
+
+class Shape(NamedTuple):
+    """Enough to find the one guess in an entry that begins with the end of a sentence."""
+
+    length: int
+    is_digits: bool
+
+    @classmethod
+    def of(cls, pin: str) -> Self:
+        return cls(len(unicodedata.normalize("NFC", pin)), pin.isdigit())
+
+    def guess_in(self, entry: str) -> str | None:
+        end = unicodedata.normalize("NFC", entry)[-self.length :]
+        return end if Shape.of(end) == self else None
 
 
 def check_pin_form(pin: str) -> None:

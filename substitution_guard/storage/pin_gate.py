@@ -10,7 +10,7 @@ from ..errors import GuardError, NeedsPin
 from .history import History
 from .moments import Moment
 from .paths import HISTORY
-from .pin import pin_matches
+from .pin import Shape, hash_pin, pin_matches
 from .store import Store
 
 FREE_TRIES = 3
@@ -56,6 +56,8 @@ class PinGate:
         except (GuardError, OSError) as error:
             facts, why = {}, str(error)
         self._hash: str | None = facts.get("pin")
+        # A PIN from an earlier version has none, until it is next given.
+        self._shape = Shape(*shape) if (shape := facts.get("pin_shape")) else None
         self._wrong, *at = facts.get("wrong_pins", (0, 0.0))
         self._wrong_at = Moment(*at)
         self.fault = why and f"cannot read whether a PIN is set: {why}"
@@ -71,6 +73,10 @@ class PinGate:
         # A clock that a reboot has set back must not bar the owner for longer.
         return max(0.0, wait_after(self._wrong) - abs(self._now().since(self._wrong_at)))
 
+    def guess_in(self, entry: str) -> str | None:
+        """Return the end of an entry that began with other text, if that could be the PIN."""
+        return self._shape.guess_in(entry) if self._shape else None
+
     def check(self, entry: str, where: str = "prompt") -> bool:
         with self._busy:
             if self.fault:
@@ -81,6 +87,7 @@ class PinGate:
             # Counted first, so that killing the process in mid-check wins no try.
             self._count(self._wrong + 1)
             if matches := pin_matches(entry, self._hash):
+                self._shape = Shape.of(entry)
                 self._count(0)
             else:
                 self.wrong_ever += 1
@@ -106,15 +113,16 @@ class PinGate:
             if self._wrong:
                 self._count(0)
 
-    def change(self, hashed: str | None, how: str = "set") -> None:
+    def change(self, pin: str | None, how: str = "set") -> None:
+        hashed, shape = (None, None) if pin is None else (hash_pin(pin), Shape.of(pin))
         with self._busy:
-            self._store.write_facts({"pin": hashed, "wrong_pins": (0, 0.0)})
-            self._hash, self._wrong, self.fault = hashed, 0, None
+            self._store.write_facts({"pin": hashed, "pin_shape": shape, "wrong_pins": (0, 0.0)})
+            self._hash, self._shape, self._wrong, self.fault = hashed, shape, 0, None
             self._journal("pin", how=how if hashed else "cleared")
 
     def _count(self, wrong: int) -> None:
         self._wrong, self._wrong_at = wrong, self._now()
-        facts = {"wrong_pins": (wrong, *self._wrong_at)}
+        facts = {"wrong_pins": (wrong, *self._wrong_at), "pin_shape": self._shape}
         # Neither a full disk nor a slow one may refuse the owner's PIN.
         with suppress(GuardError, OSError, TimeoutError):
             self._writer.submit(self._store.write_facts, facts).result(COUNTED_WITHIN)

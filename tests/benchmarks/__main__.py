@@ -4,12 +4,12 @@ from pathlib import Path
 
 from .bench import Bench
 from .commands import replay, scale, start
-from .latency import latency
+from .latency import latency, prompt
 from .measures import HEADING
 from .resident import idle, phone, pointer, typing
 from .year import year
 
-USUAL = (typing, pointer, idle, phone, latency, start, replay, scale)
+USUAL = (typing, pointer, idle, phone, latency, prompt, start, replay, scale)
 BENCHMARKS = {one.__name__: one for one in (*USUAL, year)}
 
 

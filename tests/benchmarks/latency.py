@@ -1,7 +1,10 @@
-"""From writing the deciding key to the daemon's socket, to its lock request arriving on the bus."""
+"""From writing the deciding key to the daemon's socket, to its lock request or its prompt."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from statistics import median
+
+from Xlib import X
 
 from substitution_guard.control.client import connect
 from substitution_guard.engine.engine import Engine
@@ -14,6 +17,7 @@ from substitution_guard.storage.store import Store
 
 from ..generated.typing import STRANGER
 from ..rigs.bus import Bus
+from ..rigs.desktop import Desktop
 from ..rigs.guard import FEED, Guard
 from ..support import as_lines, wait_for
 from .bench import Bench
@@ -37,7 +41,8 @@ def latency(bench: Bench) -> Iterator[Figure]:
                 members = [["adifa_hm", "pga"], ["adifa_gm", "gde"]][number % 2]
                 settings = {"groups": {"pointer": {"members": members, "combiner": "tupso"}}}
                 guard.ask("use_profile", settings=settings, source="benchmark")
-            delays.append(_one_alarm(guard, bus, attack))
+            before = bus.lock_requests
+            delays.append(_one_alarm(guard, attack, lambda n=before: bus.lock_requests > n))
             during_refit += bool(guard.child("python"))
             _lock_and_unlock(guard, bus)
         assert not refits or during_refit > ALARMS / 2
@@ -54,17 +59,17 @@ def _up_to_the_alarm(guard: Guard) -> list[Event]:
     raise AssertionError("the generated stranger raised no alarm")
 
 
-def _one_alarm(guard: Guard, bus: Bus, attack: list[Event]) -> float:
+def _one_alarm(guard: Guard, attack: list[Event], has_responded: Callable[[], bool]) -> float:
     guard.feed(attack[:-1])
-    requests, deciding = bus.lock_requests, as_lines(attack[-1:]).encode()
+    deciding = as_lines(attack[-1:]).encode()
     with connect(guard.paths) as sensor:
         sensor.sendall(FEED)
         assert guard.state() == "guarding"
         sent = time.perf_counter()
         sensor.sendall(deciding)
-        while bus.lock_requests == requests and time.perf_counter() - sent < 5:
+        while not has_responded():
+            assert time.perf_counter() - sent < 5, "there was no response"
             time.sleep(0.0002)
-        assert bus.lock_requests > requests, "no lock was asked for"
         return time.perf_counter() - sent
 
 
@@ -75,3 +80,27 @@ def _lock_and_unlock(guard: Guard, bus: Bus) -> None:
     bus.set_locked_hint(False)
     wait_for(lambda: guard.state() != "locked", "the unlock")
     guard.ask("resume")  # Every third alarm backs off.
+
+
+def prompt(bench: Bench) -> Iterator[Figure]:
+    """Until the window that was being typed at is told that the keyboard has been taken."""
+    guard = bench.guard()
+    desktop, attack = Desktop(guard.processes), _up_to_the_alarm(guard)
+    bus = Bus(guard.processes)
+    bench.cleanup.callback(bus.close)
+    guard.set_pin()
+    guard.start()
+    desktop.open_window("Editor", event_mask=X.FocusChangeMask)
+    wait_for(lambda: desktop.focused_class() == "Editor", "the editor")
+    delays = []
+    for _ in range(ALARMS):
+        _lock_and_unlock(guard, bus)
+        wait_for(lambda: not guard.processes.find("gtk_overlay"), "the last prompt to go")
+        _has_lost_keys(desktop)
+        delays.append(_one_alarm(guard, attack, lambda: _has_lost_keys(desktop)))
+    yield Figure("Deciding key to the prompt's keys, median", 1000 * median(delays), "ms", goal=300)
+
+
+def _has_lost_keys(desktop: Desktop) -> bool:
+    events = [desktop.display.next_event() for _ in range(desktop.display.pending_events())]
+    return any(event.type == X.FocusOut and event.mode == X.NotifyGrab for event in events)

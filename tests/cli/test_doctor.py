@@ -1,13 +1,11 @@
-"""`guardctl doctor`, against a real X server, pinentry and locker, and against none."""
+"""`guardctl doctor`, against a real X server, prompt and locker, and against none."""
 
 import json
 import subprocess
-import time
 
 import pytest
 
 from ..rigs.user_manager import UserManager
-from ..support import wait_for
 
 
 @pytest.fixture(autouse=True)
@@ -59,8 +57,7 @@ def test_on_a_working_desktop_it_shows_and_locks_only_when_asked(guard, desktop,
 
     command = ("guardctl", "--home", guard.home, "doctor", "--json", "--prompt", "--lock")
     doctor = guard.processes.start(*command, stdout=subprocess.PIPE)
-    wait_for(lambda: "pinentry" in desktop.focused_class().lower(), "the prompt")
-    time.sleep(0.5)
+    desktop.await_prompt()
     desktop.type("a\n")
     checks = by_name(doctor.communicate(timeout=60)[0])
     assert "took an entry" in checks["prompt"]["detail"]

@@ -6,7 +6,8 @@ import pytest
 
 from substitution_guard.platforms.host import sandbox
 from substitution_guard.platforms.host.programs import at_home
-from substitution_guard.platforms.linux.locking.pinentry import Pinentry
+from substitution_guard.platforms.linux.prompting.dialog import NoPrompt
+from substitution_guard.platforms.linux.prompting.pinentry import Pinentry
 
 from ..generated.typing import STRANGER
 from ..support import wait_for
@@ -40,7 +41,9 @@ def test_every_command_runs_and_the_profile_keeps_the_tilde(home, trained):
 @pytest.mark.slow
 def test_so_does_the_prompt(home):
     async def start():
-        prompt = await Pinentry.start(["~/mark", "~/prompt"])
+        prompt = Pinentry(["~/mark", "~/prompt"])
+        with pytest.raises(NoPrompt):  # It is no pinentry.
+            await prompt.start()
         await asyncio.to_thread(wait_for, (home / "prompt").exists, "the prompt")
         await prompt.close()
 

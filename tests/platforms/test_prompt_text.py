@@ -23,5 +23,5 @@ def test_any_other_cause_gives_its_reason(kind):
 
 def test_a_devices_name_stays_one_short_line_of_text():
     said = why_asked(Cause(Kind.NEW_DEVICE, "a new keyboard", '<b>Clé</b>&lt;"\n\x1b\u202e\ud800@'))
-    assert said.endswith('Answering approves the device "?b?Clé?/b??lt;??????".')
+    assert said.endswith('a new keyboard: "?b?Clé?/b??lt;??????". Answering approves it.')
     assert len(quote(why_asked(Cause(Kind.TRIPWIRE, "鍵" * 999, "鍵" * 999)))) < 750

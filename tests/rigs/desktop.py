@@ -3,17 +3,21 @@
 import os
 import subprocess
 import time
+from contextlib import suppress
 from random import SystemRandom
 
+import numpy as np
 from Xlib import X, error
 from Xlib.display import Display
 from Xlib.ext import xtest
+from Xlib.protocol.event import ClientMessage
 
 from ..generated.typing import CODES
 from ..support import wait_for
 from .lockers import PASSWORD, give_a_password
 
 ESCAPE = 1
+PROMPT = "substitution-guard-prompt"
 
 
 def adopt_environment(processes, monkeypatch):
@@ -38,19 +42,22 @@ def start_xvfb(processes, *more, numbers=None):
 
 
 class Desktop:
-    def __init__(self, processes):
+    def __init__(self, processes, manager="openbox"):
         self.processes, self.server = processes, start_xvfb(processes)
         self.display = Display(f"unix/{processes.env['DISPLAY']}")
         # Else a new window gets a destroyed one's id, while openbox is still tidying that away.
         self.display.display.free_resource_id = lambda _: None
         self.root = self.display.screen().root
-        self.manager = processes.start("openbox", stderr=subprocess.DEVNULL)
+        (settings := processes.folder / "i3.conf").write_text("# i3 config file (v4)\n")
+        options = ("-c", settings) if manager == "i3" else ()
+        quietly = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+        self.manager = processes.start(manager, *options, **quietly)
         self._await_window_manager()
         give_a_password(processes, "i3lock")
 
     def _await_window_manager(self):
         """openbox announces itself early, and leaves what comes next unread until more comes."""
-        wait_for(lambda: self._root_property("_NET_SUPPORTING_WM_CHECK"), "openbox")
+        wait_for(lambda: self._root_property("_NET_SUPPORTING_WM_CHECK"), "the window manager")
         probe = self.open_window("Probe")
         wait_for(lambda: probe.map() or self.focused_class() == "Probe", "a managed window")
         probe.destroy()
@@ -96,6 +103,18 @@ class Desktop:
         self.display.sync()
         return window
 
+    def make_full_screen(self, window):
+        state, full = map(self.display.intern_atom, ("_NET_WM_STATE", "_NET_WM_STATE_FULLSCREEN"))
+        asking = ClientMessage(window=window, client_type=state, data=(32, [1, full, 0, 1, 0]))
+        self.root.send_event(asking, event_mask=X.SubstructureRedirectMask)
+        self.display.sync()
+
+    def keys_heard(self, window):
+        """Count those since the last call. The window must have asked for them."""
+        self.display.sync()
+        events = [self.display.next_event() for _ in range(self.display.pending_events())]
+        return sum(event.type == X.KeyPress and event.window == window for event in events)
+
     def focused_class(self):
         for window_id in filter(None, self._root_property("_NET_ACTIVE_WINDOW")):
             try:
@@ -110,11 +129,31 @@ class Desktop:
         self.display.sync()
         return refused == X.AlreadyGrabbed
 
+    def shows_prompt(self):
+        with suppress(error.XError, AttributeError, TypeError):
+            return self.display.get_input_focus().focus.get_wm_class()[0] == PROMPT
+        return False
+
     def await_prompt(self):
-        """Wait as a person would: until the prompt is up, and a moment more."""
+        """Wait as a person would: until the prompt is up, and the sentence is over."""
+        wait_for(lambda: self.shows_prompt() and self.keyboard_is_grabbed(), "the PIN prompt")
+        time.sleep(1.4)
+
+    def await_pinentry(self):
         time.sleep(1.6)
-        wait_for(lambda: "pinentry" in self.focused_class().lower(), "the PIN prompt")
+        wait_for(lambda: "pinentry" in self.focused_class().lower(), "the pinentry")
         time.sleep(0.4)
+
+    def screenshot(self):
+        size = self.root.get_geometry()
+        data = self.root.get_image(0, 0, size.width, size.height, X.ZPixmap, 0xFFFFFF).data
+        return np.frombuffer(data, np.uint8).reshape(size.height, size.width, 4)[..., 2::-1]
+
+    def click(self, x, y):
+        self.send(X.MotionNotify, x=x, y=y)
+        for kind in (X.ButtonPress, X.ButtonRelease):
+            time.sleep(0.05)
+            self.send(kind, 1)
 
     def unlock(self):
         time.sleep(0.5)

@@ -130,6 +130,11 @@ class Guard:
     def status(self):
         return self.ask("status")
 
+    @property
+    def prompts(self):
+        """How many of its own have had the keyboard."""
+        return self.log.read_text().count("the prompt has the keyboard")
+
     def checkpoint(self):
         return Checkpoint.read(Store(self.paths.store), Moment.now())
 

@@ -52,13 +52,21 @@ class Processes:
                     process.wait()
         self._end_orphans()
 
+    def find(self, word=""):
+        """Return the ids of the rig's processes that have this in their command."""
+        found, ours = [], os.fsencode(f"HOME={self.folder}")
+        for process in Path("/proc").glob("[0-9]*") if self._started else ():
+            with suppress(OSError):
+                is_ours = ours in (process / "environ").read_bytes().split(b"\0")
+                if is_ours and word.encode() in (process / "cmdline").read_bytes():
+                    found.append(int(process.name))
+        return found
+
     def _end_orphans(self):
         """A deputy or a locker outlives the guard that started it."""
-        ours = os.fsencode(f"HOME={self.folder}")
-        for environ in Path("/proc").glob("[0-9]*/environ") if self._started else ():
+        for pid in self.find():
             with suppress(OSError):
-                if ours in environ.read_bytes().split(b"\0"):
-                    os.kill(int(environ.parent.name), signal.SIGKILL)
+                os.kill(pid, signal.SIGKILL)
 
 
 def children(pid):

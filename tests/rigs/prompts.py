@@ -1,9 +1,12 @@
-"""A pinentry that shows nothing: it keeps what it is told, and answers when the test does."""
+"""A challenge with no guard behind it, and a pinentry that shows nothing."""
 
 import os
 from urllib.parse import unquote
 
 from substitution_guard.engine.causes import Cause, Kind
+from substitution_guard.platforms.linux.prompting.challenge import Challenge
+from substitution_guard.platforms.linux.prompting.handover import Handover
+from substitution_guard.platforms.screen import Screen
 from substitution_guard.profile.files import load_profile
 
 from ..support import wait_for
@@ -16,7 +19,14 @@ def settings(**changes):
     return load_profile().response.model_copy(update={"pin_deadline": 60} | changes)
 
 
+def challenge(dialogs, check_pin, **changes):
+    choices = {"me": "It's me", "guest": "Lend it"}
+    return Challenge(TYPING, choices, check_pin, settings(**changes), dialogs, Handover(Screen()))
+
+
 class WaitingPinentry:
+    """It keeps what it is told, and answers when the test does."""
+
     def __init__(self, processes):
         self._told, self._entries = processes.folder / "told", processes.folder / "entries"
         self._told.touch()

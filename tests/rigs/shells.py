@@ -24,7 +24,7 @@ Gtk.init(null);
 new Gtk.Window({title: ARGV[1]}).present();
 Gtk.main();
 """
-KEYSYMS = {"\n": 0xFF0D, "\x1b": 0xFF1B}
+KEYSYMS = {"\n": 0xFF0D, "\x1b": 0xFF1B, "\t": 0xFF09, "↓": 0xFF54}
 # Pressed first, since a new keyboard's first key may be lost.
 SHIFT = 0xFFE1
 
@@ -121,20 +121,14 @@ class Gnome(Compositor):
         )
         wait_for(lambda: "GNOME Shell started" in self.log.read_text(), "the shell", 90)
         self.launch("gjs", "/usr/share/gnome-shell/org.gnome.ScreenSaver")
-        self.launch("dbus-monitor", "--session", "member='PerformPrompt'")
-        wait_for(lambda: "member=NameLost" in self.log.read_text(), "the monitor")
         overview = ("org.gnome.Shell", "OverviewActive", variants(no=("b", False))["no"])
         setter = "org.freedesktop.DBus.Properties.Set"
         self.caller.ask("org.gnome.Shell", "/org/gnome/Shell", setter, "ssv", *overview)
 
-    @property
-    def prompts(self):
-        """How many the shell was asked to show. Its dialog is no window, and takes no focus."""
-        return self.log.read_text().count("member=PerformPrompt")
-
-    def answer(self, after, text):
-        """Type at the prompt that comes after so many."""
-        wait_for(lambda: self.prompts > after, "the PIN prompt")
+    def answer(self, guard, after, text):
+        """Type at the guard's prompt that comes after so many, once the sentence is over."""
+        wait_for(lambda: guard.prompts > after, "the PIN prompt")
+        time.sleep(1.4)
         self.type(text)
 
     def type(self, text):

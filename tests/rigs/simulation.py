@@ -83,11 +83,12 @@ class Clock:
 class _Asking(Prompt):
     def __init__(self, machine):
         self._machine = machine
+        self.choice = machine.choice or next(iter(machine.offered), None)
 
     async def run(self):
         machine = self._machine
         while machine.entries:
-            if await machine.wiring.check_pin(machine.entries.pop(0)):
+            if await machine.wiring.check_pin(machine.entries.pop(0), False):
                 return Outcome.PASSED
         await asyncio.sleep(machine.profile.response.pin_deadline)
         return Outcome.SILENCE
@@ -99,13 +100,16 @@ class Machine(Platform):
     def __init__(self, wiring, profile):
         super().__init__(wiring, profile)
         self.entries, self.prompts, self.notifications, self.urgent = [], [], [], []
+        # The last prompt's choices, and the one to take if not the first.
+        self.offered, self.choice = {}, None
         self.can_lock, self.lock_tries = True, 0
 
     def make_collectors(self):
         return []
 
-    def prompt(self, cause):
+    def prompt(self, cause, choices):
         self.prompts.append(cause)
+        self.offered = choices
         return _Asking(self)
 
     async def lock(self, again=False):

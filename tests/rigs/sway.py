@@ -8,6 +8,9 @@ import tempfile
 import time
 from pathlib import Path
 
+import numpy as np
+from matplotlib.image import imread
+
 from ..support import wait_for
 from .lockers import PASSWORD, give_a_password
 
@@ -52,9 +55,6 @@ class Sway:
     def focused(self):
         return self._focused_node().get("app_id") or ""
 
-    def focused_pid(self):
-        return self._focused_node().get("pid")
-
     def _focused_node(self):
         nodes = [json.loads(self.tell("--type", "get_tree"))]
         while not (node := nodes.pop()).get("focused"):
@@ -63,11 +63,12 @@ class Sway:
                 return {}
         return node
 
-    def open_window(self, app, title="untitled"):
+    def open_window(self, app, title="untitled", colour=0x111111):
         """Return the file that gets each line typed at the window."""
         typed = self.processes.folder / f"{app}.typed"
         typed.touch()
-        command = ("foot", "--app-id", app, "--title", title, "tee", typed)
+        command = ("foot", "--app-id", app, "--title", title)
+        command += ("--override", f"colors.background={colour:06x}", "tee", typed)
         self.processes.start(*command, stderr=subprocess.DEVNULL)
         wait_for(lambda: self.focused() == app, f"the window {app}")
         return typed
@@ -77,7 +78,17 @@ class Sway:
         subprocess.run(command, env=self.processes.env, check=True, timeout=30)
 
     def await_prompt(self):
-        wait_for(lambda: "pinentry" in self.focused(), "the PIN prompt")
+        """An overlay is in none of sway's lists, so it is known by its process and its keys."""
+        wait_for(lambda: self.processes.find("gtk_overlay") and not self.focused(), "the prompt")
+        time.sleep(1.4)
+
+    def await_pinentry(self):
+        wait_for(lambda: "pinentry" in self.focused(), "the pinentry")
+
+    def screenshot(self):
+        path = self.processes.folder / "sway.png"
+        subprocess.run(("grim", "-l", "0", path), env=self.processes.env, check=True, timeout=30)
+        return np.uint8(np.round(255 * imread(path)[..., :3]))
 
     def await_locker(self):
         """Wait until a locker holds the keyboard, which leaves no window focused."""

@@ -6,13 +6,13 @@ from ..support import wait_for
 
 
 class Terminal:
-    def __init__(self, processes, *command):
+    def __init__(self, processes, *command, rows=30):
         self._processes = processes
         # A socket's path is short, so this one is relative to the test's folder.
         self._tmux = ("tmux", "-u", "-S", "tmux.sock", "-f", "/dev/null")
         processes.start(*self._tmux, "-D", cwd=processes.folder, stdin=subprocess.DEVNULL)
         wait_for((processes.folder / "tmux.sock").exists, "tmux")
-        self._run("new-session", "-d", "-x", "80", "-y", "30", *command)
+        self._run("new-session", "-d", "-x", "80", "-y", str(rows), *command)
 
     def _run(self, *arguments):
         return subprocess.run(

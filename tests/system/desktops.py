@@ -6,8 +6,6 @@ Keys do not repeat, since an emulated desktop may be a second late in seeing one
 import time
 from typing import ClassVar
 
-import numpy as np
-
 RUNTIME = "/run/user/1000"
 CONFIG = "/home/owner/.config"
 # Opens the editor, in which the tests' commands run.
@@ -63,11 +61,6 @@ class Desktop:
     def show_editor(self):
         """Called once the editor runs, to put it in front."""
 
-    def shows_prompt(self):
-        """The editor is blank."""
-        middle = self.laptop.middle_of_screen()
-        return (abs(middle - np.median(middle)) > 8).mean() > 0.05
-
 
 class Sway(Desktop):
     layer, logout = "sway", "swaymsg exit"
@@ -90,9 +83,6 @@ class Sway(Desktop):
     def endanger_the_focus(self):
         """Here the focus moves only as the pointer crosses an edge, such as the prompt's."""
         self.laptop.owner("swaymsg seat - cursor set 320 305")
-
-    def shows_prompt(self):
-        return self.laptop.succeeds(f"{self._TREE} | grep pinentry")
 
 
 class Hyprland(Desktop):

@@ -9,8 +9,6 @@ import tarfile
 import time
 from pathlib import Path
 
-import numpy as np
-
 from ..support import wait_for
 from .image import image
 
@@ -134,14 +132,6 @@ class Machine:
         self.qmp("screendump", filename=str(path), format="png")
         print(f"screenshot: {path}")
         return path
-
-    def middle_of_screen(self):
-        """Return its pixels' brightness. Notifications show elsewhere."""
-        self.qmp("screendump", filename=str(path := self._folder / "screen.ppm"))
-        _, size, _, pixels = path.read_bytes().split(b"\n", 3)
-        width, height = map(int, size.split())
-        screen = np.frombuffer(pixels, np.uint8).reshape(height, width, 3).mean(axis=2)
-        return screen[height // 3 : -height // 3, width // 3 : -width // 3]
 
     def set_cord(self, is_plugged_in):
         """The uevent stands in for the firmware's notification. See cord.asl."""

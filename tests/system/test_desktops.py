@@ -18,11 +18,12 @@ PROFILE = """response: {pin_deadline: 5m}
 policy:
   rules: [{apps: [vault], challenge_below: 0.5}]
 """
-# The one change to the product: under emulation a prompt takes longer than its deadline to draw.
+# The one change to the product: under emulation a prompt takes longer to draw than it is given.
 MORE_TIME = (
-    "sed -i '/^WAYLAND_DEADLINE =/s/=.*/= 300.0/' /usr/lib/python3/dist-packages/"
-    "substitution_guard/platforms/linux/locking/challenge.py"
+    "sed -Ei '/^(STARTS|KEYS)_WITHIN =/s/=.*/= 120.0/' /usr/lib/python3/dist-packages/"
+    "substitution_guard/platforms/linux/prompting/*overlay.py"
 )
+HAS_KEYS = "the prompt has the keyboard"
 QUICKSHELL = """import QtQuick
 import Quickshell
 import Quickshell.Wayland
@@ -56,21 +57,11 @@ def only_on(laptop, layer):
         pytest.skip(f"this is for {layer}")
 
 
-def await_prompt(laptop):
-    """It may be replaced once, to clear what the sentence left in it."""
-    seen = []
-
-    def has_stayed():
-        assert laptop.status()["state"] == "challenging"
-        seen.append(laptop.desktop.shows_prompt() and laptop.attempt("pgrep pinentry")[1])
-        return seen[-1] and seen[-3:] == seen[-1:] * 3 and "\n" not in seen[-1]
-
-    patiently(has_stayed, "the prompt")
-
-
 def provoke(laptop, typist):
+    before = laptop.log().count(HAS_KEYS)
     laptop.type_as_a_stranger(typist)
-    await_prompt(laptop)
+    patiently(lambda: laptop.log().count(HAS_KEYS) > before, "the prompt")
+    time.sleep(3)  # The sentence is over.
 
 
 def test_setup_proves_a_lock_and_the_next_login_is_guarded(laptop):
@@ -132,7 +123,7 @@ def test_a_failed_prompt_ends_at_the_lock_screen_and_the_password_restores_trust
     provoke(laptop, ANOTHER)
     laptop.type("0000\n")
     time.sleep(5)
-    await_prompt(laptop)
+    laptop.screenshot("wrong-pin")
     laptop.press(ESCAPE)
     patiently(laptop.is_locked, "the lock screen")
     alarm = laptop.await_state("locked")["last_alarm"]

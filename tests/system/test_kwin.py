@@ -1,7 +1,5 @@
 """The real daemon under a virtual KWin, which runs the guard's script."""
 
-import re
-
 import pytest
 
 from ..generated.typing import STRANGER
@@ -66,15 +64,14 @@ def test_without_logind_it_locks_through_the_screensaver(kwin, trained):
     assert kwin.logind.locks == []
 
 
-def test_leaving_the_prompt_locks(kwin, trained):
+def test_the_prompt_keeps_the_keyboard_from_a_window_that_opens(kwin, trained):
     kwin.start()
+    trained.set_profile(response={"pin_deadline": 12})
     trained.set_pin()
     trained.start()
     await_collector(trained, "kwin_focus")
-    kwin.launch("dbus-monitor", "--session", "member='Focused'")
-    wait_for(lambda: "member=NameLost" in kwin.log.read_text(), "the monitor")
     trained.feed(STRANGER.events(100))
-    wait_for(lambda: re.search('string ".*pinentry', kwin.log.read_text()), "the PIN prompt")
+    wait_for(lambda: trained.prompts, "the PIN prompt")
     kwin.open_window("editor")
     trained.await_state("locked")
-    assert trained.status()["last_alarm"]["prompt"] == "the focus left the prompt"
+    assert trained.status()["last_alarm"]["prompt"] == "no answer in time"

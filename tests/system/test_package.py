@@ -173,19 +173,17 @@ def test_the_bus_lets_the_chosen_group_reach_iwd(installed, tmp_path, group, oth
     assert "Access denied" in installed.root(call.format(other), status=1)
 
 
-def test_doctors_advice_mends_a_qt_6_pinentry_on_wayland(installed):
+def test_doctor_finds_the_prompt_on_wayland_and_names_what_it_lacks(installed):
     doctor = """export XDG_RUNTIME_DIR=$(mktemp -d) WAYLAND_DISPLAY=wayland-1
         echo 'xwayland disable' >config
         WLR_BACKENDS=headless WLR_RENDERER=pixman sway -c config 2>/dev/null &
         until [ -S $XDG_RUNTIME_DIR/wayland-1 ]; do kill -0 $!; sleep 0.2; done
-        echo 'response: {pinentry: [pinentry-qt]}' >profile.yaml
         guardctl --home . doctor --json || true"""
-    installed.root("ldd /usr/bin/pinentry-qt | grep libQt6Core")
-    assert prompt_check(installed.owner(doctor))["ok"]
-    installed.root("dpkg --remove --force-depends qt6-wayland")
-    installed.root("rm /usr/bin/pinentry-gtk*; ln -sf pinentry-qt /usr/bin/pinentry")
-    check = prompt_check(installed.owner(doctor.replace("response: {pinentry: [pinentry-qt]}", "")))
-    assert not check["ok"] and "qt6-wayland" in check["fix"]
+    assert "own prompt answers" in prompt_check(installed.owner(doctor))["detail"]
+    installed.root("dpkg --remove gir1.2-gtklayershell-0.1")
+    check = prompt_check(installed.owner(doctor))
+    assert not check["ok"] and "gir1.2-gtklayershell-0.1" in check["fix"]
+    assert "in its place pinentry-qt answers" in check["detail"]
 
 
 def prompt_check(output):

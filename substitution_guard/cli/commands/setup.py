@@ -12,6 +12,7 @@ from ...control.client import request
 from ...errors import BadInput, GuardError
 from ...platforms.host.checks import IF_UNSEEN, daemon_status
 from ...platforms.host.installation import HasShellHook, Installation
+from ...platforms.host.programs import become
 from ...platforms.linux.lifecycle.units import guardctl_command, has_package, system_guardctl
 from ...storage.paths import Home, is_termux
 from ..client import Client
@@ -27,6 +28,10 @@ PROFILES = {
     "relaxed": "waits for more evidence and longer pauses, and always asks before it locks.",
     "observe": "learns and judges, but never asks or locks.",
 }
+WHY_SYSTEM_MODE = (
+    "System mode is safer. In user mode anybody at your desk can read what the guard has learnt, "
+    "crack a short PIN or feed it events, and on Wayland it sees no input."
+)
 WHY_A_PIN = "Choose a PIN. It answers an alarm, and is needed to pause or weaken the guard."
 WHY_A_HOOK = (
     "A hook in your shell can tell the guard the name of each program that you run there, and "
@@ -41,7 +46,12 @@ owner_option = click.option(
 
 
 @click.command(epilog="Example: guardctl setup --yes --no-lock-test <pin.txt")
-@click.option("--system", is_flag=True, help="Install system mode, which Wayland needs.")
+@click.option(
+    "--system/--user",
+    default=None,
+    help="Install system mode, which Wayland needs, or user mode. At a terminal it proposes the "
+    "first; otherwise it takes the second.",
+)
 @owner_option
 @click.option("--yes", "-y", is_flag=True, help="Consent, and ask nothing but the PIN.")
 @click.option(
@@ -57,7 +67,7 @@ owner_option = click.option(
 @click.pass_obj
 def setup(
     home: Home,
-    system: bool,
+    system: bool | None,
     owner: str | None,
     yes: bool,
     no_pin: bool,
@@ -73,7 +83,11 @@ def setup(
     Without a terminal it needs --yes, and reads the PIN as a line on stdin: the
     current one if there is one, else the new. System mode keeps a PIN without asking for it.
     """
-    installation = _installation(home, owner, system, installed=False)
+    if system is False and (owner or home.system_owner):
+        raise BadInput("--user takes no --owner, and needs system mode to be uninstalled first")
+    if system is None and not (yes or owner or is_termux()) and sys.stdin.isatty():
+        _propose_system_mode(home)
+    installation = _installation(home, owner, bool(system), installed=False)
     if shell_hook and not isinstance(installation, HasShellHook):
         raise BadInput("here the line for guard-shell.sh loads the hook; set-up prints it")
     installation.check_can_install()
@@ -143,16 +157,35 @@ def _system_installation(home: Home, owner: str | None, installed: bool) -> Inst
     from ...platforms.linux.setup.system import SystemInstallation
 
     if os.geteuid() != 0:
-        # sudo has a PATH of its own. Only set-up has reason to run what the owner could change.
-        program = [system_guardctl()] if installed or has_package() else guardctl_command()
-        command = shlex.join(["sudo", *program, *sys.argv[1:]])
-        raise GuardError(f"system mode needs root. Run:\n  {command}")
+        raise GuardError(f"system mode needs root. Run:\n  {shlex.join(_with_sudo(installed))}")
     if not (name := owner or os.environ.get("SUDO_USER")):
         raise BadInput("say whose guard this is: --owner NAME")
     installation = SystemInstallation(name)
     if installed and not installation.exists:
         raise GuardError(f"system mode is not installed for {name}")
     return installation
+
+
+def _with_sudo(installed: bool) -> list[str]:
+    """sudo has a PATH of its own. Only set-up has reason to run what the owner could change."""
+    program = [system_guardctl()] if installed or has_package() else guardctl_command()
+    return ["sudo", *program, *sys.argv[1:]]
+
+
+def _propose_system_mode(home: Home) -> None:
+    """Return only if user mode is to be installed."""
+    from ...platforms.linux.setup.proposal import can_propose_system_mode
+
+    try:
+        if not can_propose_system_mode(home):
+            return
+    except GuardError as why:
+        _say([WHY_SYSTEM_MODE, *f"This will be user mode, because {why}".splitlines(), ""])
+        return
+    command = [*_with_sudo(installed=False), "--system"]
+    _say([WHY_SYSTEM_MODE, "It needs root, so this would run:", f"  {shlex.join(command)}"])
+    if click.confirm("Use system mode?", default=True, err=True):
+        become(command)
 
 
 def _ask_consent(collected: str, is_given: bool) -> None:

@@ -15,7 +15,7 @@ from ...platforms.linux.lifecycle.units import system_guardctl
 from ...profile.files import profile_from_dump
 from ...storage.bundle import LARGEST, from_bundle
 from ...storage.model_check import check_models
-from ...storage.pin import hash_pin
+from ...storage.pin import check_pin_form, hash_pin
 from ..app import Daemon
 from ..guard import DRILL, LONGEST_PAUSE
 from .sensor import Sensor
@@ -63,7 +63,7 @@ class Connection:
             case protocol.Answer(alarm_id, answer, prompt):
                 await app.claims.answer(alarm_id, answer, None if prompt else self._authorise)
             case protocol.ResetPin(new):
-                await self._reset_pin(await asyncio.to_thread(hash_pin, new))
+                await self._reset_pin(new)
             case protocol.StoreRequest():
                 return await self._serve_stored(request)
             case _:
@@ -151,15 +151,16 @@ class Connection:
         if not await app.responder.challenge(Cause(Kind.UNVERIFIED, "a program asked for proof")):
             raise GuardError(f"{why}, and no challenge was passed")
 
-    async def _reset_pin(self, hashed: str) -> None:
+    async def _reset_pin(self, new: str) -> None:
+        check_pin_form(new)
         if not self.is_root:
-            await self._confirm_reset(hashed)
+            await self._confirm_reset(await asyncio.to_thread(hash_pin, new))
         app = self.app
         app.platform.announce(
             "The guard's PIN was reset", "If that was not you: guardctl pin reset"
         )
         await app.reloader.look_at_profile()
-        await asyncio.to_thread(app.gate.change, hashed, "reset")
+        await asyncio.to_thread(app.gate.change, new, "reset")
         app.guard.changed()
         await app.saver.save_facts()
 

@@ -13,6 +13,7 @@ from ...profile.models import Profile
 from ..base import Platform
 from ..collector import Collector
 from ..host.logs import log
+from ..prompt import Choices
 from ..wiring import Wiring
 from .access import levels
 from .access.api import Api
@@ -105,7 +106,7 @@ class Termux(Platform):
         except Unavailable as why:
             return str(why)
 
-    def prompt(self, cause: Cause) -> PhoneChallenge:
+    def prompt(self, cause: Cause, choices: Choices) -> PhoneChallenge:
         self._phone.disturb()
         check_pin, settings = self.wiring.check_pin, self.settings_for(cause)
         return PhoneChallenge(self._api, self._shells, check_pin, cause, settings)

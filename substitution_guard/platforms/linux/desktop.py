@@ -4,11 +4,12 @@ from dataclasses import replace
 from typing import Any
 
 from ...control.icon import IconState
-from ...engine.causes import ANSWERS, Cause, Kind
+from ...engine.causes import ANSWERS, Cause
 from ...events import Button, Event, Move, Scroll, is_keystroke
 from ...profile.models import Profile
 from ..base import Platform
 from ..collector import Collector, Context
+from ..prompt import Choices
 from ..screen import SHORTEST_LOCK
 from ..wiring import Wiring
 from . import session
@@ -18,13 +19,14 @@ from .desktops.catalogue import current_desktop
 from .input.x11_input import X11Input
 from .lifecycle.stop_watcher import StopWatcher, tell_of_stop
 from .lifecycle.systemd import session_is_over
-from .locking.challenge import Challenge, WindowedChallenge
-from .locking.curtain import Curtain
 from .locking.lock import Locker
 from .locking.logind import Logind
 from .locking.screensaver import ScreenSaver
 from .locking.wayland_lockers import WaylandLockers
 from .locking.x11_cover import X11Cover
+from .prompting.catalogue import dialogs
+from .prompting.challenge import Challenge
+from .prompting.handover import Handover
 from .surroundings.catalogue import optional_collectors, wanted_in_session
 from .tray.tray import Tray
 
@@ -55,7 +57,7 @@ class Desktop(Platform):
         self._locker = Locker(screen, requests, self._sees_every_lock)
         self._stop_watcher: StopWatcher | None = None
         self._is_unit = False
-        self.curtain = Curtain(screen)
+        self._handover = Handover(screen)
         self._tray = Tray(wiring.choose)
         screen.on_blinded = lambda: self.announce("The guard cannot see", BLINDED, is_urgent=True)
 
@@ -69,12 +71,11 @@ class Desktop(Platform):
         watches = [self._watch] if self._watch else []
         return [self._focus, *watches, *self._lockers(), *self._services]
 
-    def prompt(self, cause: Cause) -> Challenge:
-        check_pin, settings = self.wiring.check_pin, self.settings_for(cause)
-        if session.is_wayland():
-            return WindowedChallenge(cause, check_pin, settings, self._focus)
-        hides = session.is_x11() and cause.kind is not Kind.QUESTION
-        return Challenge(cause, check_pin, settings, self.curtain if hides else None)
+    def prompt(self, cause: Cause, choices: Choices) -> Challenge:
+        settings = self.settings_for(cause)
+        # With no display there is no application for a PIN to stray into.
+        to_try = dialogs(settings.pinentry, self._focus if session.has_display() else None)
+        return Challenge(cause, choices, self.wiring.check_pin, settings, to_try, self._handover)
 
     async def lock(self, again: bool = False) -> bool:
         lock = self._locker.lock_again if again else self._locker.lock

@@ -1,8 +1,8 @@
 // Substitution Guard's extension for GNOME Shell.
 //
-// `guardctl setup` writes extension.js as this file, focus.js and indicator.js, followed by
-// script.js (GNOME 40 to 44) or by module.js (45 and later), which bring in the libraries and hand
-// this class to the shell.
+// `guardctl setup` writes extension.js as this file, focus.js, prompt.js and indicator.js,
+// followed by script.js (GNOME 40 to 44) or by module.js (45 and later), which bring in the
+// libraries and hand this class to the shell.
 
 class GuardExtension {
     constructor({path}) {
@@ -10,7 +10,7 @@ class GuardExtension {
     }
 
     enable() {
-        this._parts = [new FocusSensor()];
+        this._parts = [new PromptService(), new FocusSensor()];
         try {
             this._parts.push(new Indicator(this._folder));
         } catch (error) {

@@ -22,7 +22,7 @@ def hasty(monkeypatch):
 
 
 def ask(deadline=30.0, has_pin=True):
-    async def check_pin(entry):
+    async def check_pin(entry, _):
         return entry == PIN
 
     shells = Mock(block=Mock(has_pin=has_pin))

@@ -1,64 +1,131 @@
-"""What the desktop's prompt says, and when."""
+"""The rules of the desktop's prompt, with a scripted dialog and a clock that skips every wait."""
 
 import asyncio
-import re
-from unittest.mock import Mock
 
 import pytest
 
 from substitution_guard.engine.alarm import Outcome
-from substitution_guard.platforms.linux.locking import challenge
+from substitution_guard.platforms.linux.prompting.dialog import Dialog, NoKeys, NoPrompt, Said
+from substitution_guard.storage.pin import Shape, hash_pin
+from substitution_guard.storage.pin_gate import PinGate
+from substitution_guard.storage.store import Store
 
-from ...rigs.desktop import adopt_environment
 from ...rigs.guard import PIN
-from ...rigs.prompts import TYPING, WaitingPinentry, settings
-from ...support import wait_for
+from ...rigs.prompts import challenge
+from ...rigs.simulation import SkippingLoop
 
-WRONG, CHECKING = "Wrong PIN. Tries left: 2", "Checking the PIN. If this stays open, it was wrong"
+PAUSE = 1.5
 
 
-@pytest.mark.parametrize(
-    ("display", "check", "remarks"),
-    [
-        ("wayland", "quick", [WRONG]),
-        ("wayland", "slow", [CHECKING]),
-        ("x11", "slow", [CHECKING, WRONG]),
-        ("x11", "slow, and typed over", [CHECKING]),
-    ],
-)
-def test_a_wrong_pin_is_called_wrong_where_no_retyped_one_can_go_astray(
-    processes, bus, monkeypatch, display, check, remarks
-):
-    pinentry = WaitingPinentry(processes)
-    adopt_environment(processes, monkeypatch)
-    monkeypatch.setattr(challenge, "PAUSE", 0)
+class Scripted(Dialog):
+    """A text is typed at ten keys a second, a number is a wait, and an error is raised."""
 
-    async def is_right(entry):
-        if entry != PIN and check != "quick":
-            await asyncio.to_thread(pinentry.await_text, CHECKING)
-            if check != "slow":
-                prompt.key_pressed()
-        return entry == PIN
+    name = "scripted"
 
-    def person():
-        pinentry.enter("0000")
-        pinentry.await_text(remarks[-1])
-        if (display, check) == ("wayland", "slow"):
-            assert wait_for(lambda: bus.notifier.shown, "the verdict")[0][1] == WRONG
+    def __init__(self, *script):
+        self.forms, self._said = [], self._play(script)
+
+    async def _play(self, script):
+        field = ""
+        for step in script:
+            if isinstance(step, Exception):
+                raise step
+            if isinstance(step, tuple):
+                yield step
+            elif isinstance(step, float):
+                await asyncio.sleep(step)
+            for letter in step if isinstance(step, str) else "":
+                await asyncio.sleep(0.1)
+                yield Said.KEY, ""
+                if letter in "\n\x1b":
+                    yield Said.ENTRY if letter == "\n" else Said.CANCEL, field
+                field = "" if letter == "\n" else field + letter.strip("\x1b")
+        await asyncio.Event().wait()
+
+    async def start(self):
+        pass
+
+    def show(self, form):
+        self.forms.append(form)
+
+    async def hear(self):
+        return await anext(self._said)
+
+    async def close(self):
+        pass
+
+
+def ask(*dialogs, pin=PIN):
+    """Return the outcome, every guess that was compared with the PIN, and the choice."""
+    guesses = []
+
+    async def check(entry, follows_text):
+        guess = Shape.of(pin).guess_in(entry) if follows_text else entry
+        guesses.extend(filter(None, [guess]))
+        return guess and guess == pin
 
     async def scene():
-        asking = asyncio.create_task(prompt.run())
-        await asyncio.to_thread(person)
-        await asyncio.sleep(0.2)
-        await asyncio.to_thread(pinentry.enter, PIN)
-        return await asking
+        prompt = challenge(dialogs, check, fingerprint=False)
+        return await prompt.run(), guesses, prompt.choice
 
-    chosen = settings(pinentry=pinentry.command)
-    if display == "wayland":
-        prompt, deadline = challenge.WindowedChallenge(TYPING, is_right, chosen), 10
-    else:
-        prompt, deadline = challenge.Challenge(TYPING, is_right, chosen, curtain=Mock()), 60
-    assert asyncio.run(scene()) is Outcome.PASSED
-    assert re.findall("SETERROR (.*)", "".join(pinentry.shown)) == remarks
-    assert "The typing does not look like the owner's." in pinentry.shown[0]
-    assert deadline - 3 <= int(re.search(r"locks in (\d+) s", pinentry.shown[0])[1]) <= deadline
+    with asyncio.Runner(loop_factory=SkippingLoop) as runner:
+        return runner.run(scene())
+
+
+@pytest.mark.parametrize("pin", [PIN, "correct horse"])
+@pytest.mark.parametrize(
+    "before", [[], ["the rest"], ["room 12"], ["the rest", PAUSE], ["so\nit is\n"], ["i\x1b:w"]]
+)
+def test_the_pin_passes_at_the_first_try_whatever_ran_into_the_prompt(before, pin):
+    assert ask(Scripted(*before, pin + "\n"), pin=pin)[:2] == (Outcome.PASSED, [pin])
+
+
+def test_a_guesser_has_three_guesses_however_they_are_typed():
+    wrong = ["0000", "1111", "2222"]
+    assert ask(Scripted(PAUSE, "0000\n1111\n2222\n4711\n"))[:2] == (Outcome.WRONG, wrong)
+    in_sentence = Scripted("47110000\nx1111\n4711\n4711\n", PAUSE, "2222\n4711\n")
+    assert ask(in_sentence)[:2] == (Outcome.WRONG, wrong)
+
+
+def test_after_the_sentence_only_the_pin_itself_passes():
+    assert ask(Scripted(PAUSE, "04711\n4711\n"))[1] == ["04711", PIN]
+
+
+def test_no_sentence_spends_the_last_try():
+    lines = "as i was saying\n" * 5
+    assert ask(Scripted(lines, PAUSE, "horses\n"), pin="horses")[0] is Outcome.PASSED
+
+
+def test_escape_cancels_once_the_sentence_is_over():
+    assert ask(Scripted("the rest", PAUSE, "\x1b"))[0] is Outcome.CANCELLED
+
+
+def test_it_counts_down_to_the_deadline_and_calls_a_wrong_pin_wrong():
+    dialog = Scripted(PAUSE, "0000\n")
+    assert ask(dialog)[0] is Outcome.SILENCE
+    counted = list(dict.fromkeys(form.countdown for form in dialog.forms))
+    assert counted[:60] == [f"The screen locks in {left} s" for left in range(60, 0, -1)]
+    assert (dialog.forms[-1].remark, dialog.forms[-1].is_wrong) == (
+        "Wrong PIN. Tries left: 2",
+        True,
+    )
+
+
+@pytest.mark.parametrize(("picked", "taken"), [("guest", "guest"), ("not offered", "me")])
+def test_it_returns_the_choice_that_was_taken(picked, taken):
+    assert ask(Scripted((Said.CHOICE, picked), PIN + "\n")) == (Outcome.PASSED, [PIN], taken)
+
+
+def test_a_missing_dialog_gives_way_to_the_next_and_one_without_the_keys_does_not():
+    assert ask(Scripted(NoPrompt()), Scripted(PIN + "\n"))[0] is Outcome.PASSED
+    assert ask(Scripted(NoKeys(Outcome.LEFT)), Scripted(PIN + "\n"))[0] is Outcome.LEFT
+
+
+def test_a_pin_from_an_earlier_version_is_found_in_a_sentence_once_it_has_been_given(tmp_path):
+    store = Store(tmp_path / "guard.db")
+    store.write_facts({"pin": hash_pin("cafe\u0301 1")})
+    assert PinGate(store).guess_in("the caf\xe9 1") is None
+    assert PinGate(store).check("caf\xe9 1")
+    assert PinGate(store).guess_in("the cafe\u0301 1") == "caf\xe9 1"
+    PinGate(store).change(PIN)
+    assert [PinGate(store).guess_in(text) for text in ("a 04711", "a 711")] == [PIN, None]

@@ -1,4 +1,4 @@
-"""Telling desktops apart, the windowed prompt, and stand-ins for desktops that cannot run here."""
+"""Telling desktops apart, and stand-ins for desktops that cannot run here."""
 
 import asyncio
 import json
@@ -9,20 +9,16 @@ from unittest.mock import Mock
 
 import pytest
 
-from substitution_guard.engine.alarm import Outcome
 from substitution_guard.errors import Unavailable
 from substitution_guard.platforms.linux import session
 from substitution_guard.platforms.linux.desktop import Desktop
 from substitution_guard.platforms.linux.desktops.catalogue import current_desktop
 from substitution_guard.platforms.linux.desktops.hyprland import HYPRLAND, HyprlandFocus
-from substitution_guard.platforms.linux.locking import challenge
 from substitution_guard.platforms.wiring import Wiring
 from substitution_guard.profile.files import load_profile
 
 from ...rigs.collecting import context
 from ...rigs.desktop import adopt_environment
-from ...rigs.lockers import put_on_path
-from ...rigs.prompts import TYPING
 
 
 @pytest.fixture
@@ -126,63 +122,3 @@ def test_hyprlands_start_up_line_suits_its_configuration(tmp_path, monkeypatch, 
     for name in files:
         (tmp_path / "hypr" / name).touch()
     assert HYPRLAND.autostart("run") == line
-
-
-@pytest.mark.parametrize(
-    ("moves", "outcome"),
-    [
-        (["org.gnupg.pinentry-qt", "foot"], Outcome.LEFT),
-        (["gcr-prompter", "unknown"], Outcome.LEFT),
-        (["pinentry-qt", "foot", "pinentry-qt"], Outcome.SILENCE),
-        (["", "foot", "", "foot", ""], Outcome.SILENCE),
-        (["foot", "a-prompt-of-another-name"], Outcome.SILENCE),
-        (["foot", "firefox", "mail"], Outcome.LEFT),
-    ],
-)
-def test_leaving_a_windowed_prompt_fails_it(processes, runtime, monkeypatch, moves, outcome):
-    asked = processes.folder / "asked"
-    script = (
-        f'echo OK; while read -r word _; do [ "$word" = GETPIN ] && : >{asked} || echo OK; done'
-    )
-    chosen = [str(put_on_path(processes, "prompt", script))]
-    settings = load_profile().response.model_copy(update={"pinentry": chosen, "pin_deadline": 300})
-    monkeypatch.setattr(challenge, "WAYLAND_DEADLINE", 1.0 if outcome is Outcome.SILENCE else 20.0)
-    monkeypatch.setattr(challenge, "ENTRY_ARRIVES_WITHIN", 0.05)
-
-    async def scene():
-        prompt = challenge.WindowedChallenge(TYPING, None, settings)
-        asking = asyncio.create_task(prompt.run())
-        while not (asked.exists() or asking.done()):
-            await asyncio.sleep(0.01)
-        for app in moves:
-            prompt.focus_moved(app)
-        async with asyncio.timeout(30):
-            return await asking
-
-    assert asyncio.run(scene()) is outcome
-
-
-def test_a_prompt_that_is_replaced_before_it_was_shown_is_not_left(processes, runtime, monkeypatch):
-    asked = processes.folder / "asked"
-    script = (
-        f'echo OK; while read -r it _; do [ "$it" = GETPIN ] && echo >>{asked} || echo OK; done'
-    )
-    chosen = [str(put_on_path(processes, "prompt", script))]
-    settings = load_profile().response.model_copy(update={"pinentry": chosen})
-    monkeypatch.setattr(challenge, "ENTRY_ARRIVES_WITHIN", 0.05)
-
-    async def scene():
-        prompt = challenge.WindowedChallenge(TYPING, None, settings)
-        asking = asyncio.create_task(prompt.run())
-        prompt.key_pressed()
-        while not (asked.exists() and asked.read_text() == "\n\n") and not asking.done():
-            await asyncio.sleep(0.01)
-        for app in ("pinentry-qt", "foot"):  # The first prompt, late, and its closing.
-            prompt.focus_moved(app)
-        await asyncio.sleep(0.3)
-        assert not asking.done()
-        for app in ("pinentry-qt", "foot"):
-            prompt.focus_moved(app)
-        return await asking
-
-    assert asyncio.run(scene()) is Outcome.LEFT

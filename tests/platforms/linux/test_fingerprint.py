@@ -10,14 +10,14 @@ import pytest
 
 from substitution_guard.engine.alarm import Outcome
 from substitution_guard.platforms.linux.connections.bus import ANSWERS_WITHIN
-from substitution_guard.platforms.linux.locking.challenge import Challenge
+from substitution_guard.platforms.linux.prompting.pinentry import Pinentry
 from substitution_guard.platforms.linux.setup.finger_check import finger_check
 from substitution_guard.storage.paths import Home
 
 from ...rigs.desktop import adopt_environment
 from ...rigs.fingerprint import ENROL, FOR_OTHERS, VERIFY, FingerprintReader
 from ...rigs.guard import PIN
-from ...rigs.prompts import TYPING, WaitingPinentry, settings
+from ...rigs.prompts import WaitingPinentry, challenge, settings
 from ...support import ROOT, wait_for
 
 
@@ -34,14 +34,14 @@ def pinentry(processes):
     return WaitingPinentry(processes)
 
 
-def challenge(reader, pinentry, person, **changes):
+def answer(reader, pinentry, person):
     """Return how it ends, and check that the reader is then free."""
 
-    async def is_right(entry):
+    async def is_right(entry, _):
         return entry == PIN
 
     async def scene():
-        prompt = Challenge(TYPING, is_right, settings(pinentry=pinentry.command, **changes))
+        prompt = challenge([Pinentry(pinentry.command)], is_right)
         outcome, _ = await asyncio.gather(prompt.run(), asyncio.to_thread(person))
         await asyncio.to_thread(wait_for, lambda: not reader.is_claimed, "the reader's release")
         return outcome
@@ -54,7 +54,7 @@ def test_the_owners_finger_passes_after_a_smudge_and_a_wrong_one(reader, pinentr
         for command in ("RETRY 0", "SCAN stranger", "SCAN owner"):
             reader.send(command)
 
-    assert challenge(reader, pinentry, person) is Outcome.PASSED
+    assert answer(reader, pinentry, person) is Outcome.PASSED
     assert reader.scans == 2
 
 
@@ -72,17 +72,19 @@ def test_three_wrong_fingers_leave_only_the_pin_though_another_user_enrolled_the
         assert "fingerprint" not in pinentry.shown[-1]
         pinentry.enter(PIN)
 
-    assert challenge(reader, pinentry, person) is Outcome.PASSED
+    assert answer(reader, pinentry, person) is Outcome.PASSED
     assert reader.scans == 3
 
 
-def test_a_ready_reader_is_offered_and_is_free_by_the_time_of_the_lock(reader, pinentry):
+def test_the_reader_is_free_by_the_time_of_the_lock(reader, pinentry):
     async def scene():
-        prompt = Challenge(TYPING, None, settings(pinentry=pinentry.command, pin_deadline=2))
-        return await prompt.run(), reader.is_claimed
+        asking = asyncio.create_task(
+            challenge([Pinentry(pinentry.command)], None, pin_deadline=4).run()
+        )
+        await asyncio.to_thread(wait_for, lambda: reader.is_claimed, "the claim")
+        return await asking, reader.is_claimed
 
     assert asyncio.run(scene()) == (Outcome.SILENCE, False)
-    assert "or use the fingerprint reader" in pinentry.shown[-1]
 
 
 @pytest.mark.parametrize("trouble", ["busy", "hung", "failing", "killed", "turned off"])
@@ -91,7 +93,7 @@ def test_the_pin_waits_for_no_reader(reader, pinentry, trouble):
         other = reader.tool("verify")
         wait_for(lambda: reader.scans, "the other claim")
 
-    async def is_right(entry):
+    async def is_right(entry, _):
         return entry == PIN
 
     def person():
@@ -109,8 +111,10 @@ def test_the_pin_waits_for_no_reader(reader, pinentry, trouble):
         time.sleep(1.3)
 
     async def scene():
-        chosen = settings(pinentry=pinentry.command, fingerprint=trouble != "turned off")
-        asking = asyncio.create_task(Challenge(TYPING, is_right, chosen).run())
+        prompt = challenge(
+            [Pinentry(pinentry.command)], is_right, fingerprint=trouble != "turned off"
+        )
+        asking = asyncio.create_task(prompt.run())
         await asyncio.to_thread(person)
         assert not asking.done()
         await asyncio.to_thread(pinentry.enter, PIN)
@@ -130,7 +134,7 @@ def test_a_reader_that_is_slow_to_start_still_answers(reader, pinentry):
         reader.touch("owner")
 
     reader.daemon.send_signal(signal.SIGSTOP)
-    assert challenge(reader, pinentry, person, pin_deadline=20) is Outcome.PASSED
+    assert answer(reader, pinentry, person) is Outcome.PASSED
 
 
 def test_doctor_says_whether_a_finger_can_answer(reader, tmp_path):

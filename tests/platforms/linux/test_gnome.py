@@ -24,7 +24,7 @@ new GLib.MainLoop(null, false).run();
 """
 
 
-def test_focus_the_shells_own_prompt_and_the_lock(gnome, nodes, trained):
+def test_focus_the_prompt_and_the_lock(gnome, nodes, trained):
     guard, keyboard = trained, nodes.plug(0, KEYBOARD)
     assert "next login" in gnome.set_up("add_extension")
     gnome.start()
@@ -41,16 +41,16 @@ def test_focus_the_shells_own_prompt_and_the_lock(gnome, nodes, trained):
 
     await_collector(guard, "evdev")
     guard.feed(STRANGER.events(100))
-    keyboard.type_until(lambda: gnome.prompts)
-    gnome.type("the rest")
-    gnome.answer(1, "0000\n")
-    gnome.answer(2, PIN + "\n")
+    keyboard.type_until(lambda: guard.prompts)
+    gnome.type("the rest\n")
+    gnome.answer(guard, 0, f"0000\n{PIN}\n")
     guard.await_state("guarding")
     assert guard.status()["last_alarm"]["ended"] == "passed"
+    assert guard.status()["last_alarm"]["wrong_pins"] == 1
 
-    before = gnome.prompts
+    before = guard.prompts
     guard.feed(ANOTHER.events(200))
-    gnome.answer(before, "\x1b")
+    gnome.answer(guard, before, "\x1b")
     guard.await_state("locked")
     wait_for(lambda: gnome.bus.locked_hint, "LockedHint")
     gnome.unlock()
@@ -61,12 +61,24 @@ def test_focus_the_shells_own_prompt_and_the_lock(gnome, nodes, trained):
     # The shell stops extensions while it is locked.
     await_collector(guard, "gnome_focus")
     gnome.logind.refused.add("Lock")
-    before = gnome.prompts
+    before = guard.prompts
     guard.feed(STRANGER.events(200, sitting=2))
-    gnome.answer(before, "\x1b")
+    gnome.answer(guard, before, "\x1b")
     guard.await_state("locked")
     assert gnome.logind.locks == ["1"]
     assert guard.log.read_text().count("no lock") == 1
+
+
+def test_tab_and_an_arrow_choose_to_lend_it(gnome, trained):
+    gnome.set_up("add_extension")
+    gnome.start()
+    trained.set_pin()
+    trained.start()
+    await_collector(trained, "gnome_focus")
+    trained.feed(STRANGER.events(100))
+    gnome.answer(trained, 0, f"\t↓{PIN}\n")
+    trained.await_state("paused")
+    assert trained.status()["last_alarm"]["wrong_pins"] == 0
 
 
 def test_set_up_and_removal_leave_other_extensions_alone(gnome, processes):
@@ -99,7 +111,7 @@ def test_the_module_for_gnome_45_runs_under_a_stand_in_for_the_shell(gnome, guar
     guard.start()
     assert "guardctl setup" in guard.status()["collectors"]["gnome_focus"]["detail"]
     # Its panel is empty of all that the icon needs, which must not cost the focus.
-    for module in ("main", "panelMenu", "popupMenu"):
+    for module in ("checkBox", "main", "modalDialog", "panelMenu", "popupMenu"):
         (folder / f"{module}.js").write_text("export {};")
     libraries = ":".join(map(str, ["/usr/lib/gnome-shell", *Path("/usr/lib").glob("*/mutter-*")]))
     env = dict.fromkeys(("GI_TYPELIB_PATH", "LD_LIBRARY_PATH"), libraries)

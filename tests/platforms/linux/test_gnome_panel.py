@@ -44,7 +44,7 @@ def test_one_icon_its_menu_and_the_focus(gnome, nodes, trained):
     guard.start()
     panel.await_icon("unverified")
     panel.choose("Pause")
-    gnome.answer(0, PIN + "\n")
+    gnome.answer(guard, 0, PIN + "\n")
     panel.await_icon("paused")
     assert guard.state() == "paused" and panel.icons() == ["substitution"]
 

@@ -21,6 +21,7 @@ from ...rigs.lockers import put_on_path
 from ...rigs.terminal import Terminal
 from ...rigs.user_manager import UNIT, UserManager
 
+USER = "guardctl setup --user"
 QUIETLY = ("setup", "--yes", "--no-lock-test")
 
 
@@ -41,7 +42,7 @@ def test_setup_proves_a_real_lock_and_uninstall_undoes_it(processes, desktop, ma
     processes.env["SHELL"] = "/bin/zsh"
     said = guard.ctl("setup", "--yes", "--shell-hook", stdin=f"{PIN}\r\n").stdout
     assert "never stores what you type" in said
-    assert "The lock works" in said
+    assert "The lock works" in said and "auto-type" in said and "apt install" not in said
     assert "guard.zsh" in (tmp_path / ".zshrc").read_text()
     assert desktop.keyboard_is_grabbed()
     guard.await_state("locked")
@@ -106,7 +107,7 @@ def test_at_a_terminal_it_asks_first_and_advises_a_desktop_that_starts_no_units(
     manager.say(ActiveState="inactive")
     processes.env |= {"WAYLAND_DISPLAY": "none", "XDG_RUNTIME_DIR": str(processes.folder)}
     processes.env["SHELL"] = "/bin/bash"
-    terminal = Terminal(processes, "sh", "-c", "guardctl setup; guardctl setup; echo is-over; cat")
+    terminal = Terminal(processes, "sh", "-c", f"{USER}; {USER}; echo is-over; cat", rows=50)
     terminal.await_text("Install it?")
     terminal.type("\n")
     terminal.await_text("nothing was installed")
@@ -121,7 +122,7 @@ def test_at_a_terminal_it_asks_first_and_advises_a_desktop_that_starts_no_units(
     terminal.type("y\n")
     shown = terminal.await_text("Go on?").replace("\n", "")
     assert "exec systemctl --user import-environment WAYLAND_DISPLAY &&" in shown
-    assert "setup --system" in shown
+    assert "setup --system" in shown and "gir1.2-gtklayershell-0.1" in shown
     assert f": {PIN}" not in shown
     assert "policy.challenge_below: 0.3 -> 0.6" in shown
     terminal.type("y\n")
@@ -212,3 +213,28 @@ def test_system_mode_depends_on_nothing_that_an_owner_could_change():
     assert fault_of(Path("/usr/bin/env")) is None
     assert "in a home" in fault_of(Path("/home/someone/.pyenv/bin/python"))
     assert "other than root" in fault_of(Path("/dev/shm/python"))
+
+
+@pytest.mark.parametrize(
+    ("options", "answer", "ending"),
+    [
+        ("--no-pin", "\n", "setup --no-pin --system ran as root"),
+        ("", "n\n", "Install it?"),
+        ("--user", None, "Install it?"),
+        ("--yes --no-pin --no-lock-test", None, "never stores what you type"),
+    ],
+)
+def test_at_a_terminal_it_proposes_system_mode_and_calls_sudo(
+    processes, manager, options, answer, ending
+):
+    # As an ordinary user, whose Python only root can change.
+    processes.begin_every_python_with(
+        f"import os, {shared.__name__} as it\n"
+        "os.geteuid, it.PrivateCopy.check = lambda: 1000, lambda _: None"
+    )
+    put_on_path(processes, "sudo", 'shift; echo "$*" ran as root')
+    terminal = Terminal(processes, "sh", "-c", f"guardctl setup {options}; cat")
+    if answer is not None:
+        assert "crack a short PIN" in " ".join(terminal.await_text("Use system mode?").split())
+        terminal.type(answer)
+    assert ("Use system mode?" in terminal.await_text(ending)) == (answer is not None)

@@ -1,4 +1,4 @@
-"""The real daemon, pinentry-qt and swaylock under headless sway. Keys come by `feed` or pipe."""
+"""The real daemon and swaylock under headless sway. Keys come by `feed`."""
 
 import os
 import shutil
@@ -7,58 +7,12 @@ import subprocess
 
 import pytest
 
-from ...generated.typing import ANOTHER, OWNER, STRANGER
+from ...generated.typing import OWNER, STRANGER
 from ...rigs.focus import await_collector, is_exempt
-from ...rigs.guard import PIN
-from ...rigs.input_nodes import KEYBOARD
 from ...rigs.processes import children
 from ...support import wait_for
 
 CANARY = "canary-7f3a"
-
-
-def test_the_prompt_is_passed_and_then_leaving_it_locks(sway, trained):
-    guard = trained
-    guard.set_pin()
-    guard.start()
-    typed = sway.open_window("editor")
-
-    guard.feed(STRANGER.events(100))
-    for entry in ("0000", PIN):
-        sway.await_prompt()
-        sway.enter(entry)
-    guard.await_state("guarding")
-    assert guard.status()["last_alarm"]["ended"] == "passed"
-    wait_for(lambda: sway.focused() == "editor", "the editor's focus")
-
-    guard.feed(ANOTHER.events(200))
-    sway.await_prompt()
-    sway.tell('[app_id="editor"] focus')
-    guard.await_state("locked")
-    assert guard.status()["last_alarm"]["prompt"] == "the focus left the prompt"
-    sway.await_locker()
-    sway.enter("not the password")
-    assert guard.child("swaylock") and not guard.child("pinentry")
-    sway.unlock(guard)
-    assert guard.status()["confidence"] > 0.95
-    sway.enter("back")
-    assert wait_for(typed.read_text, "the editor to be typed at").endswith("back\n")
-    assert "password" not in typed.read_text()
-
-
-def test_a_prompt_that_opens_in_mid_sentence_is_cleared_and_passed(bus, sway, nodes, trained):
-    keyboard = nodes.plug(0, KEYBOARD)
-    trained.set_pin()
-    trained.start()
-    await_collector(trained, "evdev")
-    sway.open_window("editor")
-    trained.feed(STRANGER.events(100))
-    keyboard.type_until(lambda: "pinentry" in sway.focused())
-    first = sway.focused_pid()
-    wait_for(lambda: sway.focused_pid() != first and "pinentry" in sway.focused(), "a new prompt")
-    sway.enter(PIN)
-    trained.await_state("guarding")
-    assert trained.status()["last_alarm"]["ended"] == "passed"
 
 
 def test_applications_are_learnt_and_no_title_is_kept(sway, guard):

@@ -10,7 +10,6 @@ from substitution_guard.events import App, Button, Command, Companion, Key, Move
 from substitution_guard.platforms.linux.system_mode import agent as agent_module
 from substitution_guard.platforms.screen import KEYS_UNDER_A_COVER
 from substitution_guard.storage.paths import Home, make_private
-from substitution_guard.storage.pin import hash_pin
 from substitution_guard.storage.pin_gate import PinGate
 from substitution_guard.storage.store import Store
 
@@ -25,7 +24,7 @@ from ...support import wait_for
 
 
 def give_a_pin(system):
-    PinGate(Store(system.paths.store)).change(hash_pin(PIN))
+    PinGate(Store(system.paths.store)).change(PIN)
 
 
 def await_alarm(system):
@@ -98,6 +97,26 @@ def test_only_the_service_says_that_a_challenge_was_passed(system):
     agent.await_order("lock_screen")
 
 
+@pytest.mark.parametrize(("picked", "state"), [("guest", "paused"), ("allow", "guarding")])
+def test_the_service_finds_the_pin_in_a_sentence_and_takes_only_a_choice_that_it_offered(
+    system, picked, state
+):
+    give_a_pin(system)
+    system.set_profile(policy={"lock_below": 0})
+    system.start()
+    agent = ScriptedAgent(system)
+    system.keyboard.play(STRANGER.events(150))
+    challenge = agent.await_order("ask_pin")
+    assert list(challenge["choices"]) == ["me", "guest"]
+    agent.say("picked", choice=picked)
+    for count, entry in enumerate(["a line"] * 4 + [f"the rest{PIN}"], 1):
+        agent.say("entered", pin=entry, follows_text=True)
+        assert agent.await_order("pin_checked", count)["is_right"] is (PIN in entry or None)
+    agent.say("done", number=challenge["number"], result="passed")
+    system.await_state(state)
+    assert system.status()["last_alarm"]["choice"] == ("guest" if picked == "guest" else "me")
+
+
 def test_the_service_itself_reads_the_owners_finger(system, bus, processes):
     reader = FingerprintReader(processes, bus)
     reader.enrol("owner", OWNER_ACCOUNT.pw_name)
@@ -115,8 +134,8 @@ def test_the_service_itself_reads_the_owners_finger(system, bus, processes):
     wait_for(lambda: reader.scans == 2, "a second try")
     assert system.state() == "challenging"
     reader.touch("owner")
-    agent.await_order("passed")
-    assert agent.orders("close_prompt") and not agent.orders("lock_screen")
+    assert agent.await_order("close_prompt")["is_passed"]
+    assert not agent.orders("lock_screen")
     wait_for(lambda: not reader.is_claimed, "the reader's release")
 
 
@@ -308,8 +327,6 @@ def test_the_real_agent_asks_for_the_pin_locks_sway_and_outlives_the_service(sys
         system.start()
         system.await_agent()
         system.keyboard.play(STRANGER.events(150))
-        sway.await_prompt()
-        time.sleep(2.5)  # The prompt opens afresh once the sentence has ended.
         sway.await_prompt()
         sway.enter(PIN)
         wait_for(lambda: await_alarm(system)["ended"], "the alarm's end")

@@ -12,7 +12,6 @@ from substitution_guard.platforms.host.tasks import abandon
 from substitution_guard.platforms.linux.tray.icons import ICONS, pixels
 from substitution_guard.platforms.linux.tray.tray import Tray
 from substitution_guard.platforms.linux.tray.view import view_of
-from substitution_guard.storage.pin import hash_pin
 from substitution_guard.storage.pin_gate import PinGate
 from substitution_guard.storage.store import Store
 
@@ -42,7 +41,7 @@ def tray(bus):
 
 
 def give_a_pin(guard):
-    PinGate(Store(guard.paths.store)).change(hash_pin(PIN))
+    PinGate(Store(guard.paths.store)).change(PIN)
 
 
 def await_notice(bus, summary, count=1):

@@ -1,6 +1,5 @@
-"""The real daemon, pinentry and i3lock on Xvfb, typed at in real time by generated typists."""
+"""The real daemon, prompt and i3lock on Xvfb, typed at in real time by generated typists."""
 
-import asyncio
 import os
 import signal
 import subprocess
@@ -9,15 +8,11 @@ import time
 import pytest
 from Xlib import X
 
-from substitution_guard.engine.alarm import Outcome
 from substitution_guard.errors import GuardError
-from substitution_guard.platforms.linux.locking.challenge import Challenge
-from substitution_guard.profile.files import load_profile
 
 from ...generated.typing import OWNER, STRANGER
-from ...rigs.desktop import ESCAPE, adopt_environment
+from ...rigs.desktop import ESCAPE
 from ...rigs.guard import PIN
-from ...rigs.prompts import TYPING
 from ...support import wait_for
 
 
@@ -30,7 +25,7 @@ def await_i3lock(guard, desktop):
     assert guard.child("i3lock")
     time.sleep(0.5)
     assert desktop.keyboard_is_grabbed()
-    assert not guard.child("pinentry")
+    wait_for(lambda: not guard.processes.find("gtk_overlay"), "the prompt to go")
 
 
 def test_owner_is_left_alone_and_a_stranger_ends_at_the_locker(desktop, trained):
@@ -194,31 +189,6 @@ def test_a_listeners_locker_that_cannot_grab_is_no_unlock(bus, desktop, trained,
     desktop.display.sync()
     await_i3lock(trained, desktop)
     assert trained.status()["confidence"] < 0.3
-
-
-def test_the_prompt_is_back_before_a_wrong_pin_has_been_checked(desktop, processes, monkeypatch):
-    adopt_environment(processes, monkeypatch)
-    editor = desktop.open_window("Editor", event_mask=X.KeyPressMask)
-    wait_for(lambda: desktop.focused_class() == "Editor", "the editor")
-    retyped = asyncio.Event()
-
-    async def slow_check(entry):
-        await retyped.wait()
-        return entry == PIN
-
-    async def converse():
-        settings = load_profile().response.model_copy(update={"pin_deadline": 60})
-        asking = asyncio.create_task(Challenge(TYPING, slow_check, settings).run())
-        for entry in ("0000", PIN):
-            await asyncio.to_thread(desktop.await_prompt)
-            await asyncio.to_thread(desktop.type, entry + "\n")
-        retyped.set()
-        return await asking
-
-    assert asyncio.run(converse()) is Outcome.PASSED
-    desktop.display.sync()
-    heard = [desktop.display.next_event() for _ in range(desktop.display.pending_events())]
-    assert not [event for event in heard if event.type == X.KeyPress and event.window == editor]
 
 
 def test_ways_that_lock_nothing_fall_through_to_a_known_locker(bus, desktop, trained):

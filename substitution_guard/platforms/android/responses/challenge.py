@@ -128,7 +128,7 @@ class PhoneChallenge(Prompt):
             self._shells.hold(notice, self._entries.put_nowait)
 
     async def _try(self, entry: str) -> Outcome | None:
-        if await self._check_pin(entry):
+        if await self._check_pin(entry, False):
             return Outcome.PASSED
         self._tries -= 1
         return None if self._tries > 0 else Outcome.WRONG

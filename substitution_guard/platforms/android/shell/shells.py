@@ -88,7 +88,7 @@ class Shells:
             self.set_blocked(False)
 
     async def _unblock(self, entry: str, writer: asyncio.StreamWriter) -> None:
-        is_owner = await (self._wiring.check_pin(entry) if entry else self._prove_owner())
+        is_owner = await (self._wiring.check_pin(entry, False) if entry else self._prove_owner())
         if is_owner:
             self.set_blocked(False)
         self._heed_pin()

@@ -9,7 +9,7 @@ from .spec import DesktopSpec
 
 _PATH = "/org/substitution_guard/Focus"
 _INTERFACE = "org.substitution_guard.Focus"
-_EXTENSION = "org.substitution_guard.GnomeFocus"
+EXTENSION = "org.substitution_guard.GnomeFocus"
 NO_EXTENSION = (
     "the guard's GNOME extension is not running; unless the screen is locked, "
     "run `guardctl setup` and log in again"
@@ -22,10 +22,10 @@ class GnomeFocus(BusCollector, Focus):
     remedy = "Run `guardctl setup`, and log in again."
 
     async def follow(self, bus: Bus) -> None:
-        await bus.watch(_EXTENSION, f"interface='{_INTERFACE}',member='Focused'")
+        await bus.watch(EXTENSION, f"interface='{_INTERFACE}',member='Focused'")
         while True:
-            if bus.is_running(_EXTENSION):
-                self.heard(*await bus.call(_EXTENSION, _PATH, f"{_INTERFACE}.GetApp"))
+            if bus.is_running(EXTENSION):
+                self.heard(*await bus.call(EXTENSION, _PATH, f"{_INTERFACE}.GetApp"))
             else:
                 self.forget()
                 self.report(False, NO_EXTENSION)

@@ -8,18 +8,11 @@ from ....storage.paths import user_config_path
 from ...focus import NO_WINDOW, UNKNOWN, Focus
 from ..connections.compositor import give_way, opened, without_titles
 from ..session import listening
-from .curtain_terms import is_prompt
 from .lock_notify import LockNotify
 from .spec import DesktopSpec
 
 _SIGNATURE = "HYPRLAND_INSTANCE_SIGNATURE"
 _ANSWERS_WITHIN = 10.0
-# The focus follows the least movement of the mouse. Each kind of configuration takes one of these.
-_STAY_FOCUSED = (
-    'dispatch hl.dsp.window.set_prop({{prop="stay_focused", value="1", window="{window}"}})',
-    "dispatch setprop {window} stay_focused 1",
-)
-_FOCUS = ('dispatch hl.dsp.focus({{window="{window}"}})', "dispatch focuswindow {window}")
 
 
 class HyprlandFocus(Focus):
@@ -35,16 +28,7 @@ class HyprlandFocus(Focus):
                 event, _, fields = line.decode(errors="replace").rstrip("\n").partition(">>")
                 if event == "activewindow":  # The class and the title; or a comma, for no window.
                     self.moved(NO_WINDOW if fields == "," else fields.partition(",")[0] or UNKNOWN)
-                elif event == "openwindow" and self.is_prompting:
-                    await self._hold_if_prompt(*fields.split(",")[:3])
                 await give_way()
-
-    async def _hold_if_prompt(self, address: str, _workspace: str = "", app: str = "") -> None:
-        if is_prompt(app) and address.isalnum():
-            for spellings in (_STAY_FOCUSED, _FOCUS):
-                for command in spellings:
-                    if await self._ask(command.format(window=f"address:0x{address}")) == b"ok":
-                        break
 
     async def _ask(self, command: str) -> bytes:
         path = self._path and self._path.with_name(".socket.sock")

@@ -17,7 +17,6 @@ from ....storage.paths import APPLICATION, config_paths
 from ...focus import Focus
 from ..connections.bus import Bus, BusError
 from ..connections.bus_collector import BusCollector
-from .curtain_terms import is_prompt
 from .leniency import Leniency, read_settings
 from .spec import DesktopSpec
 
@@ -31,7 +30,7 @@ NO_SCRIPT = "KWin is not running the guard's script"
 
 
 class _ScriptCalls(ServiceInterface):
-    """A KWin script cannot send signals, so it calls these."""
+    """A KWin script cannot send signals, so it calls this."""
 
     def __init__(self, focus: Focus) -> None:
         super().__init__("org.substitution_guard.Focus")
@@ -40,10 +39,6 @@ class _ScriptCalls(ServiceInterface):
     @method()
     def Focused(self, app: "s"):
         self._focus.heard(app)
-
-    @method()
-    def IsPrompt(self, app: "s") -> "b":
-        return self._focus.is_prompting and is_prompt(app)
 
 
 class KWinFocus(BusCollector, Focus):

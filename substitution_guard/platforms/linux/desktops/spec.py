@@ -32,5 +32,5 @@ class DesktopSpec:
     autostart: Callable[[str], str] | None = None
     # Those to try before the usual ones.
     pinentries: tuple[str, ...] = ()
-    # Whether the shell itself draws the prompt, above every window.
+    # Whether the shell draws the prompt, through the guard's extension. It has no layer shell.
     draws_prompt: bool = False

@@ -8,14 +8,13 @@ from typing import Any
 from ...focus import NO_WINDOW, UNKNOWN, Focus
 from ..connections.compositor import give_way, opened, without_titles
 from ..session import listening
-from .curtain_terms import is_prompt
 from .spec import DesktopSpec
 
 _HEADER = struct.Struct("=6sII")
-_RUN, _SUBSCRIBE, _GET_TREE = 0, 2, 4
+_SUBSCRIBE, _GET_TREE = 2, 4
 _WORKSPACE_EVENT, _WINDOW_EVENT = 0x80000000, 0x80000003
 _KEPT = {"change", "container", "current", "nodes", "floating_nodes", "focused", "pid"}
-_KEPT |= {"app_id", "window_properties", "class", "rect", "x", "y", "width", "height"}
+_KEPT |= {"app_id", "window_properties", "class"}
 
 Node = dict[str, Any]
 
@@ -31,9 +30,7 @@ class SwayFocus(Focus):
                 _, size, kind = _HEADER.unpack(await reader.readexactly(_HEADER.size))
                 message = without_titles(await reader.readexactly(size), _KEPT)
                 if kind == _GET_TREE:
-                    self.heard(_app(focused := _focused(message)))
-                    if self.is_prompting and is_prompt(_app(focused)):
-                        self._point_at(focused["rect"])
+                    self.heard(_app(_focused(message)))
                 elif kind == _WINDOW_EVENT:
                     self._hear(message["change"], message["container"])
                 elif kind == _WORKSPACE_EVENT and message["change"] == "focus":
@@ -46,13 +43,6 @@ class SwayFocus(Focus):
             self._send(_GET_TREE)
         elif change == "focus" or window["focused"]:
             self.moved(_app(window))
-            if change == "focus" and self.is_prompting:  # It has yet to be given its place.
-                self._send(_GET_TREE)
-
-    def _point_at(self, rect: Node) -> None:
-        """The focus follows a pointer that crosses into another window, as a nudge might."""
-        x, y = rect["x"] + rect["width"] // 2, rect["y"] + rect["height"] // 2
-        self._send(_RUN, f"seat - cursor set {x} {y}")
 
     def _send(self, kind: int, text: str = "") -> None:
         self._writer.write(_HEADER.pack(b"i3-ipc", len(text), kind) + text.encode())

@@ -15,13 +15,14 @@ from ...host.tasks import spawn
 from ...screen import GIVES_UP_WITHIN
 from ..connections.x11_collector import X11Collector
 from ..connections.x11_display import class_names
-from ..desktops.curtain_terms import CURTAIN
 from .locker_processes import ends_well, running
 
 # Process names, or how they begin.
 LOCKERS = ("i3lock", "slock", "xsecurelock", "xlock", "alock", "kscreenlocker", "xtrlock")
 # These also just blank the screen, and then any key dismisses them.
 SAVERS = ("xscreensaver", "cinnamon-screen", "mate-screensave", "xfce4-screensav")
+# The class of the guard's own overlay, which is no locker.
+OWN_PROMPT = "substitution-guard-prompt"
 # Some lockers have a window for each monitor.
 SMALLEST_MONITOR = 480
 
@@ -85,7 +86,7 @@ class X11Cover(X11Collector):
         size, screen = window.get_geometry(), self._root.get_geometry()
         if min(size.width, size.height) < SMALLEST_MONITOR:
             return None
-        if (program := self._program(window)) == CURTAIN:
+        if (program := self._program(window)) == OWN_PROMPT:
             return None
         is_whole = size.width >= screen.width and size.height >= screen.height
         return program if is_whole or program.startswith(LOCKERS + SAVERS) else None

@@ -107,7 +107,7 @@ def take_over() -> list[str]:
     refresh_hooks()
     if guard_listens(Home.of_user()):
         said.append("A guard that was started by hand is still running. Stop it.")
-    said += user.add_extension()
+    said += user.finish_desktop()
     if has_display():
         user.start(AGENT_UNIT)
     return said + user.autostart_advice(AGENT_UNIT)

@@ -84,7 +84,7 @@ class AutostartInstallation(user.DesktopInstallation):
             said.append(
                 "Outside X11 it sees no keys or pointer. That needs system mode and systemd."
             )
-        return said + user.add_extension()
+        return said + user.finish_desktop()
 
     def _restart(self) -> None:
         session.adopt_wayland_display()

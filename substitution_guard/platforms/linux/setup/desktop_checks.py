@@ -10,7 +10,7 @@ from typing import Any
 from ....control.client import request
 from ....control.protocol import Lock, ReadProfile
 from ....profile.files import profile_from_dump
-from ....profile.models import PolicySettings, ResponseSettings
+from ....profile.models import PolicySettings
 from ....storage.paths import Home
 from ...host.checks import IF_UNSEEN, Check, Status
 from ...host.logs import silence_logging
@@ -21,20 +21,13 @@ from ..connections.notify import server_name
 from ..desktops.catalogue import current_desktop
 from ..desktops.leniency import lockers_leniencies
 from ..locking.lock import installed_lockers
-from ..locking.pinentry import NoPrompt, Pinentry, installed_pinentries
 from ..session import IN_THE_DESKTOP
 from ..standalone import Standalone, stored_profile
 from .finger_check import finger_check
+from .prompt_check import prompt_check
 from .service_checks import start_agent
 
 Health = Mapping[str, Mapping[str, Any]]
-
-ANSWERS_WITHIN = 20.0
-PROMPT_SHOWN_FOR = 60.0
-TRY_THE_PROMPT = "This is only a test. Type anything, and press Enter."
-
-_WAYLAND_PINENTRY = "pinentry-qt and Qt's Wayland plugin: qt6-wayland, or for Qt 5 qtwayland5"
-_WITHOUT_WINDOWS = ("curses", "tty", "emacs")
 
 
 def desktop_checks(
@@ -60,7 +53,7 @@ async def _examine(
     if home.system_owner and os.geteuid() == 0:
         return [*found, Check("desktop", False, "root cannot see it", IN_THE_DESKTOP, False)]
     found += [
-        await _prompt(profile.response, tries_prompt),
+        await prompt_check(profile.response.pinentry, tries_prompt),
         await finger_check(home, status, profile.response),
         await _notifications(),
         *_password_checks(profile.response.lock_command),
@@ -78,42 +71,6 @@ def _collector(name: str, health: Mapping[str, Any]) -> Check:
     if name == "agent":  # Only its own session can say how to start it.
         return Check(name, is_well, detail, None if is_well else start_agent())
     return Check(name, is_well, detail, health.get("fix"), health.get("needed", False))
-
-
-async def _prompt(settings: ResponseSettings, is_shown: bool) -> Check:
-    """It is not needed: without a prompt, an alarm locks at once."""
-    if not session.has_display():
-        return Check("prompt", False, "there is no display", IN_THE_DESKTOP, needed=False)
-    faults = []
-    for command in [settings.pinentry] if settings.pinentry else installed_pinentries():
-        try:
-            return Check("prompt", True, await _try_pinentry(command, is_shown), needed=False)
-        except NoPrompt as why:
-            faults.append(str(why))
-        except TimeoutError:
-            faults.append(f"{command[0]} gave no answer in time")
-    fix = f"Install {_WAYLAND_PINENTRY if session.is_wayland() else 'pinentry-gtk2'}."
-    if settings.pinentry:
-        fix = "Correct response.pinentry in the profile, or remove it."
-    return Check("prompt", False, "; ".join(faults) or "no pinentry is installed", fix, False)
-
-
-async def _try_pinentry(command: Sequence[str], is_shown: bool) -> str:
-    prompt = await Pinentry.start(command)
-    try:
-        async with asyncio.timeout(ANSWERS_WITHIN):
-            await prompt.prepare()
-            if prompt.flavour.endswith(_WITHOUT_WINDOWS):
-                raise NoPrompt(f"{command[0]} cannot open a window here")
-        if not is_shown:
-            return f"{command[0]} answers; to see it: guardctl doctor --prompt"
-        async with asyncio.timeout(PROMPT_SHOWN_FOR):
-            entry = await prompt.ask(TRY_THE_PROMPT)
-        if entry is None:
-            raise NoPrompt(f"{command[0]} was closed without an entry")
-        return f"{command[0]} was shown, and took an entry"
-    finally:
-        await prompt.close()
 
 
 async def _notifications() -> Check:

@@ -1,4 +1,4 @@
-"""Installing and removing the extension by which GNOME Shell tells the focus and shows the icon."""
+"""Installing and removing GNOME Shell's extension, for the focus, the prompt and the icon."""
 
 import ast
 import json
@@ -17,7 +17,7 @@ OLDEST, FIRST_WITH_MODULES = 40, 45
 # The shell refuses an extension that does not list its version, and there are two a year.
 VERSIONS_AHEAD = 10
 ANSWERS_WITHIN = 30.0
-PARTS = ("guard.js", "focus.js", "indicator.js")
+PARTS = ("guard.js", "focus.js", "prompt.js", "indicator.js")
 
 
 def install() -> str:
@@ -62,8 +62,8 @@ def _write_extension(version: int) -> None:
     metadata = {
         "uuid": UUID,
         "name": "Substitution Guard",
-        "description": "Shows the guard's state in the panel, and tells the guard which "
-        "application has the focus: its id, never a title.",
+        "description": "Shows the guard's prompt, and its state in the panel. Tells the guard "
+        "which application has the focus: its id, never a title.",
         "shell-version": list(map(str, versions)),
     }
     try:

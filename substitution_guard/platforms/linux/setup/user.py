@@ -28,6 +28,7 @@ from ..lifecycle.units import (
     user_systemctl,
 )
 from . import gnome_extension
+from .prompt_check import prompt_advice
 from .script_copies import remove_copies, stable_path
 from .shell_hook import add_hook, hook_offer, refresh_hooks, remove_hooks
 
@@ -42,6 +43,11 @@ On this machine the guard collects:
 - the Wi-Fi access points in view, kept only as keyed hashes
 It never stores what you type, and nothing leaves the machine.
 When the behaviour is not yours it asks for a PIN, and failing that locks the screen."""
+AUTO_TYPE = (
+    "A password manager's auto-type, dictation or a YubiKey types faster than fingers can, so the "
+    "guard will ask for the PIN. To excuse that device's short bursts for good, then run:",
+    "  guardctl exempt",
+)
 NO_MANAGER = (
     "systemd's user manager does not answer, so no service can be installed. Run this from your "
     "own desktop, without sudo"
@@ -110,7 +116,7 @@ class UserInstallation(DesktopInstallation):
             user_systemctl("reenable", USER_UNIT)
             start(USER_UNIT)
         refresh_hooks()
-        said = [f"Installed and started {USER_UNIT}.", *add_extension()]
+        said = [f"Installed and started {USER_UNIT}.", *finish_desktop()]
         return said + autostart_advice(USER_UNIT) + _input_advice(self.home)
 
     def _restart(self) -> None:
@@ -154,6 +160,11 @@ def remove_unit() -> bool:
     for step in (["daemon-reload"], ["stop", USER_UNIT], ["reset-failed", USER_UNIT]):
         ask("systemctl", "--user", *step)
     return was_there
+
+
+def finish_desktop() -> list[str]:
+    """Do what either mode needs in the session, and say what the owner should know of it."""
+    return [*add_extension(), *prompt_advice(), *AUTO_TYPE]
 
 
 def add_extension() -> list[str]:

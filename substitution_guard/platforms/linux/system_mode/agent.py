@@ -24,7 +24,7 @@ from ...wiring import Wiring
 from ..connections.x11_collector import x_server_resets
 from ..desktop import Desktop
 from ..lifecycle.systemd import session_is_ending, supervised
-from ..locking.challenge import Challenge
+from ..prompting.challenge import Challenge
 from ..surroundings.catalogue import wanted_in_session
 
 FIRST_RETRY, LONGEST_RETRY = 0.25, 10.0
@@ -72,7 +72,7 @@ class Agent:
         self._optional = Supervisor(self._tell_health)
         self._writer: asyncio.StreamWriter | None = None
         self._prompt: Challenge | None = None
-        self._verdicts: asyncio.Queue[bool] = asyncio.Queue()
+        self._verdicts: asyncio.Queue[bool | None] = asyncio.Queue()
         self._challenge: asyncio.Task[None] | None = None
         self._whose: asyncio.Task[None] | None = None
 
@@ -128,8 +128,9 @@ class Agent:
             case protocol.UseSettings(settings):
                 desktop.use(profile_from_dump(settings))
                 spawn(self._renew_optional())
-            case protocol.AskPin(number, cause):
-                self._prompt = desktop.prompt(cause)
+            case protocol.AskPin(number, cause, choices):
+                self._prompt = desktop.prompt(cause, choices)
+                self._prompt.on_choice = lambda key: self.send(protocol.Picked(key))
                 self._challenge = self._answer(number, self._ask(self._prompt))
             case protocol.LockScreen(number, again, is_retry):
                 self._answer(number, self._lock(again, is_retry))
@@ -156,10 +157,9 @@ class Agent:
                 self._verdicts.put_nowait(is_right)
             case protocol.OfferFinger(is_offered) if self._prompt is not None:
                 self._prompt.offer_finger(is_offered)
-            case protocol.ClosePrompt() if self._challenge is not None:
+            case protocol.ClosePrompt(is_passed) if self._prompt and self._challenge:
+                self._prompt.is_passed = is_passed
                 self._challenge.cancel()
-            case protocol.Passed():
-                self._desktop.curtain.lift()
 
     async def _renew_optional(self) -> None:
         context = Context(self._desktop.wiring, self._desktop.wants)
@@ -193,14 +193,12 @@ class Agent:
             await asyncio.wait([self._challenge])
         return await (self._desktop.retry_lock() if is_retry else self._desktop.lock(again))
 
-    async def _check_pin(self, entry: str) -> bool:
-        self.send(protocol.Entered(entry))
+    async def _check_pin(self, entry: str, follows_text: bool) -> bool | None:
+        self.send(protocol.Entered(entry, follows_text))
         return await self._verdicts.get()
 
     def _take(self, event: Event) -> None:
         if type(event) is App:
-            if self._prompt is not None:
-                self._prompt.focus_moved(event.id)
             self.send(protocol.Focused(event.id or UNKNOWN))
         elif type(event) is Location:
             self.send(protocol.Located(event.lat, event.lon, event.accuracy))

@@ -11,7 +11,7 @@ from ....control.decoding import messages
 from ....engine.alarm import Outcome
 from ....engine.causes import Cause
 from ....storage.traces.records import to_event
-from ...prompt import TRIES, Prompt
+from ...prompt import TRIES, Choices, Prompt
 from ...wiring import CheckPin, Wiring
 from ..locking.fingerprint import finger_or
 
@@ -29,7 +29,7 @@ class AgentLink:
         self._numbers = itertools.count()
         self._calls: dict[int, asyncio.Future[object]] = {}
         self.collectors: dict[str, dict[str, Any]] = {}
-        self.check_pin: CheckPin | None = None
+        self.prompt: AgentPrompt | None = None
         self.said_goodbye = False
 
     def tell(self, order: protocol.Order) -> None:
@@ -60,7 +60,7 @@ class AgentLink:
             for number in self._calls:
                 self._end_call(number, None)
 
-    async def _hear(self, report: protocol.Report) -> None:
+    async def _hear(self, report: protocol.Report) -> None:  # noqa: C901 (one case for each)
         match report:
             case protocol.Focused(app):
                 self._take(kind="app", id=app)
@@ -72,9 +72,11 @@ class AgentLink:
                 self._wiring.screen.cover(AGENT_COVER, is_covered)
             case protocol.Health(collectors):
                 self.collectors = _collectors(collectors)
-            case protocol.Entered(entry):
-                is_right = self.check_pin is not None and await self.check_pin(entry)
-                self.tell(protocol.PinChecked(is_right))
+            case protocol.Entered(entry, follows_text):
+                verdict = await self.prompt.check(entry, follows_text) if self.prompt else False
+                self.tell(protocol.PinChecked(verdict))
+            case protocol.Picked(choice) if self.prompt is not None:
+                self.prompt.pick(choice)
             case protocol.Done(number, result):
                 self._end_call(number, result)
             case protocol.Chosen(choice):
@@ -115,22 +117,32 @@ class AgentPrompt(Prompt):
         self,
         link: AgentLink | None,
         cause: Cause,
+        choices: Choices,
         check_pin: CheckPin,
         deadline: float,
         finger_of: str | None,
     ) -> None:
         self._link, self._cause, self._check_pin = link, cause, check_pin
         self._deadline, self._finger_of = deadline, finger_of
+        self._choices, self.choice = dict(choices), next(iter(choices), None)
         self._last_key_at = time.monotonic()
-        self._tries, self._passed, self._is_checking = TRIES, False, False
+        self._tries, self._passed = TRIES, False
 
     def key_pressed(self) -> None:
         now = time.monotonic()
-        if is_sentence := now - self._last_key_at < SENTENCE_ENDS_AFTER:
+        if self._link is not None and now - self._last_key_at < SENTENCE_ENDS_AFTER:
             self._last_key_at = now
-        # During a check, so that the prompt is not replaced under a PIN that is being retyped.
-        if self._link is not None and (is_sentence or self._is_checking):
             self._link.tell(protocol.KeyPressed())
+
+    def pick(self, choice: str) -> None:
+        if choice in self._choices and not self._passed:
+            self.choice = choice
+
+    async def check(self, entry: str, follows_text: bool) -> bool | None:
+        verdict = self._tries > 0 and await self._check_pin(entry, follows_text)
+        self._tries -= verdict is not None
+        self._passed |= verdict is True
+        return verdict
 
     async def run(self) -> Outcome:
         if (link := self._link) is None:
@@ -142,28 +154,23 @@ class AgentPrompt(Prompt):
                 self._finger_of,
                 lambda is_offered: link.tell(protocol.OfferFinger(is_offered)),
             )
-        if (outcome := await asking) is Outcome.PASSED:
-            link.tell(protocol.Passed())
-        return outcome
+        outcome = None
+        try:
+            outcome = await asking
+            return outcome
+        finally:
+            link.tell(protocol.ClosePrompt(is_passed=outcome is Outcome.PASSED))
 
     async def _ask_for_pin(self, link: AgentLink) -> Outcome:
-        link.check_pin = self._try
+        link.prompt = self
         try:
             async with asyncio.timeout(self._deadline):
-                said = await link.call(protocol.AskPin, self._cause)
+                said = await link.call(protocol.AskPin, self._cause, self._choices)
         except TimeoutError:
             said = Outcome.SILENCE
         finally:
-            link.check_pin = None
-            link.tell(protocol.ClosePrompt())
+            link.prompt = None
         if self._passed:
             return Outcome.PASSED
         failures = (outcome for outcome in Outcome if outcome is not Outcome.PASSED)
         return next((outcome for outcome in failures if outcome == said), Outcome.NO_PROMPT)
-
-    async def _try(self, entry: str) -> bool:
-        self._tries -= 1
-        self._is_checking = True
-        self._passed |= self._tries >= 0 and await self._check_pin(entry)
-        self._is_checking = False
-        return self._passed

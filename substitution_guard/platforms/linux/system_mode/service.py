@@ -21,6 +21,7 @@ from ...base import Platform
 from ...collector import Collector, Context
 from ...host.logs import log
 from ...host.tasks import spawn
+from ...prompt import Choices
 from ...screen import SHORTEST_LOCK
 from ...wiring import Wiring
 from ..connections.bus import BusError
@@ -105,11 +106,11 @@ class System(Platform):
         except BusError as why:
             raise GuardError(str(why)) from None
 
-    def prompt(self, cause: Cause) -> AgentPrompt:
+    def prompt(self, cause: Cause, choices: Choices) -> AgentPrompt:
         settings = self.settings_for(cause)
         deadline = settings.pin_deadline + DEADLINE_MARGIN
         finger_of = self._owner_name if settings.fingerprint else None
-        return AgentPrompt(self._link, cause, self.wiring.check_pin, deadline, finger_of)
+        return AgentPrompt(self._link, cause, choices, self.wiring.check_pin, deadline, finger_of)
 
     async def lock(self, again: bool = False) -> bool:
         if again:

@@ -1,0 +1,36 @@
+"""What the owner can say with the PIN at an alarm's prompt, and what comes of each."""
+
+from collections.abc import Callable
+
+from ..control.icon import MINUTES, Choice
+from ..engine.causes import ME, Cause
+from ..engine.policy import Policy
+from ..platforms.host.clock import Clock
+
+LEND = "guest"
+LENT_MINUTES = MINUTES[Choice.GUEST]
+
+
+class Choices:
+    def __init__(self, policy: Policy, clock: Clock) -> None:
+        self._policy, self._clock = policy, clock
+        # Called with the seconds.
+        self.lend: Callable[[float], None] = lambda _: None
+
+    def offered(self, cause: Cause) -> dict[str, str]:
+        """Return each one's label by its key. The first is taken unless another is chosen."""
+        if self._clock.steady() < self._policy.alarms.paused_until:
+            return {}  # The PIN then only opens what it was asked for.
+        return {ME: "It's me", LEND: f"Lend it for {LENT_MINUTES} minutes"}
+
+    def prepare(self, choice: str) -> None:
+        """The PIN is about to vouch for what led to the alarm, which may not be the owner's."""
+        if choice != ME:
+            self._policy.engine.set_aside()
+            self._policy.engine.settle_aside(is_owners=False)
+            self._policy.alarms.disowned()
+
+    def take(self, choice: str, cause: Cause) -> None:
+        """The PIN has ended the alarm."""
+        if choice == LEND:
+            self.lend(60 * LENT_MINUTES)

@@ -1,0 +1,53 @@
+"""What the owner can choose with the PIN."""
+
+import pytest
+
+from ..generated.typing import STRANGER
+from ..rigs.guard import PIN
+
+
+@pytest.fixture
+def guard(simulated):
+    simulated.set_profile(policy={"lock_below": 0})
+    simulated.start()
+    simulated.ask("set_pin", new=PIN)
+    return simulated
+
+
+def answer(guard, events, choice, entry=PIN):
+    """Play until the prompt opens, and return the alarm once it has ended."""
+    machine, before = guard.machine, len(guard.machine.prompts)
+    machine.entries, machine.choice = [entry], choice
+    for earlier, event in zip(events[:1] + events, events, strict=False):
+        guard.wait(event.t - earlier.t)
+        guard.play([event])
+        if len(machine.prompts) > before:
+            break
+    assert len(machine.prompts) == before + 1
+    guard.wait(1 if entry == PIN else 30)
+    return guard.status()["last_alarm"]
+
+
+def alarms_at(guard, events):
+    before = len(guard.machine.prompts)
+    guard.play(events)
+    return len(guard.machine.prompts) > before
+
+
+def test_its_me_accepts_whoever_was_typing(guard):
+    assert answer(guard, STRANGER.events(200), None)["choice"] == "me"
+    assert list(guard.machine.offered) == ["me", "guest"]
+    assert not alarms_at(guard, STRANGER.events(150, sitting=1))
+
+
+def test_lending_begins_a_guests_time_and_accepts_nobody(guard):
+    assert answer(guard, STRANGER.events(200), "guest")["choice"] == "guest"
+    assert guard.status()["pause"] == {"why": "guest", "ends_in": pytest.approx(1800, abs=5)}
+    assert not alarms_at(guard, STRANGER.events(150, sitting=1))
+    guard.ask("resume")
+    assert alarms_at(guard, STRANGER.events(150, sitting=2))
+
+
+def test_no_choice_counts_without_the_pin(guard):
+    assert answer(guard, STRANGER.events(200), "guest", entry="0000")["choice"] is None
+    assert (guard.state(), guard.status()["pause"]) == ("locked", None)
