@@ -4,10 +4,12 @@ from collections.abc import Callable
 
 from ..control.icon import MINUTES, Choice
 from ..engine.causes import ME, Cause
+from ..engine.patterns import is_listed
 from ..engine.policy import Policy
+from ..engine.tripwires.injection import INJECTION
 from ..platforms.host.clock import Clock
 
-LEND = "guest"
+LEND, ALLOW = "guest", "allow"
 LENT_MINUTES = MINUTES[Choice.GUEST]
 
 
@@ -21,7 +23,12 @@ class Choices:
         """Return each one's label by its key. The first is taken unless another is chosen."""
         if self._clock.steady() < self._policy.alarms.paused_until:
             return {}  # The PIN then only opens what it was asked for.
-        return {ME: "It's me", LEND: f"Lend it for {LENT_MINUTES} minutes"}
+        usual = {ME: "It's me", LEND: f"Lend it for {LENT_MINUTES} minutes"}
+        allow = {ALLOW: "Allow this device until I leave"}
+        # The owner has said that an exempt device types by itself. Any other may be an attack.
+        if is_listed(cause.device or None, self._policy.engine.settings.exempt_devices):
+            return allow | usual
+        return usual | allow if cause.device and cause.reason == INJECTION.reason else usual
 
     def prepare(self, choice: str) -> None:
         """The PIN is about to vouch for what led to the alarm, which may not be the owner's."""
@@ -34,3 +41,5 @@ class Choices:
         """The PIN has ended the alarm."""
         if choice == LEND:
             self.lend(60 * LENT_MINUTES)
+        elif choice == ALLOW:
+            self._policy.engine.exemptions.allowed.add(cause.device)

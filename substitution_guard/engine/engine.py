@@ -71,7 +71,7 @@ class Engine:
         self.now, self.samples = 0.0, 0
         # These outlive any profile and any model.
         self.belief, self.rules = Belief(profile.policy), Rules()
-        self.learner, self._use, self._exemptions = Learner(self._fail), Use(), Exemptions()
+        self.learner, self._use, self.exemptions = Learner(self._fail), Use(), Exemptions()
         self._all_tripwires = [tripwire() for tripwire in TRIPWIRES]
         # What a PIN has excused, by track; and the watches as at the last alarm that was refused.
         self._vouches: dict[object, object] = {}
@@ -131,7 +131,7 @@ class Engine:
         if type(event) is Companion and not event.near and is_listed(event.id, settings.companions):
             # A link that flaps must not keep wiping the keys that would make it good.
             (belief.leave if belief.owed else self.leave)(Lapse.COMPANION)
-        is_excused = type(event) is Key and self._exemptions.covers(event, settings.exempt_devices)
+        is_excused = type(event) is Key and self.exemptions.covers(event, settings.exempt_devices)
         for tripwire in () if is_excused else self._tripwires.get(kind, ()):
             cause = tripwire.observe(event, settings, pause)
             if cause and settings.respond and (self.is_armed or not tripwire.is_fallible):
@@ -235,7 +235,7 @@ class Engine:
 
     def _proved(self, t: float) -> None:
         self.now, self.rules.proved_at, self._is_resting = t, t, False
-        self._exemptions = Exemptions()
+        self.exemptions = Exemptions()
         self.belief.prove(t)
         self.judge.forget_opinions()
         self._review()
@@ -252,6 +252,7 @@ class Engine:
     def _end_sitting(self) -> None:
         """Whoever proves themselves next cannot speak for what came before."""
         self.learner.end_sitting()
+        self.exemptions.allowed.clear()
         for track in self.judge.hands:
             track.watch.left()
 

@@ -18,8 +18,12 @@ class Exemptions:
         self._allowance = float(EXEMPT_KEYS)
         self._last_at = -math.inf
         self._covering = False
+        # Those that the owner has allowed with the PIN. They have no limit, until the sitting ends.
+        self.allowed: set[str] = set()
 
     def covers(self, key: Key, devices: Sequence[str]) -> bool:
+        if key.device in self.allowed:
+            return True
         if not is_listed(key.device, devices):
             return False
         if key.down:

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 
 from ..engine.alarm import Outcome
 from ..engine.causes import Cause, Kind
+from ..engine.rules import NEEDS_PROOF, TOO_LOW
 from ..groups.catalogue import GROUPS
 
 TITLE = "Substitution Guard"
@@ -32,7 +33,10 @@ class Prompt(ABC):
         """A key went down while the prompt was open."""
 
 
-def why_asked(cause: Cause) -> str:
+def why_asked(cause: Cause, app: str = "") -> str:
+    """`app` is the application in front, if that is known."""
+    if app and cause in (NEEDS_PROOF, TOO_LOW):
+        return f'A rule asks for proof before "{_plain(app, LONGEST_NAME)}" can be used.'
     reason = _plain(cause.reason, LONGEST_REASON)
     match cause.kind:
         case Kind.SCORES:

@@ -2,8 +2,10 @@
 
 import pytest
 
-from ..generated.typing import STRANGER
+from ..generated.typing import STRANGER, injected
 from ..rigs.guard import PIN
+
+XTEST = "Virtual core XTEST keyboard"
 
 
 @pytest.fixture
@@ -51,3 +53,34 @@ def test_lending_begins_a_guests_time_and_accepts_nobody(guard):
 def test_no_choice_counts_without_the_pin(guard):
     assert answer(guard, STRANGER.events(200), "guest", entry="0000")["choice"] is None
     assert (guard.state(), guard.status()["pause"]) == ("locked", None)
+
+
+def dictate(guard, sentences):
+    """Return how many prompts they cost, each answered with the PIN."""
+    before = len(guard.machine.prompts)
+    for _ in range(sentences):
+        guard.machine.entries = [PIN]
+        guard.play(injected(80, device=XTEST))
+        guard.wait(6)
+    return len(guard.machine.prompts) - before
+
+
+@pytest.mark.parametrize("is_exempt", [True, False])
+def test_dictation_costs_one_pin_a_sitting(guard, is_exempt):
+    settings = {"policy": {"lock_below": 0, "exempt_devices": [XTEST] * is_exempt}}
+    guard.ask("use_profile", settings=settings, source="test", pin=PIN)
+    guard.machine.choice = None if is_exempt else "allow"
+    for _ in range(2):
+        assert dictate(guard, 30) == 1
+        assert guard.status()["last_alarm"]["choice"] == "allow"
+        assert next(iter(guard.machine.offered)) == ("allow" if is_exempt else "me")
+        guard.wait(3600)
+
+
+def test_to_allow_one_device_allows_no_other_and_ends_at_a_lock(guard):
+    answer(guard, injected(80, device=XTEST), "allow")
+    assert dictate(guard, 1) == 0
+    guard.ask("lock")
+    guard.unlock()
+    assert dictate(guard, 1) == 1
+    assert answer(guard, injected(80, device="Another"), "me")["device"] == "Another"

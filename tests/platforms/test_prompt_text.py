@@ -5,6 +5,7 @@ from urllib.parse import quote
 import pytest
 
 from substitution_guard.engine.causes import Cause, Kind
+from substitution_guard.engine.rules import NEEDS_PROOF
 from substitution_guard.groups.catalogue import GROUPS
 from substitution_guard.platforms.prompt import why_asked
 
@@ -19,6 +20,11 @@ def test_each_group_has_words_of_its_own():
 )
 def test_any_other_cause_gives_its_reason(kind):
     assert why_asked(Cause(kind, "a program asked for proof")).endswith(" asked for proof.")
+
+
+def test_a_rule_names_the_application_as_plain_text():
+    assert '"?b?KeePassXC"' in why_asked(NEEDS_PROOF, "<b>KeePassXC")
+    assert "KeePassXC" not in why_asked(Cause(Kind.SCORES, "typing"), "KeePassXC")
 
 
 def test_a_devices_name_stays_one_short_line_of_text():

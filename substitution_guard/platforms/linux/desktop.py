@@ -9,6 +9,7 @@ from ...events import Button, Event, Move, Scroll, is_keystroke
 from ...profile.models import Profile
 from ..base import Platform
 from ..collector import Collector, Context
+from ..focus import UNKNOWN
 from ..prompt import Choices
 from ..screen import SHORTEST_LOCK
 from ..wiring import Wiring
@@ -75,7 +76,10 @@ class Desktop(Platform):
         settings = self.settings_for(cause)
         # With no display there is no application for a PIN to stray into.
         to_try = dialogs(settings.pinentry, self._focus if session.has_display() else None)
-        return Challenge(cause, choices, self.wiring.check_pin, settings, to_try, self._handover)
+        app = "" if self._focus.app == UNKNOWN else self._focus.app
+        return Challenge(
+            cause, choices, self.wiring.check_pin, settings, to_try, self._handover, app
+        )
 
     async def lock(self, again: bool = False) -> bool:
         lock = self._locker.lock_again if again else self._locker.lock

@@ -99,6 +99,14 @@ def test_tab_and_an_arrow_choose_to_lend_it(desktop, guarded):
     assert guarded.status()["pause"]["why"] == "guest"
 
 
+def test_it_names_the_application_that_needs_proof(bus, desktop, guarded, processes):
+    screen_reader = ScreenReader(processes)
+    guarded.start()
+    desktop.open_window("KeePassXC")
+    wait_for(lambda: desktop.type("a") or guarded.prompts, "the prompt")
+    screen_reader.await_text('A rule asks for proof before "KeePassXC" can be used.')
+
+
 def test_on_x11_a_monitor_that_comes_meanwhile_is_hidden(desktop, guarded, processes):
     def set_width(width):
         xrandr = ("xrandr", "--output", "screen", "--off", "--fb", f"{width}x768")

@@ -39,8 +39,9 @@ class Challenge(Prompt):
         settings: ResponseSettings,
         dialogs: Iterable[Dialog],
         handover: Handover,
+        app: str = "",
     ) -> None:
-        self._why, self._is_question = why_asked(cause), cause.kind is Kind.QUESTION
+        self._why, self._is_question = why_asked(cause, app), cause.kind is Kind.QUESTION
         self._choices, self._check_pin, self._settings = choices, check_pin, settings
         self._dialogs, self._handover = dialogs, handover
         self._dialog: Dialog | None = None

@@ -189,7 +189,8 @@ class Agent:
 
     async def _lock(self, again: bool, is_retry: bool) -> bool:
         if self._challenge is not None:  # Its grab would keep a locker from starting.
-            self._challenge.cancel()
+            if not self._challenge.cancelling():  # A second time would uncover the desktop.
+                self._challenge.cancel()
             await asyncio.wait([self._challenge])
         return await (self._desktop.retry_lock() if is_retry else self._desktop.lock(again))
 
