@@ -24,7 +24,8 @@ def test_a_start_verifies_nobody_and_the_owners_typing_does(trained):
     trained.start()
     with trained.sensor():
         assert trained.ctl("status", "--line").stdout == "guarding 0.53 unverified\n"
-    assert "not since the guard's start" in trained.ctl("status").stdout
+    told = " ".join(trained.ctl("status").stdout.split())
+    assert "not since the guard's start" in told and "says little" not in told
     assert "no PIN is set" in trained.ctl("require", "echo", "ran", status=1).stderr
     trained.feed(just_typed())
     assert json.loads(trained.ctl("status", "--waybar").stdout)["verified"] is True
@@ -36,7 +37,9 @@ def test_a_start_verifies_nobody_and_the_owners_typing_does(trained):
 
 def test_status_says_what_protects_a_new_owner(guard):
     guard.start()
-    assert "it guards once any group is mature" in " ".join(guard.ctl("status").stdout.split())
+    told = " ".join(guard.ctl("status").stdout.split())
+    assert "it guards once any group is mature" in told
+    assert "lock below 0.02; it says little until a group is mature" in told
     guard.set_pin()
     assert "a pause of ten minutes calls for proof" in " ".join(guard.ctl("status").stdout.split())
 

@@ -108,7 +108,7 @@ def report_page(facts: dict[str, Any], past: Past) -> str:
 def _confidence(past: Past, thresholds: dict[str, float]) -> Iterator[Element]:
     yield _tag("h2", "Confidence over time")
     if not (scores := [entry for entry in past.entries if entry.u is not None]):
-        yield _tag("p", "No scores yet. They begin once a group is mature.")
+        yield _tag("p", "No scores yet. They begin after a few sentences.")
         return
     yield _note(
         "1 is you, and 0 a stranger. Each dot is a mean, and its tail reaches the lowest value. "
@@ -220,7 +220,7 @@ def _groups(groups: list[dict[str, Any]], entries: list[Entry]) -> Iterator[Elem
         mean = f"{fmean(given):.2f}" if given else "-"
         rows.append(_row((group["name"], grown, f"{len(given):,}", mean)))
     yield _tag("h2", "Groups")
-    yield _note("A group judges once it is mature. Over 0.5 it speaks for you.")
+    yield _note("A group speaks softly until it is mature. Over 0.5 it speaks for you.")
     yield _table(("Group", "Maturity", "Scores", "Mean confidence"), rows)
 
 

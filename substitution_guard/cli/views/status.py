@@ -155,6 +155,8 @@ def confidence_against_thresholds(report: Status) -> str:
     limits = f"challenge below {challenge:g}" + (f", lock below {lock:g}" if lock else "")
     if any(report["policy"][name] != value for name, value in thresholds.items()):
         limits += " (by a rule)"
+    if not any(group["mature"] for group in report["groups"].values()):
+        limits += "; it says little until a group is mature"
     return f"{confidence:.2f} {gauge(confidence, challenge)} {limits}"
 
 
