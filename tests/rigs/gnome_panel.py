@@ -50,6 +50,12 @@ class Panel:
         place = next(n for n, label in enumerate(self.labels()) if label.startswith(start))
         self._click(f"{BUTTON}.menu._getMenuItems()[{place}]")
 
+    def press(self, name):
+        """Click a button of the open dialog."""
+        within = "(function all(it) { return [it, ...it.get_children().flatMap(all)]; })"
+        dialogs = "Main.layoutManager.modalDialogGroup"
+        self._click(f"{within}({dialogs}).find(it => it.accessible_name === '{name}')")
+
     def _click(self, actor):
         def is_over_it():
             (x, y), (width, height), (at_x, at_y, _), is_hovered = self.evaluate(

@@ -204,6 +204,8 @@ class Prompt {
     _capture(event) {
         if (event.type() !== Clutter.EventType.KEY_PRESS)
             return Clutter.EVENT_PROPAGATE;
+        // Somebody who was scrolling must change no choice.
+        const idleInField = ['Up', 'Down', 'Left', 'Right', 'Home'].map(it => Clutter[`KEY_${it}`]);
         const key = event.get_key_symbol(), text = this._field.clutter_text;
         this._isByArrow = [Clutter.KEY_Up, Clutter.KEY_Down].includes(key);
         this._say('key');
@@ -214,7 +216,7 @@ class Prompt {
         } else if (!text.has_key_focus() && Clutter.keysym_to_unicode(key) >= 32) {
             text.grab_key_focus();
             text.event(event, false);
-        } else {
+        } else if (!(text.has_key_focus() && idleInField.includes(key))) {
             return Clutter.EVENT_PROPAGATE;
         }
         return Clutter.EVENT_STOP;

@@ -7,6 +7,7 @@ from substitution_guard.platforms.linux.setup.gnome_extension import UUID
 
 from ...generated.typing import ANOTHER, STRANGER
 from ...rigs.focus import await_collector, is_exempt
+from ...rigs.gnome_panel import Panel
 from ...rigs.guard import PIN
 from ...rigs.input_nodes import KEYBOARD
 from ...rigs.lockers import put_on_path
@@ -69,14 +70,21 @@ def test_focus_the_prompt_and_the_lock(gnome, nodes, trained):
     assert guard.log.read_text().count("no lock") == 1
 
 
-def test_tab_and_an_arrow_choose_to_lend_it(gnome, trained):
+def test_the_keypad_answers_and_only_after_tab_does_an_arrow_choose(gnome, trained):
     gnome.set_up("add_extension")
-    gnome.start()
+    gnome.start("--unsafe-mode")
+    trained.set_profile(response={"pin_deadline": 120})
     trained.set_pin()
     trained.start()
     await_collector(trained, "gnome_focus")
     trained.feed(STRANGER.events(100))
-    gnome.answer(trained, 0, f"\t↓{PIN}\n")
+    gnome.answer(trained, 0, "↓↓↓")
+    for name in ("9", "Erase", *PIN, "OK"):
+        Panel(gnome).press(name)
+    trained.await_state("guarding")
+
+    trained.feed(ANOTHER.events(200))
+    gnome.answer(trained, 1, f"\t↓{PIN}\n")
     trained.await_state("paused")
     assert trained.status()["last_alarm"]["wrong_pins"] == 0
 

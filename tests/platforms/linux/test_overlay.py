@@ -89,14 +89,14 @@ def test_on_x11_nothing_shows_or_hears_until_the_pin_or_the_locker(managed, guar
     await_keys(desktop, secret)
 
 
-def test_tab_and_an_arrow_choose_to_lend_it(desktop, guarded):
+@pytest.mark.parametrize(("keys", "state"), [((TAB, DOWN), "paused"), ((DOWN, DOWN), "guarding")])
+def test_tab_and_an_arrow_choose_to_lend_it_and_scrolling_does_not(desktop, guarded, keys, state):
     guarded.start()
     provoke(guarded, desktop)
-    desktop.press(TAB)
-    desktop.press(DOWN)
+    for key in keys:
+        desktop.press(key)
     desktop.type(PIN + "\n")
-    assert await_ending(guarded, "paused") == ("passed", 0)
-    assert guarded.status()["pause"]["why"] == "guest"
+    assert await_ending(guarded, state) == ("passed", 0)
 
 
 def test_it_names_the_application_that_needs_proof(bus, desktop, guarded, processes):

@@ -84,13 +84,18 @@ def test_a_claimed_unlock_teaches_nothing_and_a_claimed_focus_exempts_nothing(sy
     agent.await_order("lock_screen")
 
 
-def test_only_the_service_says_that_a_challenge_was_passed(system):
+def challenged(system):
+    """Return an agent, and its order to ask for the PIN."""
     give_a_pin(system)
     system.set_profile(policy={"lock_below": 0})
     system.start()
     agent = ScriptedAgent(system)
     system.keyboard.play(STRANGER.events(150))
-    challenge = agent.await_order("ask_pin")
+    return agent, agent.await_order("ask_pin")
+
+
+def test_only_the_service_says_that_a_challenge_was_passed(system):
+    agent, challenge = challenged(system)
     agent.say("entered", pin="0000")
     assert agent.await_order("pin_checked")["is_right"] is False
     agent.say("done", number=challenge["number"], result="passed")
@@ -101,12 +106,7 @@ def test_only_the_service_says_that_a_challenge_was_passed(system):
 def test_the_service_finds_the_pin_in_a_sentence_and_takes_only_a_choice_that_it_offered(
     system, picked, state
 ):
-    give_a_pin(system)
-    system.set_profile(policy={"lock_below": 0})
-    system.start()
-    agent = ScriptedAgent(system)
-    system.keyboard.play(STRANGER.events(150))
-    challenge = agent.await_order("ask_pin")
+    agent, challenge = challenged(system)
     assert list(challenge["choices"]) == ["me", "guest"]
     agent.say("picked", choice=picked)
     for count, entry in enumerate(["a line"] * 4 + [f"the rest{PIN}"], 1):

@@ -16,7 +16,7 @@ from typing import Any
 IS_X11 = os.environ["GDK_BACKEND"] == "x11"
 # The class of its windows, by which the guard knows that they are no locker's.
 PROGRAM = "substitution-guard-prompt"
-# In seconds. A menu that has the keyboard closes when the focus is taken from it.
+# In seconds. Another program may be about to let go of the keyboard, as when a menu closes.
 KEYS_WITHIN = 1.5
 # The second leaves time for a lock, while nothing more is said.
 GUARD_HANGS_AFTER, LOCKED_WITHIN = 4.0, 10.0
@@ -24,6 +24,8 @@ LOOKS_EVERY_MS = 100
 LONGEST_ENTRY = 4096
 ERASE, ENTER = "⌫", "OK"
 KEYPAD = (*"123456789", ERASE, "0", ENTER)
+# Somebody who was scrolling must change no choice, and a menu would take the keyboard.
+IDLE_IN_FIELD = ("Up", "Down", "Left", "Right", "Home", "Page_Up", "Page_Down", "Menu", "F10")
 
 Form = dict[str, Any]
 
@@ -90,7 +92,6 @@ class Card:
             down, 6, box(across, 12, caption, self.field), texts["remark"], texts["finger"]
         )
         left = box(down, 14, words, answer, box(down, 2, *self.choices.values()))
-        left.set_size_request(350, -1)
         timer = box(down, 6, texts["countdown"], self._time)
         timer.set_hexpand(True)
         top, bottom = box(across, 28, left, self._make_keypad()), box(across, 28, timer, cancel)
@@ -115,6 +116,8 @@ class Card:
             buffer=self._prompt.typed,
             visibility=False,
             hexpand=True,
+            width_chars=4,
+            max_width_chars=26,  # This sets the card's width, where there is room.
             input_purpose=Gtk.InputPurpose.PASSWORD,
             input_hints=Gtk.InputHints.NO_EMOJI,
             im_module="gtk-im-context-simple",  # No input method's process sees the PIN.
@@ -298,12 +301,13 @@ class Prompt:
         if not self._is_asking:
             return True
         say("key")
-        if event.keyval in (Gdk.KEY_Return, Gdk.KEY_KP_Enter):
+        name = (Gdk.keyval_name(event.keyval) or "").removeprefix("KP_")
+        if name in ("Return", "Enter"):
             self._enter()
-        elif event.keyval == Gdk.KEY_Escape:
+        elif name == "Escape":
             say("cancel")
-        elif event.keyval not in (Gdk.KEY_Menu, Gdk.KEY_F10):  # These open the field's menu.
-            if event.keyval != Gdk.KEY_Tab and Gdk.keyval_to_unicode(event.keyval):
+        elif not (card.field.is_focus() and name in IDLE_IN_FIELD):
+            if name != "Tab" and Gdk.keyval_to_unicode(event.keyval):
                 card.field.grab_focus_without_selecting()
             return False
         return True
