@@ -45,8 +45,8 @@ def _read_index(index: bytes | None) -> tuple[bytes, int]:
     match json.loads(index):
         case {"format": int(found)} if found > FORMAT:
             raise BadInput(f"it has format {found}, from a newer version")
-        case {"format": 1, "generation": int(generation), "secret": str(secret)} if (
-            0 <= generation < 1 << 62 and re.fullmatch("[0-9a-f]{64}", secret)
+        case {"format": int(found), "generation": int(generation), "secret": str(secret)} if (
+            found >= 1 and 0 <= generation < 1 << 62 and re.fullmatch("[0-9a-f]{64}", secret)
         ):
             return bytes.fromhex(secret), generation
     raise ValueError(f"{_INDEX} needs a format, a generation and a secret of 32 bytes")

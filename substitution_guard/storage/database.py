@@ -51,7 +51,8 @@ class Layout:
     is_sound: Query[bool]
     # What the owner is told when the copy is no good either.
     loss: str
-    # Each brings a file from one format to the next, starting with the first.
+    # Each brings a file from one format to the next, starting with the first. A last format that
+    # changed no table needs none.
     migrations: tuple[Query[None], ...] = ()
 
 

@@ -13,7 +13,8 @@ from typing import Any
 from ..errors import GuardError
 from .database import Database, Layout, Query
 
-FORMAT = 1
+# It goes up whenever an older version would misread a model, a fact or the profile.
+FORMAT = 2
 
 _TABLES = {
     "guard": "secret BLOB NOT NULL, generation INTEGER NOT NULL",

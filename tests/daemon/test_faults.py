@@ -339,7 +339,8 @@ def test_a_newer_store_stops_the_daemon_and_is_left_untouched(forked):
     run_sql(forked.paths.store, f"PRAGMA user_version = {FORMAT + 1}")
     before = files_in(forked.paths.state)
     for command in (["run"], ["forget", "--everything"]):
-        assert "guard.db has format 2, from a newer" in forked.ctl(*command, status=1).stderr
+        told = forked.ctl(*command, status=1).stderr
+        assert f"guard.db has format {FORMAT + 1}, from a newer" in told
     assert files_in(forked.paths.state) == before
 
 

@@ -187,7 +187,7 @@ def altered(group, name, change):
         "unpacks to more than 32 MB": lambda: holding(zipped({"a.npy": bytes(33 << 20)})),
         "more than 4,096 members": lambda: zipped(dict.fromkeys(map(str, range(4097)), b"")),
         "other than deflate": lambda: zipped({"a": b"a"}, zipfile.ZIP_BZIP2),
-        "format 2, from a newer": lambda: zipped({"substitution-guard.json": '{"format": 2}'}),
+        "format 99, from a newer": lambda: zipped({"substitution-guard.json": '{"format": 99}'}),
         "a secret of 32 bytes": lambda: to_bundle(replace(whole_contents(), secret=b"short")),
         "unknown group, ../../x": lambda: holding(b"", "../../x"),
         "unknown group, \\x1b[2J": lambda: holding(b"", "\x1b[2J"),

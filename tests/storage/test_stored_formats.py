@@ -1,30 +1,32 @@
-"""What any released version stored opens, whole. These files are never remade."""
+"""What any released version stored opens, whole. Those files are never remade."""
 
 import json
 import shutil
+from pathlib import Path
+from zipfile import ZipFile
 
 import pytest
 
+from substitution_guard.profile.files import profile_from_dump
 from substitution_guard.storage import history as history_module
 from substitution_guard.storage.history import History, read_snapshot
 from substitution_guard.storage.packing import stored_owner, unpack
-from substitution_guard.storage.store import Store
+from substitution_guard.storage.store import FORMAT, Store
 
 from ..generated.typing import OWNER, STRANGER
 from ..rigs.disk import run_sql, set_aside
 from ..rigs.guard import PIN
-from ..stored.make import FORMAT
-from ..support import ROOT, write_trace
+from ..stored.make import SAMPLES
+from ..support import write_trace
 
-STORED = ROOT / "tests/stored"
 GROUPS = {"format-1": {"typing", "pointer", "apps", "mobility"}}
 GROUPS["format-2"] = GROUPS["format-1"] | {"touch", "gait"}
 GROUPS["format-3"] = GROUPS["format-4"] = GROUPS["format-2"]
 
 
-@pytest.fixture(params=range(1, FORMAT + 1))
+@pytest.fixture(params=SAMPLES, ids=lambda path: path.name)
 def stored(request):
-    return STORED / f"format-{request.param}"
+    return request.param
 
 
 @pytest.fixture
@@ -87,3 +89,34 @@ def test_a_history_is_read_as_it_is_and_migrates_whole_at_the_first_write(restor
 def test_an_export_is_imported(guard, stored):
     guard.ctl("import", stored / "export.zip")
     check_it_knows_the_owner(guard)
+
+
+def test_a_store_takes_todays_format_at_the_first_write_and_is_otherwise_the_same(restored):
+    store = Store(restored.paths.store)
+    contents, facts = store.read(), store.facts()
+    store.write_facts({})
+    assert (store.read(), store.facts()) == (contents, facts)
+    for path in (store.path, store.database.copy):
+        assert run_sql(path, "PRAGMA user_version") == [(FORMAT,)]
+
+
+def names_in(settings):
+    if not isinstance(settings, dict):
+        return None
+    return {name: names_in(value) for name, value in settings.items()}
+
+
+def test_nothing_is_stored_that_a_version_of_the_same_format_has_never_seen(tmp_path):
+    """If this fails, raise `store.FORMAT` and make a sample. One that is unreleased is remade."""
+    store = Store(Path(shutil.copy(SAMPLES[-1] / "guard.db", tmp_path)))
+    history = shutil.copy(SAMPLES[-1] / "history.db", tmp_path)
+    assert run_sql(store.path, "PRAGMA user_version") == [(FORMAT,)]
+    assert run_sql(history, "PRAGMA user_version") == [(history_module.FORMAT,)]
+    with ZipFile(SAMPLES[-1] / "export.zip") as export:
+        assert json.loads(export.read("substitution-guard.json"))["format"] == FORMAT
+
+    settings = store.facts()["profile"]["settings"]
+    assert names_in(profile_from_dump(settings).model_dump()) == names_in(settings)
+    contents = store.read()
+    today = {name: group.dump().keys() for name, group in stored_owner(contents).groups.items()}
+    assert today == {name: unpack(packed).keys() for name, packed in contents.models.items()}

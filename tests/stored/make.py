@@ -4,8 +4,6 @@ import shutil
 import tempfile
 from pathlib import Path
 
-from substitution_guard.storage import history, store
-
 from ..generated.person import HAND, RESIDENT, WORKER, taps
 from ..generated.phone import THUMB, WALKER
 from ..generated.typing import OWNER, STRANGER
@@ -13,7 +11,8 @@ from ..rigs.guard import PIN, Guard
 from ..rigs.processes import Processes
 from ..support import wait_for, write_trace
 
-FORMAT = max(store.FORMAT, history.FORMAT)
+# Oldest first. There is a new one whenever the store's format or the history's goes up.
+SAMPLES = sorted(Path(__file__).parent.glob("format-*"), key=lambda path: int(path.name[7:]))
 # The library's members are stored in a form of their own.
 CHOSEN = {"pointer": {"members": ["gde", "pga"], "combiner": "tupso"}}
 
@@ -43,6 +42,6 @@ if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
         started = Processes(Path(scratch))
         try:
-            make(started, Path(__file__).with_name(f"format-{FORMAT}"))
+            make(started, Path(__file__).with_name(f"format-{len(SAMPLES) + 1}"))
         finally:
             started.end_all()
