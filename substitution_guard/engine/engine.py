@@ -235,7 +235,7 @@ class Engine:
 
     def _proved(self, t: float) -> None:
         self.now, self.rules.proved_at, self._is_resting = t, t, False
-        self.exemptions = Exemptions()
+        self.exemptions.refill()
         self.belief.prove(t)
         self.judge.forget_opinions()
         self._review()

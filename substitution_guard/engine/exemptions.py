@@ -21,6 +21,9 @@ class Exemptions:
         # Those that the owner has allowed with the PIN. They have no limit, until the sitting ends.
         self.allowed: set[str] = set()
 
+    def refill(self) -> None:
+        self._allowance = float(EXEMPT_KEYS)
+
     def covers(self, key: Key, devices: Sequence[str]) -> bool:
         if key.device in self.allowed:
             return True

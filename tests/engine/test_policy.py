@@ -321,6 +321,14 @@ def test_a_proof_fills_an_exempt_scanners_allowance_again():
         assert first_alarm(policy, injected(30, START + 10 + 5 * scan, scanner)) is None
 
 
+def test_a_device_stays_allowed_through_a_later_pin():
+    policy = live()
+    policy.engine.exemptions.allowed.add("Dictation")
+    assert first_alarm(policy, injected(30, START, "Another"))
+    policy.challenge_passed(START + 5)
+    assert first_alarm(policy, injected(300, START + 10, "Dictation")) is None
+
+
 def test_an_exempt_device_is_excused_for_short_bursts_only():
     policy = live("policy: {exempt_devices: ['Yubico *']}")
     for minute in range(0, 50, 5):
