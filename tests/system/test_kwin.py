@@ -64,9 +64,10 @@ def test_without_logind_it_locks_through_the_screensaver(kwin, trained):
     assert kwin.logind.locks == []
 
 
-def test_the_prompt_keeps_the_keyboard_from_a_window_that_opens(kwin, trained):
+def test_a_window_that_takes_the_keyboard_from_the_prompt_locks(kwin, trained):
+    """KWin 5 gives a new window the focus, even from an overlay that asked to keep it."""
     kwin.start()
-    trained.set_profile(response={"pin_deadline": 12})
+    trained.set_profile(response={"pin_deadline": 300})
     trained.set_pin()
     trained.start()
     await_collector(trained, "kwin_focus")
@@ -74,4 +75,4 @@ def test_the_prompt_keeps_the_keyboard_from_a_window_that_opens(kwin, trained):
     wait_for(lambda: trained.prompts, "the PIN prompt")
     kwin.open_window("editor")
     trained.await_state("locked")
-    assert trained.status()["last_alarm"]["prompt"] == "no answer in time"
+    assert trained.status()["last_alarm"]["prompt"] == "the focus left the prompt"

@@ -18,6 +18,8 @@ IS_X11 = os.environ["GDK_BACKEND"] == "x11"
 PROGRAM = "substitution-guard-prompt"
 # In seconds. Another program may be about to let go of the keyboard, as when a menu closes.
 KEYS_WITHIN = 1.5
+# Once it has had the keyboard, a PIN may be under way. This is time to move to another monitor.
+KEYS_BACK_WITHIN = 0.5
 # The second leaves time for a lock, while nothing more is said.
 GUARD_HANGS_AFTER, LOCKED_WITHIN = 4.0, 10.0
 LOOKS_EVERY_MS = 100
@@ -319,7 +321,8 @@ class Prompt:
         elif self._is_asking:
             for window, _ in self._windows.values():
                 self._hold_keyboard(window)
-            if not self._note_keys() and time.monotonic() - self._had_keys_at > KEYS_WITHIN:
+            within = KEYS_BACK_WITHIN if self._is_ready else KEYS_WITHIN
+            if not self._note_keys() and time.monotonic() - self._had_keys_at > within:
                 self._is_asking = False
                 say("no keys")
         return True
