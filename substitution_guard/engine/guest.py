@@ -1,11 +1,12 @@
-"""A guest is neither judged nor learnt, but whatever needs proof stays behind the PIN."""
+"""A guest is neither judged nor learnt, but tethers hold, and what needs proof needs the PIN."""
 
 import math
 
-from ..events import Activity, Event
+from ..events import Activity, Companion, Event
 from .causes import Cause
 from .engine import Engine
 from .rules import FOCUS_RETURNS_WITHIN, NEEDS_PROOF
+from .tripwires.tether import Tether
 from .use import Use
 
 
@@ -21,6 +22,8 @@ class GuestRules:
         self._is_inside = True
 
     def demand(self, event: Event, engine: Engine) -> Cause | None:
+        if type(event) is Companion and engine.settings.respond:
+            return Tether().observe(event, engine.settings, idle=0.0)
         self._is_inside &= event.t - self._used_at <= engine.settings.absence
         if self._use.cost(event, 0.0) is not None:
             self._used_at = event.t

@@ -135,10 +135,10 @@ class Policy:
         # An open prompt is no reason to miss a snatch.
         is_heeded = type(event) is Companion and alarms.is_open and now >= alarms.paused_until
         if not (alarms.reads(now) or is_heeded):
-            self.pass_over(event)
-            is_guest = alarms.is_lent and alarms.phase is Phase.IDLE
-            cause = self._guest.demand(event, engine) if is_guest else None
-            return alarms.accuse(Action.CHALLENGE, cause, now) if cause else []
+            is_guests = engine.follow(event) and alarms.is_lent
+            if not (cause := self._guest.demand(event, engine) if is_guests else None):
+                return []
+            return alarms.accuse(Action.LOCK if cause.locks else Action.CHALLENGE, cause, now)
         if self._was_paused:
             self._was_paused = False
             engine.leave(Lapse.PAUSE)

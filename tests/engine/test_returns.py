@@ -342,6 +342,14 @@ def test_a_tether_that_is_pulled_during_a_prompt_locks():
     assert policy.observe(pulled, 1) == [Do.REFUSE, Do.LOCK]
 
 
+def test_a_guest_may_outstay_the_owners_phone_but_not_pull_a_tether():
+    policy = Live(PHONE.replace("}", ", lock_when_companion_leaves: true}"), known())
+    policy.pause(1000, is_lent=True)
+    never_seen, (plugged, pulled) = goes("usb:other")[1], goes("usb:key")
+    assert not any(policy.see(event, 1) for event in [*goes("phone", BACK), never_seen, plugged])
+    assert policy.observe(pulled, 2) == [Do.RAISE, Do.REFUSE, Do.LOCK]
+
+
 def test_if_its_lock_fails_a_companion_that_left_still_calls_for_proof():
     policy = Live("policy: {companions: [phone], lock_when_companion_leaves: true}", known())
     assert [bool(policy.see(event, 0)) for event in goes("phone", LEFT + 40)] == [False, True]
