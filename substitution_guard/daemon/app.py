@@ -75,6 +75,7 @@ def assemble(home: Home, profile_name: str | None, clock: Clock, make: MakePlatf
         lock_if_guarding=lambda reason: guard.lock_if_guarding(reason),
         lock_if_owed=lambda: responder.lock_if_owed(),
         session_ended=lambda: policy.alarms.waive_lock(),
+        lost_sight=lambda: guard.lost_sight(),
         announce=lambda summary, body: platform.announce(summary, body),
         choose=lambda choice: menu.choose(choice),
     )

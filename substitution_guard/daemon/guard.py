@@ -153,8 +153,8 @@ class Guard:
         self._alarms.resume()
         self.changed()
 
-    def approve_stop(self) -> None:
-        self._stop_approved_at = self._clock.steady()
+    def approve_stop(self, is_approved: bool = True) -> None:
+        self._stop_approved_at = self._clock.steady() if is_approved else -math.inf
         self.changed()
 
     def lock_if_guarding(self, reason: str) -> bool:
@@ -162,6 +162,11 @@ class Guard:
         if effects := self.stop_must_lock and self._alarms.demand(Action.LOCK, cause, now):
             self._responder.perform(effects)
         return bool(effects)
+
+    def lost_sight(self) -> None:
+        """It may only be a radio switched off, so nothing locks. But an intruder can do that."""
+        self._policy.engine.leave(Lapse.COMPANION)
+        self.changed()
 
     def screen_changed(self) -> None:
         self._policy.interrupt()

@@ -32,6 +32,8 @@ class Wiring:
     # There is a new way to lock; or, with a logout, nothing left to lock.
     lock_if_owed: Callable[[], None] = lambda: None
     session_ended: Callable[[], None] = lambda: None
+    # A companion or a tether was here, and now nothing can be told of it.
+    lost_sight: Callable[[], None] = lambda: None
     # Notify the owner, with a summary and a body.
     announce: Callable[[str, str], None] = lambda *_: None
     gate: PinGate | None = None

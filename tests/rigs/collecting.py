@@ -40,6 +40,8 @@ class Collecting:
         self.screen.on_unlock = self.unlocks.append
         self.context, self.announced = context(self.events.append, self.screen), []
         self.context.wiring.announce = lambda summary, _: self.announced.append(summary)
+        self.calls_for_proof = []
+        self.context.wiring.lost_sight = lambda: self.calls_for_proof.append(True)
         self._selector = _Selector()
         self._runner = asyncio.Runner(loop_factory=self._make_loop)
         self._errors, self._tasks = [], []

@@ -23,9 +23,11 @@ from substitution_guard.platforms.linux.surroundings.upower import Cord, Inlets
 from substitution_guard.platforms.linux.surroundings.usb import Usb
 from substitution_guard.profile.files import load_profile
 
+from ...generated.typing import OWNER
 from ...rigs.collecting import context
 from ...rigs.companions import DEVICE, DISCHARGING, KEY, PHONE, RADIO, SUPPLIES, BlueZ, UPower
 from ...rigs.guard import held_until
+from ...support import wait_for
 
 
 @pytest.fixture
@@ -113,7 +115,7 @@ def test_only_a_listed_paired_phone_is_reported_and_nothing_is_asked_of_it(bluez
         pytest.param(lambda bluez, _: bluez.stop(), id="bluetoothd stops"),
     ],
 )
-def test_a_link_that_drops_is_no_evidence_if_a_moment_later(then, bluez, rig):
+def test_a_link_that_drops_is_no_leaving_if_a_moment_later(then, bluez, rig):
     phone = bluez.add()
     rig.start(Bluetooth(rig.context, ["*"]))  # Nothing is named, so nothing is sought.
     bluez.link(phone, False)
@@ -122,6 +124,20 @@ def test_a_link_that_drops_is_no_evidence_if_a_moment_later(then, bluez, rig):
     then(bluez, phone)
     rig.until_idle()  # So no timer is left that could report it.
     assert heard(rig) == [(PHONE, True)]
+
+
+def test_switching_bluetooth_off_calls_for_proof_in_any_profile(trained, bluez):
+    bluez.add()
+    trained.set_profile(policy={"companions": [PHONE], "prove_on_return": False})
+    trained.start()
+    trained.feed(OWNER.events(100, sitting=1))
+    trained.set_profile(policy={"companions": [PHONE, "cord"], "prove_on_return": False})
+    wait_for(lambda: "cord" in trained.status()["collectors"], "the new collectors")
+    wait_for(lambda: trained.status()["collectors"]["bluetooth"]["near"], "the phone")
+    assert trained.status()["verified"]
+    bluez.power(False)
+    wait_for(lambda: not trained.status()["verified"], "the call for proof", 10)
+    assert trained.status()["confidence"] < 0.6 and trained.status()["last_alarm"] is None
 
 
 def test_it_waits_for_bluez_and_the_radio_and_says_which_is_missing(bus, rig):
@@ -282,7 +298,7 @@ def test_losing_every_bus_is_a_pull_and_their_return_is_seen(usb, rig):
     await_heard(rig, (KEY, True), (KEY, False), (KEY, True))
 
 
-def test_what_goes_during_or_just_after_a_suspend_has_not_left(bus, usb, upower, rig, monkeypatch):
+def test_what_goes_during_or_just_after_a_suspend_needs_proof(bus, usb, upower, rig, monkeypatch):
     before, after = usb.plug("BEFORE"), usb.plug()
     rig.start(Logind(rig.context))
     ports, cord = rig.start(Usb(rig.context, ["*"])), rig.start(Cord(rig.context, ["*"]))
@@ -299,12 +315,12 @@ def test_what_goes_during_or_just_after_a_suspend_has_not_left(bus, usb, upower,
     await_here(rig, cord, 0)
     found_again = usb.plug()
     await_here(rig, ports, 1)
-    assert all(event.near for event in rig.events)
+    assert all(event.near for event in rig.events) and len(rig.calls_for_proof) == 3
 
     monkeypatch.setattr(sleep_watch, "SETTLES_WITHIN", 0)
     found_again.unlink()
     await_here(rig, ports, 0)
-    assert heard(rig)[-1] == (KEY, False)
+    assert heard(rig)[-1] == (KEY, False) and len(rig.calls_for_proof) == 3
 
 
 def test_the_first_pull_long_after_a_resume_counts(usb, rig, monkeypatch):

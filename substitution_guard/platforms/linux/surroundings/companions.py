@@ -52,6 +52,8 @@ class CompanionCollector(Collector):
             await super().attempt()
 
     def forget(self) -> None:
+        if (task := asyncio.current_task()) and task.cancelling():  # By the guard, and nobody else.
+            self._tracker.near.clear()
         self.see({})
 
     def see(self, seen: Mapping[str, bool]) -> None:
@@ -62,6 +64,8 @@ class CompanionCollector(Collector):
             for one, is_near in seen.items()
             if is_listed(one, self.listed) and (is_near or is_settled)
         }
+        if self._tracker.near - evidence.keys():
+            self.context.wiring.lost_sight()
         for one, is_near in self._tracker.update(evidence, now).items():
             self.emit(Companion(time.time(), one, is_near))
         if self._timer is not None:
