@@ -4,8 +4,8 @@ Either way the PIN is checked, and counted, by whichever of them holds the store
 """
 
 from base64 import b64decode
-from collections.abc import Callable
-from contextlib import ExitStack, suppress
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from typing import Any, TypeVar, cast
 
 from ..control import protocol
@@ -45,8 +45,15 @@ class Client:
         """Ask for the PIN now, before work that would be wasted without it."""
         self.ask(protocol.Authorise())
 
-    def approve_stop(self) -> None:
+    @contextmanager
+    def stop_approved(self) -> Iterator[None]:
+        """A guard may outlive the stop, if that fails or is its agent's. The next must lock."""
         self.ask(protocol.ApproveStop())
+        try:
+            yield
+        finally:
+            with suppress(GuardError):
+                self.ask(protocol.EndApproval())
 
     def has_pin(self) -> bool:
         return self.ask(protocol.HasPin())

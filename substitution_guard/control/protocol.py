@@ -96,6 +96,10 @@ class TryMotion(Request[float | str]):
     """The result is the rate of a phone's accelerometer, or why it has none."""
 
 
+class EndApproval(Request[None]):
+    """What `ApproveStop` was for is over."""
+
+
 class AttachAgent(Request[None]):
     """From now on `Order`s go one way, and `Report`s the other."""
 

@@ -46,8 +46,8 @@ class HomeInstallation(ABC):
         choose_once = cache(choose_pin)
         if not self._service_runs():
             choose_once()
-        store.approve_stop()
-        said = self._install()
+        with store.stop_approved():
+            said = self._install()
         if (pin := choose_once()) is not None:
             store.set_pin(pin)
         return said
@@ -56,23 +56,22 @@ class HomeInstallation(ABC):
         if not self._is_installed():
             raise GuardError("the service is not installed. Run:\n  guardctl setup")
         self._check_is_the_only_guard()
-        store.approve_stop()
-        self._restart()
+        with store.stop_approved():
+            self._restart()
         return []
 
     def uninstall(self, store: PinStore, purge: bool) -> Iterator[str]:
         home = self.home
         self._check_is_the_only_guard()
-        store.approve_stop()
-        yield from self._remove()
+        with store.stop_approved():
+            yield from self._remove()
         if purge:
             delete_data(home)
             home.profile.unlink(missing_ok=True)
             remove_if_empty(home.runtime, home.state, home.profile.parent)
             yield "The models, the history, the PIN and the profile are deleted."
         elif home.store.exists():
-            store.set_pin(None)
-            yield f"What was learnt stays in {home.state}. To delete it:"
+            yield f"What was learnt stays in {home.state}, and so does any PIN. To delete them:"
             yield "  guardctl uninstall --purge"
 
     def _check_is_the_only_guard(self) -> None:

@@ -13,8 +13,6 @@ from pathlib import Path
 
 import pytest
 
-from substitution_guard.storage.checkpoint import APPROVAL_LASTS
-
 from ..generated.typing import CODES, OWNER
 from ..support import write_trace
 from .desktops import RUNTIME, Sway
@@ -91,7 +89,6 @@ def test_geoclue_answers_the_agent(laptop):
 
 
 def test_masking_the_agent_and_killing_it_still_locks(laptop):
-    time.sleep(APPROVAL_LASTS)  # That of the last restart.
     pid = laptop.owner(f"systemctl --user show --value --property=MainPID {AGENT}")
     laptop.owner(f"systemctl --user mask {AGENT} && kill -9 {pid}")
     assert "agent was stopped" in laptop.unlock_the_guard()["last_alarm"]["reason"]

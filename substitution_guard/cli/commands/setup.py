@@ -121,13 +121,13 @@ def restart(home: Home, owner: str | None) -> None:
 
 @click.command(epilog="Example: guardctl uninstall --purge")
 @owner_option
-@click.option("--purge", is_flag=True, help="Also delete the models, history and profile.")
+@click.option("--purge", is_flag=True, help="Also delete the models, history, PIN and profile.")
 @click.pass_obj
 def uninstall(home: Home, owner: str | None, purge: bool) -> None:
     """Undo what setup did.
 
-    What has been learnt is kept, unless you give --purge. It asks for the PIN. In system mode it
-    needs sudo instead.
+    What has been learnt is kept, and the PIN that protects it, unless you give --purge. It asks
+    for the PIN. In system mode it needs sudo instead.
     """
     installation = _installation(home, owner)
     _say(installation.uninstall(Client(installation.home), purge))

@@ -56,6 +56,9 @@ class Connection:
             case protocol.Resume():
                 app.guard.resume()
                 return describe(app)
+            case protocol.EndApproval():
+                app.guard.approve_stop(is_approved=False)
+                await app.saver.save_facts()
             case protocol.Lock():
                 return await app.responder.lock_now()
             case protocol.Require():

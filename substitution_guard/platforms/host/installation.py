@@ -1,6 +1,7 @@
 """What `setup`, `restart` and `uninstall` need of a way of installing the guard."""
 
 from collections.abc import Callable, Iterable
+from contextlib import AbstractContextManager
 from typing import Protocol, runtime_checkable
 
 from ...storage.paths import Home
@@ -13,7 +14,7 @@ ChoosePin = Callable[[], str | None]
 class PinStore(Protocol):
     """Each of these asks for the PIN, if one is set."""
 
-    def approve_stop(self) -> None: ...
+    def stop_approved(self) -> AbstractContextManager[None]: ...
     def set_pin(self, new: str | None) -> None: ...
 
 

@@ -9,7 +9,7 @@ import signal
 import subprocess
 import sys
 import time
-from unittest.mock import Mock
+from unittest.mock import MagicMock, Mock
 
 import pytest
 
@@ -61,7 +61,7 @@ def installed(inside, services, monkeypatch):
     for name in ("XDG_CONFIG_HOME", "XDG_STATE_HOME", "XDG_RUNTIME_DIR"):
         monkeypatch.delenv(name, raising=False)
     monkeypatch.setattr(install, "NOTICED_WITHIN", 0)
-    return install.TermuxInstallation(Home.of_user()).install(Mock(), lambda: None)
+    return install.TermuxInstallation(Home.of_user()).install(MagicMock(), lambda: None)
 
 
 def start_up_file(processes, said, name=".bashrc"):
@@ -185,7 +185,7 @@ def test_a_guard_that_cannot_start_rests_and_is_reported(phone, services, instal
     service = next(one for one in checks.checks(home, None) if one.name == "service")
     assert (service.ok, str(services.log) in service.fix) == (False, True)
     with pytest.raises(GuardError, match="does not start"):
-        install.TermuxInstallation(home).restart(Mock())
+        install.TermuxInstallation(home).restart(MagicMock())
     assert "lost in an upgrade" in services.log.read_text()
 
 

@@ -2,6 +2,7 @@
 
 import grp
 import subprocess
+from contextlib import nullcontext
 from pathlib import Path
 from unittest.mock import Mock
 
@@ -12,6 +13,7 @@ from substitution_guard.platforms.linux.lifecycle.units import AGENT_UNIT, SPARE
 from substitution_guard.platforms.linux.setup import as_owner, shared
 from substitution_guard.platforms.linux.setup.copy import fault_of
 from substitution_guard.platforms.linux.setup.user import UserInstallation
+from substitution_guard.storage.moments import Moment
 from substitution_guard.storage.store import Store
 
 from ...generated.person import store_whole_owner
@@ -58,18 +60,19 @@ def test_setup_proves_a_real_lock_and_uninstall_undoes_it(processes, desktop, ma
     assert manager.pid == first
     guard.ctl("restart", stdin=PIN)
     assert manager.pid not in (first, 0)
-    assert guard.state() == "guarding"
+    assert guard.state() == "guarding" and guard.checkpoint().stop_must_lock(Moment.now())
 
     assert "stays in" in guard.ctl("uninstall", stdin=PIN).stdout
     assert (manager.pid, files_in(manager.units)) == (0, [])
     assert not (tmp_path / ".zshrc").exists() and not files_in(tmp_path / ".local")
     assert "the guard was stopped" not in manager.log
-    store = Store(guard.paths.store)
-    assert store.read().models and store.facts()["pin"] is None
+    for command in (["export", exported := tmp_path / "model.zip"], ["uninstall", "--purge"]):
+        assert "a PIN is set" in guard.ctl(*command, status=1).stderr
+    assert Store(guard.paths.store).read().models and not exported.exists()
 
     (guard.paths.state / "notes.txt").touch()
     guard.set_profile(extends="strict")
-    guard.ctl("uninstall", "--purge")
+    guard.ctl("uninstall", "--purge", stdin=PIN)
     assert files_in(guard.home) == [guard.paths.state / "notes.txt"]
 
 
@@ -138,13 +141,13 @@ def test_at_a_terminal_it_asks_first_and_advises_a_desktop_that_starts_no_units(
 @pytest.mark.parametrize(
     ("runs", "steps"),
     [
-        (False, ["choose", "approve_stop", "install", "set_pin"]),
-        (True, ["approve_stop", "install", "choose", "set_pin"]),
+        (False, ["choose", "stop_approved", "install", "set_pin"]),
+        (True, ["stop_approved", "install", "choose", "set_pin"]),
     ],
 )
 def test_a_running_guard_is_asked_only_to_approve_its_stop(monkeypatch, runs, steps):
     """It may be of another version, which serves nothing else."""
-    calls = Mock()
+    calls = Mock(**{"stop_approved.return_value": nullcontext()})
     monkeypatch.setattr(UserInstallation, "_service_runs", lambda _: runs)
     monkeypatch.setattr(UserInstallation, "_install", calls.install)
     UserInstallation(home=None).install(calls, calls.choose)

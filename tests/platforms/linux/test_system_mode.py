@@ -5,6 +5,7 @@ import time
 
 import pytest
 
+from substitution_guard.cli.client import Client
 from substitution_guard.errors import BadInput
 from substitution_guard.events import App, Button, Command, Companion, Key, Move, Scroll, Tap
 from substitution_guard.platforms.linux.system_mode import agent as agent_module
@@ -302,6 +303,18 @@ def test_an_expected_end_of_the_agent_locks_nothing(system, bus, ending):
     agent.leave()
     wait_for(lambda: "the agent has gone" in system.log.read_text(), "the service's verdict")
     assert (system.status()["last_alarm"], bus.lock_requests) == (None, 0)
+
+
+def test_an_approval_ends_with_the_restart_that_it_was_for(system, bus):
+    system.start()
+    first = ScriptedAgent(system)
+    with Client(system.paths).stop_approved():
+        first.leave()
+        wait_for(lambda: "the agent has gone" in system.log.read_text(), "the service's verdict")
+        second = ScriptedAgent(system)
+    assert not bus.lock_requests
+    second.leave()
+    wait_for(lambda: bus.lock_requests, "logind's Lock")
 
 
 def test_a_second_agent_is_refused_and_nonsense_loses_the_first(system, bus):

@@ -68,14 +68,14 @@ class SystemInstallation:
         # Every owner's service now runs the new code, and refuses an agent of another version.
         said += steps.in_every_session(self._program.python, steps.restart_running_agents)
         # The agent replaces user mode. The service stays, whatever fails here.
-        store.approve_stop()
-        said += self._in_session(steps.take_over)
+        with store.stop_approved():
+            said += self._in_session(steps.take_over)
         return said + (self._in_session(steps.delete_user_data) if self._took_data else [])
 
     def restart(self, store: PinStore) -> list[str]:
         restart_unit(self._unit, user=False)
-        store.approve_stop()
-        return self._in_session(steps.restart_agent)
+        with store.stop_approved():
+            return self._in_session(steps.restart_agent)
 
     def uninstall(self, store: PinStore, purge: bool) -> list[str]:
         self._stop()
