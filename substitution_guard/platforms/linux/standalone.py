@@ -15,6 +15,7 @@ from ..screen import Screen
 from ..supervisor import Supervisor
 from ..wiring import Wiring
 from .desktop import Desktop
+from .lifecycle.systemd import display_is_gone
 
 START_WITHIN = 10.0
 LOCKS_WITHIN = 30.0
@@ -43,7 +44,7 @@ class Standalone:
         """A locker that comes and goes may be waiting for a menu to close."""
         gives_up_at = time.monotonic() + TRIES_FOR
         while not (has_locked := await self.lock()):
-            if not self._screen.was_spoilt or time.monotonic() > gives_up_at:
+            if not self._screen.was_spoilt or time.monotonic() > gives_up_at or display_is_gone():
                 break
             await asyncio.sleep(1)
         return has_locked
