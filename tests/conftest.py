@@ -27,7 +27,7 @@ settings.load_profile("seeded")
 
 def pytest_collection_modifyitems(items):
     for item in items:
-        if "processes" in item.fixturenames:
+        if "processes" in item.fixturenames or item.path.parent.name == "system":
             item.add_marker("slow")
 
 
