@@ -122,6 +122,7 @@ class Phone:
 
         self.set(calls="", dumps="", events="", touches="", adb_devices="", remote_pids="")
         self.set(locked=0, secure="true", wakefulness="Awake", keyboard="false", app="com.termux")
+        self.set(rotation=0, field="0x24001")
         self.set(devices=INPUT_DEVICES, locks_by=LOCK_ACTION, rish_error="Server is not running")
         self.reply("termux-battery-status", BATTERY)
         self.reply("termux-location", FIX)

@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as some
 
 from substitution_guard.errors import Unavailable
-from substitution_guard.events import Button, Tap
+from substitution_guard.events import Button, Tap, Touch
 from substitution_guard.groups.pointer.sampler import FEATURES, StrokeSampler
 from substitution_guard.platforms.android.access import dumps, replies
 from substitution_guard.platforms.android.access.dumps import Surface
@@ -144,6 +144,9 @@ def test_the_event_log_on_each_release():
         (OPEN + "mShowForced=false mInputShown=true", Surface.KEYBOARD),
         (OPEN + "mInputShown=false\ntype=ime frame=[0,3][9,9] visible=true", Surface.KEYBOARD),
         (OPEN + "type=ITYPE_IME frame=[0,3][9,9] visible=true", Surface.KEYBOARD),
+        (OPEN + "mInputShown=true inputType=0x12 imeOptions=0x6 private", Surface.SECRET),
+        (OPEN + "mInputShown=true inputType=0x80091 imeOptions=0x6 private", Surface.KEYBOARD),
+        (OPEN + "mInputShown=false inputType=0xe1 imeOptions=0x6 private", Surface.APP),
         (OPEN + "Permission Denial", Surface.SECRET),
         (OPEN.replace("Locked=0", "Locked=1") + "mInputShown=true", Surface.SECRET),
         (OPEN.replace("=false", "=true") + "mInputShown=false", Surface.SECRET),
@@ -152,6 +155,14 @@ def test_the_event_log_on_each_release():
 )
 def test_a_surface_is_an_app_only_when_everything_says_so(dump, surface):
     assert dumps.surface(dump) is surface
+
+
+@pytest.mark.parametrize(
+    ("degrees", "along_the_panel"), [(0, (0, -9)), (90, (9, 0)), (180, (0, 9)), (270, (-9, 0))]
+)
+def test_a_swipe_up_is_up_however_the_phone_is_held(degrees, along_the_panel):
+    turns = dumps.quarter_turns(f"mCurrentRotation=ROTATION_{degrees}")
+    assert touches.upright(Touch(0, "move", *along_the_panel), turns) == Touch(0, "move", 0, -9)
 
 
 def test_adb_is_used_only_for_this_phone():

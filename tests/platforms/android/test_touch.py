@@ -76,8 +76,9 @@ def watched(inside, monkeypatch):
         ({"keyboard": "true", "app": "org.example.chat"}, 1, {Tap}),
         ({"keyboard": "true"}, 1, set()),
         ({"keyboard": ""}, 0, set()),
+        ({"keyboard": "true", "field": "0x80081"}, 0, set()),
     ],
-    ids=["an app", "a keyboard", "a shell behind", "a shell in front", "unsure"],
+    ids=["an app", "a keyboard", "a shell behind", "a shell in front", "unsure", "a password"],
 )
 def test_what_touches_become(inside, watched, state, shells, kinds):
     inside.open_route("rish")

@@ -16,10 +16,13 @@ WAKEFULNESS = _dump("power", r"(mWakefulness|getWakefulnessLocked\(\))=[A-Za-z]+
 FOREGROUND = _dump("activity activities", r"ResumedActivity[=:] ?ActivityRecord[^/]*/")
 # Apps may not ask the window service, so these two need the third level.
 KEYGUARD = _dump("window policy", r" (showing|secure)=[a-z]+")
+# The field being typed in. The dump lists earlier fields too, but without the last word.
+_FIELD = r"inputType=0x([0-9a-f]+) imeOptions=0x[0-9a-f]+ private"
+_ROTATION = r"mCurrentRotation=ROTATION_([0-9]{1,3})"
 KEYBOARD = "; ".join(
     [
-        _dump("input_method", r"mInputShown=[a-z]+"),
-        _dump("window displays", r"type=(ime|ITYPE_IME) .* visible=[a-z]+"),
+        _dump("input_method", rf"mInputShown=[a-z]+|{_FIELD}"),
+        _dump("window displays", rf"type=(ime|ITYPE_IME) .* visible=[a-z]+|{_ROTATION}"),
     ]
 )
 SURFACE = f"{LOCK}; {KEYGUARD}; {KEYBOARD}"
@@ -30,6 +33,10 @@ EVENTS = (
 # Any app may ask this, but not every phone answers.
 SCREEN_STATE = ("getprop", "debug.tracing.screen_state")
 
+# A field's class and variation: a password, one on a web page, and a PIN. Not a "visible
+# password", which is also how terminals ask for single keys.
+_KIND_OF_FIELD, _HIDDEN_FIELDS = 0xFFF, {0x81, 0xE1, 0x12}
+
 _PACKAGE = r"([A-Za-z][\w.]{0,254})/"
 
 
@@ -38,7 +45,7 @@ class Surface(Enum):
 
     APP = auto()
     KEYBOARD = auto()
-    # The lock screen, or it is not known.
+    # The lock screen or a password's keyboard, or it is not known.
     SECRET = auto()
 
 
@@ -80,8 +87,15 @@ def surface(text: str) -> Surface:
         return Surface.SECRET
     # The two can disagree, and a floating keyboard has no inset.
     if re.search(r"mInputShown=true|type=(ime|ITYPE_IME) .* visible=true", text):
-        return Surface.KEYBOARD
+        fields = {int(kind, 16) & _KIND_OF_FIELD for kind in re.findall(_FIELD, text)}
+        return Surface.SECRET if fields & _HIDDEN_FIELDS else Surface.KEYBOARD
     return Surface.APP if "mInputShown=false" in text else Surface.SECRET
+
+
+def quarter_turns(text: str) -> int:
+    """Read from SURFACE how far the phone is turned to the left."""
+    found = re.search(_ROTATION, text)
+    return 0 if found is None else int(found[1]) // 90 % 4
 
 
 def resumed_app(line: str) -> str | None:

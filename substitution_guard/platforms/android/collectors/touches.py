@@ -4,7 +4,7 @@ A contact holds steps, never a position, and nothing tells how far it lay from t
 """
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from ....events import Button, Event, Move, Tap, Touch
 
@@ -165,6 +165,14 @@ def as_touch(contact: Contact, epoch: float) -> list[Event]:
         ),
         Touch(epoch + contact.end, "up", device=DEVICE),
     ]
+
+
+def upright(event: Event, quarter_turns: int) -> Event:
+    """The panel reports along its own axes, however the phone is held."""
+    if not isinstance(event, Touch | Move):
+        return event
+    step = complex(event.dx, event.dy) * (-1j) ** quarter_turns
+    return replace(event, dx=step.real, dy=step.imag)
 
 
 def as_pointing(contact: Contact, epoch: float) -> list[Event]:

@@ -3,6 +3,7 @@
 import asyncio
 import time
 from contextlib import suppress
+from typing import NamedTuple
 
 from ....errors import Unavailable
 from ....events import Button, Event, Move, Tap, Touch
@@ -23,6 +24,12 @@ LOOK_EVERY = 2.0
 # An older contact was made while the guard was frozen, or getevent held up, on an unseen surface.
 STALE_AFTER = 10.0
 TERMUX = "com.termux"
+
+
+class ScreenState(NamedTuple):
+    surface: Surface
+    disturbances: int
+    quarter_turns: int = 0
 
 
 class AndroidTouch(Collector):
@@ -84,23 +91,24 @@ class AndroidTouch(Collector):
                 lifted = [one for fingers in self._fingers for one in fingers.take_lifted()]
                 after = await self._look(console)
                 if after == before:
-                    self._pass_on(touches.each_once(lifted), after[0])
-                if after != before or after[0] is Surface.SECRET:
+                    self._pass_on(touches.each_once(lifted), after)
+                if after != before or after.surface is Surface.SECRET:
                     self.forget()
                 before = after
             self.forget()
 
-    async def _look(self, console: Console) -> tuple[Surface, int]:
+    async def _look(self, console: Console) -> ScreenState:
         phone = self._phone
         if phone.screen.is_locked:
             phone.wants_look.set()  # The log may have missed the unlock.
-            return Surface.SECRET, phone.disturbances
-        return dumps.surface(await console.ask(dumps.SURFACE)), phone.disturbances
+            return ScreenState(Surface.SECRET, phone.disturbances)
+        dump = await console.ask(dumps.SURFACE)
+        return ScreenState(dumps.surface(dump), phone.disturbances, dumps.quarter_turns(dump))
 
-    def _pass_on(self, lifted: list[touches.Contact], surface: Surface) -> None:
-        if surface is Surface.KEYBOARD and not self._is_heard_by_a_shell():
+    def _pass_on(self, lifted: list[touches.Contact], state: ScreenState) -> None:
+        if state.surface is Surface.KEYBOARD and not self._is_heard_by_a_shell():
             convert = touches.as_keystroke
-        elif surface is Surface.APP:
+        elif state.surface is Surface.APP:
             convert = self._as_stroke
             lifted = [one for one in lifted if time.monotonic() - one.end < STALE_AFTER]
         else:
@@ -108,7 +116,7 @@ class AndroidTouch(Collector):
         epoch = monotonic_epoch()
         for contact in lifted:
             for event in convert(contact, epoch):
-                self.emit(event)
+                self.emit(touches.upright(event, state.quarter_turns))
 
     def _as_stroke(self, contact: touches.Contact, epoch: float) -> list[Event]:
         """A `pointer` model that was learnt from touches guards until `touch` can take over."""
