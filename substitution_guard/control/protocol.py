@@ -254,6 +254,7 @@ class Located(Report):
 class Locked(Report):
     is_locked: bool
     is_clean: bool
+    is_doubted: bool = False
 
 
 class Covered(Report):

@@ -6,13 +6,13 @@ from contextlib import suppress
 from typing import Any
 
 from ..engine.alarm import Action, Alarm, Do, Effects, Outcome, Phase, Proof
-from ..engine.causes import Cause
+from ..engine.causes import Cause, Kind
 from ..engine.policy import Policy
 from ..engine.reports import describe_causes
 from ..platforms.base import Platform
 from ..platforms.host.clock import Clock
 from ..platforms.host.logs import log
-from ..platforms.host.tasks import attempt, spawn
+from ..platforms.host.tasks import attempt, first_of, spawn
 from .alarm_log import AlarmLog
 from .choices import Choices
 from .prompter import Prompter
@@ -22,6 +22,13 @@ KEYS_UNDER_A_LOCK = 100
 LOCKS_BEFORE_EXIT_WITHIN = 6.0
 # With nobody at the controls there is no hurry to try a lock again.
 UNATTENDED_GAP = 60.0
+# A lock screen takes a moment to let go of the keyboard, and GNOME to bring the extension back.
+DESKTOP_RETURNS_WITHIN = 1.0
+NO_PASSWORD = Cause(Kind.UNVERIFIED, "the lock screen may have opened with no password")
+UNPROVEN = (
+    "No password was seen to end it, and no PIN could be asked for. Alarms rest for two minutes. "
+    "Run: guardctl doctor"
+)
 BACKED_OFF = (
     "Three alarms in a row were yours, so there will be none for an hour. "
     "If your typing has changed, run: guardctl relearn typing"
@@ -46,7 +53,7 @@ class Responder:
         self.cannot_lock: str | None = None
         self._asking: asyncio.Task[bool] | None = None
         self._retrying: asyncio.Task[None] | None = None
-        self._is_used = asyncio.Event()
+        self._is_used, self._is_in_doubt = asyncio.Event(), asyncio.Event()
         self._keys_under_lock = 0
 
     def perform(self, effects: Effects) -> None:
@@ -109,6 +116,7 @@ class Responder:
 
     def locked(self) -> None:
         self._keys_under_lock = 0
+        self._is_in_doubt.clear()
         self._prompter.close()
         self._record.locked(self._policy.confidence)
         if self._alarms.must_retry:
@@ -117,10 +125,17 @@ class Responder:
 
     def unlocked(self, is_clean: bool) -> None:
         proof = Proof.PASSWORD if self._platform.trusts_session else Proof.HEARSAY
+        is_proof = is_clean and not self._screen.is_doubted
+        effects = self._alarms.unlocked(proof if is_proof else Proof.NOTHING)
         if not is_clean:
             log.warning("the lock ended without an unlock")
             self._is_used.set()
-        self.perform(self._alarms.unlocked(proof if is_clean else Proof.NOTHING))
+        elif not is_proof:
+            log.warning("the lock ended with no sign of a password")
+            if self._alarms.owes_lock:
+                self._alarms.hold_alarms(self._clock.steady())
+                self._is_in_doubt.set()
+        self.perform(effects)
 
     def _respond(self, effect: Do, alarm: Alarm) -> None:
         if effect is (Do.REFUSE if self._platform.sounds_only_on_failure else Do.RAISE):
@@ -168,27 +183,44 @@ class Responder:
         """No retry is a new alarm, and the guard goes on judging meanwhile."""
         alarms, platform = self._alarms, self._platform
         while alarms.must_retry:
-            await asyncio.sleep(alarms.next_retry())
-            with suppress(TimeoutError):
-                async with asyncio.timeout(UNATTENDED_GAP):
-                    await self._is_used.wait()
-            if self._screen.is_away:
+            await first_of(self._is_in_doubt.wait(), self._next_try())
+            if self._is_in_doubt.is_set():
+                await self._settle_doubt()
+            elif self._screen.is_away:
                 continue
-            if alarms.must_retry and alarms.is_hopeless and self._is_used.is_set():
-                await self._offer_pin()
+            elif alarms.alarm and alarms.is_hopeless and self._is_used.is_set():
+                await self._offer_pin(alarms.alarm.cause)
             self._is_used.clear()
             if alarms.must_retry and platform.has_session:
                 has_locked = await attempt(platform.retry_lock(), False)
                 if not has_locked and alarms.owes_lock and self.cannot_lock is None:
                     self._give_up()
 
-    async def _offer_pin(self) -> None:
-        alarm = self._alarms.alarm
-        if alarm is None or self._prompter.prompt is not None:
-            return
-        if (await self._prompter.challenge(alarm.cause, {})).outcome is Outcome.PASSED:
+    async def _next_try(self) -> None:
+        await asyncio.sleep(self._alarms.next_retry())
+        with suppress(TimeoutError):
+            async with asyncio.timeout(UNATTENDED_GAP):
+                await self._is_used.wait()
+
+    async def _settle_doubt(self) -> None:
+        """If the PIN cannot be asked for, to lock again would be a loop."""
+        self._is_in_doubt.clear()
+        await asyncio.sleep(DESKTOP_RETURNS_WITHIN)
+        if await self._offer_pin(NO_PASSWORD) in (Outcome.NO_PIN, Outcome.NO_PROMPT):
+            self._alarms.waive_lock()
+            self._platform.question_ended()
+            self._platform.announce("The lock proved nothing", UNPROVEN, is_urgent=True)
+            self.on_change()
+
+    async def _offer_pin(self, cause: Cause) -> Outcome:
+        """In place of the lock that is owed."""
+        if not self._alarms.must_retry or self._prompter.prompt is not None:
+            return Outcome.CUT_SHORT
+        outcome, _ = await self._prompter.challenge(cause, {})
+        if outcome is Outcome.PASSED:
             self.perform(self._alarms.vouched())
             self._platform.question_ended()
+        return outcome
 
     async def _note_if_it_holds(self) -> None:
         if await self._screen.holds():

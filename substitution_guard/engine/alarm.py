@@ -15,6 +15,8 @@ BACK_OFF_ALARMS = 3
 BACK_OFF_WITHIN = 1800.0
 BACK_OFF_FOR = 3600.0
 RETRY_FAILED_LOCK_AFTER = 10.0
+# What an unlock that is in doubt buys where no PIN can be asked for: enough to pause the guard.
+TIME_TO_MEND = 120.0
 # Between tries at a lock that is owed. The last is long enough for an owner with no PIN, whose
 # lock never ends well, to pause the guard.
 RETRY_GAPS = (1.0, 1.0, 2.0, 2.0, 4.0, 4.0, 8.0, 15.0)
@@ -224,6 +226,10 @@ class AlarmMachine:
     def inherit_lock(self, cause: Cause, now: float) -> None:
         """The last run of the guard owed a lock. That is no new alarm."""
         self.alarm, self._must_be_locked = Alarm(Action.LOCK, cause, now), True
+
+    def hold_alarms(self, now: float) -> None:
+        """A lock that is owed has ended in doubt. Another would only end in the same way."""
+        self._retry_at = now + TIME_TO_MEND
 
     def waive_lock(self) -> None:
         self._must_be_locked = False

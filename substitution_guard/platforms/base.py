@@ -111,7 +111,7 @@ class Platform(ABC):
         screen = self.wiring.screen
         unlocks = asyncio.create_task(screen.unlocks_cleanly())
         try:
-            return await self.lock() and await unlocks
+            return await self.lock() and await unlocks and not screen.is_doubted
         finally:
             unlocks.cancel()
 

@@ -15,8 +15,13 @@ GIVES_UP_WITHIN = 10.0
 SHORTEST_LOCK = 1.0
 # From the last key of a password to the end of the lock.
 UNLOCKS_WITHIN = 2.0
-# From the input that dismisses a lenient lock to the end of its fading.
+# From the input that dismisses a lock with no password to the end of its fading.
 FADES_WITHIN = 1.0
+# With Enter.
+SHORTEST_PASSWORD = 4
+# Keys that follow the start of a lock with no such pause may be the rest of a sentence, and may
+# not even reach a locker that is still starting.
+PAUSE_BEFORE_A_PASSWORD = 1.0
 # Far more than a few tries at a password.
 KEYS_UNDER_A_COVER = 100
 # In seconds. Nobody goes on pointing at a lock screen.
@@ -25,11 +30,34 @@ POINTS_UNDER_A_LOCK = 4
 ASLEEP = "asleep"
 
 
+class PasswordSign:
+    """A lock that needs no password ends at the first key. One that stands up to typing needs one.
+
+    That holds for every locker, whatever its settings.
+    """
+
+    def __init__(self, locked_at: float) -> None:
+        self._last_key_at, self._began_at, self._keys = locked_at, math.inf, 0
+        # A finger leaves no keys.
+        self.has_finger_matched = False
+
+    def key_pressed(self, now: float) -> None:
+        if now - self._last_key_at >= PAUSE_BEFORE_A_PASSWORD:
+            self._began_at = min(self._began_at, now)
+        self._keys += now >= self._began_at
+        self._last_key_at = now
+
+    def is_shown(self, now: float) -> bool:
+        has_stood = self._keys >= SHORTEST_PASSWORD and now - self._began_at > FADES_WITHIN
+        return has_stood or self.has_finger_matched
+
+
 class Screen:
     """Locked while any source says so.
 
-    An unlock is clean if it shows that the password was given, and `on_unlock` is told whether it
-    was. A cover is a window over the whole screen, which may or may not be a locker.
+    An unlock is clean unless the lock failed, and `on_unlock` is told whether it was. A clean one
+    is a proof, unless it `is_doubted`. A cover is a window over the whole screen, which may or may
+    not be a locker.
     """
 
     def __init__(self, clock: Callable[[], float] = steady_time) -> None:
@@ -44,8 +72,15 @@ class Screen:
         self._lenient_until = self._pointed_at = -math.inf
         # In seconds: a lock from any source that ends sooner is unclean. See `report`.
         self.probation = 0.0
-        # Returns for how long the desktop's lock, if it began now, would ask for no password.
+        # Whether `key_pressed` is told of the keys under a lock.
+        self.sees_keys: Callable[[], bool] = lambda: False
+        # Returns for how long, by its settings, a lock that began now would ask for no password.
         self.grace: Callable[[], float] = lambda: 0.0
+        self._password = PasswordSign(-math.inf)
+        # Of the present or the last lock: whether it may have needed no password, which sources
+        # saw it, and whether the session was away meanwhile. A source may set the first.
+        self.is_doubted = self.was_away = False
+        self.seen_by: set[str] = set()
         self._covers: set[str] = set()
         self._keys_under_cover = self._use_under_lock = 0
         self._use_came = asyncio.Event()
@@ -86,29 +121,24 @@ class Screen:
     def away(self, why: str, is_away: bool) -> None:
         before = self.is_away, self.is_asleep
         (self._away.add if is_away else self._away.discard)(why)
+        self.was_away |= is_away
         if (self.is_away, self.is_asleep) != before:
             self._tell_listeners()
 
-    def report(
-        self, source: str, locked: bool, clean: bool = True, probation: float = 0, grace: float = 0
-    ) -> None:
+    def report(self, source: str, locked: bool, clean: bool = True, probation: float = 0) -> None:
         """Note what one source says.
 
         A source that cannot tell an unlock from a failure gives a `probation`: a lock that ends
-        within so many seconds is unclean, unless `expect_unlock` has just been called. One that
-        ends within its `grace` is unclean whatever was typed, since any key dismisses it.
+        within so many seconds is unclean, unless `expect_unlock` has just been called.
         """
         was_locked, now = self.is_locked, self._clock()
         if locked:
             # Where a compositor stays locked after a locker's death, the next one starts afresh.
             if not was_locked or not (self._clean or source in self._sources):
-                self._clean, self._locked_at, self._use_under_lock = True, now, 0
-                self._suspect_until, self._explained_until = now + self.probation, -math.inf
-                self._lenient_until, grace = -math.inf, max(grace, self.grace())
+                self._begin_lock(now)
             self._suspect_until = max(self._suspect_until, self._locked_at + probation)
-            if grace:
-                self._lenient_until = max(self._lenient_until, now + grace + FADES_WITHIN)
             self._sources.add(source)
+            self.seen_by.add(source)
         elif source in self._sources:
             self._sources.remove(source)
             self._clean &= clean
@@ -120,10 +150,18 @@ class Screen:
             self.on_lock()
         else:
             self._clean &= not self._explained_until < now < self._suspect_until
-            self._clean &= now > self._lenient_until
+            is_unshown = self.sees_keys() and not self._password.is_shown(now)
+            self.is_doubted |= is_unshown or now <= self._lenient_until
             self._locked.clear()
             self.on_unlock(self._clean)
         self._tell_listeners()
+
+    def _begin_lock(self, now: float) -> None:
+        self._clean, self._locked_at, self._use_under_lock = True, now, 0
+        self._suspect_until, self._explained_until = now + self.probation, -math.inf
+        self.is_doubted, self.was_away, self.seen_by = False, self.is_away, set()
+        self._password, grace = PasswordSign(now), self.grace()
+        self._lenient_until = now + grace + FADES_WITHIN if grace else -math.inf
 
     def _tell_listeners(self) -> None:
         for listener in list(self.listeners):
@@ -158,9 +196,15 @@ class Screen:
         """If the lock ends now, it is because the password was given."""
         self._explained_until = self._clock() + UNLOCKS_WITHIN
 
+    def finger_matched(self) -> None:
+        if not self.is_away:  # Else it may be another user's.
+            self._password.has_finger_matched = True
+            self.expect_unlock()
+
     def key_pressed(self) -> None:
         """A key went down on a real keyboard. Which key is not known here."""
         if self.is_locked:
+            self._password.key_pressed(self._clock())
             if self._clock() - self._locked_at >= SHORTEST_LOCK:  # Else it is no password.
                 self.expect_unlock()
             self._use_under_lock += 1

@@ -156,6 +156,6 @@ class Desktop:
             self.send(kind, 1)
 
     def unlock(self):
-        time.sleep(0.5)
+        time.sleep(1.5)  # The pause before a password.
         self.press(ESCAPE)  # i3lock forgets whatever was typed at it.
         self.type(PASSWORD + "\n")

@@ -86,6 +86,13 @@ class Node:
         shift = time.time() - events[0].t
         self.send(*(key(event.t + shift, event.code, int(event.down)) for event in events))
 
+    def type_a_password(self):
+        """At a lock screen: after a pause, and for longer than a lock takes to fade."""
+        time.sleep(1.2)
+        for _ in range(8):
+            self.press(e.KEY_A)
+            time.sleep(0.2)
+
     def type_until(self, condition):
         """Go on with a sentence, as somebody does who has not seen the prompt."""
         wait_for(lambda: self.press(e.KEY_A) or condition(), "the end of the sentence")

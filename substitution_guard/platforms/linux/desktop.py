@@ -20,10 +20,11 @@ from .desktops.catalogue import current_desktop
 from .input.x11_input import X11Input
 from .lifecycle.stop_watcher import StopWatcher, tell_of_stop
 from .lifecycle.systemd import session_is_over
+from .locking.fingerprint import FingerMatches
 from .locking.lock import Locker
 from .locking.logind import Logind
 from .locking.screensaver import ScreenSaver
-from .locking.wayland_lockers import WaylandLockers
+from .locking.wayland_lockers import WaylandLockers, running_lockers_grace
 from .locking.x11_cover import X11Cover
 from .prompting.catalogue import dialogs
 from .prompting.challenge import Challenge
@@ -53,7 +54,7 @@ class Desktop(Platform):
             self._services.append(ScreenSaver(self._context, *self._spec.screensaver))
         self._focus = self._spec.focus(self._context)
         self._watch = self._spec.lock_watch(self._context) if self._spec.lock_watch else None
-        screen.probation, screen.grace = SHORTEST_LOCK, self._grace
+        screen.probation = SHORTEST_LOCK
         requests = {one.name: one.request_lock for one in self._services}
         self._locker = Locker(screen, requests, self._sees_every_lock)
         self._stop_watcher: StopWatcher | None = None
@@ -65,7 +66,9 @@ class Desktop(Platform):
     def make_collectors(self) -> list[Collector]:
         optional = optional_collectors(self._context, self.profile)
         optional += wanted_in_session(self._context, self.profile)
-        return [self._input(), *self.session_collectors(), *optional]
+        own_input, screen = self._input(), self.wiring.screen
+        screen.sees_keys, screen.grace = lambda: own_input.available, self._grace
+        return [own_input, *self.session_collectors(), FingerMatches(self._context), *optional]
 
     def session_collectors(self) -> list[Collector]:
         """Return those that follow the focus and the lock, and read no input."""
@@ -145,8 +148,12 @@ class Desktop(Platform):
         return is_watched or session.is_x11() or self._spec.screensaver is not None
 
     def _grace(self) -> float:
-        found = self._spec.leniency()
-        if found is None or (found.is_for_idleness and self.wiring.screen.expects_lock):
+        """Settings may be stale or unknown, so they count only where the keys cannot tell."""
+        if self.wiring.screen.sees_keys():
+            return 0.0
+        if (found := self._spec.leniency()) is None:
+            return running_lockers_grace() if session.is_wayland() else 0.0
+        if found.is_for_idleness and self.wiring.screen.expects_lock:
             return 0.0
         return found.seconds
 

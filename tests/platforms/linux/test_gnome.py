@@ -1,6 +1,7 @@
 """The real daemon under headless GNOME Shell, with the extension that set-up installs."""
 
 import json
+import time
 from pathlib import Path
 
 from substitution_guard.platforms.linux.setup.gnome_extension import UUID
@@ -54,6 +55,12 @@ def test_focus_the_prompt_and_the_lock(gnome, nodes, trained):
     gnome.answer(guard, before, "\x1b")
     guard.await_state("locked")
     wait_for(lambda: gnome.bus.locked_hint, "LockedHint")
+    before = guard.prompts
+    time.sleep(2)
+    gnome.unlock()  # With no key, as on an account that has no password.
+    gnome.answer(guard, before, "\x1b")
+    guard.await_state("locked")
+    keyboard.type_a_password()
     gnome.unlock()
     guard.await_state("guarding")
     assert guard.status()["confidence"] > 0.95
@@ -66,7 +73,7 @@ def test_focus_the_prompt_and_the_lock(gnome, nodes, trained):
     guard.feed(STRANGER.events(200, sitting=2))
     gnome.answer(guard, before, "\x1b")
     guard.await_state("locked")
-    assert gnome.logind.locks == ["1"]
+    assert gnome.logind.locks == ["1", "1"]
     assert guard.log.read_text().count("no lock") == 1
 
 

@@ -5,6 +5,7 @@ import math
 
 import pytest
 
+from substitution_guard.platforms.linux.desktops import leniency
 from substitution_guard.platforms.linux.desktops.cosmic import CosmicLock
 from substitution_guard.platforms.linux.desktops.kde import KDE
 from substitution_guard.platforms.linux.desktops.leniency import grace_of, lockers_leniencies
@@ -19,6 +20,8 @@ from ...support import wait_for
 def configure(processes, monkeypatch):
     folder = processes.folder
     monkeypatch.setenv("XDG_CONFIG_HOME", str(folder / ".config"))
+    monkeypatch.setenv("HOME", str(folder))
+    monkeypatch.setattr(leniency, "SWAYLOCKS_SYSTEM_FILE", folder / "etc")
     monkeypatch.setenv("XDG_CONFIG_DIRS", str(folder / "xdg"))
 
     def write(name, text):
@@ -45,12 +48,42 @@ def test_a_lockers_grace_is_read_from_its_command(configure, command, seconds):
 
 
 def test_a_grace_is_found_wherever_it_is_set_but_not_in_a_comment(configure):
-    configure("hypr/hyprlock.conf", "general {\r\n  # grace = 60\r\n  grace = 3\r\n}")
+    configure("swaylock/config", "# grace=60\r\ngrace=3\r\n")
     configure("hypr/hypridle.conf", "lock_cmd = pidof hyprlock || hyprlock --grace 10\n")
     configure("hypr/hyprland.lua", '-- hl.exec_cmd("hyprlock --grace 20")\n')
-    configure("swaylock/config", "grace=0\n")
     assert [one.seconds for one in lockers_leniencies(["hyprlock", "-g", "4"])] == [3, 10, 4]
-    assert (grace_of(["hyprlock"]), grace_of(["hyprlock", "--grace", "0"])) == (3, 0)
+    assert (grace_of(["swaylock"]), grace_of(["swaylock", "--grace", "0"])) == (3, 0)
+
+
+def test_only_the_file_that_swaylock_reads_counts(configure, processes):
+    for seconds, name in enumerate(("../etc", "swaylock/config", "../.swaylock/config"), 1):
+        configure(name, f"grace={seconds}\n")
+        assert grace_of(["swaylock"]) == seconds
+    configure("my lock", "grace=9\n")
+    named = processes.folder / ".config/my lock"
+    for options in (["-C", str(named), "-f"], [f"--config={named}", ""], ["-C~/.config/my lock"]):
+        assert grace_of(["swaylock", *options]) == 9
+
+
+def test_the_setting_that_hyprlock_has_dropped_counts_for_nothing(configure):
+    configure("hypr/hyprlock.conf", "general {\n  grace = 30\n}")
+    assert (grace_of(["hyprlock"]), list(lockers_leniencies(None))) == (0, [])
+
+
+@pytest.mark.parametrize(("grace", "is_verified"), [(0, True), (600, False)])
+def test_a_guard_that_sees_no_keys_goes_by_the_settings(
+    configure, sway, trained, grace, is_verified
+):
+    """Plain swaylock stands in for swaylock-effects, so it is given the setting too late."""
+    configure("../.swaylock/config", "")
+    sway.open_window("editor")
+    sway.processes.start("swaylock")
+    sway.await_locker()
+    configure("../.swaylock/config", f"grace={grace}\n")
+    trained.start()
+    trained.await_state("locked")
+    sway.unlock(trained)
+    assert trained.status()["verified"] == is_verified
 
 
 @pytest.mark.parametrize(
@@ -60,6 +93,9 @@ def test_a_grace_is_found_wherever_it_is_set_but_not_in_a_comment(configure):
         ("", "[Daemon]\nLockGrace=0\n", None),
         ("LockGrace=0", "[Daemon]\r\nLockGrace=300\r\n", 300),
         ("", "[Daemon]\nLockGrace=0\nRequirePassword=false", math.inf),
+        ("", "[Daemon]\nLock=false", math.inf),
+        ("", "[Daemon]\nLockGrace=-1", math.inf),
+        ("", "[Daemon]\nAutolock=false\nLockOnResume=false", 5),
         ("[Daemon]\nRequirePassword[$i]=false\n", "", math.inf),
     ],
 )
@@ -78,16 +114,15 @@ def test_doctor_fails_a_lock_screen_that_never_asks(configure, guard, processes)
     assert "warn rules: those for applications do nothing" in said
 
 
-@pytest.mark.parametrize(("ends_at", "is_clean"), [(3, False), (5.5, False), (8, True)])
-def test_within_a_grace_no_key_is_a_password(ends_at, is_clean):
-    unlocks, times = [], [0.0]
+@pytest.mark.parametrize(("ends_at", "is_proof"), [(3, False), (5.5, False), (8, True)])
+def test_an_unlock_within_a_grace_is_doubted(ends_at, is_proof):
+    times = [0.0]
     screen = Screen(clock=lambda: times[-1])
-    screen.on_unlock = unlocks.append
-    screen.report("locker", True, grace=5)
+    screen.grace = lambda: 5
+    screen.report("locker", True)
     times.append(ends_at)
-    screen.key_pressed()
     screen.report("locker", False)
-    assert unlocks == [is_clean]
+    assert screen.is_doubted != is_proof
 
 
 def test_a_new_locker_on_a_session_that_stayed_locked_can_unlock_it():

@@ -67,7 +67,7 @@ class Session:
             monkeypatch.setattr(lock, name, 0.3)
         self.screen = Screen()
         self.screen.on_unlock = self.unlocks.append
-        self.locker = Locker(self.screen, {"logind": self.request})
+        self.locker = Locker(self.screen, {"logind": self.request}, sees_every_lock=lambda: False)
 
     def install(self, script):
         put_on_path(self.processes, "locker", f"echo >>{self.starts}\n{script}")

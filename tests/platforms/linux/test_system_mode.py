@@ -33,6 +33,8 @@ def await_alarm(system):
 
 
 def claim_lock(system, agent, locked):
+    if not locked:
+        system.keyboard.type_a_password()
     agent.say("locked", is_locked=locked, is_clean=True)
     system.await_state("locked" if locked else "guarding")
 
@@ -205,6 +207,7 @@ def test_losing_the_agent_locks_once_and_then_notifies(system, bus, tmp_path):
     # Nothing heeds logind here, so it falls to the agent that systemd would start.
     agent = system.start_agent()
     system.await_state("locked")
+    system.keyboard.type_a_password()
     (tmp_path / "unlocked").touch()
     system.await_state("guarding")
 
@@ -303,6 +306,22 @@ def test_an_expected_end_of_the_agent_locks_nothing(system, bus, ending):
     agent.leave()
     wait_for(lambda: "the agent has gone" in system.log.read_text(), "the service's verdict")
     assert (system.status()["last_alarm"], bus.lock_requests) == (None, 0)
+
+
+@pytest.mark.parametrize(
+    ("is_typed", "is_doubted", "is_verified"),
+    [(True, False, True), (False, False, False), (True, True, False)],
+)
+def test_an_unlock_needs_the_services_keys_and_the_agents_word(
+    system, is_typed, is_doubted, is_verified
+):
+    system.start()
+    claim_lock(system, agent := ScriptedAgent(system), True)
+    if is_typed:
+        system.keyboard.type_a_password()
+    agent.say("locked", is_locked=False, is_clean=True, is_doubted=is_doubted)
+    system.await_state("guarding")
+    assert system.status()["verified"] == is_verified
 
 
 def test_an_approval_ends_with_the_restart_that_it_was_for(system, bus):

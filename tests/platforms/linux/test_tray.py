@@ -52,8 +52,7 @@ def await_notice(bus, summary, count=1):
 
 
 def test_waybar_shows_the_state_and_its_menu_works(bus, sway, waybar, nodes, trained):
-    guard = trained
-    nodes.plug(0, KEYBOARD)
+    guard, keyboard = trained, nodes.plug(0, KEYBOARD)
     give_a_pin(guard)
     guard.start()
     sway.open_window("editor")
@@ -77,6 +76,7 @@ def test_waybar_shows_the_state_and_its_menu_works(bus, sway, waybar, nodes, tra
     waybar.choose("unverified", 1, of=4)
     guard.await_state("locked")
     sway.await_locker()
+    keyboard.type_a_password()  # What wtype types passes no input node.
     sway.unlock(guard)
     waybar.await_icon("guarding")
 

@@ -82,9 +82,10 @@ def _leniency() -> Leniency | None:
     text = "\n".join(read_settings(folder / "kscreenlockerrc") for folder in folders)
     settings = dict(re.findall(r"^\s*(\w+)(?:\[\$\w+\])?\s*=\s*(\S+)", text, re.MULTILINE))
     fix = f'In {_LOCK_SETTINGS}, choose "Require password immediately".'
-    if settings.get("RequirePassword", "").lower() in ("false", "0", "no", "off"):
-        return Leniency(math.inf, 'Plasma\'s "Never require password"', fix)
     grace = settings.get("LockGrace", _USUAL_GRACE)
+    switches = {settings.get(name, "").lower() for name in ("RequirePassword", "Lock")}
+    if switches & {"false", "0", "no", "off"} or grace.startswith("-"):
+        return Leniency(math.inf, 'Plasma\'s "Never require password"', fix)
     if grace.isdecimal() and float(grace):
         return Leniency(float(grace), "Plasma's delay", fix, is_for_idleness=True)
     return None

@@ -1,4 +1,4 @@
-"""The owner's fingerprint, through fprintd, as a second way to answer a prompt."""
+"""The owner's fingerprint, through fprintd, as a second way to answer a prompt or a lock."""
 
 import asyncio
 from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
@@ -12,6 +12,7 @@ from ...host.logs import log
 from ...host.tasks import first_of, spawn
 from ...prompt import TRIES
 from ..connections.bus import Bus, BusError, connected, is_owner_change
+from ..connections.bus_collector import BusCollector
 
 # fprintd's name for whoever is calling.
 CALLER = ""
@@ -29,6 +30,20 @@ Offer = Callable[[bool], None]
 
 class NoReader(BusError):
     """As on most machines."""
+
+
+class FingerMatches(BusCollector):
+    """Overhears the verdicts that fprintd gives a lock screen. It claims no reader."""
+
+    name = "fingers"
+    emits = ()
+
+    async def follow(self, bus: Bus) -> None:
+        await bus.watch(_FPRINTD, f"interface='{_DEVICE}',member='VerifyStatus'")
+        self.report(True, "a fingerprint that unlocks the screen, from fprintd")
+        while signal := await bus.next_signal():
+            if signal.member == "VerifyStatus" and signal.body[0] == "verify-match":
+                self.screen.finger_matched()
 
 
 class FingerprintReader:

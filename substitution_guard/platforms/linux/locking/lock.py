@@ -17,7 +17,6 @@ from ...screen import GIVES_UP_WITHIN, Screen
 from .. import session
 from ..connections.bus import BusError
 from ..desktops.catalogue import current_desktop, known_lockers
-from ..desktops.leniency import grace_of
 
 # A command that is still running after this long is holding the screen.
 HOLDS_AFTER = 1.0
@@ -51,8 +50,8 @@ class Locker:
         self._hung: set[Command] = set()
         # The ways that may have locked unseen. To retry them would lock the owner out in a loop.
         self._unseen: set[Way] = set()
-        # The commands that ran long enough to count as a lock, and then failed.
-        # A retry takes them last.
+        # The commands that ran long enough to count as a lock, and then failed, or ended with no
+        # lock seen. A retry takes them last.
         self._failed_late: set[Way] = set()
 
     async def lock(self, command: Sequence[str] | None, is_retry: bool = False) -> bool:
@@ -168,12 +167,22 @@ class Locker:
         has_held = time.monotonic() - started >= HOLDS_AFTER
         if status == 0 and has_held and self._screen.is_locked_by(_source(command)):
             self._screen.expect_unlock()
-        self._screen.report(_source(command), False, clean=status == 0)
+        is_clean = status == 0 and self._may_have_locked(command)
+        self._screen.report(_source(command), False, is_clean)
         return status
+
+    def _may_have_locked(self, command: Command) -> bool:
+        """To keep running is not to lock. With no display, though, nothing else could tell."""
+        screen, source = self._screen, _source(command)
+        if screen.is_locked_by(source) and screen.seen_by == {source} and session.has_display():
+            self._failed_late.add(command)
+            screen.is_doubted = True
+            return screen.was_away or not self._sees_every_lock()
+        return True
 
     async def _hold(self, command: Command, ended: asyncio.Task[int]) -> int | None:
         """Count a running command as a lock. Return its exit status, or None if it hangs."""
-        self._screen.report(_source(command), True, grace=grace_of(command))
+        self._screen.report(_source(command), True)
         await first_of(asyncio.shield(ended), self._screen.use_belies(_source(command)))
         if ended.done():
             return ended.result()

@@ -28,14 +28,15 @@ class WaylandLockers(Collector):
     async def collect(self) -> None:
         try:
             while True:
-                await self._follow(await self._next_locker())
+                await self._next_locker()
+                await self._follow()
         except OSError as error:
             raise Unavailable(f"cannot watch for lockers: {error.strerror}") from None
 
     def forget(self) -> None:
         self.screen.lose(self.name)
 
-    async def _next_locker(self) -> int:
+    async def _next_locker(self) -> None:
         """Look, and wait for a reason to look again. An upgrade may have replaced a program."""
         while True:
             opened = asyncio.Event()
@@ -46,18 +47,22 @@ class WaylandLockers(Collector):
                         stack.enter_context(watching(path, opened.set, OPEN | ATTRIB))
                 for delay in LOOK_AFTER:
                     await asyncio.sleep(delay)
-                    if found := _running():
-                        return found[-1]
+                    if _running():
+                        return
                     self._report_working()
                 await opened.wait()
 
-    async def _follow(self, locker: int) -> None:
-        self.screen.report(self.name, True, grace=grace_of(command_of(locker)))
+    async def _follow(self) -> None:
+        self.screen.report(self.name, True)
         self._report_working()
         self.screen.report(self.name, False, await ends_well(_running))
 
     def _report_working(self) -> None:
         self.report(True, f"the processes of {', '.join(LOCKERS)}")
+
+
+def running_lockers_grace() -> float:
+    return max((grace_of(command_of(pid)) for pid in _running()), default=0.0)
 
 
 def _running() -> list[int]:

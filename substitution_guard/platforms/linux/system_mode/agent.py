@@ -205,7 +205,7 @@ class Agent:
             self.send(protocol.Located(event.lat, event.lon, event.accuracy))
 
     def _tell_lock(self, is_clean: bool = True) -> None:
-        self.send(protocol.Locked(self._screen.is_locked, is_clean))
+        self.send(protocol.Locked(self._screen.is_locked, is_clean, self._screen.is_doubted))
 
     def _tell_health(self) -> None:
         self.send(protocol.Health(self._supervisor.health() | self._optional.health()))

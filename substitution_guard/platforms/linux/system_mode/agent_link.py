@@ -66,7 +66,8 @@ class AgentLink:
                 self._take(kind="app", id=app)
             case protocol.Located(lat, lon, accuracy):
                 self._take(kind="location", lat=lat, lon=lon, accuracy=accuracy)
-            case protocol.Locked(is_locked, is_clean):
+            case protocol.Locked(is_locked, is_clean, is_doubted):
+                self._wiring.screen.is_doubted |= is_doubted
                 self._hear_of_lock(is_locked, is_clean)
             case protocol.Covered(is_covered):
                 self._wiring.screen.cover(AGENT_COVER, is_covered)

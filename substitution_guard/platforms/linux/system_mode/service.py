@@ -26,7 +26,7 @@ from ...screen import SHORTEST_LOCK
 from ...wiring import Wiring
 from ..connections.bus import BusError
 from ..input.evdev_input import EvdevInput
-from ..locking.fingerprint import describe_reader
+from ..locking.fingerprint import FingerMatches, describe_reader
 from ..locking.logind import Logind
 from ..surroundings.catalogue import optional_collectors
 from .agent_link import AGENT, AGENT_COVER, AgentLink, AgentPrompt
@@ -87,8 +87,10 @@ class System(Platform):
 
     def make_collectors(self) -> list[Collector]:
         own_input = EvdevInput(Context(replace(self.wiring, emit=self._take), self.wants))
-        optional = optional_collectors(Context(self.wiring, self.wants), self.profile)
-        return [self._logind, own_input, *optional]
+        self.wiring.screen.sees_keys = lambda: own_input.available
+        context = Context(self.wiring, self.wants)
+        optional = optional_collectors(context, self.profile)
+        return [self._logind, own_input, FingerMatches(context), *optional]
 
     async def serve(
         self,
