@@ -65,6 +65,10 @@ class Client:
     def read_models(self) -> Contents:
         return from_bundle(b64decode(self.ask(protocol.ReadModels())))
 
+    def read_snapshot(self, ago: float) -> tuple[int, Contents]:
+        t, bundle = self.ask(protocol.ReadSnapshot(ago))
+        return t, from_bundle(b64decode(bundle))
+
     def write_models(self, contents: Contents, why: protocol.ModelChange) -> bool:
         bundle = to_bundle(contents)
         return self.ask(protocol.WriteModels(len(bundle), why), bundle)

@@ -48,11 +48,13 @@ _SECTIONS = {
     "Lock, or ask for proof": {
         "lock": "gate",
         "require": "gate",
+        "protect": "protect",
     },
     "What it has learnt": {
         "enroll": "teach",
         "relearn": "teach",
-        "undo": "teach",
+        "people": "people",
+        "undo": "undo",
         "forget": "teach",
         "export": "transfer",
         "import": "transfer",

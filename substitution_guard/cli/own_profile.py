@@ -3,14 +3,16 @@
 import json
 import os
 import shutil
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
+from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
 
-from ..control.protocol import ReadProfile, UseProfile
+from ..control.protocol import ReadProfile, Status, UseProfile
 from ..durations import exact
-from ..errors import BadInput
+from ..engine.patterns import is_listed
+from ..errors import BadInput, GuardError
 from ..platforms.host.programs import at_home
 from ..profile.files import (
     DEFAULT,
@@ -23,12 +25,13 @@ from ..profile.files import (
     shipped_profiles,
 )
 from ..profile.models import Profile, Section
-from ..profile.yaml_edit import with_values
+from ..profile.yaml_edit import Value, with_values
 from ..profile.yaml_file import KeyPath, dotted, read_yaml
 from ..storage.paths import SYSTEM_PROFILES, Home, make_private
 from .client import Client
 from .views.layout import wrapped
 from .views.output import echo_error, echo_lines, echo_wrapped
+from .views.wording import printable
 from .writing import write_privately
 
 DURATIONS = ("pin_deadline", "keep", "absence")
@@ -95,7 +98,7 @@ def extending(name: str) -> dict[tuple[str, ...], str]:
     return {("extends",): parent}
 
 
-def changed_content(client: Client, values: Mapping[tuple[str, ...], str | list[str]]) -> bytes:
+def changed_content(client: Client, values: Mapping[tuple[str, ...], Value]) -> bytes:
     saved = own_content(client)
     changed = with_values(client.home.profile, saved, values)
     check_change(client.home.profile, saved, changed)
@@ -135,6 +138,23 @@ def warn_of_missing_programs(chosen: Profile) -> None:
         if not shutil.which(program := at_home(command)[0]):
             fault = "is not executable" if os.path.isfile(program) else "does not exist"  # noqa: PTH113
             echo_error(f"response.{key} will not run here: {program} {fault}")
+
+
+def apps_seen(client: Client) -> list[str]:
+    with suppress(GuardError, OSError):
+        return list(client.ask(Status())["apps_seen"])
+    return []
+
+
+def warn_of_unseen_apps(client: Client, patterns: Iterable[str]) -> None:
+    """A misspelt name would never match. But it may be that of one that has not been open."""
+    seen = {name.lower(): name for name in apps_seen(client)}
+    for pattern in patterns if seen else ():
+        if not any(is_listed(name, [pattern]) for name in seen):
+            text = pattern.lower().strip("*")
+            close = [name for name in seen if text in name] or get_close_matches(text, seen)
+            advice = f"did you mean {seen[close[0]]}?" if close else "`guardctl protect` lists them"
+            echo_error(printable(f"no application called {pattern} has been seen lately; {advice}"))
 
 
 def chosen_profile(home: Home, name: str | None) -> Profile:

@@ -17,7 +17,6 @@ class Look(StrEnum):
     PAUSE = "pause"
     GUEST = "guest"
     DRILL = "drill"
-    BACK_OFF = "back-off"
     BLIND = "blind"
     CANNOT_LOCK = "cannot lock"
     OFF = "off"

@@ -37,9 +37,12 @@ class Operations:
                 return self._write_models(from_bundle(body), why)
             case protocol.ListSnapshots():
                 return self._snapshots.times()
-            case protocol.Undo(seconds):
-                self._note("undo", to=(restored := self._snapshots.restore(seconds)))
-                return restored
+            case protocol.ReadSnapshot(seconds):
+                t, bundle = self._snapshots.read(seconds)
+                return t, b64encode(bundle).decode()
+            case protocol.Undo(t):
+                self._snapshots.restore(t)
+                self._note("undo", to=t)
             case protocol.ReadProfile():
                 approval = Approval(self._home, None, store, self._gate)
                 return {"settings": approval.profile.model_dump(), "source": approval.source}

@@ -20,7 +20,7 @@ VERSION = 2
 Result = TypeVar("Result")
 Json = dict[str, Any]
 Said = Literal["me", "not me"]
-ModelChange = Literal["enroll", "relearn", "import", "forget"]
+ModelChange = Literal["enroll", "relearn", "import", "forget", "trust"]
 
 
 @dataclass_transform(eq_default=False, field_specifiers=(field,))
@@ -74,10 +74,21 @@ class Resume(Request[Json]):
 class Lock(Request[bool]): ...
 
 
-class Require(Request[None]): ...
+class Require(Request[None]):
+    # Ask, even if the owner is known to be there.
+    is_fresh: bool = False
 
 
-class Answer(Request[None]):
+class Introduce(Request[None]):
+    """Learn whoever is there as this trusted person."""
+
+    needs_pin = True
+    name: str
+
+
+class Answer(Request[bool]):
+    """The result is whether the guard still knew what the alarm's visit had taught."""
+
     id: str
     answer: Said
     # Any PIN that it takes is to be asked for at the guard's own prompt.
@@ -147,11 +158,16 @@ class WriteModels(StoreRequest[bool]):
 class ListSnapshots(StoreRequest[list[int]]): ...
 
 
-class Undo(StoreRequest[int]):
-    """The result is the time of the snapshot that was put back."""
+class ReadSnapshot(StoreRequest[tuple[int, str]]):
+    """The result is the time of the latest that is this old, and its bundle in base 64."""
 
     needs_pin = True
     seconds: float
+
+
+class Undo(StoreRequest[None]):
+    needs_pin = True
+    to: int
 
 
 class ReadProfile(StoreRequest[Json]):

@@ -1,10 +1,12 @@
 """The record of each alarm, from its raising to the owner's word on it, and the hook it calls."""
 
+import math
 from collections.abc import Callable
 from typing import Any
 
 from ..engine.alarm import Alarm, Outcome, Proof
 from ..engine.causes import ME, AlarmRecord, was_owners
+from ..engine.learning import Lessons
 from ..platforms.base import Platform
 from ..platforms.host.logs import log
 from ..platforms.host.tasks import spawn
@@ -13,6 +15,8 @@ from ..storage.pin_gate import PinGate
 from .recorder import Recorder
 
 _TOLD_TO_THE_HOOK = ("id", "action", "reason", "prompt", "wrong_pins")
+# Each may hold a copy of the models.
+MOST_LESSONS = 4
 
 
 class AlarmLog:
@@ -21,12 +25,21 @@ class AlarmLog:
         self._wrong_before = 0
         # That of the alarm whose samples are set aside, in case the owner claims it.
         self.refused_id: str | None = None
+        # By the alarm's id, in case the owner disowns it.
+        self.lessons: dict[str, Lessons] = {}
         last = recorder.last_alarm
         if last and last["ended"] is None:  # The guard that raised it has gone.
             recorder.amend_alarm(ended="interrupted")
         # The last alarm that was not passed, until the owner is back and has been told of it.
         self._untold = last if last and last["cleared_after"] is None else None
         self.on_return: Callable[[AlarmRecord], None] = lambda _: None
+
+    @property
+    def refused_at(self) -> float:
+        """When the last alarm was, if it was neither passed nor claimed."""
+        last = self.recorder.last_alarm
+        is_refused = last and last["ended"] != "passed" and not was_owners(last)
+        return last["t"] if last and is_refused else -math.inf
 
     def raised(self, alarm: Alarm, confidence: float, causes: list[dict[str, Any]]) -> None:
         self._wrong_before = self._gate.wrong_ever
@@ -36,6 +49,12 @@ class AlarmLog:
         self.recorder.alarm_raised(
             **told, **cause, wrong_pins=0, confidence=confidence, causes=causes
         )
+
+    def keep_lessons(self, lessons: Lessons) -> None:
+        """They are those of the alarm's visit, and grow until that is over."""
+        self.lessons[(self.recorder.last_alarm or {})["id"]] = lessons
+        if len(self.lessons) > MOST_LESSONS:
+            del self.lessons[next(iter(self.lessons))]
 
     def answered(self, outcome: Outcome, choice: str | None) -> None:
         log.info("challenge ended", outcome=outcome.value)

@@ -4,6 +4,7 @@ import asyncio
 from functools import cache
 
 from ..engine.policy import State
+from ..engine.recogniser import News
 from ..platforms.base import Platform
 from ..platforms.host.clock import Clock
 from ..platforms.host.logs import log
@@ -12,6 +13,10 @@ from .guard import GUEST, Guard, Paused
 from .recorder import Recorder
 
 NOW_GUARDING = "It has learnt enough to tell you from someone else. See: guardctl status"
+NOW_TRUSTED = (
+    "You gave the PIN for it on three days, so it is remembered as yours. "
+    "If it is somebody else's: guardctl people remove {}"
+)
 
 
 class Announcer:
@@ -27,6 +32,13 @@ class Announcer:
         if (was, self._state) == (State.LEARNING, State.GUARDING):
             self._platform.announce("Guarding has started", NOW_GUARDING)
         self._review_pause(self._guard.paused)
+
+    def tell(self, news: News, name: str) -> None:
+        self._recorder.note(news.value, name=name)
+        if news is News.TRUSTED:
+            self._platform.announce(
+                "Another way of typing is now trusted", NOW_TRUSTED.format(name)
+            )
 
     def _review_pause(self, pause: Paused | None) -> None:
         if self._open is not None and self._open[0] != pause:

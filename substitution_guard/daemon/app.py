@@ -98,7 +98,7 @@ def assemble(home: Home, profile_name: str | None, clock: Clock, make: MakePlatf
 
     screen.on_lock, screen.on_unlock = responder.locked, responder.unlocked
     screen.listeners.append(guard.screen_changed)
-    policy.engine.on_step = recorder.step
+    policy.engine.on_step, policy.engine.recogniser.on_news = recorder.step, announcer.tell
     alarm_log.on_return = claims.ask_whose
     responder.on_change = reloader.on_change = guard.changed
     choices.lend = lambda seconds: guard.pause(seconds, GUEST)

@@ -9,7 +9,7 @@ from ..engine.policy import Policy
 from ..engine.tripwires.injection import INJECTION
 from ..platforms.host.clock import Clock
 
-LEND, ALLOW = "guest", "allow"
+LEND, ALLOW, PERSON = "guest", "allow", "person: "
 LENT_MINUTES = MINUTES[Choice.GUEST]
 
 
@@ -24,6 +24,8 @@ class Choices:
         if self._clock.steady() < self._policy.alarms.paused_until:
             return {}  # The PIN then only opens what it was asked for.
         usual = {ME: "It's me", LEND: f"Lend it for {LENT_MINUTES} minutes"}
+        people = self._policy.engine.owner.people
+        usual |= {PERSON + name: f"It's {name}" for name, one in people.items() if not one.days}
         allow = {ALLOW: "Allow this device until I leave"}
         # The owner has said that an exempt device types by itself. Any other may be an attack.
         if is_listed(cause.device or None, self._policy.engine.settings.exempt_devices):
@@ -34,12 +36,14 @@ class Choices:
         """The PIN is about to vouch for what led to the alarm, which may not be the owner's."""
         if choice != ME:
             self._policy.engine.set_aside()
-            self._policy.engine.settle_aside(is_owners=False)
             self._policy.alarms.disowned()
 
     def take(self, choice: str, cause: Cause) -> None:
         """The PIN has ended the alarm."""
         if choice == LEND:
             self.lend(60 * LENT_MINUTES)
+        elif (name := choice.removeprefix(PERSON)) != choice:
+            if name in self._policy.engine.owner.people:  # Unless they were removed meanwhile.
+                self._policy.engine.introduce(name, self._policy.present(self._clock.steady()))
         elif choice == ALLOW:
             self._policy.engine.exemptions.allowed.add(cause.device)

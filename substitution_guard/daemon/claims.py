@@ -70,13 +70,19 @@ class Claims:
         elif answer == ME and not self._is_open(alarm):
             raise GuardError(TOO_LATE)
         self._record.claimed(alarm, answer)
-        alarms, effects = self._policy.alarms, []
-        if alarm_id == self._record.refused_id:
-            self._policy.engine.settle_aside(answer == ME)
-            effects = alarms.claimed(self._clock.steady()) if answer == ME else []
+        engine, alarms, effects = self._policy.engine, self._policy.alarms, []
         if answer != ME:
+            engine.take_back(self._record.lessons.get(alarm_id, {}), alarm["t"])
             alarms.disowned()
+        elif alarm_id == self._record.refused_id:
+            engine.accept_aside(is_claimed=True)
+            effects = alarms.claimed(self._clock.steady())
+        if answer == ME and alarm is self._record.recorder.last_alarm:
+            engine.belief.refused_at = -math.inf
         self._responder.perform(effects)
+
+    def recalls(self, alarm_id: str) -> bool:
+        return alarm_id in self._record.lessons
 
     def _is_open(self, alarm: AlarmRecord) -> bool:
         told_of, told_at = self._told

@@ -9,6 +9,7 @@ from ..engine.belief import Lapse
 from ..engine.causes import Cause, Kind
 from ..engine.drill import Drill
 from ..engine.policy import Policy, State
+from ..errors import BadInput
 from ..events import App, Companion, Event, Key, Tap, is_keystroke
 from ..platforms.base import Platform
 from ..platforms.host.clock import Clock
@@ -20,7 +21,7 @@ from .responder import Responder
 LONGEST_PAUSE = 86_400.0
 # An event older than this is a recording, not somebody at the keyboard.
 LIVE_WITHIN = 3.0
-PAUSE, DRILL, GUEST, BACK_OFF = "pause", "drill", "guest", "back-off"
+PAUSE, DRILL, GUEST = "pause", "drill", "guest"
 STOPPED_IN_ALARM = Cause(Kind.TAMPERING, "the guard was stopped during an alarm")
 
 
@@ -106,14 +107,14 @@ class Guard:
         if now < alarms.paused_until:
             why = DRILL if self.is_drilling else GUEST if alarms.is_lent else PAUSE
             return Paused(why, alarms.paused_until)
-        return Paused(BACK_OFF, alarms.backs_off_until) if now < alarms.backs_off_until else None
+        return None
 
     @property
     def confidence_meanwhile(self) -> float | None:
-        """Of whatever is judged in a time with no alarms."""
+        """The lowest of a drill."""
         if self.drill is not None and self.is_drilling:
             return self.drill.lowest if self.drill.lowest < 1 else None
-        return None if self._clock.steady() < self._alarms.paused_until else self._policy.confidence
+        return None
 
     def take(self, stamped: Event, is_live: bool) -> bool:
         """Return whether it was read. It `is_live` unless it may be part of a recording."""
@@ -150,7 +151,14 @@ class Guard:
     def resume(self) -> None:
         if self.drill is not None:
             self.drill.ends_at = min(self.drill.ends_at, self._clock.steady())
-        self._alarms.resume()
+        self._policy.resume()
+        self.changed()
+
+    def introduce(self, name: str) -> None:
+        if name not in self._policy.engine.owner.people.trusted:
+            raise BadInput("nobody of that name is trusted; `guardctl people` lists them")
+        self._policy.resume()
+        self._policy.engine.introduce(name, self._policy.present(self._clock.steady()))
         self.changed()
 
     def approve_stop(self, is_approved: bool = True) -> None:

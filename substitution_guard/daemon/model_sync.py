@@ -3,6 +3,7 @@
 import asyncio
 from dataclasses import replace
 
+from ..engine.people import PEOPLE
 from ..errors import GuardError
 from ..platforms.host.logs import log
 from ..storage.packing import pack, stored_owner
@@ -41,7 +42,7 @@ class ModelSync:
             return False
 
     async def _write(self, changed: set[str]) -> bool:
-        models = {name: pack(self.owner.groups[name].dump()) for name in changed}
+        models = {name: pack(self.owner.dump(name)) for name in changed}
         self._stored.update(models)
         changed.clear()
         try:
@@ -62,7 +63,7 @@ class ModelSync:
             log.error("a model does not load", groups=sorted(self._unloadable))
             rest = {n: model for n, model in contents.models.items() if n not in self._unloadable}
             self.owner = stored_owner(replace(contents, models=rest))
-        self._stored = (contents.models.keys() & self.owner.groups.keys()) - self._unloadable
+        self._stored = (contents.models.keys() & {*self.owner.groups, PEOPLE}) - self._unloadable
         self._basis = replace(contents, models={})
 
 

@@ -7,7 +7,7 @@ from typing import Any
 
 from ..engine.alarm import Action, Alarm, Do, Effects, Outcome, Phase, Proof
 from ..engine.causes import Cause, Kind
-from ..engine.policy import Policy
+from ..engine.policy import BACK_OFF_FOR, Policy
 from ..engine.reports import describe_causes
 from ..platforms.base import Platform
 from ..platforms.host.clock import Clock
@@ -30,7 +30,7 @@ UNPROVEN = (
     "Run: guardctl doctor"
 )
 BACKED_OFF = (
-    "Three alarms in a row were yours, so there will be none for an hour. "
+    "Three alarms in a row were yours, so that way of typing is accepted for an hour. "
     "If your typing has changed, run: guardctl relearn typing"
 )
 
@@ -55,11 +55,13 @@ class Responder:
         self._retrying: asyncio.Task[None] | None = None
         self._is_used, self._is_in_doubt = asyncio.Event(), asyncio.Event()
         self._keys_under_lock = 0
+        policy.engine.belief.refused_at = record.refused_at  # A restart gives no further try.
 
     def perform(self, effects: Effects) -> None:
         alarm, policy = self._alarms.alarm, self._policy
         if Do.RAISE in effects and alarm:  # Before the engine sets its reasons aside.
             self._record.raised(alarm, policy.confidence, _causes(policy))
+            self._record.keep_lessons(policy.engine.learner.lessons)
         policy.heed(effects, policy.present(self._clock.steady()), self._clock.steady())
         for effect in effects:
             if isinstance(effect, Proof):
@@ -67,7 +69,8 @@ class Responder:
                 self._record.proved(effect, policy.confidence)
             elif effect is Do.END_PASSED:
                 self._record.ended("passed")
-            elif effect is Do.BACK_OFF:
+            elif effect is Do.BACK_OFF and policy.backs_off:
+                self._record.recorder.note("back-off", seconds=round(BACK_OFF_FOR))
                 self._platform.announce("The guard is backing off", BACKED_OFF)
             elif alarm is not None:
                 self._respond(effect, alarm)

@@ -8,12 +8,13 @@ import math
 from dataclasses import dataclass
 from enum import Enum, StrEnum, auto
 
-from .causes import Cause, Kind
+from .causes import Cause
 
 # Three alarms in half an hour, each shown to be the owner's, mean that the model is wrong today.
 BACK_OFF_ALARMS = 3
 BACK_OFF_WITHIN = 1800.0
-BACK_OFF_FOR = 3600.0
+# Two locks this close together, with no chance to give the PIN, may be the start of a loop.
+LOOP_WITHIN = 600.0
 RETRY_FAILED_LOCK_AFTER = 10.0
 # What an unlock that is in doubt buys where no PIN can be asked for: enough to pause the guard.
 TIME_TO_MEND = 120.0
@@ -76,8 +77,10 @@ class Do(Enum):
     END_PASSED = auto()
     END_LOCKED = auto()
     END_UNLOCKED = auto()
-    # Tell the owner that a run of their own alarms has earned a back-off.
+    # A run of the owner's own alarms: what the last accepted is to outlast the sitting.
     BACK_OFF = auto()
+    # Accept what led to the lock, so that the password buys the time to mend whatever is broken.
+    END_LOOP = auto()
 
 
 @dataclass(frozen=True, eq=False)
@@ -99,16 +102,15 @@ class AlarmMachine:
         # The alarm was not passed, so the session is to stay locked until a proof.
         self._must_be_locked = False
         self._retries = self._spoilt_locks = 0
-        # While paused nothing is read. While backing off, it judges and learns without alarms.
-        self.paused_until = self.backs_off_until = self._retry_at = -math.inf
+        # While paused nothing is read.
+        self.paused_until = self._retry_at = self._unasked_at = -math.inf
+        self._is_looping = False
         # The pause is a guest's, so it ends at the next lock.
         self.is_lent = False
         self.may_back_off = True
         # The last alarm that was not passed, until the owner says whose it was.
         self.unclaimed: Alarm | None = None
         self._owners: list[float] = []
-        # Doubt may have piled up unanswered, so the next alarm must ask before it locks.
-        self._asks_first = False
 
     @property
     def is_open(self) -> bool:
@@ -137,14 +139,11 @@ class AlarmMachine:
         return self.phase is Phase.IDLE and now >= self.paused_until
 
     def accuse(self, action: Action, cause: Cause, now: float) -> Effects:
-        """The engine calls for an alarm, which a back-off or a lock that has just failed holds."""
-        is_backed_off = now < self.backs_off_until and cause.blames_the_model
-        if is_backed_off or (now < self._retry_at and not cause.locks):
+        """The engine calls for an alarm, which a lock that has just failed holds."""
+        if now < self._retry_at and not cause.locks:
             return []
         if cause.locks and self.phase is Phase.ASKING:
             return self._lock()
-        if self._asks_first and cause.kind is Kind.SCORES:
-            action, self._asks_first = Action.CHALLENGE, False
         return self.demand(action, cause, now)
 
     def demand(self, action: Action, cause: Cause, now: float) -> Effects:
@@ -159,6 +158,8 @@ class AlarmMachine:
     def answered(self, alarm: Alarm, outcome: Outcome, now: float) -> Effects:
         if alarm is not self.alarm or self.phase is not Phase.ASKING:
             return []
+        if outcome in (Outcome.NO_PIN, Outcome.NO_PROMPT, Outcome.NO_TRIES):
+            self._is_looping, self._unasked_at = now - self._unasked_at < LOOP_WITHIN, now
         if outcome is not Outcome.PASSED:
             return self._lock()
         self.phase = Phase.IDLE
@@ -192,8 +193,9 @@ class AlarmMachine:
         if proof is Proof.NOTHING:
             self._spoilt_locks += self.owes_lock
             return []
+        ends_loop = [Do.END_LOOP] * self._is_looping
         self._clear()
-        return [proof]
+        return [proof, *ends_loop]
 
     def claimed(self, now: float) -> Effects:
         """The owner, with what proof there can be, says that the unclaimed alarm was theirs."""
@@ -215,7 +217,6 @@ class AlarmMachine:
     def disowned(self) -> None:
         """An alarm was somebody else's, so the model is not wrong today."""
         self._owners.clear()
-        self.backs_off_until = -math.inf
 
     def pay_lock(self, now: float) -> Effects:
         """There may be a way to lock now that there was not before."""
@@ -238,7 +239,7 @@ class AlarmMachine:
         self.paused_until, self.is_lent, self._must_be_locked = until, is_lent, False
 
     def resume(self) -> None:
-        self.paused_until = self.backs_off_until = -math.inf
+        self.paused_until = -math.inf
 
     def _lock(self) -> Effects:
         self.phase, self._must_be_locked, self.unclaimed = Phase.LOCKING, True, self.alarm
@@ -246,7 +247,7 @@ class AlarmMachine:
 
     def _clear(self) -> None:
         self.alarm, self._must_be_locked, self._retry_at = None, False, -math.inf
-        self._retries = self._spoilt_locks = 0
+        self._retries, self._spoilt_locks, self._is_looping = 0, 0, False
 
     def _count(self, alarm: Alarm, now: float) -> Effects:
         """Take an alarm that was the owner's. Only scores can show that the model is wrong."""
@@ -257,5 +258,4 @@ class AlarmMachine:
         if len(self._owners) < BACK_OFF_ALARMS:
             return []
         self._owners.clear()
-        self.backs_off_until, self._asks_first = now + BACK_OFF_FOR, True
         return [Do.BACK_OFF]

@@ -8,6 +8,7 @@ The belief is kept as *doubt*, in log odds, so that evidence adds up. Four thing
 4. A proof clears it.
 
 Waiting never lowers it. Thresholds on it say who is verified, who is asked, and when to lock.
+A secret also takes a proof, or plain evidence from typing, since the last short pause.
 """
 
 import math
@@ -34,6 +35,11 @@ ROOM = 1.0
 ON_TRUST = 1.3
 # While no model could recognise the owner, a PIN is asked for only after so long, as by a timeout.
 TIMEOUT = 600.0
+
+# A secret needs more. After a pause of this length, it takes this much evidence from typing alone.
+SECRET_PAUSE, SECRET_EVIDENCE = 25.0, 6.0
+# For this long after an alarm that was not passed, it takes a proof. So a stranger has one try.
+WARY_FOR = 7 * 86_400.0
 
 # The share of the doubt that is no group's.
 UNPROVEN = "unproven"
@@ -69,6 +75,8 @@ class Belief:
 
     def __init__(self, settings: PolicySettings) -> None:
         self.settings = settings
+        # A full absence stops short of this threshold, which a rule for the place may raise.
+        self.challenge_below = settings.challenge_below
         # Whether a model could make a pause good, and whether there is a PIN to ask for.
         self.can_recognise = self.has_pin = False
         self.used_at: float | None = None
@@ -77,6 +85,10 @@ class Belief:
         # The doubt by where it came from, and its sum.
         self.shares: dict[str, float] = {}
         self.total = 0.0
+        # The evidence that typing has yet to give, before a secret.
+        self.unsure = 0.0
+        self.refused_at = -math.inf
+        self._was_asked = False
         self.prove(None)
 
     # What it believes.
@@ -117,18 +129,28 @@ class Belief:
             return None
         return self._unproven_since if self.unproven >= VERIFIED_BELOW else Lapse.DOUBT
 
+    def has_left(self, t: float) -> bool:
+        """Whether the pause under way closes secrets."""
+        return self.left is not None or self.pause(t) > SECRET_PAUSE
+
+    def is_sure(self, t: float) -> bool:
+        """Whether it is good enough for a secret."""
+        is_wary = t - self.refused_at < WARY_FOR and not self._is_proved
+        return not (self.unsure or is_wary or self.has_left(t) or self.lapse(t))
+
     def room(self, t: float, thresholds: Thresholds) -> float:
         """Return how far it is from a prompt: 0 at one, and 1 where the owner is verified."""
         asks_at = min(MOST_DOUBT, doubt_at(thresholds.challenge_below))
         return min(1.0, max(0.0, asks_at - self.doubt(t)) / max(asks_at - VERIFIED_BELOW, 1e-9))
 
-    def action(self, t: float, thresholds: Thresholds) -> Action | None:
+    def action(self, thresholds: Thresholds) -> Action | None:
         """Return what is called for, now that somebody is using the machine."""
-        now, is_spent = self.confidence(t), self.total >= MOST_DOUBT and self.owed > 0
+        now, is_spent = confidence(FULL_TRUST - self.total), self.total >= MOST_DOUBT and self.owed
         if now >= thresholds.challenge_below and not is_spent:
             return None
+        may_lock = self._was_asked or thresholds.lock_below >= thresholds.challenge_below
         self._was_asked = True
-        return Action.LOCK if now < thresholds.lock_below else Action.CHALLENGE
+        return Action.LOCK if may_lock and now < thresholds.lock_below else Action.CHALLENGE
 
     # What moves it.
 
@@ -139,6 +161,8 @@ class Belief:
 
     def use(self, t: float, cost: float, thresholds: Thresholds) -> None:
         """Somebody has deliberately used the controls, which ends any pause."""
+        if self.has_left(t):
+            self.unsettle()
         if (floor := self._floor(t)) > self.unproven:
             # Whatever was doubted before is now part of not knowing who this is.
             kept = max(0.0, self.total - floor) / max(self.accused, 1e-9)
@@ -149,17 +173,23 @@ class Belief:
         if cost and self.unproven > ON_TRUST:
             self._raise(UNPROVEN, cost * self.owed, thresholds)
 
-    def weigh(self, group: str, u: float, evidence: float, thresholds: Thresholds) -> None:
-        """Add what a group makes of some behaviour.
+    def step(self, group: str, u: float, evidence: float) -> float:
+        """Return the doubt that an opinion adds.
 
         Each opinion counts once. So the steps of any stretch add up to all its evidence times
         `1 - 2 * u`, where `u` is the modified MP of the opinions in it.
         """
         spec = GROUPS[group]
         favour = math.exp(spec.leniency + self.owed * (spec.leniency_on_return - spec.leniency))
-        step = evidence * (1 - 2 * favour * u / (favour * u + 1 - u))
+        return evidence * (1 - 2 * favour * u / (favour * u + 1 - u))
+
+    def weigh(self, group: str, u: float, evidence: float, thresholds: Thresholds) -> None:
+        """Add what a group makes of some behaviour."""
+        spec, step = GROUPS[group], self.step(group, u, evidence)
         if step > 0:
             self._raise(group, min(step, spec.most_doubt - self.shares.get(group, 0)), thresholds)
+            if spec.rank and self.accused >= VERIFIED_BELOW:
+                self.unsettle()
             return
         # Hands explain a strange setting, and make a pause good. Context, of rank 0, does neither.
         weaker = [name for name, other in GROUPS.items() if other.rank < spec.rank]
@@ -170,9 +200,20 @@ class Belief:
         self.total = sum(self.shares.values())
         self._was_asked &= self.total >= doubt_at(thresholds.challenge_below)
 
+    def assure(self, support: float) -> bool:
+        """Count typing toward a secret, with no leniency. Return whether that is what it took."""
+        if not self.unsure:
+            return False
+        self.unsure = min(SECRET_EVIDENCE, max(0.0, self.unsure - support))
+        return not self.unsure
+
+    def unsettle(self) -> None:
+        self.unsure, self._is_proved = SECRET_EVIDENCE, False
+
     def prove(self, t: float | None) -> None:
         self.shares, self.total, self.used_at, self.left = {}, 0.0, t, None
         self._unproven_since, self._was_asked = Lapse.START, False
+        self.unsure, self._is_proved = 0.0, True
 
     # From outside: a tripwire, or an earlier run of the guard.
 
@@ -203,7 +244,7 @@ class Belief:
 
     @property
     def _full_absence(self) -> float:
-        asks_at = min(MOST_DOUBT, doubt_at(self.settings.challenge_below))
+        asks_at = min(MOST_DOUBT, doubt_at(self.challenge_below))
         return max(asks_at - min(ROOM, asks_at / 5), ON_TRUST + 0.1)
 
     def _raise(self, source: str, step: float, thresholds: Thresholds) -> None:

@@ -36,13 +36,11 @@ class Cause(NamedTuple):
     locks: bool = False
     # Whether it took a rule's stricter threshold to raise it.
     is_by_rule: bool = False
-    # Whether a pause that was not made good had a part in it.
-    is_unproven: bool = False
 
     @property
     def blames_the_model(self) -> bool:
         """Whether, if it was the owner's, it shows that the model is wrong today."""
-        return self.kind is Kind.SCORES and not (self.is_by_rule or self.is_unproven)
+        return self.kind is Kind.SCORES and not self.is_by_rule
 
 
 def was_owners(alarm: AlarmRecord) -> bool:

@@ -46,7 +46,9 @@ class Drill:
                     "causes": describe_causes(self.engine),
                 }
             )
-        self.engine.challenge_passed()
+        # No PIN was given for the friend, so they start again as an intruder would.
+        self.engine.unlocked(update.t)
+        self.engine.leave(Lapse.ABSENCE)
 
     def describe(self, now: float) -> dict[str, Any]:
         left = max(0.0, self.ends_at - now)

@@ -2,9 +2,10 @@
 
 import math
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 from typing import Any, NamedTuple
 
-from ..events import Activity, Companion, Event, Hands, Key, Loss, by_kind
+from ..events import Activity, Companion, Event, Hands, Key, Loss, Tap, by_kind
 from ..groups.base import Watch
 from ..groups.calibration import Opinion
 from ..profile.models import Profile
@@ -14,9 +15,11 @@ from .belief import ROOM, SHORTEST_PAUSE, UNPROVEN, Belief, Lapse, Thresholds
 from .causes import Cause, Kind
 from .exemptions import Exemptions
 from .judge import Judge, Track, Voice
-from .learning import Learner
+from .learning import TRUSTED_DOUBT, Learner, Lessons
 from .models import Owner
 from .patterns import is_listed
+from .people import OWNER, PEOPLE
+from .recogniser import Recogniser
 from .rules import Rules
 from .tripwires import TRIPWIRES
 from .use import Use
@@ -64,20 +67,24 @@ class Engine:
         learns: bool,
         on_fault: Callable[[str, Exception], None] | None = None,
     ) -> None:
-        self._learns, self._on_fault = learns, on_fault
+        self._on_fault = on_fault
         self.on_step: Callable[[Step], None] = lambda _: None
         # Whoever feeds it puts each event through this first.
         self.timeline = Timeline()
         self.now, self.samples = 0.0, 0
         # These outlive any profile and any model.
         self.belief, self.rules = Belief(profile.policy), Rules()
-        self.learner, self._use, self.exemptions = Learner(self._fail), Use(), Exemptions()
+        self.learner = Learner(owner, learns, self._fail)
+        self.recogniser = Recogniser(self.belief, self.learner, owner.people)
+        self._use, self.exemptions = Use(), Exemptions()
         self._all_tripwires = [tripwire() for tripwire in TRIPWIRES]
-        # What a PIN has excused, by track; and the watches as at the last alarm that was refused.
+        # What a PIN has excused of the setting, by track.
         self._vouches: dict[object, object] = {}
         self._set_aside: list[Watch[Any]] = []
+        # How many more samples of typing may hold keys from a private window.
+        self._private_samples = 0
         self._devices_seen: set[tuple[object, str]] = set()
-        self._is_resting, self._unrecorded_cost = False, 0.0
+        self._has_pin, self._is_resting, self._unrecorded_cost = False, False, 0.0
         self._new_device = Cause(Kind.NEW_DEVICE, Lapse.NEW_DEVICE)
         self.owner = owner
         self.voices: dict[str, Voice] = {}
@@ -87,17 +94,19 @@ class Engine:
         """Go on with other models or settings. That proves nothing about who is here."""
         if owner is not self.owner:
             self.learner.changed.clear()
+            self.learner.lessons = {}
         if owner.secret != self.owner.secret:  # Everything was forgotten, or came from elsewhere.
             self.forget_unlearnt()
-        self.owner, self.settings = owner, profile.policy
+        self.owner, self._profile, self.settings = owner, profile, profile.policy
         self.belief.settings = profile.policy
         armed = (one for one in self._all_tripwires if one.is_set(self.settings))
         self._tripwires = by_kind((one.kinds, one) for one in armed)
         self.judge = Judge(owner, profile, self.voices)
         self.voices = self.judge.voices
         for track in self.judge.tracks:
-            track.watch.adopt(self._vouches, track.key)
-        self.learner.serve(self.judge.tracks if self._learns else ())
+            track.watches[OWNER].adopt(self._vouches, track.key)
+        self.recogniser.serve(owner.people, self.judge.hands)
+        self.learner.serve(owner, self.judge.tracks)
         self._review()
         self.inherit(self.belief.shares)
 
@@ -115,8 +124,8 @@ class Engine:
         return self.belief.has_pin or self.is_mature
 
     def set_has_pin(self, has_pin: bool) -> None:
-        if has_pin != self.belief.has_pin:
-            self.belief.has_pin = has_pin
+        if has_pin != self._has_pin:
+            self._has_pin = has_pin
             self._review()
 
     def observe(self, event: Event) -> Update | None:
@@ -136,13 +145,13 @@ class Engine:
             cause = tripwire.observe(event, settings, pause)
             if cause and settings.respond and (self.is_armed or not tripwire.is_fallible):
                 belief.alarm(self.thresholds)
-                action = Action.LOCK if cause.locks else belief.action(t, self.thresholds)
+                action = Action.LOCK if cause.locks else belief.action(self.thresholds)
                 return Update(t, self.confidence, action, cause)
         is_hands = isinstance(event, Hands)
         is_judged = not (is_excused or (is_hands and self.rules.is_exempt))
         cost = self._use.cost(event, pause) if is_hands else None
         if cost is not None:
-            has_news |= self._take_use(event, pause, cost if is_judged else 0.0, is_judged)
+            has_news |= self._take_use(event, pause, cost, is_judged)
         elif is_hands and pause > settings.absence:  # A bumped desk, or a jiggler.
             is_judged = False
         has_spoken = is_judged and self._hear(event)
@@ -166,7 +175,8 @@ class Engine:
         self.belief.leave(why)
         for track in self.judge.hands:
             track.start_sampling()
-            track.watch.restart()
+            track.restart()
+        self.recogniser.rest()
         self._is_resting = True
 
     def inherit(self, shares: Mapping[str, float]) -> None:
@@ -184,59 +194,89 @@ class Engine:
         for track in self.judge.tracks:
             track.start_sampling()
 
+    def is_sure_of_owner(self, t: float) -> bool:
+        return self.belief.is_sure(t) and self.recogniser.who == OWNER
+
     def challenge_passed(self, t: float | None = None) -> None:
-        """The owner is here, so what led to the alarm was theirs."""
+        """The owner is here. They may have given the PIN for whoever raised the alarm."""
         t = self.now if t is None else t
         if self.belief.pause(t) >= self.settings.absence:
-            self._end_sitting()
-        self.learner.release_all()
+            self._end_sitting(t)
+        self.learner.drop()
+        self.recogniser.accept(earned_at=t)
         for track in self.judge.tracks:
-            track.watch.vouch()
+            track.watches[OWNER].vouch()
         self._proved(t)
 
     def unlocked(self, t: float) -> None:
         """The owner is back. Whoever types next is judged like anybody else."""
-        self._end_sitting()
+        self._end_sitting(t)
         for track in self.judge.tracks:
-            track.watch.unlocked(t)
+            track.watches[OWNER].unlocked(t)
         self._proved(t)
 
-    def set_aside(self) -> None:
-        """An alarm was not passed. What led to it is learnt only if the owner claims it."""
-        self.learner.set_aside()
-        self._set_aside = [track.watch for track in self.judge.tracks]
-        for track in self.judge.tracks:
-            track.watch = track.model.watch()
-            track.watch.adopt(self._vouches, track.key)
+    def refused(self) -> None:
+        """An alarm was not passed."""
+        self.belief.refused_at = self.now
+        self.set_aside()
 
-    def settle_aside(self, is_owners: bool) -> None:
-        self.learner.settle_aside(is_owners)
-        for watch in self._set_aside if is_owners else ():
+    def set_aside(self) -> None:
+        """What led to the alarm is accepted only if the owner claims it."""
+        self.learner.drop()
+        self.recogniser.set_aside()
+        self._set_aside = [track.watches[OWNER] for track in self.judge.tracks]
+        for track in self.judge.tracks:
+            track.watches[OWNER] = track.model.watch()
+            track.watches[OWNER].adopt(self._vouches, track.key)
+
+    def accept_aside(self, is_claimed: bool) -> None:
+        self.recogniser.accept(self.now if is_claimed else None, was_refused=True)
+        for watch in self._set_aside:
             watch.vouch()
         self._set_aside = []
 
+    def introduce(self, name: str, t: float) -> None:
+        """That person is sitting down: learn them until they leave, or their typing is known."""
+        self.interrupt()
+        self._proved(t)
+        self.belief.unsettle()
+        self.rules.shut_out()
+        self.recogniser.introduce(name)
+
+    def take_back(self, lessons: Lessons, t: float) -> None:
+        """The visit at that time was not the owner's, so undo whatever it taught."""
+        self.forget_unlearnt()
+        for name, arrays in lessons.items():
+            self.owner.restore(name, arrays or None)
+        self.learner.changed |= {*lessons, *[PEOPLE] * bool(self.owner.people)}
+        self.learner.lessons = {}
+        lessons.clear()
+        self.owner.people.disown(t)
+        self.take_up(self.owner, self._profile)
+
     def forget_unlearnt(self) -> None:
         """The models have gone back, so nothing that was seen since may return to them."""
-        self.learner.drop_all()
-        self.settle_aside(False)
+        self.learner.drop()
+        self.recogniser.forget()
+        self._set_aside = []
         self._vouches.clear()
-
-    def start_over(self) -> None:
-        """Alarms were held for a while, and whoever is here now may not have earned the doubt."""
-        self.belief.prove(self.now)
-        self.learner.drop_all()
-        self.leave(Lapse.PAUSE)
 
     def _review(self) -> None:
         """Work out again what changes only with an opinion, the focus, the PIN or the profile."""
         self.belief.can_recognise = self.judge.can_recognise
-        self.rules.review(self.settings, self.judge.standing(self.now), self.belief.has_pin)
+        # A profile that only observes asks for no PIN, so it must not wait for one to learn.
+        self.belief.has_pin = self._has_pin and self.settings.respond
+        self.rules.review(self.settings, self.judge.standing(self.now), self._has_pin)
+        self.belief.challenge_below = self.rules.least_confidence
         self.thresholds: Thresholds = self.rules.thresholds
 
     def _proved(self, t: float) -> None:
         self.now, self.rules.proved_at, self._is_resting = t, t, False
         self.exemptions.refill()
         self.belief.prove(t)
+        self.recogniser.proved()
+        for track in self.judge.hands:
+            track.restart()
         self.judge.forget_opinions()
         self._review()
 
@@ -245,29 +285,37 @@ class Engine:
         has_spoken = False
         for track in self.judge.hands:
             has_spoken |= self._sample(track, None)
-            track.watch.rest()
+            for watch in track.watches.values():
+                watch.rest()
+        self.recogniser.rest()
         self._is_resting = True
         return has_spoken
 
-    def _end_sitting(self) -> None:
-        """Whoever proves themselves next cannot speak for what came before."""
-        self.learner.end_sitting()
+    def _end_sitting(self, t: float) -> None:
         self.exemptions.allowed.clear()
-        for track in self.judge.hands:
-            track.watch.left()
+        self.recogniser.rest()
+        self.recogniser.left(t, is_long=True)
 
     def _take_use(self, event: Event, pause: float, cost: float, is_judged: bool) -> bool:
         """Return whether it ended a pause."""
-        belief, device = self.belief, getattr(event, "device", "")
-        for track in self.judge.wanting.get(type(event), ()) if is_judged else ():
-            if (track.key, device) not in self._devices_seen:
-                self._meet(track, device)
+        belief = self.belief
+        if pause >= self.settings.absence:  # One that nobody has taught is new in each sitting.
+            self._devices_seen.clear()
+        if is_judged:
+            self._meet(event)
+        if self.rules.is_private and type(event) in (Key, Tap):
+            self._private_samples = 2  # The last few keys of one may be left for the next.
+        if belief.has_left(event.t):
+            self.rules.shut_out()
+            self.recogniser.left(event.t, is_long=False)
         if has_paused := self._is_resting:
             if (pause := math.inf if belief.left else pause) >= self.settings.absence:
-                self._end_sitting()
+                self._end_sitting(event.t)
             self._record(0.0)
         self._is_resting = False
-        if has_paused and cost and not self.judge.may_recognise:
+        if not is_judged or self.recogniser.pupil:
+            cost = 0.0
+        elif has_paused and cost and not self.judge.may_recognise:
             cost += 2 * ROOM  # There are no first words to wait for.
         belief.use(event.t, cost, self.thresholds)
         self._unrecorded_cost += cost
@@ -275,13 +323,18 @@ class Engine:
             self._record(pause if has_paused else 0.0)
         return has_paused
 
-    def _meet(self, track: Track, device: str) -> None:
-        if len(self._devices_seen) > MOST_DEVICES_SEEN:
-            self._devices_seen.clear()
-        self._devices_seen.add((track.key, device))
-        if track.model.is_new(device):
-            self.leave(Lapse.NEW_DEVICE)
-            self._new_device = Cause(Kind.NEW_DEVICE, track.voice.group.spec.new_device, device)
+    def _meet(self, event: Event) -> None:
+        device = getattr(event, "device", "")
+        for track in self.judge.wanting.get(type(event), ()):
+            if (track.key, device) in self._devices_seen:
+                continue
+            if len(self._devices_seen) > MOST_DEVICES_SEEN:
+                self._devices_seen.clear()
+            self._devices_seen.add((track.key, device))
+            is_anybodys = any(device in model.devices() for model in track.models.values())
+            if track.model.is_new(device) and not (is_anybodys or self.recogniser.pupil):
+                self.leave(Lapse.NEW_DEVICE)
+                self._new_device = Cause(Kind.NEW_DEVICE, track.voice.group.spec.new_device, device)
 
     def _record(self, pause: float, *opinion: Any) -> None:
         if pause or opinion or self._unrecorded_cost:
@@ -292,12 +345,11 @@ class Engine:
 
     def _demand(self, is_judged: bool) -> tuple[Action | None, Cause | None]:
         belief, t = self.belief, self.now
-        if cause := self.rules.demand(belief, t):
+        if cause := self.rules.demand(belief, t, self.recogniser.who):
             return Action.CHALLENGE, cause
         # A threshold may lie above full trust, and then it takes some doubt to cross it.
-        if not (is_judged and belief.total and (action := belief.action(t, self.thresholds))):
-            return None, None
-        if not self.is_armed:
+        may_ask = is_judged and belief.total and self.is_armed and self.settings.respond
+        if not (may_ask and (action := belief.action(self.thresholds))):
             return None, None
         lapse, is_unproven = belief.lapse(t), belief.owed > 0
         share, group = max((share, name) for name, share in self._accusers())
@@ -308,7 +360,7 @@ class Engine:
         else:
             cause = Cause(Kind.UNVERIFIED, f"{NOT_RECOGNISED} {lapse or Lapse.ABSENCE}")
         is_by_rule = self.confidence >= self.settings.challenge_below
-        return action, cause._replace(is_by_rule=is_by_rule, is_unproven=is_unproven)
+        return action, cause._replace(is_by_rule=is_by_rule)
 
     def _accusers(self) -> list[tuple[str, float]]:
         return [(name, self.belief.shares.get(name, 0.0)) for name in (*self.voices, "")]
@@ -330,30 +382,56 @@ class Engine:
 
     def _take(self, track: Track, sample: object) -> bool:
         self.samples += 1
-        voice, answer = track.voice, track.watch.judge(sample)
+        voice, recogniser = track.voice, self.recogniser
         voice.fault, voice.latest = None, track
+        if recogniser.pupil:
+            answer: Opinion | str = f"learning {recogniser.pupil}"
+        elif voice.rank:
+            answer = recogniser.judge(track, sample)
+        else:
+            answer = track.watches[OWNER].judge(sample)
         if isinstance(answer, str):
             voice.opinion, voice.abstains = None, answer
         else:
             self._weigh(voice, answer)
-        if self._learns:
-            # Places and walks are seen between uses, so only evidence keeps context from learning.
-            doubt = self.belief.doubt(self.now) if voice.rank else self.belief.accused
-            doubt *= self.is_armed
-            self.learner.take(track, sample, doubt, self.judge.has_mature(voice.rank))
-            self.belief.can_recognise = self.belief.can_recognise or self.judge.can_recognise
+        if voice.group.spec.opens_secrets and self._private_samples:
+            self._private_samples -= 1
+        elif not self.learner.is_shut:
+            self._learn(track, sample)
         return not isinstance(answer, str)
+
+    def _learn(self, track: Track, sample: object) -> None:
+        belief, judge, recogniser = self.belief, self.judge, self.recogniser
+        if track.voice.rank:
+            recogniser.suspect(track, sample)
+        if not (self.learner.is_on or recogniser.acceptance):
+            return
+        can_wait = judge.has_mature(track.voice.rank)
+        if track.voice.rank:
+            # Nothing vouches for itself: once the owner can be recognised, they must have been.
+            is_unknown = judge.may_recognise and belief.lapse(self.now) not in (None, Lapse.DOUBT)
+            is_trusted = belief.doubt(self.now) < TRUSTED_DOUBT and not is_unknown
+            recogniser.teach(track, sample, is_trusted or not self.is_armed, can_wait)
+            belief.can_recognise = belief.can_recognise or judge.can_recognise
+        # Places and walks are seen between uses, and verify nobody, so a pause is no bar to them.
+        elif recogniser.who == OWNER and (belief.accused < TRUSTED_DOUBT or not self.is_armed):
+            if can_wait:
+                self.learner.queue(OWNER, track, sample)
+            else:
+                self.learner.learn(OWNER, track, [sample])
 
     def _weigh(self, voice: Voice, opinion: Opinion) -> None:
         if not opinion.is_in_range:
             raise FloatingPointError("an opinion is out of range")
+        if opinion.u < 0.5 and not self._has_pin and self.is_mature and voice.group.progress < 1:
+            opinion = replace(opinion, evidence=0.0)  # With no PIN, a young model would lock.
         u = self.judge.hear(voice, opinion, self.now)
         if not voice.rank:  # Only context says where the machine is.
             self._review()
         self.belief.weigh(voice.name, u, voice.weight * opinion.evidence, self.thresholds)
         self._record(0.0, voice.name, opinion.u, opinion.evidence)
-        if self._learns and self.is_armed:
-            self.learner.review(self.belief.accused, self.belief.total)
+        if self.belief.accused >= TRUSTED_DOUBT:
+            self.learner.drop()
 
     def _fail(self, track: Track, error: Exception) -> None:
         if self._on_fault is None:
@@ -361,4 +439,4 @@ class Engine:
         self._on_fault(track.voice.name, error)
         track.voice.opinion, track.voice.fault = None, type(error).__name__
         track.start_sampling()
-        track.watch.restart()
+        track.restart()

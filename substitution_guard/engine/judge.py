@@ -12,19 +12,36 @@ from ..groups.calibration import Opinion
 from ..groups.group import Group
 from ..profile.models import Profile
 from .models import Owner
+from .people import ACCEPTED, OWNER, Person
 
 
 class Track:
     """One model's share of the live stream."""
 
     def __init__(self, voice: "Voice", model: Model[Any]) -> None:
-        self.voice, self.model, self.watch = voice, model, model.watch()
+        self.voice, self.model = voice, model
+        # The owner's, and then other people's for the same events.
+        self.models, self.watches = {OWNER: model}, {OWNER: model.watch()}
         # The same for the model that replaces this one.
         self.key = voice.name, model.kinds
         self.start_sampling()
 
     def start_sampling(self) -> None:
         self.sampler = self.model.sampler()
+
+    def restart(self) -> None:
+        for watch in self.watches.values():
+            watch.restart()
+
+    def listen_for(self, people: Mapping[str, Person]) -> None:
+        earlier, self.models = self.models, {OWNER: self.model}
+        watches, self.watches = self.watches, {OWNER: self.watches[OWNER]}
+        place = self.voice.group.models.index(self.model)
+        for name, person in people.items():
+            model = self.models[name] = person.groups[self.voice.name].models[place]
+            self.watches[name] = watches[name] if earlier.get(name) is model else model.watch()
+            if name == ACCEPTED:
+                self.watches[name].hasten()
 
 
 @dataclass

@@ -1,79 +1,69 @@
-"""Which samples are learnt, and when. It outlives any profile and any model."""
+"""Which samples are learnt, as whose, and when. It outlives any profile and any model."""
 
 from collections.abc import Callable, Sequence
 from typing import Any
 
+from ..classifiers.arrays import Arrays
 from .judge import Track
+from .models import Owner
+from .people import ACCEPTED, OWNER, PEOPLE
 from .quarantine import Quarantine
 
-# Samples stay on probation while doubt is under the first; under the second, a dip is over.
+# With this much doubt nothing is learnt, and what was waiting is dropped.
 TRUSTED_DOUBT = 2.5
-SETTLED_DOUBT = 0.5
+
+# The models that a visit has taught, as they were before it, by their name in the store.
+Lessons = dict[str, Arrays]
 
 
 class Learner:
-    def __init__(self, on_fault: Callable[[Track, Exception], None]) -> None:
-        self._on_fault = on_fault
-        self._waiting: dict[Track, Quarantine[Any]] = {}
-        # What led to the last alarm that was not passed, by its track's key.
-        self._aside: dict[object, list[Any]] = {}
-        # The groups that have learnt something since a caller last cleared this.
+    def __init__(
+        self, owner: Owner, is_on: bool, on_fault: Callable[[Track, Exception], None]
+    ) -> None:
+        # If it is off, only accepted hands are learnt, and those are never stored.
+        self._owner, self.is_on, self._on_fault = owner, is_on, on_fault
+        # By whose they seem to be, and the track's key.
+        self._waiting: dict[tuple[str, object], Quarantine[Any]] = {}
+        # The models that have learnt something since a caller last cleared this.
         self.changed: set[str] = set()
         # Samples taken meanwhile are dropped, and no proof brings them back.
         self.is_shut = False
+        # Since the owner was last known for sure by their typing, or the sitting began.
+        self.lessons: Lessons = {}
 
-    def serve(self, tracks: Sequence[Track]) -> None:
+    def serve(self, owner: Owner, tracks: Sequence[Track]) -> None:
         """What waited for a model waits for its successor, unless that has forgotten something."""
-        earlier = {track.key: waiting for track, waiting in self._waiting.items()}
-        self._waiting = {}
+        self._owner, earlier, self._waiting = owner, self._waiting, {}
         for track in tracks:
-            waiting, new = earlier.get(track.key), track.model
-            old = waiting.model if waiting else new
-            if not waiting or new.progress < old.progress or old.devices() - new.devices():
-                waiting = Quarantine(new)
-                self._aside.pop(track.key, None)
-            self._waiting[track], waiting.model = waiting, new
+            for who, new in track.models.items():
+                if waiting := earlier.get((who, track.key)):
+                    old, waiting.model = waiting.model, new
+                    if new.progress >= old.progress and old.devices() <= new.devices():
+                        self._waiting[who, track.key] = waiting
 
-    def take(self, track: Track, sample: object, doubt: float, can_wait: bool) -> None:
-        """If no mature group could speak against the sample, it `can_wait` for nothing."""
-        if self.is_shut:
+    def queue(self, who: str, track: Track, sample: object) -> None:
+        if not self.is_on:
             return
-        trusted = doubt < TRUSTED_DOUBT
-        direct = trusted and not can_wait
-        self.learn(track, [sample] if direct else self._waiting[track].add(sample, trusted))
+        if (who, track.key) not in self._waiting:
+            self._waiting[who, track.key] = Quarantine(track.models[who])
+        self.learn(who, track, self._waiting[who, track.key].add(sample))
 
-    def review(self, accused: float, doubt: float) -> None:
-        """Only evidence `accused`: a pause says nothing against what came before it."""
-        for quarantine in self._waiting.values():
-            if accused >= TRUSTED_DOUBT:
-                quarantine.doubt_all()
-            elif doubt < SETTLED_DOUBT:
-                quarantine.drop_doubted()
+    def drop(self, whose: str | None = None) -> None:
+        """By default, everybody's."""
+        self._waiting = {k: one for k, one in self._waiting.items() if whose not in (None, k[0])}
 
-    def release_all(self) -> None:
-        for track, quarantine in self._waiting.items():
-            self.learn(track, quarantine.release_all())
+    def learn(self, who: str, track: Track, samples: Sequence[Any]) -> None:
+        if not (samples and (self.is_on or who == ACCEPTED)):
+            return
+        if who != ACCEPTED:
+            self.will_change(track.voice.name if who == OWNER else PEOPLE)
+        try:
+            for sample in samples:
+                track.models[who].learn(sample)
+        except Exception as error:
+            self._on_fault(track, error)
 
-    def set_aside(self) -> None:
-        self._aside = {track.key: waiting.release_all() for track, waiting in self._waiting.items()}
-
-    def settle_aside(self, is_owners: bool) -> None:
-        aside, self._aside = self._aside, {}
-        for track in self._waiting if is_owners else ():
-            self.learn(track, aside.get(track.key, []))
-
-    def end_sitting(self) -> None:
-        for quarantine in self._waiting.values():
-            quarantine.end_sitting()
-
-    def drop_all(self) -> None:
-        self._waiting = {track: Quarantine(track.model) for track in self._waiting}
-
-    def learn(self, track: Track, samples: list[Any]) -> None:
-        if samples and track in self._waiting:
-            try:
-                for sample in samples:
-                    track.model.learn(sample)
-            except Exception as error:
-                self._on_fault(track, error)
-            self.changed.add(track.voice.name)
+    def will_change(self, name: str) -> None:
+        self.changed.add(name)
+        if name not in self.lessons:
+            self.lessons[name] = {key: a.copy() for key, a in self._owner.dump(name).items()}

@@ -9,10 +9,11 @@ from ..events import Event, by_kind
 from ..fusion.rules import fuser
 from ..groups.calibration import Opinion
 from ..groups.catalogue import GROUPS
-from ..groups.ensembles import train
+from ..groups.ensembles import Configurable, train
 from ..groups.group import Group
 from ..profile.models import Profile
 from ..timeline import Timeline
+from .people import PEOPLE, People, Person
 
 
 @dataclass(frozen=True)
@@ -37,8 +38,26 @@ class Owner:
     ) -> None:
         """Build every group from its stored arrays, or empty if it has none."""
         self.secret = secret
-        self.groups = {n: Group(spec, secret, stored.get(n), priors) for n, spec in GROUPS.items()}
-        self.configurable = {n: g.configurable for n, g in self.groups.items() if g.configurable}
+        self._priors = priors
+        self.groups = {name: self._make(name, stored.get(name)) for name in GROUPS}
+        self.people = People(self._make, stored.get(PEOPLE))
+
+    def _make(self, name: str, stored: Arrays | None) -> Group:
+        return Group(GROUPS[name], self.secret, stored, self._priors)
+
+    def dump(self, name: str) -> Arrays:
+        """Return what is stored under this name: a group's, or `PEOPLE`."""
+        return self.people.dump() if name == PEOPLE else self.groups[name].dump()
+
+    def restore(self, name: str, stored: Arrays | None) -> None:
+        if name == PEOPLE:
+            self.people = People(self._make, stored)
+        else:
+            self.groups[name] = self._make(name, stored)
+
+    @property
+    def configurable(self) -> dict[str, Configurable[Any]]:
+        return {name: g.configurable for name, g in self.groups.items() if g.configurable}
 
     def choose(self, profile: Profile) -> None:
         """Take up the profile's members and combiners. Any training is left to the caller."""
@@ -54,12 +73,22 @@ class Owner:
                 group.install(train(job))
 
     def devices(self) -> list[str]:
-        return sorted({device for group in self.groups.values() for device in group.devices()})
+        return sorted({device for group in self._everybodys() for device in group.devices()})
 
     def forget_device(self, device: str) -> None:
-        for group in self.groups.values():
+        for group in self._everybodys():
             for model in group.models:
                 model.forget_device(device)
+
+    def forget_of_people(self, name: str) -> None:
+        """Delete what this group has learnt of the others."""
+        for person in self.people.values():
+            if name in person.groups:
+                person.groups[name] = self._make(name, None)
+
+    def _everybodys(self) -> list[Group]:
+        others = (group for person in self.people.values() for group in person.groups.values())
+        return [*self.groups.values(), *others]
 
     def sample(self, events: Iterable[Event]) -> Sampled:
         samples: dict[str, list[list[Any]]] = {
@@ -82,11 +111,11 @@ class Owner:
                 own.append(sample)
         return Sampled(start or 0.0, samples)
 
-    def enroll(self, traces: Iterable[Sampled]) -> None:
-        """Learn the traces as the owner's, oldest first."""
+    def enroll(self, traces: Iterable[Sampled], person: Person | None = None) -> None:
+        """Learn the traces as the owner's or that person's, oldest first."""
         for trace in sorted(traces, key=lambda trace: trace.start):
-            for name, samples in trace.samples.items():
-                for model, own in zip(self.groups[name].models, samples, strict=True):
+            for name, group in (person or self).groups.items():
+                for model, own in zip(group.models, trace.samples[name], strict=True):
                     for sample in own:
                         model.learn(sample)
 

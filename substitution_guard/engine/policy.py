@@ -14,6 +14,8 @@ from .learning import TRUSTED_DOUBT
 from .models import Owner
 from .unseen_lock import UnseenLock
 
+BACK_OFF_FOR = 3600.0
+
 
 class State(StrEnum):
     LEARNING = "learning"
@@ -42,7 +44,7 @@ class Policy:
     def __init__(self, engine: Engine) -> None:
         self.engine, self.alarms = engine, AlarmMachine()
         self.alarms.may_back_off = engine.settings.back_off
-        self._was_paused = self._is_backed_off = False
+        self._was_paused = False
         self._guest = GuestRules()
         self.unseen_lock = UnseenLock(engine)
         self._now = 0.0
@@ -61,6 +63,11 @@ class Policy:
         return self.engine.rules.is_exempt
 
     @property
+    def backs_off(self) -> bool:
+        acceptance = self.engine.recogniser.acceptance
+        return acceptance is not None and self.engine.timeline.now < acceptance.lasts_until
+
+    @property
     def progress(self) -> object:
         """It changes whenever an event may have changed the state, or what there is to save."""
         return self.engine.samples, round(2 * self.engine.belief.total)
@@ -72,14 +79,14 @@ class Policy:
     def start(self, now: float, t: float) -> None:
         """Starting proves nothing."""
         self._now = now
-        self.engine.now = self.engine.timeline.now = t
+        self.engine.now = self.engine.timeline.now = self.engine.belief.used_at = t
         self.engine.leave(Lapse.START)
 
     def memory(self) -> dict[str, float]:
         """Return what a later run inherits. The usual ups and downs are not worth a write."""
         belief = self.engine.belief
         shares = belief.shares if belief.total >= TRUSTED_DOUBT else {}
-        return {name: round(2 * doubt) / 2 for name, doubt in shares.items()}
+        return {name: math.ceil(2 * doubt) / 2 for name, doubt in shares.items()}
 
     def present(self, now: float) -> float:
         """Let the events' time catch up with the steady clock, and return it."""
@@ -102,7 +109,7 @@ class Policy:
         alarms = self.alarms
         if alarms.phase is not Phase.IDLE:
             return State.CHALLENGING if alarms.is_open else State.LOCKED
-        if now < max(alarms.paused_until, alarms.backs_off_until):
+        if now < alarms.paused_until:
             return State.PAUSED
         return State.GUARDING if self.engine.is_mature else State.LEARNING
 
@@ -114,13 +121,23 @@ class Policy:
             return self.engine.belief.lapse(t) or Lapse.DOUBT
         return Lapse.PAUSE if self._was_paused else self.engine.belief.lapse(t)
 
+    def is_sure(self, t: float) -> bool:
+        """Whether the owner is known well enough for a secret."""
+        return self.lapse(t) is None and self.engine.is_sure_of_owner(t)
+
+    def resume(self) -> None:
+        self.alarms.resume()
+        self.engine.recogniser.dismiss()
+        if self.backs_off:
+            self.engine.recogniser.end_acceptance()
+
     def take_up(self, owner: Owner, profile: Profile) -> None:
         self.engine.take_up(owner, profile)
         self.alarms.may_back_off = profile.policy.back_off
         if not (profile.policy.respond and self.engine.is_armed):  # That took the PIN, if any.
             self.alarms.waive_lock()
-        if not profile.policy.back_off:
-            self.alarms.backs_off_until = -math.inf
+        if self.backs_off and not profile.policy.back_off:
+            self.engine.recogniser.end_acceptance()
 
     def pause(self, until: float, is_lent: bool = False) -> None:
         """Anybody may have the machine meanwhile, so not even a proof outlasts it."""
@@ -142,9 +159,6 @@ class Policy:
         if self._was_paused:
             self._was_paused = False
             engine.leave(Lapse.PAUSE)
-        was_backed_off, self._is_backed_off = self._is_backed_off, now < alarms.backs_off_until
-        if was_backed_off and not self._is_backed_off:
-            engine.start_over()
         update = engine.observe(event)
         if update and update.cause and (action := decide(update, engine.settings)):
             return alarms.accuse(action, update.cause, now)
@@ -155,7 +169,11 @@ class Policy:
         self.engine.interrupt()
         for effect in effects:
             if effect is Do.REFUSE:
-                self.engine.set_aside()
+                self.engine.refused()
+            elif effect is Do.END_LOOP:
+                self.engine.accept_aside(is_claimed=False)
+            elif effect is Do.BACK_OFF and (acceptance := self.engine.recogniser.acceptance):
+                acceptance.lasts_until = t + BACK_OFF_FOR
             elif isinstance(effect, Proof):
                 self.unseen_lock.rule_out()
                 self._was_paused = now < self.alarms.paused_until

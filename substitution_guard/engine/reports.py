@@ -7,6 +7,7 @@ from typing import Any
 from ..groups.calibration import Opinion
 from .engine import Engine, Update
 from .judge import Voice
+from .people import OWNER
 
 _encode = json.JSONEncoder(allow_nan=False, check_circular=False).encode
 
@@ -73,7 +74,7 @@ def describe_causes(engine: Engine) -> list[dict[str, Any]]:
         cause: dict[str, Any] = {"group": name, "doubt": doubt, "members": []}
         voice = engine.voices.get(name)
         if voice is not None and (opinion := voice.opinion) is not None:
-            findings = voice.latest.watch.findings()
+            findings = voice.latest.watches[OWNER].findings()
             cause["members"] = [
                 {
                     "name": member,

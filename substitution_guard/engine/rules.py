@@ -3,19 +3,24 @@
 import math
 from collections.abc import Sequence
 
-from ..events import Companion, Event, by_kind
+from ..events import App, Companion, Event, by_kind
 from ..groups.calibration import Opinion
+from ..groups.context import is_placeholder
 from ..profile.models import PolicySettings, Rule
 from .belief import Belief, Thresholds
 from .causes import Cause, Kind
 from .conditions import CONDITIONS, AppInFront
 from .conditions.base import Facts
+from .patterns import is_listed
+from .people import ACCEPTED, OWNER
 
 NEEDS_PROOF = Cause(Kind.UNVERIFIED, "a rule asks for proof here")
 TOO_LOW = Cause(Kind.UNVERIFIED, "a rule asks for more confidence here")
 # A prompt or a lock screen hands the focus back as it closes, which is no new visit.
 FOCUS_RETURNS_WITHIN = 10.0
-MOST_COMPANIONS = 256
+MOST_COMPANIONS, MOST_APPS_SEEN = 256, 30
+# Windows that ask for a password.
+PROMPTS = ("*pinentry*", "*polkit*", "*policykit*", "*askpass*", "gcr-prompter", "*SystemPrompter")
 
 
 class Rules:
@@ -26,8 +31,15 @@ class Rules:
         self.kinds = {Companion, *self._wanting}
         # What holds as of the last `review`.
         self.thresholds = Thresholds(0.0, 0.0)
-        self.needs_proof = self.is_exempt = False
+        # The threshold for a challenge, whichever application has the focus.
+        self.least_confidence = 0.0
+        self.needs_proof = self.is_exempt = self.is_private = False
+        self._admits: list[str] = []
+        # Whoever was let in stays in until they pause, however oddly they type a password.
+        self._is_inside = False
         self.proved_at = -math.inf
+        # The latest first, so that the owner can find what one is called.
+        self.apps_seen: list[str] = []
         self._has_turned = False
         self._near: set[str] = set()
         # So that a flood of arrivals cannot hide a real one's leaving.
@@ -44,6 +56,9 @@ class Rules:
             else:
                 self._has_lost_count = True
             return event.near or was_near
+        if type(event) is App and not is_placeholder(event.id):
+            others = (app for app in self.apps_seen if app != event.id)
+            self.apps_seen = [event.id, *others][:MOST_APPS_SEEN]
         for condition in self._wanting.get(type(event), ()):
             condition.observe(event)
             self._has_turned = True
@@ -55,14 +70,27 @@ class Rules:
         strictest: list[PolicySettings | Rule] = [settings, *rules]
         lock = max(one.lock_below for one in strictest)
         self.thresholds = Thresholds(max(lock, *(one.challenge_below for one in strictest)), lock)
+        everywhere = (rule.challenge_below for rule in rules if not rule.apps)
+        self.least_confidence = max([settings.challenge_below, *everywhere])
         self.needs_proof = any(rule.require_proof for rule in rules)
-        self.is_exempt = self._conditions[AppInFront.key].holds(settings.exempt_apps, facts)
+        self._is_inside &= self.needs_proof
+        self._admits = [OWNER, *(name for rule in rules for name in rule.people)]
+        in_front = self._conditions[AppInFront.key]
+        self.is_exempt = in_front.holds(settings.exempt_apps, facts)
+        secrets = (app for rule in settings.rules if rule.require_proof for app in rule.apps)
+        self.is_private = in_front.holds([*PROMPTS, *secrets], facts)
 
-    def demand(self, belief: Belief, t: float) -> Cause | None:
+    def shut_out(self) -> None:
+        self._is_inside = False
+
+    def demand(self, belief: Belief, t: float, who: str) -> Cause | None:
         """Somebody uses the machine. Return why a rule asks them for proof, if one does."""
         has_turned, self._has_turned = self._has_turned, False
-        if self.needs_proof and belief.lapse(t):
-            return NEEDS_PROOF
+        if self.needs_proof:
+            is_admitted = who != ACCEPTED and is_listed(who, self._admits)
+            self._is_inside |= is_admitted and belief.is_sure(t)
+            if not self._is_inside:
+                return NEEDS_PROOF
         if has_turned and t - self.proved_at > FOCUS_RETURNS_WITHIN:
             confidence = belief.confidence(t)
             if belief.settings.challenge_below <= confidence < self.thresholds.challenge_below:

@@ -72,7 +72,7 @@ def _visit(engine: Engine, typed: Events) -> float:
     """Return how many keys an impostor types before an alarm, which they cannot pass."""
     keys = keys_until(typed, alarms_of(engine, typed))
     if keys < math.inf:
-        engine.set_aside()
+        engine.refused()
     engine.interrupt()
     return keys
 

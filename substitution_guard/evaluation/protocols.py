@@ -7,7 +7,7 @@ from typing import Any
 
 from ..events import Command, Event, Key, Location, Motion, Move, Tap, Touch, as_taps
 from ..profile.models import Profile
-from . import learning, phone, remappers, replaying, scoring, walk_away
+from . import learning, phone, remappers, replaying, scoring, trust, walk_away
 from .corpus import DataSet, Person, events_of
 from .cuts import Change
 from .folds import OTHER_STUDY, Case, Fold, FoldMaker
@@ -103,6 +103,10 @@ def _alone(kind: type[Event], run: Run, per: float, unit: str, **more: Any) -> P
     return Protocol(kind, run, partial(alarm_figures, per=per), unit, **more)
 
 
+def _evening(run: Run) -> Protocol:
+    return _alone(Key, run, 1, "evening", before="before the visit", heeds_pauses=True)
+
+
 def _a_day(run: Run) -> Protocol:
     return _alone(Key, run, 1, "day", home=DAILY_SET, heeds_pauses=True)
 
@@ -174,6 +178,19 @@ PROTOCOLS = {
         lambda n: _away(Move, partial(walk_away.pointing, learnt=n), needs=_is_labelled),
         _counts(20, 60, 250, 1000),
     ),
+    "secret-typing": _away(Key, trust.secret_by_typing),
+    "secret-retries": _away(Key, partial(trust.secret_by_typing, tries=trust.RETRIES)),
+    "secret-pointing": _away(Move, trust.secret_by_pointing, needs=_is_daily),
+    "secret-30s": _away(
+        Move, partial(trust.secret_by_pointing, pause=30, seconds=3), needs=_is_daily
+    ),
+    **_family(
+        "evening",
+        lambda returns: _evening(partial(trust.after_an_evening, returns=returns)),
+        {"visitor": True, "others": False},
+    ),
+    "partner": _takeover(trust.with_a_partner, before="the owner alone"),
+    "partner-away": _away(Key, trust.away_with_a_partner),
     "prompts-typing": _a_day(walk_away.typing_prompts),
     "first-days-typing": _a_day(walk_away.first_days),
     "first-days-pointing": _alone(

@@ -83,7 +83,7 @@ class Record:
                 belief.use(t := t + (entry.pause or 0), entry.use or 0.0, thresholds)
             if entry.u is not None and entry.evidence and entry.what in weights:
                 belief.weigh(entry.what, entry.u, weights[entry.what] * entry.evidence, thresholds)
-            if entry.in_use and belief.total and (action := belief.action(t, thresholds)):
+            if entry.in_use and belief.total and (action := belief.action(thresholds)):
                 yield index, None if belief.owed else action
                 belief.prove(t)
 

@@ -47,16 +47,22 @@ class Desk:
     """The owner has done what comes `before`, and has been gone for `pause`."""
 
     def __init__(self, case: Case, owner: Owner, before: Events, pause: float = AWAY_FOR) -> None:
-        self._case, self._owner, self._before, self._pause = case, owner, before, pause
+        self._case, self._owner, self._before, self.pause = case, owner, before, pause
 
     def alarms(self, events: Iterable[Event]) -> Iterator[float]:
+        return alarms_of(self.engine(), events)
+
+    def engine(self) -> Engine:
+        """Return one that has seen the owner leave."""
         engine = Engine(self._owner, self._case.profile, learns=False)
         engine.set_has_pin(True)
-        return alarms_of(engine, events)
+        for _ in alarms_of(engine, self._before):
+            pass
+        return engine
 
     def lasts(self, visit: Events, measure: Callable[[Events], float] = count_keys) -> float:
-        visit = starting_at(visit, self._before[-1].t + self._pause)
-        return keys_until(visit, self.alarms(chain(self._before, visit)), measure)
+        visit = starting_at(visit, self._before[-1].t + self.pause)
+        return keys_until(visit, self.alarms(visit), measure)
 
     def tally(
         self,
@@ -71,7 +77,7 @@ class Desk:
         return Tally(false_alarms=sum(asked), exposure=len(asked), lasted=stopped)
 
 
-def _typing(case: Case) -> tuple[Events, list[Events], list[Events]]:
+def typing_of(case: Case) -> tuple[Events, list[Events], list[Events]]:
     """Return what the owner types before they leave and when they return, and what others do."""
     before = first_keys(events_of(case.person.free_text[0]), KEYS_BEFORE)
     windows = [w for p in case.person.free_text for w in key_windows(events_of(p), KEYS_AFTER)]
@@ -80,7 +86,7 @@ def _typing(case: Case) -> tuple[Events, list[Events], list[Events]]:
 
 
 def prose(case: Case, pause: float = AWAY_FOR, learnt: int | None = None) -> Tally:
-    before, returns, visits = _typing(case)
+    before, returns, visits = typing_of(case)
     owner = case.owner() if learnt is None else case.young_owner(learnt)
     return Desk(case, owner, before, pause).tally(returns, visits)
 
@@ -89,7 +95,7 @@ def shell(case: Case) -> Tally:
     own, *others = (ShellTypist(events_of(p.free_text[0])) for p in (case.person, *case.others))
     returns = map(own.three_commands, range(OWNERS_COMMANDS))
     visits = (other.three_commands(seed) for seed, other in enumerate(others))
-    return Desk(case, case.owner(), _typing(case)[0]).tally(returns, visits)
+    return Desk(case, case.owner(), typing_of(case)[0]).tally(returns, visits)
 
 
 def sips(case: Case) -> Tally:
@@ -101,14 +107,14 @@ def sips(case: Case) -> Tally:
             events += starting_at(sip, events[-1].t + SIP_EVERY if events else 0.0)
         return events
 
-    before, returns, visits = _typing(case)
+    before, returns, visits = typing_of(case)
     desk = Desk(case, case.owner(), before, SIP_EVERY)
     return desk.tally(map(sipped, returns), map(sipped, visits), by=math.inf)
 
 
 def quiet(case: Case) -> Tally:
     """Strangers peck, or type figures. Two generated ones only scroll, or use shortcuts."""
-    before, returns, visits = _typing(case)
+    before, returns, visits = typing_of(case)
     chord = ((0, _CONTROL, True), (0.1, _TAB, True), (0.2, _TAB, False), (0.3, _CONTROL, False))
     quietly: list[Events] = [
         [Scroll(5.0 * turn + step / 20, -1) for turn in range(24) for step in range(3)],
@@ -137,12 +143,12 @@ def _slowed(typing: Events) -> Events:
 
 def after_a_visitor(case: Case) -> Tally:
     """A visitor has typed too little for an alarm. Then the owner comes, or the visitor again."""
-    owner, (_, returns, visits) = case.owner(), _typing(case)
+    owner, (_, returns, visits) = case.owner(), typing_of(case)
     tallies = []
     for visit, comes in zip(visits, returns, strict=False):
         first = first_keys(visit, VISITORS_KEYS)
-        if not any((desk := Desk(case, owner, first)).alarms(first)):
-            tallies.append(desk.tally([comes], [visit[len(first) :]]))
+        if not any(Desk(case, owner, ()).alarms(first)):
+            tallies.append(Desk(case, owner, first).tally([comes], [visit[len(first) :]]))
     return pooled(tallies)
 
 
@@ -155,8 +161,8 @@ def _spells(traces: Iterable[Events], each: int) -> list[Events]:
     return [s for events in traces for s in time_slices(events, SPELL)[:each] if is_busy(s)]
 
 
-def pointing(case: Case, pause: float = AWAY_FOR, learnt: int | None = None) -> Tally:
-    """Or swiping. After a short pause a stranger may be stopped at any time in their spell."""
+def spells_of(case: Case) -> tuple[list[Events], list[Events]]:
+    """Return the owner's spells of pointing or swiping, and strangers'."""
     if case.person.impostor:
         own = _spells(case.person.later_events, 1)
         visits = _spells(map(events_of, case.person.impostor), 1)
@@ -164,6 +170,12 @@ def pointing(case: Case, pause: float = AWAY_FOR, learnt: int | None = None) -> 
         own = _spells(case.person.later_events, MOST_SPELLS)[: MOST_SPELLS + 1]
         each = (_spells(other.later_events, 3)[:3] for other in case.others[:ATTACKERS])
         visits = list(chain(*each))
+    return own, visits
+
+
+def pointing(case: Case, pause: float = AWAY_FOR, learnt: int | None = None) -> Tally:
+    """Or swiping. After a short pause a stranger may be stopped at any time in their spell."""
+    own, visits = spells_of(case)
     if not own:
         return Tally()
     owner = case.owner() if learnt is None else case.owner_of_samples(learnt)
@@ -176,7 +188,7 @@ def typing_prompts(case: Case, point: tuple[float, int] | None = None, taps: boo
     if point is not None:
         case = replace(case, profile=at_point(case.profile, *point))
     change: Change = as_taps if taps else list
-    owner, (before, _, visits) = case.owner(change), _typing(case)
+    owner, (before, _, visits) = case.owner(change), typing_of(case)
     before = change(first_keys(before, KEYS_AFTER))
     visits = [change(first_keys(visit, STOPPED_BY_KEYS + 1)) for visit in visits[:ATTACKERS]]
     tally = pooled([Desk(case, owner, before, pause).tally((), visits) for pause in PAUSES])

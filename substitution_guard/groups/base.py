@@ -32,6 +32,11 @@ class Watch(ABC, Generic[Sample]):
 
     # What a passed PIN has excused, such as a place. It is changed in place.
     vouches: Any = None
+    is_eager = False
+
+    def hasten(self) -> None:
+        """Speak from however little has been learnt."""
+        self.is_eager = True
 
     def adopt(self, vouches: dict[object, Any], key: object) -> None:
         """Share `vouches` with earlier and later watches, so that they survive a reload."""
@@ -50,11 +55,7 @@ class Watch(ABC, Generic[Sample]):
         self.restart()
 
     def vouch(self) -> None:
-        """The owner has passed a challenge, so what has just been seen is theirs."""
-        self.restart()
-
-    def left(self) -> None:
-        """The user has left, so the next hands may be anybody's."""
+        """The owner has passed a challenge, so the setting that has just been seen is theirs."""
         self.restart()
 
     def unlocked(self, t: float) -> None:

@@ -51,6 +51,11 @@ class Opinion:
     reading: Reading
 
     @property
+    def support(self) -> float:
+        """The log ratio of owner to stranger that it stands for."""
+        return self.evidence * (2 * self.u - 1)
+
+    @property
     def is_in_range(self) -> bool:
         return 0 <= self.u <= 1 and 0 <= self.evidence < float("inf")
 

@@ -216,8 +216,8 @@ class _Watch(Watch[Windowed[DeviceSample]]):
         self._own = group.inner.watch()
         self._window: deque[DeviceSample] = deque(maxlen=group.inner.window)
 
-    def adopt(self, vouches: dict[object, Any], key: object) -> None:
-        self._own.adopt(vouches, key)
+    def hasten(self) -> None:
+        self._own.hasten()
 
     def judge(self, sample: Windowed[DeviceSample]) -> Opinion | str:
         own = self._own.judge(sample.inner)
@@ -240,18 +240,6 @@ class _Watch(Watch[Windowed[DeviceSample]]):
         self._own.rest()
         self._window.clear()
 
-    def left(self) -> None:
-        self._own.left()
-        self._window.clear()
-
-    def unlocked(self, t: float) -> None:
-        self._own.unlocked(t)
-        self._window.clear()
-
     def restart(self) -> None:
         self._own.restart()
-        self._window.clear()
-
-    def vouch(self) -> None:
-        self._own.vouch()
         self._window.clear()

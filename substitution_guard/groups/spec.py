@@ -28,6 +28,8 @@ class GroupSpec:
     # the false alarms and the returns of docs/accuracy.md.
     leniency: float = 0.0
     leniency_on_return: float = 0.0
+    # Whether it knows people well enough for that.
+    opens_secrets: bool = False
     # Its share of the doubt stops here.
     most_doubt: float = math.inf
     # What a prompt calls a device of this group's that has never been seen.

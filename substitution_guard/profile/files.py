@@ -11,7 +11,7 @@ from pydantic import ValidationError
 from ..errors import BadInput, suggest
 from ..shipped import shipped
 from .faults import explain_faults
-from .models import Profile
+from .models import Profile, Rule
 from .yaml_file import KeyPath, YamlFile, parse_yaml, read_yaml
 
 DEFAULT = "balanced"
@@ -66,8 +66,24 @@ def _resolve(files: list[YamlFile]) -> Resolved:
     for file in reversed(files):
         merged = _overlay(merged, file.data)
     merged.pop("extends", None)
+    profile = _validate(merged, files)
+    rules: list[Rule] = []
+    for at, file in reversed(list(enumerate(files))):
+        if own := (file.data.get("policy") or {}).get("rules"):
+            # Each list is checked by itself, so that a fault is found at its line.
+            listed = _validate(_overlay(merged, {"policy": {"rules": own}}), files[at:])
+            rules += [rule for rule in listed.policy.rules if rule not in rules]
+    names, dropped = [rule.name for rule in rules if rule.name], profile.policy.drop_rules
+    for name in dropped:
+        if name not in names:
+            file = Resolved(profile, files).origin(key := ("policy", "drop_rules"))
+            raise file.fault(file.lines[key], f"no rule is called {name}; {suggest(name, names)}")
+    return Resolved(profile.with_policy(rules=[r for r in rules if r.name not in dropped]), files)
+
+
+def _validate(merged: dict[str, Any], files: list[YamlFile]) -> Profile:
     try:
-        return Resolved(Profile.model_validate(merged), files)
+        return Profile.model_validate(merged)
     except ValidationError as error:
         raise BadInput(explain_faults(error, files)) from None
 

@@ -36,14 +36,18 @@ def _check_order(challenge_below: float, lock_below: float) -> None:
 class Rule(Section):
     """Thresholds for a situation. They apply only where they are stricter."""
 
+    name: str = Field("", description="What `drop_rules` calls it.")
     unfamiliar_place: bool = Field(False, description="Apply only in a place that is not yours.")
     apps: Names = Field([], description="Apply only while one of these has the focus.")
     pin_set: bool = Field(False, description="Apply only once a PIN is set.")
     challenge_below: Confidence = Field(0, description="The threshold for a challenge meanwhile.")
     lock_below: Confidence = Field(0, description="The threshold for a lock meanwhile.")
     require_proof: bool = Field(
-        False, description="Ask for the PIN at once, unless the owner is verified."
+        False,
+        description="Ask for the PIN at once, unless the owner has proved themselves or been "
+        "recognised by their typing since the last pause of 25 seconds.",
     )
+    people: Names = Field([], description="Others whose typing is proof enough there.")
 
     @model_validator(mode="after")
     def _says_when_and_what(self) -> Self:
@@ -64,7 +68,7 @@ class PolicySettings(Section):
         "`challenge_below`."
     )
     back_off: bool = Field(
-        description="After three alarms that were shown to be yours, raise none for an hour."
+        description="After three alarms that were yours, accept that way of typing for an hour."
     )
     challenge_injection: bool = Field(
         description="Challenge keys that come faster than fingers can press."
@@ -97,9 +101,10 @@ class PolicySettings(Section):
     )
     tethers: Names = Field(description="A USB device or the power cord. Pulling one locks.")
     rules: Annotated[list[Rule], may_be_blank] = Field(
-        description="Stricter settings for a situation. Each needs a condition, and a threshold "
-        "or proof."
+        description="Stricter settings for a situation, added to those that are inherited. Each "
+        "needs a condition, and a threshold or proof."
     )
+    drop_rules: Names = Field(description="The names of inherited rules to leave out.")
 
     @model_validator(mode="after")
     def _thresholds_in_order(self) -> Self:
@@ -215,10 +220,12 @@ class Profile(Section):
 
     def is_same_as(self, dump: dict[str, Any]) -> bool:
         """Whether the dump is this profile's, but for what a later version has added to it."""
-        settings = self.model_dump()
-        if "absence" not in dump.get("policy", {}):  # It is older than the rules that need proof.
-            rules = settings["policy"]["rules"]
-            rules[:] = [rule for rule in rules if not (rule["require_proof"] and rule["pin_set"])]
+        settings, policy = self.model_dump(), dump.get("policy", {})
+        if policy and "drop_rules" not in policy:  # Rules were not inherited then. More are safer.
+            rules = [rule for rule in settings["policy"]["rules"] if not rule["people"]]
+            is_kept = all(any(_agrees(old, rule) for rule in rules) for old in policy["rules"])
+            if is_kept and len(rules) == len(self.policy.rules):
+                settings["policy"]["rules"] = policy["rules"]
         return bool(dump) and _agrees(dump, settings)
 
     def differences(self, other: Self) -> list[str]:

@@ -7,7 +7,7 @@ policy:
   challenge_below: 0.3
   # Below this, lock without asking for the PIN.
   lock_below: 0.02
-  # After three alarms in half an hour that were shown to be yours, raise none for an hour.
+  # After three alarms in half an hour that were yours, accept that typing for an hour.
   back_off: true
   # Challenge keys that arrive faster than fingers can press them.
   challenge_injection: true
@@ -32,13 +32,16 @@ policy:
   # Stricter thresholds for a situation, such as:
   #   - {unfamiliar_place: true, challenge_below: 0.6}
   #   - {apps: [KeePassXC], challenge_below: 0.7, lock_below: 0.1}
-  # A list of your own replaces this one.
+  # Your own are added to these.
   rules:
     # Once there is a PIN, a password manager is for the verified owner alone.
-    - apps: ["*keepass*", "*bitwarden*", "1password", "*enpass*", "*proton*pass*",
+    - name: password managers
+      apps: ["*keepass*", "*bitwarden*", "1password", "*enpass*", "*proton*pass*",
              "org.gnome.World.Secrets", "*seahorse*", "*kwalletmanager*", "*qtpass*"]
       pin_set: true
       require_proof: true
+  # The names of inherited rules to leave out.
+  drop_rules: []
 
 response:
   # An argument list, tried first. Then come logind, the desktop's lock screen and a known locker.

@@ -8,6 +8,7 @@ from .store import Contents
 
 
 def inventory(contents: Contents, past: Past, has_pin: bool) -> dict[str, Any]:
+    owner = stored_owner(contents)
     groups = [
         {
             "name": name,
@@ -18,7 +19,7 @@ def inventory(contents: Contents, past: Past, has_pin: bool) -> dict[str, Any]:
             # The shape of each stored array.
             "arrays": {key: list(a.shape) for key, a in unpack(packed).items()} if packed else {},
         }
-        for name, group in stored_owner(contents).groups.items()
+        for name, group in owner.groups.items()
     ]
     times = [entry.t for entry in past.entries]
     history = {
@@ -29,6 +30,11 @@ def inventory(contents: Contents, past: Past, has_pin: bool) -> dict[str, Any]:
         "last": max(times, default=None),
     }
     other = [
+        *(
+            f"{'A way of typing that you gave the PIN for,' if person.days else 'The person'} "
+            f"{name}: the same statistics of typing, pointing and swiping as yours."
+            for name, person in owner.people.items()
+        ),
         *["The PIN's scrypt hash, and a count of wrong tries."] * has_pin,
         *["A random key, for the hashes of places."] * bool(contents.models),
         *["About six snapshots of the models, from earlier days."] * bool(contents.models),

@@ -2,6 +2,8 @@
 
 import io
 import math
+from collections.abc import Iterable
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -10,6 +12,7 @@ from numpy.typing import NDArray
 
 from ..classifiers.arrays import Arrays
 from ..engine.models import Owner
+from ..engine.people import PEOPLE
 from ..errors import GuardError
 from .archives import members_of
 from .store import Contents
@@ -63,3 +66,11 @@ def stored_owner(contents: Contents) -> Owner:
         raise GuardError(
             f"a stored model does not load ({error}); `guardctl run` sets it aside"
         ) from None
+
+
+def with_models(contents: Contents, owner: Owner, names: Iterable[str]) -> Contents:
+    """Return the contents with these of the owner's models in place of its own."""
+    models = {**contents.models, **{name: pack(owner.dump(name)) for name in names}}
+    if not owner.people:
+        models.pop(PEOPLE, None)
+    return replace(contents, models=models)

@@ -11,7 +11,7 @@ from ..errors import GuardError
 from .atomic import write_atomically
 from .bundle import from_bundle, to_bundle
 from .moments import LONGEST_BELIEVED
-from .store import Contents, Store
+from .store import Store
 
 DAY = 86_400
 MOST = 6
@@ -37,14 +37,25 @@ class Snapshots:
             for t in surplus(times, now):
                 self._path(t).unlink()
 
-    def restore(self, ago: float) -> int:
-        """Put back the latest that is at least this old, and return its time."""
+    def read(self, ago: float) -> tuple[int, bytes]:
+        """Return the time and the bundle of the latest that is at least this old."""
         if not (old_enough := [t for t in self.times() if t <= time.time() - ago]):
             raise GuardError(f"no snapshot is as old as {spoken(ago)}; `guardctl undo` lists them")
-        earlier: Contents = from_bundle(self._path(old_enough[-1]).read_bytes())
-        if not self._store.replace_models(replace(earlier, generation=self._store.generation())):
+        return old_enough[-1], self._path(old_enough[-1]).read_bytes()
+
+    def restore(self, t: int) -> None:
+        """What it replaces becomes the latest snapshot, so that this can be undone too."""
+        if t not in (times := self.times()):
+            raise GuardError("that snapshot has just gone; try again")
+        earlier, present = from_bundle(self._path(t).read_bytes()), self._store.read()
+        # Within one second they would have the same name, so the earlier moves back.
+        if (now := int(time.time())) in times:
+            free = next(stamp for stamp in range(now, 0, -1) if stamp not in times)
+            for stamp in range(free, now):
+                self._path(stamp + 1).rename(self._path(stamp))
+        write_atomically(self._path(now), to_bundle(present))
+        if not self._store.replace_models(replace(earlier, generation=present.generation)):
             raise GuardError("the stored models have just changed; try again")
-        return old_enough[-1]
 
     def erase(self) -> None:
         for path in self._paths():

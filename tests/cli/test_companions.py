@@ -104,7 +104,8 @@ def test_the_rest_of_the_file_stays_as_it_was(guard, usb, entries):
     guard.home.mkdir()
     guard.paths.profile.write_text(f"policy:\n  tethers:{entries}{rest}")
     guard.ctl("tether", KEY)
-    assert guard.paths.profile.read_text() == f'policy:\n  tethers: ["old", "{KEY}"]{rest}'
+    both = entries + entries.replace("old", f'"{KEY}"') if "-" in entries else f' ["old", "{KEY}"]'
+    assert guard.paths.profile.read_text() == f"policy:\n  tethers:{both}{rest}"
 
 
 def test_doctor_warns_of_a_missing_bluez_or_upower_only_when_it_is_wanted(guard, bus):

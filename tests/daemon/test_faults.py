@@ -14,6 +14,7 @@ import pytest
 from substitution_guard.cli.client import Client
 from substitution_guard.daemon import saver
 from substitution_guard.errors import GuardError
+from substitution_guard.groups.catalogue import GROUPS
 from substitution_guard.groups.typing.watch import KeyWatch
 from substitution_guard.platforms.host.checks import daemon_status
 from substitution_guard.storage.checkpoint import Checkpoint
@@ -45,14 +46,16 @@ def test_a_hundred_kills_lose_no_model_and_no_completed_save(forked, monkeypatch
     store, chance = Store(forked.paths.store), random.Random(0)
     store.write_facts({"pin": (pin := hash_pin(PIN))})
     # Typing starts afresh, since a young model learns at once and its progress counts the keys.
-    others = {name: model for name, model in whole_contents().models.items() if name != "typing"}
+    others = {
+        name: model for name, model in whole_contents().models.items() if not GROUPS[name].rank
+    }
     store.replace_models(replace(store.read(), models=others))
     saved, kills, cut_in_a_write = 0.0, 0, 0
     while kills < 100 or not cut_in_a_write:
         assert kills < 200, "no kill came during a write"
         forked.start()
         assert saved <= (saved := typing_progress(forked))
-        forked.feed(OWNER.events(12, sitting=kills))
+        forked.feed(OWNER.events(22, sitting=kills))
         if chance.random() < 0.3:
             forked.ask("read_history")  # It saves first.
             assert saved < (saved := typing_progress(forked))

@@ -52,8 +52,8 @@ def test_a_restart_forgives_no_use_that_said_nothing(trained, tmp_path):
     wait_for(lambda: trained.checkpoint().doubts.get("unproven", 0) > 4, "the checkpoint")
     trained.kill()
     trained.start()
-    assert 0 < trained.status()["verification"]["budget_left"] <= left + 0.07 < 0.2
-    trained.feed(shortcuts(time.time() - 60)[:16])
+    assert trained.status()["verification"]["budget_left"] <= left < 0.15
+    trained.feed(shortcuts(time.time() - 60)[:12])
     assert trained.status()["last_alarm"]["cause"] == "unverified"
     assert "nobody was recognised" in trained.ctl("explain").stdout
 
@@ -74,10 +74,11 @@ def test_lock_needs_no_pin_and_the_unlock_verifies(trained, tmp_path):
 def test_a_profile_approved_before_an_upgrade_gains_the_new_rules(trained, is_edited):
     old = load_profile("strict").model_dump()
     new = ("absence", "prove_on_return", "companions", "lock_when_companion_leaves", "tethers")
+    new += ("drop_rules",)
     old["policy"] = {key: value for key, value in old["policy"].items() if key not in new}
     old["policy"]["rules"] = [
         {key: rule[key] for key in ("unfamiliar_place", "apps", "challenge_below", "lock_below")}
-        for rule in old["policy"]["rules"][:2]
+        for rule in old["policy"]["rules"][1:]
     ]
     approved = {"settings": old, "source": "strict"}
     Store(trained.paths.store).write_facts({"pin": hash_pin(PIN), "profile": approved})
@@ -91,6 +92,9 @@ def test_a_profile_approved_before_an_upgrade_gains_the_new_rules(trained, is_ed
 @pytest.mark.parametrize("name", ["balanced", "relaxed"])
 def test_a_default_that_an_upgrade_has_changed_is_not_taken_for_an_edit(simulated, name):
     old = load_profile(name).with_policy(prove_on_return=False, absence=180.0).model_dump()
+    del old["policy"]["drop_rules"]
+    for rule in old["policy"]["rules"]:
+        del rule["name"], rule["people"]
     approved = {"settings": old, "source": name}
     Store(simulated.paths.store).write_facts({"pin": hash_pin(PIN), "profile": approved})
     simulated.set_profile(extends=name)

@@ -9,12 +9,11 @@ import structlog
 from substitution_guard.control import approval
 from substitution_guard.control.client import greeting
 from substitution_guard.control.protocol import WriteModels
-from substitution_guard.daemon import claims, saver, trainer
+from substitution_guard.daemon import claims, model_sync, saver, trainer
 from substitution_guard.daemon.control import sensor, server
 from substitution_guard.daemon.input_watch import BLINKS_FOR
 from substitution_guard.errors import GuardError
 from substitution_guard.events import App, Location, Move
-from substitution_guard.groups.typing.model import KeyModel
 from substitution_guard.platforms.host.tasks import spawn
 from substitution_guard.storage.checkpoint import APPROVAL_LASTS, Checkpoint
 from substitution_guard.storage.history import History, read_snapshot
@@ -113,11 +112,11 @@ def test_it_says_when_it_backs_off_and_that_ends_in_an_hour(simulated):
     # A state that has been claimed is accepted, so each is unlike the one before.
     for state in STRANGER, ANOTHER, QUICK:
         simulated.ask("answer", id=lock_out(simulated, state), answer="me")
-    assert simulated.state() == "paused"
+    assert simulated.state() == "guarding"
     assert "guardctl relearn" in simulated.status()["notices"][0]
     assert "The guard is backing off" in simulated.machine.notifications
     simulated.wait(HOUR + 1)
-    assert simulated.state() == "guarding"
+    assert simulated.status()["notices"] == []
 
 
 def test_wrong_pins_bar_the_right_one_only_for_a_while(simulated):
@@ -201,7 +200,7 @@ def test_a_failed_save_is_tried_again_with_no_more_input(simulated, monkeypatch)
 
     simulated.start()
     with monkeypatch.context() as broken:
-        broken.setattr(KeyModel, "dump", dump)
+        broken.setattr(model_sync, "pack", dump)
         simulated.feed(OWNER.events(1500, sitting=1))
         simulated.wait(saver.SAVE_AFTER + 1)
         assert simulated.status()["notices"][0].endswith("cannot save: ZeroDivisionError")

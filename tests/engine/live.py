@@ -31,7 +31,7 @@ class Live(Policy):
         self.heed(self.alarms.lock_ended(self.alarms.alarm, False, now), self.engine.now, now)
 
     def claim(self, now=0):
-        self.engine.settle_aside(True)
+        self.engine.accept_aside(is_claimed=True)
         self.heed(self.alarms.claimed(now), self.engine.now, now)
 
     def locked(self):

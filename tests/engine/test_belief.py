@@ -45,7 +45,7 @@ class Story:
 
     def use(self, cost):
         self.belief.use(self.t, cost, self.thresholds)
-        self.actions.append(self.belief.action(self.t, self.thresholds))
+        self.actions.append(self.belief.action(self.thresholds))
 
     def hear(self, group, opinion):
         self.belief.weigh(group, *opinion, self.thresholds)

@@ -234,7 +234,7 @@ def test_a_young_group_does_not_learn_the_stretch_before_a_lock():
     engine = typist_only()
     for event in together(OTHER_HAND.events(60, start=NOON), STRANGER.events(60, start=NOON + 200)):
         engine.observe(event)
-    engine.learner.drop_all()
+    engine.refused()
     assert engine.voices["pointer"].group.progress == 0
 
 

@@ -6,13 +6,12 @@ from dataclasses import replace
 
 import pytest
 
-from substitution_guard.engine.alarm import BACK_OFF_FOR, Action, Proof
+from substitution_guard.engine.alarm import Action, Proof
 from substitution_guard.engine.engine import Engine
 from substitution_guard.engine.policy import State, replay
 from substitution_guard.engine.reports import ReplayLines, describe_groups
 from substitution_guard.engine.tripwires.injection import INJECTION
 from substitution_guard.events import Key
-from substitution_guard.groups.typing.sampler import LATEST
 from substitution_guard.groups.typing.watch import WEIGHTS
 from substitution_guard.storage.packing import pack
 
@@ -132,7 +131,6 @@ def three_alarms(policy, end, apart=300, events=STRANGER.events):
 
 
 def passes(policy, now):
-    policy.engine.learner.drop_all()
     policy.challenge_passed(now)
 
 
@@ -143,7 +141,7 @@ def unlocks(policy, now):
 
 def claims(policy, now):
     unlocks(policy, now)
-    policy.heed(policy.alarms.claimed(now), 0, now)
+    policy.claim(now)
 
 
 @pytest.mark.parametrize(
@@ -157,35 +155,29 @@ def claims(policy, now):
         ("extends: strict", claims, 300, False),
     ],
 )
-def test_three_alarms_shown_to_be_the_owners_back_off_for_an_hour(profile, end, apart, backs_off):
+def test_three_alarms_shown_to_be_the_owners_earn_a_back_off(profile, end, apart, backs_off):
     policy = live(profile)
-    now = three_alarms(policy, end, apart)
-    assert (policy.state(now) is State.PAUSED) is backs_off
-    policy.engine.unlocked(START)
-    assert (first_alarm(policy, STRANGER.events(300), now) is None) is backs_off
-    if backs_off:
-        assert first_alarm(policy, STRANGER.events(300), now + BACK_OFF_FOR)
+    three_alarms(policy, end, apart)
+    assert policy.backs_off is backs_off
 
 
 def test_injection_earns_no_back_off_and_is_heard_in_one():
     policy = live()
-    now = three_alarms(policy, passes, events=lambda keys, sitting: injected(keys))
-    assert policy.state(now) is State.GUARDING
+    three_alarms(policy, passes, events=lambda keys, sitting: injected(keys))
+    assert not policy.backs_off
     now = three_alarms(policy, passes)
-    assert policy.state(now) is State.PAUSED
+    assert policy.backs_off
     assert first_alarm(policy, injected(100), now)[1] is Action.CHALLENGE
 
 
-@pytest.mark.parametrize("typist", [OWNER, STRANGER])
-def test_after_a_guest_has_typed_in_a_back_off_nobody_is_locked_out_unasked(typist):
+@pytest.mark.parametrize("is_owners", [True, False])
+def test_what_led_to_a_lock_is_accepted_only_if_the_owner_claims_it_and_never_learnt(is_owners):
     policy = live()
-    now = three_alarms(policy, passes)
-    policy.engine.unlocked(START)
-    assert first_alarm(policy, STRANGER.events(300), now) is None
-    assert policy.engine.confidence < 0.02
-    later = typist.events(200, sitting=5, start=policy.engine.now + 2)
-    alarm = first_alarm(policy, later, now + BACK_OFF_FOR)
-    assert (alarm and alarm[1]) == (None if typist is OWNER else Action.CHALLENGE)
+    assert first_alarm(policy, STRANGER.events(200))
+    (claims if is_owners else unlocks)(policy, 5)
+    again = STRANGER.events(1500, sitting=1, start=policy.engine.now + 1)
+    assert (first_alarm(policy, again) is None) is is_owners
+    assert keys_learnt(policy) == keys_learnt(live())
 
 
 def test_typing_is_learnt_only_after_confidence_has_stayed_high():
@@ -213,14 +205,6 @@ def test_an_intruder_is_never_learnt(keys):
     assert slow_holds(policy) <= slow_holds(undisturbed) + 1
 
 
-def test_a_passed_challenge_teaches_what_led_to_it():
-    policy = live()
-    before = keys_learnt(policy)
-    keys, *_ = first_alarm(policy, STRANGER.events(200))
-    policy.challenge_passed(0)
-    assert keys_learnt(policy) - before == pytest.approx(keys, abs=LATEST)
-
-
 def test_whoever_types_after_an_unlock_is_judged_and_not_learnt_however_often():
     policy = live()
     before = keys_learnt(policy)
@@ -231,24 +215,12 @@ def test_whoever_types_after_an_unlock_is_judged_and_not_learnt_however_often():
     assert keys_learnt(policy) == before
 
 
-@pytest.mark.parametrize("is_owners", [True, False])
-def test_what_led_to_a_lock_is_learnt_only_if_the_owner_claims_it(is_owners):
-    policy = live()
-    before = keys_learnt(policy)
-    keys, *_ = first_alarm(policy, STRANGER.events(200))
-    unlocks(policy, 5)
-    policy.engine.settle_aside(is_owners)
-    policy.engine.settle_aside(True)
-    assert keys_learnt(policy) - before == (pytest.approx(keys, abs=LATEST) if is_owners else 0)
-
-
-def test_claiming_an_alarm_approves_the_keyboard_that_raised_it():
+def test_claiming_an_alarm_accepts_the_keyboard_that_raised_it():
     policy = live(owner=typing_owner(device="laptop"))
     policy.engine.set_has_pin(True)
     assert first_alarm(policy, STRANGER.events(50, device="desk"))[2] == "a new keyboard"
     unlocks(policy, 5)
     policy.claim()
-    assert "desk" in policy.engine.owner.groups["typing"].devices()
     assert first_alarm(policy, STRANGER.events(200, sitting=1, device="desk")) is None
 
 
@@ -338,15 +310,6 @@ def test_an_exempt_device_is_excused_for_short_bursts_only():
 
 def test_injection_without_releases_is_challenged_too():
     assert first_alarm(live(), [event for event in injected(100) if event.down])[0] <= 20
-
-
-def test_a_passed_challenge_does_not_teach_yesterdays_visitor():
-    policy = live()
-    before = keys_learnt(policy)
-    assert first_alarm(policy, STRANGER.events(12)) is None
-    keys, *_ = first_alarm(policy, STRANGER.events(200, sitting=1, start=START + 86_400))
-    policy.challenge_passed(0)
-    assert keys_learnt(policy) - before <= keys + 5
 
 
 def test_observing_learns_a_new_keyboard_without_a_challenge():

@@ -66,10 +66,12 @@ def test_a_keyboard_that_has_been_met_is_not_new_again_after_a_reload(reload):
     assert engine.belief.lapse(engine.now) is None
 
 
-@pytest.mark.parametrize(("forgotten", "learnt"), [("apps", {"typing"}), ("typing", set())])
+@pytest.mark.parametrize(("forgotten", "learnt"), [("apps", 300), ("typing", 650)])
 def test_what_waits_in_quarantine_outlives_a_reload_unless_it_is_to_be_forgotten(forgotten, learnt):
     engine = Engine(copy.deepcopy(known()), BALANCED, learns=True)
     assert alarms(engine, OWNER.events(300, sitting=1)) == 0
     engine.take_up(reloaded(engine.owner, without=forgotten), BALANCED)
-    engine.challenge_passed()
-    assert engine.learner.changed == learnt
+    before = engine.owner.groups["typing"].dump().get("0.totals", [0])[0]
+    assert alarms(engine, OWNER.events(650, sitting=2, start=engine.now + 1)) == 0
+    after = engine.owner.groups["typing"].dump()["0.totals"][0]
+    assert after - before == pytest.approx(learnt, abs=20)

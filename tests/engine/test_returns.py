@@ -11,10 +11,11 @@ from substitution_guard.evaluation import remappers
 from substitution_guard.evaluation.states import TASKS
 from substitution_guard.events import App, Command, Companion, Key, Move, Scroll, is_keystroke
 
-from ..generated.typing import OWNER, STRANGER
+from ..generated.typing import OWNER, STRANGER, injected
 from ..support import enrolled, profile_from
 from .live import Live
 from .test_fusion_of_groups import (
+    ABROAD,
     HAND,
     LOOKALIKE,
     NOON,
@@ -122,7 +123,7 @@ def test_resting_every_few_keys_is_no_way_through(keys, every):
 def test_any_use_is_stopped_within_a_minute(profile, events):
     run = Run(profile, events)
     assert run.times[0] - events[0].t <= 60
-    assert (run.alarms[0][0].cause.is_unproven, run.alarms[0][1]) == (True, Action.CHALLENGE)
+    assert run.alarms[0][1] is Action.CHALLENGE
 
 
 def test_pecking_is_recognised_as_nobody_even_with_the_owners_holds():
@@ -176,6 +177,46 @@ def test_keys_that_a_link_has_bunched_are_no_evidence_against_the_owner():
     assert Run("", remappers.stalled(OWNER.events(3000, sitting=2, start=LEFT + 1))).alarms == []
 
 
+def test_a_profile_that_only_observes_learns_through_every_pause_even_with_a_pin():
+    policy = Live("extends: observe", enrolled())
+    policy.engine.set_has_pin(True)
+    for sitting in range(9):
+        assert not any(
+            policy.see(key, 0) for key in OWNER.events(400, sitting, NOON + 900 * sitting)
+        )
+    assert policy.engine.is_mature
+
+
+def test_the_guards_start_hides_no_absence_from_a_new_owners_pin():
+    policy = Live("", enrolled())
+    policy.engine.set_has_pin(True)
+    policy.start(0, NOON)
+    assert policy.see(STRANGER.events(1, start=NOON + 3600)[0], 3600)
+
+
+def test_doubt_that_piled_up_while_observing_asks_before_it_locks():
+    policy = Live("extends: observe", known())
+    *earlier, last, _ = STRANGER.events(200)
+    assert not any(policy.see(key, 0) for key in earlier)
+    policy.take_up(policy.engine.owner, profile_from(""))
+    assert policy.see(Key(last.t + 1, 30, True), 0).action is Action.CHALLENGE
+
+
+def test_a_stricter_rule_for_the_place_still_leaves_the_owner_their_first_words():
+    away = ABROAD.stay(BACK - 300, 0.05)
+    assert Run(STRICT, [*away, *OWNER.events(40, sitting=2, start=BACK)]).alarms == []
+
+
+def test_with_no_pin_a_young_model_never_locks():
+    owner = enrolled(WORKER.commands(4000), OWNER.events(300))
+    assert Run("", STRANGER.events(500, start=LEFT + 1), owner).alarms == []
+
+
+def test_one_key_and_a_wait_buy_a_script_no_allowance_for_a_stall():
+    events = [*injected(1, LEFT + 1, "usb"), *injected(60, LEFT + 5, "usb", gap=0.001)]
+    assert Run("", events).keys <= 17
+
+
 def test_a_held_key_is_one_key():
     assert Run(STRICT, [Key(BACK + n / 30, 108, True) for n in range(100)]).alarms == []
 
@@ -223,12 +264,12 @@ def test_an_unlock_verifies_until_the_next_absence_and_a_failed_locker_does_not(
 
 def test_passed_returns_earn_no_back_off():
     policy, asked = Live(STRICT, known()), 0
-    for step in [*BEFORE, *(s for n in range(5) for s in scrolling(BACK + 300 * n, turns=15))]:
+    for step in [*BEFORE, *(s for n in range(5) for s in shortcuts(BACK + 400 * n))]:
         if policy.see(step, step.t):
             asked += 1
             policy.answer(Outcome.PASSED, step.t)
     assert asked == 5
-    assert policy.alarms.backs_off_until < NOON
+    assert not policy.backs_off
 
 
 @pytest.mark.parametrize(
@@ -316,12 +357,12 @@ def test_a_guest_is_not_judged_or_learnt_but_is_kept_out_of_what_needs_proof():
     assert (policy.state(7), policy.lapse(NOON + 61)) == ("guarding", None)
 
 
-def test_a_pin_that_a_rule_asks_for_does_not_teach_an_earlier_visitor():
+def test_a_pin_that_a_rule_asks_for_does_not_accept_an_earlier_visitor():
     policy = Live(VAULT, known())
     assert not any(policy.see(key, 0) for key in STRANGER.events(12, start=NOON))
     assert policy.engine.samples and policy.see(App(BACK, "Vault"), 0)
     policy.answer(Outcome.PASSED)
-    assert policy.engine.learner.changed <= {"apps"}
+    assert policy.engine.recogniser.acceptance is None
 
 
 def test_a_link_that_flaps_again_and_again_does_not_trouble_the_owner():
@@ -363,6 +404,5 @@ def test_alarms_that_only_a_rule_raises_earn_no_back_off():
     for turn in range(3):
         policy.engine.leave(Lapse.PAUSE)
         assert any(policy.see(key, turn) for key in STRANGER.events(99, start=NOON + 1))
-        policy.engine.learner.drop_all()
         policy.answer(Outcome.PASSED, turn)
-    assert policy.state(5) == "guarding"
+    assert not policy.backs_off

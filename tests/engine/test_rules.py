@@ -103,7 +103,7 @@ def test_a_stranger_at_the_keyboard_that_unlocked_is_still_judged():
 def test_an_error_inside_a_classifier_makes_its_group_abstain_visibly(judge):
     faults = []
     engine = Engine(TRAINED, profile_from(""), False, lambda group, _: faults.append(group))
-    watch = engine.voices["typing"].latest.watch
+    watch = engine.voices["typing"].latest.watches["owner"]
     working, watch.judge = watch.judge, judge
     assert not any(map(engine.observe, STRANGER.events(100)))
     assert set(faults) == {"typing"}

@@ -134,12 +134,15 @@ def test_only_its_own_folder_and_the_lists_name_a_group():
         ("evaluation/training/taps.py", "typing"),
         ("evaluation/demo.py", "typing"),
         ("evaluation/shell.py", "typing"),
+        # A person is known, and a way of typing is told from another, by typing.
+        *((path, "typing") for path in ("engine/acceptance.py", "engine/recogniser.py")),
+        *((f"cli/commands/{name}.py", "typing") for name in ("people", "teach")),
         # Each group is calibrated on data of its own.
         *(("evaluation/calibrate.py", name) for name in GROUPS),
         # An upgraded phone's pointer model hands over to touch.
         *(("platforms/android/collectors/touchscreen.py", name) for name in ("pointer", "touch")),
         # The same words in another sense: a kind of event, a rule's key, and a kind of device.
         ("storage/traces/records.py", "touch"),
-        ("engine/conditions/app.py", "apps"),
+        *((path, "apps") for path in ("engine/conditions/app.py", "cli/commands/protect.py")),
         ("platforms/linux/input/evdev_input.py", "pointer"),
     }

@@ -53,12 +53,12 @@ def test_swipes_verify_the_owner_on_a_return_and_nobody_else():
     assert (alarms, engine.belief.lapse(engine.now)) == ([], None)
     taps = [Touch(START + 600 + t, phase) for t in range(60) for phase in ("down", "up")]
     for comes in (OTHER_THUMB.swipes(20, start=START + 600), taps):
-        assert returns(comes)[1][0].cause.is_unproven
+        assert returns(comes)[1][0].t < START + 660
 
 
 def test_the_finding_says_how_the_swipes_differed():
     engine, _ = run(replace(THUMB, slant=-0.4).swipes(12))
-    findings = engine.voices["touch"].latest.watch.findings()
+    findings = engine.voices["touch"].latest.watches["owner"].findings()
     assert findings["up"] == "swipes up were slanted further anticlockwise than yours"
 
 

@@ -92,7 +92,20 @@ def test_a_bad_profile_is_named_with_its_line_and_cause(text, message):
 
 def test_a_list_whose_items_are_commented_out_is_empty():
     profile = profile_from("extends: strict\npolicy:\n  rules:\n  # - {}\n  exempt_apps:\n")
-    assert profile.policy.rules == profile.policy.exempt_apps == []
+    assert profile.policy.rules == profile_from("extends: strict").policy.rules
+    assert profile.policy.exempt_apps == []
+
+
+def test_rules_add_to_those_inherited_unless_one_is_dropped_by_name():
+    own = "rules: [{name: mine, apps: [x], require_proof: true}]"
+    names = ["password managers", "away from home", "wary in password managers", "mine"]
+    for dropped in ([], names[:1], names[1:3]):
+        rules = profile_from(
+            f"extends: strict\npolicy: {{{own}, drop_rules: {dropped}}}"
+        ).policy.rules
+        assert [rule.name for rule in rules] == [name for name in names if name not in dropped]
+    with pytest.raises(BadInput, match=r"line 2: .*did you mean password managers"):
+        profile_from("policy:\n  drop_rules: [password manager]")
 
 
 def test_the_manual_has_the_schemas_table():

@@ -21,7 +21,8 @@ from ..support import write_trace
 
 GROUPS = {"format-1": {"typing", "pointer", "apps", "mobility"}}
 GROUPS["format-2"] = GROUPS["format-1"] | {"touch", "gait"}
-GROUPS["format-3"] = GROUPS["format-4"] = GROUPS["format-2"]
+GROUPS["format-3"] = GROUPS["format-2"]
+GROUPS["format-4"] = GROUPS["format-3"] | {"people"}
 
 
 @pytest.fixture(params=SAMPLES, ids=lambda path: path.name)
@@ -48,10 +49,10 @@ def check_it_knows_the_owner(guard):
 
 def test_no_array_of_a_model_is_lost(restored, stored):
     contents = Store(restored.paths.store).read()
-    groups = stored_owner(contents).groups
+    owner = stored_owner(contents)
     assert contents.models.keys() == GROUPS[stored.name]
     for name, packed in contents.models.items():
-        assert unpack(packed).keys() <= groups[name].dump().keys()
+        assert unpack(packed).keys() <= owner.dump(name).keys()
     check_it_knows_the_owner(restored)
 
 
@@ -59,7 +60,7 @@ def test_the_daemon_takes_up_the_models_the_pin_the_profile_and_the_history(rest
     restored.start()
     status = restored.status()
     mature = {name for name, group in status["groups"].items() if group["mature"]}
-    assert mature == GROUPS[stored.name]
+    assert mature == GROUPS[stored.name] - {"people"}
     assert restored.ask("read_profile")["settings"]["groups"]["pointer"]["combiner"] == "tupso"
     restored.ctl("pause", stdin="0000", status=1)
     restored.ctl("pause", stdin=PIN)
@@ -118,5 +119,5 @@ def test_nothing_is_stored_that_a_version_of_the_same_format_has_never_seen(tmp_
     settings = store.facts()["profile"]["settings"]
     assert names_in(profile_from_dump(settings).model_dump()) == names_in(settings)
     contents = store.read()
-    today = {name: group.dump().keys() for name, group in stored_owner(contents).groups.items()}
+    today = {name: stored_owner(contents).dump(name).keys() for name in GROUPS["format-4"]}
     assert today == {name: unpack(packed).keys() for name, packed in contents.models.items()}

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from ..generated.person import HAND, RESIDENT, WORKER, taps
 from ..generated.phone import THUMB, WALKER
-from ..generated.typing import OWNER, STRANGER
+from ..generated.typing import OWNER, QUICK, STRANGER
 from ..rigs.guard import PIN, Guard
 from ..rigs.processes import Processes
 from ..support import wait_for, write_trace
@@ -23,6 +23,7 @@ def make(processes, target):
     traces = [keys, taps(keys), HAND.events(1100), WORKER.focus(3000), RESIDENT.days(8)]
     traces += [THUMB.swipes(220), WALKER.walk(90)]
     guard.ctl("enroll", *(write_trace(folder / str(n), trace) for n, trace in enumerate(traces)))
+    guard.ctl("enroll", "--person", "Sam", write_trace(folder / "sam", QUICK.events(600)))
     guard.set_profile(extends="relaxed", groups=CHOSEN, response={"pinentry": ["true"]})
     guard.set_pin()
     guard.start()

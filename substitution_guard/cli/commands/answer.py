@@ -22,18 +22,23 @@ from .history import find_alarm
 def answer(home: Home, who: str, alarm_id: str, prompt: bool) -> None:
     """Say whether an alarm was yours.
 
-    Without ID it is the last that was not passed. Saying that it was yours needs the PIN, and
-    teaches the guard. With no PIN set, that is open only for a minute after the unlock.
+    Without ID it is the last that was not passed, or else the last of all. Saying that it was yours
+    needs the PIN, and accepts that way of typing for now. With no PIN set, that is open only for a
+    minute after the unlock. Saying that it was not takes back what the visit taught.
     """
     client = Client(home)
     alarms = client.past().alarms
-    if not (alarm_id or (alarms := [one for one in alarms if one["ended"] != "passed"])):
+    waiting = [one for one in alarms if one["ended"] != "passed"]
+    if not (alarm_id or (alarms := waiting or (alarms if who == "not-me" else []))):
         raise GuardError("no alarm is waiting for an answer; `guardctl history` lists them all")
     alarm = find_alarm(alarms, alarm_id)
     said: Said = "me" if who == "me" else "not me"
-    client.ask(Answer(alarm["id"], said, prompt), waits=True)
+    is_recalled = client.ask(Answer(alarm["id"], said, prompt), waits=True)
     told = f"The alarm of {local_time(alarm['t'])} was {'yours' if said == ME else 'not yours'}."
-    echo_wrapped(told if said == ME else f"{told} If they may have been learnt: guardctl undo")
+    taught = "Whatever that visit taught has been taken back."
+    if not is_recalled:
+        taught = "It is too long ago to tell what that visit taught. To go back: guardctl undo"
+    echo_wrapped(told if said == ME else f"{told} {taught}")
 
 
 @click.command(epilog="Example: guardctl exempt 'Yubico *'")

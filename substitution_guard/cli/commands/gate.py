@@ -14,14 +14,15 @@ from ...storage.paths import Home
     context_settings={"allow_interspersed_args": False},
 )
 @click.argument("command", nargs=-1, type=click.UNPROCESSED, metavar="[-- COMMAND...]")
+@click.option("--fresh", is_flag=True, help="Always ask.")
 @click.pass_obj
-def require(home: Home, command: tuple[str, ...]) -> None:
-    """Succeed only for the verified owner, asking if need be.
+def require(home: Home, command: tuple[str, ...], fresh: bool) -> None:
+    """Succeed only for the owner, asking if need be.
 
     Given a COMMAND, run it only then. A challenge that is not passed locks the screen. If the
     guard is not running, it fails.
     """
-    request(home, protocol.Require(), patience=None)
+    request(home, protocol.Require(fresh), patience=None)
     if command:
         become(command)
 

@@ -42,5 +42,8 @@ def _end_of(duration: float) -> str:
 @click.command(epilog="Example: guardctl resume")
 @click.pass_obj
 def resume(home: Home) -> None:
-    """End a pause, a guest's time, a drill or a back-off."""
+    """End a pause, a guest's time, a drill or a back-off.
+
+    It also stops learning whoever `people add` began to.
+    """
     click.echo(Client(home).ask(protocol.Resume())["state"])

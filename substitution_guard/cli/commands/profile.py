@@ -9,6 +9,7 @@ import click
 
 from ...errors import BadInput, GuardError
 from ...profile.files import load_profile, own_profile, resolve_profile, shipped_profiles
+from ...profile.models import Rule
 from ...profile.schema import profile_schema, settings_table
 from ...profile.yaml_file import dotted
 from ...storage.paths import Home
@@ -26,6 +27,7 @@ from ..own_profile import (
     put_in_force,
     settings_of,
     warn_of_missing_programs,
+    warn_of_unseen_apps,
 )
 from ..views.layout import labelled, table
 from ..views.output import echo_json, echo_lines, echo_wrapped, json_option
@@ -121,11 +123,15 @@ def check(home: Home, name: str | None) -> None:
     """Validate a profile: the one named, or else your own."""
     policy = (chosen := chosen_profile(home, name)).policy
     click.echo(f"{printable(name or own_profile(home.profile))}: valid")
-    for index, rule in enumerate(policy.rules):
+    written = resolve_profile(name or own_profile(home.profile)).files[0].data.get("policy") or {}
+    for index, rule in enumerate(map(Rule.model_validate, written.get("rules") or ())):
         is_stricter = rule.challenge_below > policy.challenge_below or rule.require_proof
         if not (is_stricter or rule.lock_below > policy.lock_below):
             click.echo(f"policy.rules.{index} does nothing: a rule can only be stricter", err=True)
     warn_of_missing_programs(chosen)
+    shipped = {app for rule in load_profile("strict").policy.rules for app in rule.apps}
+    named = [*(app for rule in policy.rules for app in rule.apps), *policy.exempt_apps]
+    warn_of_unseen_apps(Client(home), (app for app in named if app not in shipped))
 
 
 @profile.command(epilog="Example: guardctl profile use strict")

@@ -1,21 +1,21 @@
-"""`guardctl enroll`, `relearn`, `forget` and `undo`: the commands that change the stored models."""
+"""`guardctl enroll`, `relearn` and `forget`: the commands that change the stored models."""
 
-import time
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 import click
 
 from ...control import protocol
+from ...engine.people import HANDS, PEOPLE
 from ...errors import BadInput, GuardError, suggest
 from ...groups.catalogue import GROUPS
-from ...storage.packing import pack, stored_owner
+from ...storage.packing import stored_owner, with_models
 from ...storage.paths import Home
 from ...storage.store import Contents
 from ..client import Client
-from ..options import duration_type, traces_argument
+from ..options import traces_argument
 from ..views.output import echo_json, json_option
-from ..views.wording import local_time, maturity, printable
+from ..views.wording import maturity, printable
 from .judge import read_behaviour
 
 # The daemon saves twice a minute at most, so losing this many races means something else.
@@ -33,9 +33,10 @@ def change_models(
 
 @click.command(epilog="Example: guardctl enroll monday.jsonl tuesday.jsonl.gz")
 @traces_argument
+@click.option("--person", metavar="NAME", help="Learn this person instead, and trust them.")
 @json_option
 @click.pass_obj
-def enroll(home: Home, traces: tuple[str, ...], as_json: bool) -> None:
+def enroll(home: Home, traces: tuple[str, ...], person: str | None, as_json: bool) -> None:
     """Learn the owner from traces, given in any order."""
     client = Client(home)
     client.authorise()
@@ -43,6 +44,7 @@ def enroll(home: Home, traces: tuple[str, ...], as_json: bool) -> None:
     sampler = stored_owner(first)
     sampled = [sampler.sample(read_behaviour(path)) for path in sorted(set(traces))]
     taught = {name for trace in sampled for name, samples in trace.samples.items() if any(samples)}
+    taught &= set(GROUPS if person is None else HANDS)
     if not taught:
         raise BadInput(f"{', '.join(traces)}: nothing here that the guard can learn from")
 
@@ -50,11 +52,11 @@ def enroll(home: Home, traces: tuple[str, ...], as_json: bool) -> None:
         if not contents.generation:  # Samples hold hashes under the secret that was first read.
             contents = first
         owner = stored_owner(contents)
-        owner.enroll(sampled)
-        learnt = {name: pack(owner.groups[name].dump()) for name in taught}
-        return replace(contents, models={**contents.models, **learnt})
+        owner.enroll(sampled, None if person is None else owner.people.add(person))
+        return with_models(contents, owner, taught if person is None else [PEOPLE])
 
-    groups = stored_owner(change_models(client, "enroll", teach)).groups
+    owner = stored_owner(change_models(client, "enroll", teach))
+    groups = owner.groups if person is None else owner.people.add(person).groups
     progress = {name: group.progress for name, group in groups.items() if name in taught}
     if as_json:
         echo_json({"groups": {n: {"progress": p, "mature": p >= 1} for n, p in progress.items()}})
@@ -77,7 +79,7 @@ def relearn(home: Home, groups: tuple[str, ...]) -> None:
     With no GROUP it is typing, pointer and touch. The other groups go on guarding meanwhile.
     """
     groups = groups or tuple(name for name, spec in GROUPS.items() if spec.rank)
-    change_models(Client(home), "relearn", lambda contents: _without(contents, groups))
+    change_models(Client(home), "relearn", lambda contents: _without(contents, groups, False))
     click.echo(f"learning again: {', '.join(groups)}")
 
 
@@ -99,34 +101,22 @@ def forget(home: Home, groups: tuple[str, ...], device: str | None, everything: 
         change_models(client, "forget", lambda contents: _without_device(contents, device))
         click.echo(f"forgotten: {printable(device)}")
     else:
-        change_models(client, "forget", lambda contents: _without(contents, groups))
+        change_models(client, "forget", lambda contents: _without(contents, groups, True))
         click.echo(f"forgotten: {', '.join(groups)}")
 
 
-@click.command(epilog="Example: guardctl undo 3d")
-@click.argument("ago", type=duration_type, required=False, metavar="[DURATION]")
-@click.pass_obj
-def undo(home: Home, ago: float | None) -> None:
-    """Take the models back to how they were some days ago.
-
-    It puts back the latest snapshot that is at least DURATION old, and needs the PIN. Without
-    DURATION it lists the snapshots.
-    """
-    client = Client(home)
-    if ago is not None:
-        click.echo(f"the models are as they were at {local_time(client.ask(protocol.Undo(ago)))}")
-        return
-    for t in reversed(times := client.ask(protocol.ListSnapshots())):
-        hours = int((time.time() - t) // 3600)
-        how = f"guardctl undo {hours}h" if hours >= 0 else "is later than the clock's time"
-        click.echo(f"{local_time(t)}  {how}")
-    if not times:
-        click.echo("no snapshots yet; one is taken each day on which something is learnt")
-
-
-def _without(contents: Contents, groups: Sequence[str]) -> Contents:
+def _without(contents: Contents, groups: Sequence[str], is_everybodys: bool) -> Contents:
     kept = {name: model for name, model in contents.models.items() if name not in groups}
-    return replace(contents, models=kept)
+    contents = replace(contents, models=kept)
+    if PEOPLE not in kept:
+        return contents
+    owner = stored_owner(replace(contents, models={PEOPLE: kept[PEOPLE]}))
+    for name in groups if is_everybodys else ():
+        owner.forget_of_people(name)
+    for name, person in [*owner.people.items()]:
+        if person.days and "typing" in groups:  # The owner's other ways go with their usual one.
+            del owner.people[name]
+    return with_models(contents, owner, [PEOPLE])
 
 
 def _without_device(contents: Contents, device: str) -> Contents:
@@ -139,4 +129,4 @@ def _without_device(contents: Contents, device: str) -> Contents:
     for name in known:
         if known[name] == shown:
             owner.forget_device(name)
-    return replace(contents, models={n: pack(owner.groups[n].dump()) for n in contents.models})
+    return with_models(contents, owner, contents.models)

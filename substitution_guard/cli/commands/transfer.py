@@ -6,10 +6,12 @@ from pathlib import Path
 
 import click
 
+from ...engine.people import PEOPLE
 from ...errors import BadInput, GuardError
 from ...groups.catalogue import GROUPS
 from ...storage.bundle import LARGEST, from_bundle, to_bundle
 from ...storage.model_check import check_models
+from ...storage.packing import stored_owner
 from ...storage.paths import Home
 from ...storage.store import Contents
 from ..client import Client
@@ -46,7 +48,7 @@ def export(home: Home, file: Path, places: bool) -> None:
                 raise
     except OSError as error:
         raise write_fault(file, error) from None
-    click.echo(f"{printable(str(file))}: {', '.join(models)}")
+    click.echo(f"{printable(str(file))}: {_named(exported)}")
 
 
 @click.command("import", epilog="Example: guardctl import model.zip")
@@ -77,4 +79,9 @@ def import_model(home: Home, file: Path) -> None:
         return replace(stored, secret=secret, models={**stored.models, **given.models})
 
     change_models(Client(home), "import", merge)
-    click.echo(f"imported: {', '.join(given.models)}")
+    click.echo(f"imported: {_named(given)}")
+
+
+def _named(contents: Contents) -> str:
+    trusted = ", ".join(stored_owner(contents).people.trusted) if PEOPLE in contents.models else ""
+    return ", ".join(f"{n} ({trusted})" if n == PEOPLE and trusted else n for n in contents.models)

@@ -12,6 +12,12 @@ _SPELLS = {
     "blind": "no input was working",
 }
 _MODELS = {"enroll": "enrolled", "relearn": "began again", "import": "imported", "forget": "forgot"}
+_OTHERS = {
+    "unproven_claim": "an alarm was claimed, with no PIN given",
+    "trust": "somebody was added to the trusted people",
+    "recognised": "{} was recognised",
+    "trusted": "{} has earned the PIN on three days, and is now trusted",
+}
 
 
 def told(noted: Note) -> str:
@@ -36,7 +42,7 @@ def told(noted: Note) -> str:
             return f"learning undone, back to {local_time(noted['to'])}"
         case "answer":
             return f"alarm {noted['alarm']}: that was {noted['answer']}"
-    return "an alarm was claimed, with no PIN given" if event == "unproven_claim" else event
+    return _OTHERS[event].format(noted.get("name")) if event in _OTHERS else event
 
 
 def _stop(noted: Note) -> str:

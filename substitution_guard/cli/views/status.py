@@ -139,7 +139,10 @@ def _state(report: Status) -> str:
 
 def _verified(report: Status) -> str:
     about = report["verification"]
-    told = "yes" if report["verified"] else f"not since {about['ended_by']}"
+    who = {"owner": "yes", "accepted": "yes, as somebody whom you gave the PIN for"}
+    told = f"not since {about['ended_by']}"
+    if report["verified"]:
+        told = who.get(report["who"], f"yes, as {report['who']}")
     if (left := about["budget_left"]) is not None:
         return f"{told}; {left:.0%} of the way from a challenge to being verified"
     return told

@@ -61,10 +61,13 @@ class Connection:
                 await app.saver.save_facts()
             case protocol.Lock():
                 return await app.responder.lock_now()
-            case protocol.Require():
-                await self._require()
+            case protocol.Require(is_fresh):
+                await self._require(is_fresh)
+            case protocol.Introduce(name):
+                app.guard.introduce(name)
             case protocol.Answer(alarm_id, answer, prompt):
                 await app.claims.answer(alarm_id, answer, None if prompt else self._authorise)
+                return app.claims.recalls(alarm_id)
             case protocol.ResetPin(new):
                 await self._reset_pin(new)
             case protocol.StoreRequest():
@@ -120,13 +123,16 @@ class Connection:
                 async with app.recorder.busy:
                     app.recorder.clear()
                     return await self._perform(request)
-            case protocol.ReadModels():
+            case protocol.ReadModels() | protocol.Undo():
                 await app.saver.save()
             case protocol.SetPin():
                 await app.reloader.look_at_profile()  # What the PIN is to protect.
         body = await self._models(request.size) if type(request) is protocol.WriteModels else b""
         result = await self._perform(request, body)
-        if isinstance(request, protocol.Undo):
+        if isinstance(request, protocol.Undo) or getattr(request, "why", "") in (
+            "forget",
+            "relearn",
+        ):
             app.policy.engine.forget_unlearnt()
         if isinstance(request, protocol.SetPin | protocol.WriteModels | protocol.Undo):
             app.guard.changed()
@@ -142,11 +148,14 @@ class Connection:
         await asyncio.to_thread(lambda: check_models(from_bundle(bundle)))
         return bundle
 
-    async def _require(self) -> None:
-        app = self.app
-        if (lapse := app.guard.lapse) is None:
+    async def _require(self, is_fresh: bool) -> None:
+        app, why = self.app, "the owner has not been recognised by their typing since a pause"
+        if is_fresh:
+            why = "fresh proof was asked for"
+        elif app.policy.is_sure(app.policy.present(app.clock.steady())):
             return
-        why = f"the owner has not been verified since {lapse}"
+        elif lapse := app.guard.lapse:
+            why = f"the owner has not been verified since {lapse}"
         if not app.platform.profile.policy.respond:
             raise GuardError(f"{why}, and this profile never prompts")
         if not (app.gate.is_set or app.platform.asks_without_pin):

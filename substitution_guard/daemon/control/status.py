@@ -18,6 +18,7 @@ NOT_LEARNING = (
     "A lock was asked for and not seen. In case this is a lock screen, nothing is being learnt."
 )
 EXEMPT = "An exempt application has the focus, so keys and pointer are not being judged."
+LEARNING_PUPIL = "Whoever is here is being learnt as {}, and not judged. To stop: guardctl resume"
 
 
 def describe(app: Daemon) -> dict[str, Any]:
@@ -33,7 +34,8 @@ def describe(app: Daemon) -> dict[str, Any]:
     lapse, t = guard.lapse, policy.present(now)
     notices = [
         app.responder.cannot_lock,
-        pause and pause["why"] == "back-off" and BACKED_OFF,
+        policy.backs_off and BACKED_OFF,
+        (pupil := engine.recogniser.pupil) and LEARNING_PUPIL.format(pupil),
         screen.is_covered and guard.state is not State.LOCKED and COVERED,
         screen.is_away and AWAY,
         policy.engine.learner.is_shut and policy.alarms.phase is Phase.IDLE and NOT_LEARNING,
@@ -50,6 +52,7 @@ def describe(app: Daemon) -> dict[str, Any]:
         "version": __version__,
         "confidence": engine.belief.confidence(t),
         "verified": lapse is None,
+        "who": engine.recogniser.who if lapse is None else None,
         "verification": _verification(engine, lapse, t),
         "fused": engine.judge.fused(t),
         "recent": list(app.recorder.recent),
@@ -65,6 +68,7 @@ def describe(app: Daemon) -> dict[str, Any]:
         "collectors": collectors,
         "blind": app.inputs.is_blind and not app.platform.has_other_input,
         "devices": _devices(app, collectors),
+        "apps_seen": policy.engine.rules.apps_seen,
         "last_alarm": app.recorder.last_alarm,
         "notices": list(filter(None, notices)),
     }

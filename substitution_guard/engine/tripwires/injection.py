@@ -20,6 +20,8 @@ LEFT_SECONDS = 0.03
 # A link that stalls while somebody types then delivers its queue at once: keys this close together,
 # as many as quick fingers press meanwhile. A script gains nothing, since it could type that fast.
 BUNCHED, LONGEST_STALL, KEYS_A_SECOND = 0.005, 5.0, 14
+# It is believed only of a keyboard whose last few keys came at a human pace.
+HUMAN_KEYS = 5
 
 
 class Injection(Tripwire):
@@ -32,7 +34,7 @@ class Injection(Tripwire):
         self._down: deque[int] = deque(maxlen=2)
         self._last_code = self._run = 0
         self._lost_at = self._pressed_at = -math.inf
-        self._device, self._queued = "", 0.0
+        self._device, self._queued, self._human_keys = "", 0.0, 0
 
     @staticmethod
     def is_set(settings: PolicySettings) -> bool:
@@ -72,6 +74,7 @@ class Injection(Tripwire):
         if gap < BUNCHED and key.device == self._device:
             self._queued -= 1
             return self._queued >= 0
-        may_have_stalled = gap <= LONGEST_STALL and key.device == self._device
+        self._human_keys = self._human_keys + 1 if key.device == self._device else 0
+        may_have_stalled = gap <= LONGEST_STALL and self._human_keys >= HUMAN_KEYS
         self._device, self._queued = key.device, KEYS_A_SECOND * gap if may_have_stalled else 0.0
         return False

@@ -177,7 +177,7 @@ class _PointerWatch(Watch[Stroke]):
 
     def judge(self, sample: Stroke) -> Opinion | str:
         habits = self._model.habits_for(sample.device)
-        if habits is None or habits.strokes < SPEAKS_FROM:
+        if habits is None or (habits.strokes < SPEAKS_FROM and not self.is_eager):
             return "learning a new pointer" if self._model.progress >= 1 else "learning"
         if sample.t - self._last > STALE_AFTER or len(self._windows) > MOST_DEVICES:
             self._windows.clear()

@@ -27,8 +27,6 @@ FEWEST_TAUGHT = 5
 MOST_LIKENESS = 2.5
 # A window's mean likeness counts for half with this many swipes.
 HALF_JUDGED = 5
-# A grip that has passed a challenge counts as this alike, until the owner leaves.
-VOUCHED_LIKENESS = 0.4
 
 # Features that can be put in words: when they are less than the owner's, and when more.
 WORDS = {
@@ -80,15 +78,13 @@ class _SwipeHabits:
         return self._prior.standardise(swipe.vector) - self._members[swipe.direction].mean
 
 
-def _opinion(
-    habits: _SwipeHabits, judged: Sequence[tuple[Swipe, float]], new: int, leniency: float
-) -> Opinion:
+def _opinion(habits: _SwipeHabits, judged: Sequence[tuple[Swipe, float]], new: int) -> Opinion:
     """Given swipes and their likeness, each direction is a member."""
     by_direction: dict[str, list[float]] = {}
     for swipe, likeness in judged:
         by_direction.setdefault(swipe.direction, []).append(likeness)
     heard = len(judged) / (len(judged) + HALF_JUDGED)
-    ratios = {name: heard * (fmean(own) + leniency) for name, own in by_direction.items()}
+    ratios = {name: heard * fmean(own) for name, own in by_direction.items()}
     weights = {direction: len(own) / len(judged) for direction, own in by_direction.items()}
     return opinion_of(Reading(SOURCE, habits.swipes, new, ratios, weights))
 
@@ -130,7 +126,7 @@ class TouchModel(PerDeviceModel[Swipe, _SwipeHabits]):
             if habits and (likeness := habits.likeness(swipe)) is not None:
                 judged.append((swipe, likeness))
         best = self.best()
-        return _opinion(best, judged, len(judged), 0.0) if best and judged else None
+        return _opinion(best, judged, len(judged)) if best and judged else None
 
 
 class _TouchWatch(Watch[Swipe]):
@@ -138,11 +134,10 @@ class _TouchWatch(Watch[Swipe]):
         self._model = model
         self._window: deque[tuple[Swipe, float]] = deque(maxlen=WINDOW)
         self._habits: _SwipeHabits | None = None
-        self._leniency = 0.0
 
     def judge(self, sample: Swipe) -> Opinion | str:
         habits = self._model.habits_for(sample.device)
-        if habits is None or habits.swipes < SPEAKS_FROM:
+        if habits is None or (habits.swipes < SPEAKS_FROM and not self.is_eager):
             return "learning a new screen" if self._model.progress >= 1 else "learning"
         if (likeness := habits.likeness(sample)) is None:
             return "no such swipes have been learnt"
@@ -150,7 +145,7 @@ class _TouchWatch(Watch[Swipe]):
             self._window.clear()
         self._habits = habits
         self._window.append((sample, likeness))
-        return _opinion(habits, self._window, 1, self._leniency)
+        return _opinion(habits, self._window, 1)
 
     def findings(self) -> dict[str, str]:
         if self._habits is None:
@@ -165,19 +160,6 @@ class _TouchWatch(Watch[Swipe]):
 
     def restart(self) -> None:
         self._window.clear()
-
-    def vouch(self) -> None:
-        if self._window:
-            mean = sum(likeness for _, likeness in self._window) / len(self._window)
-            self._leniency = max(self._leniency, VOUCHED_LIKENESS - mean)
-        self.restart()
-
-    def left(self) -> None:
-        self._leniency = 0.0
-        self.restart()
-
-    def unlocked(self, t: float) -> None:
-        self.left()
 
 
 def _in_words(deviation: Floats) -> str:

@@ -13,7 +13,7 @@ MEMORY = 30_000
 REFIT_FULL_AFTER = MEMORY // 20
 # A smaller one may lack this share of its keys. Samples are learnt one by one when keyboards take
 # turns, and each must not cost a refit.
-MAY_LACK = 0.01
+MAY_LACK = 0.04
 
 
 class Histograms:

@@ -13,7 +13,7 @@ from ..calibration import Opinion, opinion_of
 from ..devices import UNNAMED
 from ..ensembles import VectorModel
 from . import generated
-from .habits import MATURE_PRESSES, KeyboardHabits
+from .habits import MATURE_KEYS, KeyboardHabits
 from .kinds import TypingKind
 from .prior import TypingPrior
 from .sampler import KEYS_PER_SAMPLE, Timings, TypingSampler
@@ -29,7 +29,7 @@ class KeyModel(VectorModel[Timings, KeyboardHabits]):
     window = 5
     evidence_per_sample = 0.6
     vector_leniency = 0.9
-    recognises_from = SPEAKS_FROM / MATURE_PRESSES
+    recognises_from = SPEAKS_FROM / MATURE_KEYS
 
     def __init__(
         self, secret: bytes, stored: Arrays | None = None, prior: TypingPrior | None = None

@@ -13,15 +13,15 @@ _MARKS = (np.arange(LONG) < np.array([[SHORT], [LONG]])).astype(np.float32)
 
 
 class Windows:
-    def __init__(self, histograms: Histograms, roughly: bool = False) -> None:
-        self.histograms, self._roughly = histograms, roughly
+    def __init__(self, histograms: Histograms) -> None:
+        self.histograms = histograms
         # Newest first.
         self._summaries = np.zeros((LONG, histograms.summary_width), np.float32)
         self.sizes: list[int] = []
 
     def add(self, slots: Indices) -> None:
         self._summaries[1:] = self._summaries[:-1]
-        self._summaries[0] = self.histograms.summarise(slots, self._roughly)
+        self._summaries[0] = self.histograms.summarise(slots)
         self.sizes = [len(slots), *self.sizes[: LONG - 1]]
 
     def bags(self) -> tuple[Singles, tuple[int, ...]]:

@@ -20,13 +20,6 @@ def prose():
     return keys_of(typing_owner())
 
 
-def passed_the_pin(group):
-    watch = group.watch()
-    assert opinions(watch, BANDAGED.events(40))[-1].u < 0.2
-    watch.vouch()
-    return watch
-
-
 def test_after_a_passed_pin_the_owner_s_state_is_accepted_until_they_leave():
     sitting = BANDAGED.events(2000)
     assert len(alarms(typing_owner(), sitting)) == 1
@@ -43,58 +36,10 @@ def test_the_usual_self_is_still_accepted_and_somebody_else_is_still_caught():
     assert second > theirs[0].t
 
 
-def test_an_accepted_state_outlives_a_reload_and_is_not_stored():
-    group, kept = prose(), {}
-    before = {name: array.copy() for name, array in group.dump().items()}
-    passed_the_pin(group).adopt(kept, "keys")
-    reloaded = KeyModel(SECRET, group.dump()).watch()
-    reloaded.adopt(kept, "keys")
-    said = opinions(reloaded, BANDAGED.events(100, sitting=1))[-1]
-    assert said.u > 0.5
-    assert all((array == before[name]).all() for name, array in group.dump().items())
-
-
-def test_a_pin_does_not_vouch_for_keys_from_before_an_absence():
-    watch = prose().watch()
-    opinions(watch, STRANGER.events(30))
-    watch.left()
-    watch.vouch()
-    assert opinions(watch, STRANGER.events(40, sitting=1))[-1].u < 0.2
-
-
-def asked_after_a_rest(before, after):
-    watch = prose().watch()
-    opinions(watch, before.events(29))
-    watch.rest()
-    opinions(watch, after.events(10, sitting=3))
-    watch.vouch()
-    opinions(watch, after.events(40, sitting=1))
-    return watch
-
-
-def test_the_pin_of_an_owner_who_comes_back_does_not_let_their_visitor_in():
-    watch = asked_after_a_rest(STRANGER, OWNER)
-    assert opinions(watch, STRANGER.events(60, sitting=1))[-1].u < 0.2
-
-
-def test_a_pin_accepts_nobody_else_once_the_owner_has_typed_as_usual():
-    watch = prose().watch()
-    opinions(watch, STRANGER.events(40))
-    watch.vouch()
-    opinions(watch, OWNER.events(30, sitting=1))
-    assert opinions(watch, STRANGER.events(60, sitting=1))[-1].u < 0.2
-
-
 def test_the_owner_does_not_pay_for_the_last_few_keys_of_a_visitor():
     visit = STRANGER.events(8)
     back = OWNER.events(100, sitting=1, start=visit[-1].t + 20)
     assert all(at < back[0].t for at in alarms(typing_owner(), visit + back))
-
-
-def test_a_state_that_goes_on_after_the_rest_is_kept():
-    watch = asked_after_a_rest(BANDAGED, BANDAGED)
-    opinions(watch, OWNER.events(150, sitting=2))
-    assert opinions(watch, BANDAGED.events(300, sitting=2))[-1].u > 0.5
 
 
 @pytest.mark.parametrize(("state", "most"), [("hurried", 0), ("tired", 0), ("musing", 1)])

@@ -49,7 +49,7 @@ def test_the_finding_gives_the_change_of_pace():
     engine = Engine(restored, PROFILE, learns=False)
     for tap in as_taps(Typist(OWNER.seed, OWNER.hold, 1.5 * OWNER.gap).events(200)):
         engine.observe(tap)
-    finding = engine.voices["typing"].latest.watch.findings()["rhythm"]
+    finding = engine.voices["typing"].latest.watches["owner"].findings()["rhythm"]
     percent = re.fullmatch(r"the time from key to key was (\d+)% longer than usual", finding)[1]
     assert 44 <= int(percent) <= 56
 

@@ -254,12 +254,15 @@ def test_a_prompt_has_three_tries_though_earlier_ones_were_wrong(system):
         assert agent.await_order("pin_checked", count)["is_right"] == (entry == PIN)
 
 
-@pytest.mark.parametrize(("answer", "state"), [(None, "guarding"), ("me", "paused")])
-def test_with_no_pin_three_unlocks_earn_a_back_off_only_if_the_owner_says_so(system, answer, state):
+@pytest.mark.parametrize(("answer", "backs_off"), [(None, False), ("me", True)])
+def test_with_no_pin_three_unlocks_earn_a_back_off_only_if_the_owner_says_so(
+    system, answer, backs_off
+):
     system.set_profile(policy={"prove_on_return": False})
     system.start()
     agent = ScriptedAgent(system)
     for count, typist in enumerate((STRANGER, ANOTHER, QUICK), 1):
+        system.keyboard.play(OWNER.events(40, sitting=count))  # Which ends any acceptance.
         system.keyboard.play(typist.events(400))
         order = agent.await_order("lock_screen", count)
         claim_lock(system, agent, True)
@@ -267,7 +270,7 @@ def test_with_no_pin_three_unlocks_earn_a_back_off_only_if_the_owner_says_so(sys
         claim_lock(system, agent, False)
         agent.say("done", number=agent.await_order("ask_whose", count)["number"], result=answer)
         wait_for(lambda: system.status()["last_alarm"].get("answer") == answer, "the answer")
-    assert system.state() == state
+    assert any("accepted for an hour" in one for one in system.status()["notices"]) is backs_off
 
 
 def test_the_agent_says_once_that_the_service_is_gone(bus, collecting, tmp_path, monkeypatch):

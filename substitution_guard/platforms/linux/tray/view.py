@@ -18,7 +18,6 @@ _LOOKS = {
     Look.PAUSE: ("paused", "Paused", _NOT_JUDGED),
     Look.GUEST: ("guest", "Lent to a guest", _NOT_JUDGED),
     Look.DRILL: ("paused", "In a drill", "Nothing locks, and nothing is learnt"),
-    Look.BACK_OFF: ("paused", "Backing off", "Three alarms in a row were yours"),
     Look.BLIND: ("trouble", "Blind: no keys or pointer reach it", _DOCTOR),
     Look.CANNOT_LOCK: ("trouble", "The last alarm could not lock the screen", _DOCTOR),
     Look.OFF: ("off", "The guard is not running", _DOCTOR),
