@@ -94,7 +94,7 @@ class Recogniser:
             if self._people[self.pupil].groups["typing"].progress >= 1:
                 self.dismiss()
         elif acceptance and best == ACCEPTED:
-            if not self._speakers.doubts[ACCEPTED]:
+            if not self._speakers.doubts.get(ACCEPTED):
                 self._grow(acceptance, track, sample)
         elif is_trusted and best == self.who and best in track.models:
             if can_wait or best != OWNER:
@@ -125,7 +125,8 @@ class Recogniser:
             self._learner.lessons = {}
 
     def proved(self) -> None:
-        self._suspects, self._speakers, self._best = {}, Speakers(), OWNER
+        """The owner is here, so any lesson is over."""
+        self._suspects, self._speakers, self._best, self.pupil = {}, Speakers(), OWNER, None
 
     # What the owner says.
 

@@ -36,7 +36,7 @@ class Rules:
         self.needs_proof = self.is_exempt = self.is_private = False
         self._admits: list[str] = []
         # Whoever was let in stays in until they pause, however oddly they type a password.
-        self._is_inside = False
+        self._inside: str | None = None
         self.proved_at = -math.inf
         # The latest first, so that the owner can find what one is called.
         self.apps_seen: list[str] = []
@@ -73,23 +73,24 @@ class Rules:
         everywhere = (rule.challenge_below for rule in rules if not rule.apps)
         self.least_confidence = max([settings.challenge_below, *everywhere])
         self.needs_proof = any(rule.require_proof for rule in rules)
-        self._is_inside &= self.needs_proof
         self._admits = [OWNER, *(name for rule in rules for name in rule.people)]
+        if not (self.needs_proof and is_listed(self._inside, self._admits)):
+            self.shut_out()
         in_front = self._conditions[AppInFront.key]
         self.is_exempt = in_front.holds(settings.exempt_apps, facts)
         secrets = (app for rule in settings.rules if rule.require_proof for app in rule.apps)
         self.is_private = in_front.holds([*PROMPTS, *secrets], facts)
 
     def shut_out(self) -> None:
-        self._is_inside = False
+        self._inside = None
 
     def demand(self, belief: Belief, t: float, who: str) -> Cause | None:
         """Somebody uses the machine. Return why a rule asks them for proof, if one does."""
         has_turned, self._has_turned = self._has_turned, False
         if self.needs_proof:
-            is_admitted = who != ACCEPTED and is_listed(who, self._admits)
-            self._is_inside |= is_admitted and belief.is_sure(t)
-            if not self._is_inside:
+            if who != ACCEPTED and is_listed(who, self._admits) and belief.is_sure(t):
+                self._inside = who
+            if self._inside is None:
                 return NEEDS_PROOF
         if has_turned and t - self.proved_at > FOCUS_RETURNS_WITHIN:
             confidence = belief.confidence(t)

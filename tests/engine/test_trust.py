@@ -13,6 +13,7 @@ from substitution_guard.engine.policy import BACK_OFF_FOR, State
 from substitution_guard.engine.recogniser import News
 from substitution_guard.errors import BadInput
 from substitution_guard.evaluation.states import TASKS
+from substitution_guard.events import Scroll
 from substitution_guard.groups.typing.kinds import TypingKind
 from substitution_guard.storage.packing import pack
 
@@ -245,3 +246,31 @@ def test_names_and_their_number_are_limited():
         people.add(f"p{number}")
     with pytest.raises(BadInput, match="at most"):
         people.add("one more")
+
+
+def test_somebody_let_into_one_secret_cannot_turn_from_it_to_another():
+    desk = typist(
+        "policy: {rules: [{apps: [Signal], require_proof: true, people: [Sam]}]}", couple()
+    )
+    assert desk.alarms_in(STRANGER.events, 100, 1, after=AWAY) == []
+    assert desk.opens("Signal")
+    assert not desk.opens()
+
+
+def test_the_owners_pin_ends_a_lesson_and_is_asked_for_once():
+    desk = typist()
+    desk.engine.owner.people.add("Sam")
+    desk.engine.introduce("Sam", desk.engine.now)
+    assert desk.alarms_in(STRANGER.events, 100) == []
+    assert not desk.opens()
+    desk.answer(Outcome.PASSED)
+    assert (desk.alarms_in(OWNER.events, 40), who(desk)) == ([], OWN)
+
+
+def test_accepted_hands_may_go_on_after_a_pause_with_a_mouse_that_no_model_knows():
+    desk = typist()
+    assert len(desk.alarms_in(STRANGER.events, 600)) == 1
+    desk.see(Scroll(desk.engine.now + 15, 1), 0)
+    assert desk.alarms_in(OTHER_HAND.events, 100) == []
+    assert desk.engine.recogniser.acceptance.person.groups["pointer"].progress > 0
+    assert desk.engine.owner.groups["pointer"].progress == 0
