@@ -1,6 +1,7 @@
 """Whose hands are known besides the owner's usual ones. Each has models of their own."""
 
 import re
+import unicodedata
 from collections.abc import Callable
 from itertools import count
 
@@ -19,10 +20,17 @@ MOST_TRUSTED, MOST_UNTRUSTED = 6, 3
 # A way of typing is trusted once it has earned the PIN on this many days, each this far apart.
 DAYS_TO_TRUST, ANOTHER_DAY = 3, 16 * 3600.0
 
-_NAME = re.compile(r"\w([\w .'-]{0,38}[\w.])?")
+LONGEST_NAME = 40
+_NAME = re.compile(r"\w([\w .'\N{RIGHT SINGLE QUOTATION MARK}-]*[\w.])?")
 _RESERVED = re.compile(rf"{OWNER}|{ACCEPTED}|way-\d+", re.IGNORECASE)
 
 MakeGroup = Callable[[str, Arrays | None], Group]
+
+
+def _is_name(name: str) -> bool:
+    """Accents, and the vowels of many scripts, are marks and not letters."""
+    letters = "".join(c for c in name if not unicodedata.category(c).startswith("M"))
+    return len(name) <= LONGEST_NAME and bool(_NAME.fullmatch(letters))
 
 
 class Person:
@@ -50,7 +58,7 @@ class People(dict[str, Person]):
     def __init__(self, make: MakeGroup, stored: Arrays | None) -> None:
         self._make = make
         for number, name in enumerate(stored["names"].tolist() if stored else ()):
-            if not _NAME.fullmatch(name) or name in (OWNER, ACCEPTED):
+            if not _is_name(name) or name in (OWNER, ACCEPTED):
                 raise ValueError("a person's name is not one that can be given")
             self[name] = Person(make, unnest(str(number), stored or {}))
         if len(self) > MOST_TRUSTED + MOST_UNTRUSTED:
@@ -77,10 +85,10 @@ class People(dict[str, Person]):
         """Trust somebody, if they are not trusted yet. They may start from a way's models."""
         if (name := self.spelt(name)) in self and way is None and not self[name].days:
             return self[name]
-        if not _NAME.fullmatch(name) or _RESERVED.fullmatch(name) or name in self:
+        if not _is_name(name) or _RESERVED.fullmatch(name) or name in self:
             raise BadInput(
-                f"{name[:50]!r} cannot be a new name. Use up to 40 letters, digits and spaces, "
-                f"but not {OWNER}, {ACCEPTED} or a name that is listed"
+                f"{name[:50]!r} cannot be a new name. Use up to {LONGEST_NAME} letters, digits "
+                f"and spaces, but not {OWNER}, {ACCEPTED} or a name that is listed"
             )
         if len(self.trusted.keys() - {way}) >= MOST_TRUSTED:
             raise BadInput(f"at most {MOST_TRUSTED} can be trusted; `guardctl people` lists them")
@@ -90,9 +98,7 @@ class People(dict[str, Person]):
 
     def note(self, way: Person) -> str:
         """Keep a new way in case it comes again, and return its name."""
-        untrusted = sorted(self.keys() - self.trusted.keys(), key=lambda n: self[n].days[-1])
-        if len(untrusted) >= MOST_UNTRUSTED:
-            del self[untrusted[0]]
+        self._keep_untrusted(MOST_UNTRUSTED - 1)
         name = next(name for number in count(1) if (name := f"way-{number}") not in self)
         self[name] = way
         return name
@@ -104,3 +110,9 @@ class People(dict[str, Person]):
                 way.days = [day for day in way.days if abs(t - day) >= ANOTHER_DAY]
                 if not way.days:
                     del self[name]
+        self._keep_untrusted(MOST_UNTRUSTED)
+
+    def _keep_untrusted(self, most: int) -> None:
+        untrusted = sorted(self.keys() - self.trusted.keys(), key=lambda n: self[n].days[-1])
+        for name in untrusted[:-most]:
+            del self[name]

@@ -274,3 +274,21 @@ def test_accepted_hands_may_go_on_after_a_pause_with_a_mouse_that_no_model_knows
     assert desk.alarms_in(OTHER_HAND.events, 100) == []
     assert desk.engine.recogniser.acceptance.person.groups["pointer"].progress > 0
     assert desk.engine.owner.groups["pointer"].progress == 0
+
+
+@pytest.mark.parametrize("name", ["राम", "สุดา", "Zoe\u0308", "O\u2019Neil"])
+def test_a_name_may_be_in_any_script(name):
+    owner = enrolled()
+    owner.people.add(name)
+    assert list(Owner(SECRET, {PEOPLE: owner.dump(PEOPLE)}).people) == [name]
+
+
+def test_a_way_that_loses_its_trust_leaves_no_more_people_than_will_load():
+    owner = enrolled()
+    for days in ([1, 2, 9], [3], [4], [5]):
+        owner.people.note(way := owner.people.stranger())
+        way.days = [day * DAY for day in days]
+    owner.people.disown(9 * DAY)
+    for number in range(MOST_TRUSTED):
+        owner.people.add(f"p{number}")
+    assert list(Owner(SECRET, {PEOPLE: owner.dump(PEOPLE)}).people) == list(owner.people)
