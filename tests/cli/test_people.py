@@ -107,3 +107,15 @@ def test_undo_says_what_it_will_do_and_can_be_undone(guard):
     assert Store(guard.paths.store).read().models != mature
     assert "-> mature" in guard.ctl("undo", "0h").stdout
     assert Store(guard.paths.store).read().models == mature
+
+
+def test_a_rule_for_unfamiliar_places_is_not_taken_for_protection(trained):
+    mine = (
+        "policy:\n  rules:\n    - {apps: [Signal], unfamiliar_place: true, require_proof: true}\n"
+    )
+    trained.paths.profile.write_text(mine)
+    assert "Signal" not in trained.json_lines("protect")[0]["protected"]
+    trained.ctl("protect", "Signal")
+    assert "Signal" in trained.json_lines("protect")[0]["protected"]
+    trained.ctl("protect", "--remove", "Signal")
+    assert trained.paths.profile.read_text() == mine

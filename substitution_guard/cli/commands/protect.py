@@ -42,7 +42,7 @@ def protect(home: Home, app: str | None, remove: bool, as_json: bool) -> None:
     resolved = resolve_profile(home.profile, own_content(client))
     own = (resolved.files[0].data.get("policy") or {}).get("rules") or []
     rules = [kept for rule in own if (kept := _without(app, rule))] if remove else own
-    others = (rule for rule in resolved.profile.policy.rules if rule.require_proof)
+    others = filter(_protects, resolved.profile.policy.rules)
     covering = next((rule for rule in others if is_listed(app, rule.apps)), None)
     if remove and rules == own:
         how = f"add {covering.name!r} to policy.drop_rules" if covering and covering.name else ""
@@ -58,9 +58,14 @@ def protect(home: Home, app: str | None, remove: bool, as_json: bool) -> None:
             echo_error("with no PIN set, it locks where it would ask: guardctl pin set")
 
 
+def _protects(rule: Rule) -> bool:
+    """A rule for unfamiliar places alone leaves an application open at home."""
+    return rule.require_proof and not rule.unfamiliar_place
+
+
 def _without(app: str, rule: dict[str, Any]) -> dict[str, Any] | None:
     """Return the rule as it would be written if it did not protect this one."""
-    if not (Rule.model_validate(rule).require_proof and (apps := rule.get("apps"))):
+    if not (_protects(Rule.model_validate(rule)) and (apps := rule.get("apps"))):
         return rule
     others = [name for name in apps if str(name).lower() != app.lower()]
     return rule | {"apps": others} if others else None
@@ -68,7 +73,7 @@ def _without(app: str, rule: dict[str, Any]) -> dict[str, Any] | None:
 
 def _list(client: Client, as_json: bool) -> None:
     rules = in_force(client)[0].policy.rules
-    protected = [*dict.fromkeys(app for rule in rules if rule.require_proof for app in rule.apps)]
+    protected = [*dict.fromkeys(app for rule in rules if _protects(rule) for app in rule.apps)]
     seen = apps_seen(client)
     if as_json:
         echo_json({"protected": protected, "seen": seen})
