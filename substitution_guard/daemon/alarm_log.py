@@ -2,11 +2,14 @@
 
 import math
 from collections.abc import Callable
+from contextlib import suppress
+from itertools import takewhile
 from typing import Any
 
 from ..engine.alarm import Alarm, Outcome, Proof
 from ..engine.causes import ME, AlarmRecord, was_owners
 from ..engine.learning import Lessons
+from ..errors import GuardError
 from ..platforms.base import Platform
 from ..platforms.host.logs import log
 from ..platforms.host.tasks import spawn
@@ -17,6 +20,8 @@ from .recorder import Recorder
 _TOLD_TO_THE_HOOK = ("id", "action", "reason", "prompt", "wrong_pins")
 # Each may hold a copy of the models.
 MOST_LESSONS = 4
+# To take a visit back loses what has been learnt since, so only for so long after the next proof.
+RECALLED_FOR = 86_400.0
 
 
 class AlarmLog:
@@ -26,7 +31,12 @@ class AlarmLog:
         # That of the alarm whose samples are set aside, in case the owner claims it.
         self.refused_id: str | None = None
         # By the alarm's id, in case the owner disowns it.
-        self.lessons: dict[str, Lessons] = {}
+        self._lessons: dict[str, Lessons] = {}
+        # When each was raised that was neither passed nor claimed, by its id.
+        self._unclaimed: dict[str, float] = {}
+        with suppress(GuardError, OSError):  # The first save reports it.
+            for alarm in recorder.history.alarms():
+                self._review(alarm)
         last = recorder.last_alarm
         if last and last["ended"] is None:  # The guard that raised it has gone.
             recorder.amend_alarm(ended="interrupted")
@@ -36,10 +46,13 @@ class AlarmLog:
 
     @property
     def refused_at(self) -> float:
-        """When the last alarm was, if it was neither passed nor claimed."""
-        last = self.recorder.last_alarm
-        is_refused = last and last["ended"] != "passed" and not was_owners(last)
-        return last["t"] if last and is_refused else -math.inf
+        """When the last alarm was that was neither passed nor claimed."""
+        return max(self._unclaimed.values(), default=-math.inf)
+
+    def _review(self, alarm: AlarmRecord) -> None:
+        self._unclaimed[alarm["id"]] = alarm["t"]
+        if alarm["ended"] == "passed" or was_owners(alarm):
+            del self._unclaimed[alarm["id"]]
 
     def raised(self, alarm: Alarm, confidence: float, causes: list[dict[str, Any]]) -> None:
         self._wrong_before = self._gate.wrong_ever
@@ -52,9 +65,25 @@ class AlarmLog:
 
     def keep_lessons(self, lessons: Lessons) -> None:
         """They are those of the alarm's visit, and grow until that is over."""
-        self.lessons[(self.recorder.last_alarm or {})["id"]] = lessons
-        if len(self.lessons) > MOST_LESSONS:
-            del self.lessons[next(iter(self.lessons))]
+        self._lessons[(self.recorder.last_alarm or {})["id"]] = lessons
+        if len(self._lessons) > MOST_LESSONS:
+            del self._lessons[next(iter(self._lessons))]
+
+    def forget_lessons(self) -> None:
+        """A command has changed the models. Older copies would bring back what it removed."""
+        self._lessons.clear()
+
+    def recall_lessons(self, alarm: AlarmRecord, now: float) -> Lessons | None:
+        """Return those of this alarm's visit, to be taken back, if they are still known."""
+        lessons, cleared_after = self._lessons.get(alarm["id"]), alarm["cleared_after"]
+        is_old = cleared_after is not None and now - alarm["t"] - cleared_after > RECALLED_FOR
+        if lessons is None or is_old:
+            return None
+        # The copies of later visits hold what this one taught.
+        for later in takewhile(lambda one: one is not lessons, reversed(self._lessons.values())):
+            for name in lessons:
+                later.pop(name, None)
+        return lessons
 
     def answered(self, outcome: Outcome, choice: str | None) -> None:
         log.info("challenge ended", outcome=outcome.value)
@@ -68,7 +97,9 @@ class AlarmLog:
             self._call_hook(alarm, outcome)
 
     def refused(self) -> None:
-        self.refused_id = (self.recorder.last_alarm or {}).get("id")
+        if (alarm := self.recorder.last_alarm) is not None:
+            self.refused_id = alarm["id"]
+            self._review(alarm)
 
     def locked(self, confidence: float) -> None:
         self.recorder.mark(LOCKED, confidence)
@@ -85,6 +116,7 @@ class AlarmLog:
 
     def claimed(self, alarm: AlarmRecord, answer: str) -> None:
         self.recorder.amend_alarm(alarm, answer=answer)
+        self._review(alarm)
         self.recorder.note("answer", alarm=alarm["id"], answer=answer)
         self._call_hook(alarm, "owner" if answer == ME else "intruder")
 

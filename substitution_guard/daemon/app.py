@@ -101,6 +101,7 @@ def assemble(home: Home, profile_name: str | None, clock: Clock, make: MakePlatf
     policy.engine.on_step, policy.engine.recogniser.on_news = recorder.step, announcer.tell
     alarm_log.on_return = claims.ask_whose
     responder.on_change = reloader.on_change = guard.changed
+    reloader.on_other_models = alarm_log.forget_lessons
     choices.lend = lambda seconds: guard.pause(seconds, GUEST)
     inputs.on_change = menu.refresh
     guard.on_use = reloader.look_soon

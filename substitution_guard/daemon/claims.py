@@ -61,8 +61,11 @@ class Claims:
 
     async def answer(
         self, alarm_id: str, answer: str, prove: Callable[[], Awaitable[None]] | None = None
-    ) -> None:
-        """To claim an alarm, or disown a claimed one, takes the PIN: by `prove` or the prompt."""
+    ) -> bool:
+        """To claim an alarm, or disown a claimed one, takes the PIN: by `prove` or the prompt.
+
+        Return whether what its visit taught was taken back.
+        """
         if (alarm := await self._record.recorder.find_alarm(alarm_id)) is None:
             raise BadInput("no alarm has that ID; `guardctl history` lists them")
         if (answer == ME or was_owners(alarm)) and self._gate.is_set:
@@ -71,18 +74,16 @@ class Claims:
             raise GuardError(TOO_LATE)
         self._record.claimed(alarm, answer)
         engine, alarms, effects = self._policy.engine, self._policy.alarms, []
+        lessons = None if answer == ME else self._record.recall_lessons(alarm, self._clock.wall())
         if answer != ME:
-            engine.take_back(self._record.lessons.get(alarm_id, {}), alarm["t"])
+            engine.take_back(lessons or {}, alarm["t"])
             alarms.disowned()
         elif alarm_id == self._record.refused_id:
             engine.accept_aside(is_claimed=True)
             effects = alarms.claimed(self._clock.steady())
-        if answer == ME and alarm is self._record.recorder.last_alarm:
-            engine.belief.refused_at = -math.inf
+        engine.belief.refused_at = self._record.refused_at
         self._responder.perform(effects)
-
-    def recalls(self, alarm_id: str) -> bool:
-        return alarm_id in self._record.lessons
+        return lessons is not None
 
     def _is_open(self, alarm: AlarmRecord) -> bool:
         told_of, told_at = self._told

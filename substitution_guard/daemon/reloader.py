@@ -34,6 +34,7 @@ class Reloader:
         self.approval, self._models, self._policy = approval, models, policy
         self._platform, self._supervisor, self._recorder = platform, supervisor, recorder
         self.on_change: Callable[[], None] = lambda: None
+        self.on_other_models: Callable[[], None] = lambda: None
         self.models_changed = asyncio.Event()
         self._reading = asyncio.Lock()
         self._looked_at = -math.inf
@@ -74,6 +75,7 @@ class Reloader:
     async def sync_models(self) -> None:
         """Save what has been learnt, and take up what commands have stored."""
         if await self._models.sync(self._policy.engine.learner.changed):
+            self.on_other_models()
             self._renew_engine()
         self.models_changed.set()
 

@@ -143,6 +143,10 @@ class History:
         row = self.database.read(lambda db: db.execute(latest).fetchone(), None)
         return None if row is None else dict(json.loads(row[0]))
 
+    def alarms(self) -> list[dict[str, Any]]:
+        every = "SELECT json FROM alarms"
+        return self.database.read(lambda db: [json.loads(row[0]) for row in db.execute(every)], [])
+
     def snapshot(self) -> bytes:
         """Return the whole record, for `read_snapshot` here or in another process."""
         return self.database.read(lambda db: db.serialize(), b"")

@@ -37,7 +37,7 @@ def answer(home: Home, who: str, alarm_id: str, prompt: bool) -> None:
     told = f"The alarm of {local_time(alarm['t'])} was {'yours' if said == ME else 'not yours'}."
     taught = "Whatever that visit taught has been taken back."
     if not is_recalled:
-        taught = "It is too long ago to tell what that visit taught. To go back: guardctl undo"
+        taught = "The guard no longer knows what that visit taught. To go back: guardctl undo"
     echo_wrapped(told if said == ME else f"{told} {taught}")
 
 

@@ -66,8 +66,8 @@ class Connection:
             case protocol.Introduce(name):
                 app.guard.introduce(name)
             case protocol.Answer(alarm_id, answer, prompt):
-                await app.claims.answer(alarm_id, answer, None if prompt else self._authorise)
-                return app.claims.recalls(alarm_id)
+                prove = None if prompt else self._authorise
+                return await app.claims.answer(alarm_id, answer, prove)
             case protocol.ResetPin(new):
                 await self._reset_pin(new)
             case protocol.StoreRequest():
