@@ -68,6 +68,8 @@ class Operations:
             self._snapshots.take_if_due()
         if not self._store.replace_models(contents, shrinks=why == "forget"):
             return False
+        if why == "forget":  # Last, since the write may have found damage.
+            self._store.database.erase_aside()
         names = sorted({*before, *contents.models})
         self._note(why, groups=[n for n in names if before.get(n) != contents.models.get(n)])
         return True

@@ -49,7 +49,10 @@ def test_a_person_is_enrolled_moved_to_another_machine_and_forgotten_wholly(trai
     snapshots = Snapshots(Store(trained.paths.store))
     assert snapshots.times()
     assert "did you mean Sam" in trained.ctl("people", "remove", "Sim", status=2).stderr
+    Store(trained.paths.store).database.keep_aside("A damaged store is kept in {}.")
+    [aside] = trained.paths.state.glob("*damaged*")
     trained.ctl("people", "remove", "sam", stdin=PIN)
+    assert not aside.exists()
     assert (Store(trained.paths.store).read().models, snapshots.times()) == (own, [])
     assert is_stopped(trained, STRANGER)
 
