@@ -26,6 +26,10 @@ class IconState(NamedTuple):
     look: Look
     # When a time with no alarms ends, in Unix seconds.
     until: int | None = None
+    # While it is learning, how far that has come, in per cent.
+    progress: int = 0
+    # Whether the owner has been told of an alarm or a visit, and has yet to say whose it was.
+    has_question: bool = False
 
 
 class Choice(StrEnum):
@@ -34,6 +38,8 @@ class Choice(StrEnum):
     PAUSE = "pause"
     RESUME = "resume"
     EXPLAIN = "explain"
+    ME = "me"
+    NOT_ME = "not me"
 
 
 MINUTES = {Choice.GUEST: 30, Choice.PAUSE: 15}

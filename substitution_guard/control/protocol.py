@@ -238,6 +238,10 @@ class AskWhose(Order):
     body: str
 
 
+class Withdraw(Order):
+    """What `AskWhose` asked has been answered."""
+
+
 class Show(Order):
     state: IconState
 

@@ -54,7 +54,8 @@ class AlarmLog:
         if alarm["ended"] == "passed" or was_owners(alarm):
             del self._unclaimed[alarm["id"]]
 
-    def raised(self, alarm: Alarm, confidence: float, causes: list[dict[str, Any]]) -> None:
+    def raised(self, alarm: Alarm, confidence: float, causes: list[dict[str, Any]]) -> str:
+        """Return its id."""
         self._wrong_before = self._gate.wrong_ever
         told = {"action": alarm.action.value, "reason": alarm.cause.reason}
         log.warning("alarm", **told, confidence=confidence)
@@ -62,10 +63,11 @@ class AlarmLog:
         self.recorder.alarm_raised(
             **told, **cause, wrong_pins=0, confidence=confidence, causes=causes
         )
+        return str((self.recorder.last_alarm or {})["id"])
 
-    def keep_lessons(self, lessons: Lessons) -> None:
+    def keep_lessons(self, alarm_id: str, lessons: Lessons) -> None:
         """They are those of the alarm's visit, and grow until that is over."""
-        self._lessons[(self.recorder.last_alarm or {})["id"]] = lessons
+        self._lessons[alarm_id] = lessons
         if len(self._lessons) > MOST_LESSONS:
             del self._lessons[next(iter(self._lessons))]
 
@@ -75,7 +77,10 @@ class AlarmLog:
 
     def recall_lessons(self, alarm: AlarmRecord, now: float) -> Lessons | None:
         """Return those of this alarm's visit, to be taken back, if they are still known."""
-        lessons, cleared_after = self._lessons.get(alarm["id"]), alarm["cleared_after"]
+        lessons, cleared_after = (
+            self._lessons.get(alarm["id"]),
+            alarm.get("cleared_after", alarm.get("seconds")),
+        )
         is_old = cleared_after is not None and now - alarm["t"] - cleared_after > RECALLED_FOR
         if lessons is None or is_old:
             return None
@@ -115,7 +120,8 @@ class AlarmLog:
             self.on_return(untold)
 
     def claimed(self, alarm: AlarmRecord, answer: str) -> None:
-        self.recorder.amend_alarm(alarm, answer=answer)
+        amend = self.recorder.amend_note if "event" in alarm else self.recorder.amend_alarm
+        amend(alarm, answer=answer)
         self._review(alarm)
         self.recorder.note("answer", alarm=alarm["id"], answer=answer)
         self._call_hook(alarm, "owner" if answer == ME else "intruder")

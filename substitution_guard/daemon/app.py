@@ -29,6 +29,7 @@ from .recorder import Recorder
 from .reloader import Reloader
 from .responder import Responder
 from .saver import Saver
+from .visit_log import VisitLog
 
 MakePlatform = Callable[[Wiring, Profile], Platform]
 
@@ -47,6 +48,7 @@ class Daemon:
     prompter: Prompter
     responder: Responder
     claims: Claims
+    visits: VisitLog
     recorder: Recorder
     reloader: Reloader
     saver: Saver
@@ -92,22 +94,24 @@ def assemble(home: Home, profile_name: str | None, clock: Clock, make: MakePlatf
     # What follows them.
     reloader = Reloader(approval, models, policy, platform, inputs.supervisor, recorder)
     saver = Saver(store, guard, reloader, recorder, platform, damage, clock)
-    claims = Claims(policy, platform, gate, prompter, responder, alarm_log, clock)
-    menu = Menu(guard, platform, gate, prompter, responder, inputs, recorder, clock)
+    visits = VisitLog(policy, alarm_log, clock)
+    claims = Claims(policy, platform, gate, prompter, responder, alarm_log, visits, clock)
+    menu = Menu(guard, platform, gate, prompter, responder, claims, inputs, recorder, clock)
     announcer = Announcer(guard, platform, recorder, clock)
 
     screen.on_lock, screen.on_unlock = responder.locked, responder.unlocked
     screen.listeners.append(guard.screen_changed)
     policy.engine.on_step, policy.engine.recogniser.on_news = recorder.step, announcer.tell
-    alarm_log.on_return = claims.ask_whose
+    policy.engine.visits.on_visit = visits.visited
+    alarm_log.on_return = visits.on_return = claims.ask_whose
     responder.on_change = reloader.on_change = guard.changed
     reloader.on_other_models = alarm_log.forget_lessons
     choices.lend = lambda seconds: guard.pause(seconds, GUEST)
     inputs.on_change = menu.refresh
     guard.on_use = reloader.look_soon
-    guard.listeners += [announcer.review, menu.refresh, saver.review]
+    guard.listeners += [announcer.review, visits.review, menu.refresh, saver.review]
 
     return Daemon(
         *(home, clock, store, gate, operations, platform, inputs, policy, guard, prompter),
-        *(responder, claims, recorder, reloader, saver),
+        *(responder, claims, visits, recorder, reloader, saver),
     )

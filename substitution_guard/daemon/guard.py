@@ -98,6 +98,11 @@ class Guard:
         return self._policy.lapse(self._policy.present(self._clock.steady()))
 
     @property
+    def progress(self) -> float:
+        """That of the group which is nearest to being mature."""
+        return max((one.group.progress for one in self._policy.engine.voices.values()), default=0)
+
+    @property
     def is_drilling(self) -> bool:
         return self.drill is not None and self._clock.steady() < self.drill.ends_at
 

@@ -15,6 +15,7 @@ from ..platforms.base import Platform
 from ..platforms.host.clock import Clock
 from ..platforms.host.tasks import spawn
 from ..storage.pin_gate import PinGate
+from .claims import Claims
 from .guard import Guard
 from .input_watch import InputWatch
 from .prompter import Prompter
@@ -34,18 +35,20 @@ class Menu:
         gate: PinGate,
         prompter: Prompter,
         responder: Responder,
+        claims: Claims,
         inputs: InputWatch,
         recorder: Recorder,
         clock: Clock,
     ) -> None:
         self._guard, self._platform, self._gate, self._prompter = guard, platform, gate, prompter
-        self._responder, self._inputs = responder, inputs
+        self._responder, self._claims, self._inputs = responder, claims, inputs
         self._recorder, self._clock = recorder, clock
         self._shown: IconState | None = None
         self._under_way: set[Choice] = set()
 
     def refresh(self) -> None:
-        if (icon_state := self._icon_state()) != self._shown:
+        icon_state = self._icon_state()._replace(has_question=self._claims.awaited is not None)
+        if icon_state != self._shown:
             self._shown = icon_state
             self._platform.show(icon_state)
 
@@ -67,7 +70,7 @@ class Menu:
         if self._responder.cannot_lock:
             return IconState(Look.CANNOT_LOCK)
         if state is State.LEARNING:
-            return IconState(Look.LEARNING)
+            return IconState(Look.LEARNING, progress=5 * int(20 * guard.progress))
         if not self._platform.profile.policy.respond:
             return IconState(Look.OBSERVING)
         # To show doubt would warn an intruder to stop, just short of the alarm.
@@ -83,6 +86,8 @@ class Menu:
                     guard.pause(60 * MINUTES[choice], why=choice.value)
             case Choice.RESUME:
                 guard.resume()
+            case Choice.ME | Choice.NOT_ME if self._claims.awaited:
+                await self._claims.answer_at_the_desk(self._claims.awaited, choice.value)
             case Choice.EXPLAIN:
                 await self._platform.notify(*self._explanation())
 

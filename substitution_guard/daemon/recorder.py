@@ -66,12 +66,13 @@ class Recorder:
             self._keep(self._alarms, alarm)
 
     async def find_alarm(self, alarm_id: str) -> dict[str, Any] | None:
+        """Or a visit."""
         if self.last_alarm is not None and self.last_alarm["id"] == alarm_id:
             return self.last_alarm
         async with self.busy:
             past = await asyncio.to_thread(lambda: read_snapshot(self.history.snapshot()))
             past = past.followed_by(Past(*self.unsaved()))
-        return next((alarm for alarm in past.alarms if alarm["id"] == alarm_id), None)
+        return next((alarm for alarm in past.alarms + past.visits if alarm["id"] == alarm_id), None)
 
     def unsaved(self) -> tuple[list[Entry], list[dict[str, Any]], list[Note]]:
         return [*self._entries], [*self._alarms.values()], [*self._notes.values()]

@@ -60,8 +60,8 @@ class Responder:
     def perform(self, effects: Effects) -> None:
         alarm, policy = self._alarms.alarm, self._policy
         if Do.RAISE in effects and alarm:  # Before the engine sets its reasons aside.
-            self._record.raised(alarm, policy.confidence, _causes(policy))
-            self._record.keep_lessons(policy.engine.learner.lessons)
+            alarm_id = self._record.raised(alarm, policy.confidence, _causes(policy))
+            self._record.keep_lessons(alarm_id, policy.engine.learner.lessons)
         policy.heed(effects, policy.present(self._clock.steady()), self._clock.steady())
         for effect in effects:
             if isinstance(effect, Proof):

@@ -10,6 +10,7 @@ AlarmRecord = dict[str, Any]
 
 
 # What the owner can say of an alarm, and the buttons that say it.
+SOMEONE_WAS_HERE = "Someone was here"
 ME, NOT_ME = "me", "not me"
 ANSWERS = {ME: "That was me", NOT_ME: "That was not me"}
 

@@ -23,6 +23,7 @@ from .recogniser import Recogniser
 from .rules import Rules
 from .tripwires import TRIPWIRES
 from .use import Use
+from .visits import Visits
 
 NOT_RECOGNISED = "nobody was recognised after"
 # A group with this much of the doubt is named as the cause, though a pause did the rest.
@@ -76,6 +77,7 @@ class Engine:
         self.belief, self.rules = Belief(profile.policy), Rules()
         self.learner = Learner(owner, learns, self._fail)
         self.recogniser = Recogniser(self.belief, self.learner, owner.people)
+        self.visits = Visits()
         self._use, self.exemptions = Use(), Exemptions()
         self._all_tripwires = [tripwire() for tripwire in TRIPWIRES]
         # What a PIN has excused of the setting, by track.
@@ -167,6 +169,7 @@ class Engine:
     def follow(self, event: Event) -> bool:
         """Take what an event says of the focus or a companion. Return whether it is news."""
         is_news = self.rules.follow(event)
+        self.visits.focus(self.rules.app)
         self._review()
         return is_news
 
@@ -215,9 +218,16 @@ class Engine:
             track.watches[OWNER].unlocked(t)
         self._proved(t)
 
+    def end_visit_if_over(self, t: float) -> None:
+        if self.belief.pause(t) >= self.settings.absence:
+            if not self._is_resting:
+                self._rest()
+            self.visits.end()
+
     def refused(self) -> None:
         """An alarm was not passed."""
         self.belief.refused_at = self.now
+        self.visits.end(is_refused=True)
         self.set_aside()
 
     def set_aside(self) -> None:
@@ -275,6 +285,7 @@ class Engine:
         self.exemptions.refill()
         self.belief.prove(t)
         self.recogniser.proved()
+        self.visits.recognised()
         for track in self.judge.hands:
             track.restart()
         self.judge.forget_opinions()
@@ -293,6 +304,9 @@ class Engine:
 
     def _end_sitting(self, t: float) -> None:
         self.exemptions.allowed.clear()
+        self.visits.end()
+        for track in self.judge.hands:
+            track.restart()
         self.recogniser.rest()
         self.recogniser.left(t, is_long=True)
 
@@ -305,23 +319,30 @@ class Engine:
             self._meet(event)
         if self.rules.is_private and type(event) in (Key, Tap):
             self._private_samples = 2  # The last few keys of one may be left for the next.
-        if belief.has_left(event.t):
-            self.rules.shut_out()
-            self.recogniser.left(event.t, is_long=False)
         if has_paused := self._is_resting:
-            if (pause := math.inf if belief.left else pause) >= self.settings.absence:
-                self._end_sitting(event.t)
-            self._record(0.0)
-        self._is_resting = False
-        if not is_judged or self.recogniser.pupil:
+            self._end_pause(event.t, pause := math.inf if belief.left else pause)
+        if not (is_watched := is_judged and not self.recogniser.pupil):
             cost = 0.0
         elif has_paused and cost and not self.judge.may_recognise:
             cost += 2 * ROOM  # There are no first words to wait for.
         belief.use(event.t, cost, self.thresholds)
         self._unrecorded_cost += cost
+        # Until the owner can be recognised, all of their own use would be one.
+        if is_watched and belief.lapse(event.t) and (belief.can_recognise or belief.owed):
+            self.visits.use(event, self.rules.app)
         if has_paused or self._unrecorded_cost > LEAST_RECORDED:
             self._record(pause if has_paused else 0.0)
         return has_paused
+
+    def _end_pause(self, t: float, pause: float) -> None:
+        if self.belief.has_left(t):
+            self.rules.shut_out()
+            self.recogniser.left(t, is_long=False)
+            self.visits.pause()
+        if pause >= self.settings.absence:
+            self._end_sitting(t)
+        self._record(0.0)
+        self._is_resting = False
 
     def _meet(self, event: Event) -> None:
         device = getattr(event, "device", "")
@@ -429,6 +450,10 @@ class Engine:
         if not voice.rank:  # Only context says where the machine is.
             self._review()
         self.belief.weigh(voice.name, u, voice.weight * opinion.evidence, self.thresholds)
+        if voice.rank:
+            self.visits.hear(opinion.support)
+            if not self.belief.lapse(self.now):
+                self.visits.recognised()
         self._record(0.0, voice.name, opinion.u, opinion.evidence)
         if self.belief.accused >= TRUSTED_DOUBT:
             self.learner.drop()

@@ -12,6 +12,7 @@ from .engine import Engine, Update
 from .guest import GuestRules
 from .learning import TRUSTED_DOUBT
 from .models import Owner
+from .people import OWNER
 from .unseen_lock import UnseenLock
 
 BACK_OFF_FOR = 3600.0
@@ -124,6 +125,10 @@ class Policy:
     def is_sure(self, t: float) -> bool:
         """Whether the owner is known well enough for a secret."""
         return self.lapse(t) is None and self.engine.is_sure_of_owner(t)
+
+    @property
+    def is_owner_verified(self) -> bool:
+        return self.lapse(self.engine.timeline.now) is None and self.engine.recogniser.who == OWNER
 
     def resume(self) -> None:
         self.alarms.resume()

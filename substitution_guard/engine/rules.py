@@ -40,6 +40,7 @@ class Rules:
         self.proved_at = -math.inf
         # The latest first, so that the owner can find what one is called.
         self.apps_seen: list[str] = []
+        self.app: str | None = None
         self._has_turned = False
         self._near: set[str] = set()
         # So that a flood of arrivals cannot hide a real one's leaving.
@@ -59,6 +60,8 @@ class Rules:
         if type(event) is App and not is_placeholder(event.id):
             others = (app for app in self.apps_seen if app != event.id)
             self.apps_seen = [event.id, *others][:MOST_APPS_SEEN]
+        if type(event) is App:
+            self.app = None if is_placeholder(event.id) else event.id
         for condition in self._wanting.get(type(event), ()):
             condition.observe(event)
             self._has_turned = True

@@ -192,6 +192,17 @@ PROTOCOLS = {
     "partner": _takeover(trust.with_a_partner, before="the owner alone"),
     "partner-away": _away(Key, trust.away_with_a_partner),
     "prompts-typing": _a_day(walk_away.typing_prompts),
+    "visits-typing": _alone(
+        Key, walk_away.own_visits, 7, "week", home=DAILY_SET, heeds_pauses=True
+    ),
+    "visits-pointing": _alone(
+        Move,
+        partial(walk_away.own_visits, per=walk_away.WORKING_DAY),
+        1,
+        "8 hours",
+        needs=_is_daily,
+        heeds_pauses=True,
+    ),
     "first-days-typing": _a_day(walk_away.first_days),
     "first-days-pointing": _alone(
         Move, walk_away.first_days, 1, "8 hours", needs=_is_daily, heeds_pauses=True

@@ -8,6 +8,7 @@ from itertools import chain, pairwise
 from ..engine.belief import SHORTEST_PAUSE
 from ..engine.engine import Engine
 from ..engine.models import Owner
+from ..engine.visits import Visit
 from ..events import Button, Event, Key, Scroll, Touch, as_taps
 from .corpus import events_of
 from .cuts import Change, Events, count_keys, first_keys, key_windows, starting_at, time_slices
@@ -230,3 +231,16 @@ def first_days(case: Case) -> Tally:
 
 def _days(events: Events) -> int:
     return len({event.t // DAY for event in events})
+
+
+def own_visits(case: Case, per: float | None = None) -> Tally:
+    """How often the owner's own use is reported as a visit: by days of use, or `per` seconds."""
+    desk, tally, told = Desk(case, case.owner(), ()), Tally(), list[Visit]()
+    for events in filter(None, case.person.later_events):
+        engine = desk.engine()
+        engine.visits.on_visit = told.append
+        for _ in alarms_of(engine, events):
+            pass
+        tally.exposure += _days(events) if per is None else seconds_in(events) / per
+    tally.false_alarms = len(told)
+    return tally

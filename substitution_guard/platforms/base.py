@@ -72,6 +72,9 @@ class Platform(ABC):
     async def ask_whose(self, alarm_id: str, summary: str, body: str) -> str | None:
         """Notify, with a button for each of `ANSWERS`, and return the one pressed if it is told."""
 
+    def withdraw_question(self) -> None:  # noqa: B027
+        """Take that notice down, where cancelling `ask_whose` does not."""
+
     def announce(self, summary: str, body: str, is_urgent: bool = False) -> None:
         """Notify, without waiting."""
         spawn(self.notify(summary, body, is_urgent), is_vital=False)

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 
 from ..errors import GuardError
 from .database import Database, Layout, format_of
-from .journal import MOST_OF_AN_EVENT, Note, note
+from .journal import MOST_OF_AN_EVENT, VISIT, Note, note
 from .moments import Moment, SteadyClock
 
 FORMAT = 4
@@ -72,6 +72,14 @@ class Past:
     entries: list[Entry]
     alarms: list[dict[str, Any]]
     journal: list[Note] = field(default_factory=list)
+
+    @property
+    def visits(self) -> list[Note]:
+        return [one for one in self.journal if one["event"] == VISIT]
+
+    @property
+    def journal_proper(self) -> list[Note]:
+        return [one for one in self.journal if one["event"] != VISIT]
 
     def followed_by(self, later: "Past") -> "Past":
         """A record of the later one replaces that with the same id."""
@@ -134,9 +142,11 @@ class History:
         with suppress(GuardError, OSError):  # A full disk must not refuse the owner's command.
             self.database.write(lambda db: _put(db, new, now), checks=False)
 
+    def notes(self) -> list[Note]:
+        return self.database.read(_notes, [])
+
     def unlogged(self) -> list[Note]:
-        notes: list[Note] = self.database.read(_notes, [])
-        return [one for one in notes if one.get("is_logged") is False]
+        return [one for one in self.notes() if one.get("is_logged") is False]
 
     def last_alarm(self) -> dict[str, Any] | None:
         latest = "SELECT json FROM alarms ORDER BY rowid DESC LIMIT 1"

@@ -6,6 +6,8 @@ from typing import Any
 
 # A record has an `id`, a time `t`, its `event`, and that event's own fields.
 Note = dict[str, Any]
+# The event of a visit that was not recognised. It is kept with the journal, and shown apart.
+VISIT = "visit"
 
 # Of each event, so that a flood of one pushes out no other.
 MOST_OF_AN_EVENT = 500

@@ -138,10 +138,11 @@ def test_a_real_alarm_is_listed_explained_and_reported(guard, tmp_path):
     page = Page(file.read_text())
     assert '<script>alert(1)</script><img src="x">\\x1b[2J\\u202e' in page.text
     assert told["summary"] in page.text
-    assert page.tags.count("circle") == 1
+    assert page.tags.count("circle") == 2  # On the day, and on the confidence.
     assert not {"script", "img", "link"}.intersection(page.tags)
     links = [value for name, value in page.attributes if name in ("href", "src")]
-    assert links == [f"#alarm-{alarm['id']}"]
+    ids = {f"#{value}" for name, value in page.attributes if name == "id"}
+    assert f"#alarm-{alarm['id']}" in set(links) <= ids
 
 
 def test_a_report_needs_no_data_and_names_a_place_that_it_cannot_write(guard, tmp_path):

@@ -13,7 +13,7 @@ from substitution_guard.events import App, Companion
 from substitution_guard.storage.pin import hash_pin
 from substitution_guard.storage.store import Store
 
-from ..generated.typing import STRANGER, injected
+from ..generated.typing import OWNER, STRANGER, injected
 from ..rigs.guard import PIN, held_until
 from ..rigs.pinentry import ScriptedPinentry
 from ..support import wait_for
@@ -89,6 +89,37 @@ def test_three_quick_unlocks_switch_nothing_off(scene):
     scene.bus.notifier.press("not me")
     scene.await_outcomes(*["locked/typing/0"] * 3, "intruder/typing/0")
     assert scene.answer == "not me"
+    notifier = scene.bus.notifier
+    asked = [number for number, buttons in enumerate(notifier.buttons, 1) if buttons]
+    wait_for(
+        lambda: sorted(notifier.closed) == asked, "each to be taken down, replaced or answered"
+    )
+
+
+def test_a_visit_is_listed_explained_reported_and_answered_for(scene, tmp_path):
+    scene.start()
+    guard, own = scene.guard, OWNER.events(60, sitting=1, start=time.time())
+    visit = [App(own[-1].t + 30, "<b>mail\x1b[2J"), *STRANGER.events(12, start=own[-1].t + 30)]
+    guard.feed([*own, *visit, *OWNER.events(100, sitting=2, start=visit[-1].t + 600)])
+    wait_for(lambda: "Someone was here" in scene.bus.notifications, "the notice")
+    assert "\x1b" not in dict(scene.bus.notifier.shown)["Someone was here"]
+
+    (listed,) = guard.json_lines("history")
+    (found,) = listed["visits"]
+    assert (found["keys"], found["clicks"], found["ended"], listed["alarms"]) == (15, 0, "left", [])
+    assert "visit" not in {noted["event"] for noted in listed["journal"]}
+    for command in ("history", "explain"):
+        shown = guard.ctl(command).stdout
+        assert "about 15 keys" in shown and "\x1b" not in shown
+    page = guard.ctl("report", "-").stdout
+    assert f'href="#visit-{found["id"]}"' in page and "<b>mail" not in page
+    assert "would have asked <b>1 time</b>" in page
+    assert "`" not in page
+
+    assert "The visit of" in guard.ctl("answer", "not-me").stdout
+    assert guard.json_lines("explain", found["id"])[0]["answer"] == "not me"
+    wait_for(lambda: scene.bus.notifier.closed, "its withdrawal")
+    assert "mail" not in guard.log.read_text()
 
 
 def test_a_passed_alarm_reaches_the_hook_names_its_device_and_is_exempted_in_one_command(scene):

@@ -217,6 +217,11 @@ def test_one_key_and_a_wait_buy_a_script_no_allowance_for_a_stall():
     assert Run("", events).keys <= 17
 
 
+def test_a_visitors_few_keys_are_not_judged_with_the_owners_after_an_absence():
+    visit = STRANGER.events(10, start=LEFT + 30)
+    assert Run("", [*visit, *OWNER.events(40, sitting=2, start=BACK)]).alarms == []
+
+
 def test_a_held_key_is_one_key():
     assert Run(STRICT, [Key(BACK + n / 30, 108, True) for n in range(100)]).alarms == []
 

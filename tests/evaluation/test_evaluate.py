@@ -86,7 +86,7 @@ def test_every_protocol_runs_and_tells_very_different_people_apart(guard, corpus
     for task in TASKS:  # Nobody is judged at a task until the owner's way of doing it is learnt.
         assert results.pop(f"states-{task}")["never_caught"] == 1
     assert results["daily"]["episode_rate"] == results["daily-learning"]["episode_rate"] == 0
-    for name in ("first-days-typing", "first-days-pointing", "prompts-pointing"):
+    for name in ("prompts-pointing", *(n for n in wanted if n.startswith(("first-", "visits-")))):
         assert results.pop(name)["false_alarms"] == 0
     # These stop only those who come late enough: 3 of the 7 pauses are under four minutes.
     late = {

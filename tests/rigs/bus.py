@@ -21,6 +21,8 @@ class Notifications(Service):
         self.abilities, self.shown = ["body"], []
         # For each that was shown: its buttons by key, and whether it is critical.
         self.buttons, self.urgent = [], []
+        # The numbers of those that were taken down, from 1.
+        self.closed = []
 
     def on_GetCapabilities(self, call):
         return "as", self.abilities
@@ -33,6 +35,10 @@ class Notifications(Service):
         self.buttons.append(dict(zip(call.body[5][::2], call.body[5][1::2], strict=True)))
         self.urgent.append("urgency" in call.body[6] and call.body[6]["urgency"].value == 2)
         return "u", len(self.shown)
+
+    def on_CloseNotification(self, call):
+        self.closed.append(call.body[0])
+        return ("",)
 
     def press(self, key):
         number = max(n for n, buttons in enumerate(self.buttons, 1) if key in buttons)

@@ -15,7 +15,7 @@ import pytest
 
 STAND_INS = Path(__file__).with_name("android")
 API_COMMANDS = """battery-status location wifi-scaninfo wifi-connectioninfo telephony-cellinfo
-fingerprint dialog notification sensor wake-lock""".split()  # noqa: SIM905
+fingerprint dialog notification notification-remove sensor wake-lock""".split()  # noqa: SIM905
 DESKTOP_ONLY = ("dbus_fast", "Xlib", "evdev")
 LOCK_ACTION = "cmd accessibility call-system-action 8"
 

@@ -103,6 +103,7 @@ class Machine(Platform):
         # The last prompt's choices, and the one to take if not the first.
         self.offered, self.choice = {}, None
         self.can_lock, self.lock_tries = True, 0
+        self.questions, self.withdrawn = [], 0
 
     def make_collectors(self):
         return []
@@ -123,7 +124,14 @@ class Machine(Platform):
         self.urgent += [summary] * is_urgent
 
     async def ask_whose(self, alarm_id, summary, body):
+        self.questions.append((summary, body))
         await self.notify(summary, body, is_urgent=True)
+
+    def withdraw_question(self):
+        self.withdrawn += 1
+
+    def show(self, icon_state):
+        self.icon = icon_state
 
 
 class Simulation:
@@ -184,6 +192,13 @@ class Simulation:
 
     def status(self):
         return self.ask("status")
+
+    def choose(self, choice):
+        async def choose():
+            self.machine.wiring.choose(choice)
+            await asyncio.sleep(5)
+
+        self.run(choose())
 
     def state(self):
         return self.status()["state"]

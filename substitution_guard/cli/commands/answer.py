@@ -11,7 +11,7 @@ from ..client import Client
 from ..own_profile import changed_content, own_content, put_in_force
 from ..views.output import echo_wrapped
 from ..views.wording import local_time
-from .history import find_alarm
+from .history import alarms_and_visits, find_alarm
 
 
 @click.command(epilog="Example: guardctl answer not-me")
@@ -20,21 +20,22 @@ from .history import find_alarm
 @click.option("--prompt", is_flag=True, help="Ask for the PIN at the guard's own prompt.")
 @click.pass_obj
 def answer(home: Home, who: str, alarm_id: str, prompt: bool) -> None:
-    """Say whether an alarm was yours.
+    """Say whether an alarm or a visit was yours.
 
     Without ID it is the last that was not passed, or else the last of all. Saying that it was yours
     needs the PIN, and accepts that way of typing for now. With no PIN set, that is open only for a
     minute after the unlock. Saying that it was not takes back what the visit taught.
     """
     client = Client(home)
-    alarms = client.past().alarms
+    alarms = alarms_and_visits(client.past(), is_named=bool(alarm_id))
     waiting = [one for one in alarms if one["ended"] != "passed"]
     if not (alarm_id or (alarms := waiting or (alarms if who == "not-me" else []))):
         raise GuardError("no alarm is waiting for an answer; `guardctl history` lists them all")
     alarm = find_alarm(alarms, alarm_id)
     said: Said = "me" if who == "me" else "not me"
     is_recalled = client.ask(Answer(alarm["id"], said, prompt), waits=True)
-    told = f"The alarm of {local_time(alarm['t'])} was {'yours' if said == ME else 'not yours'}."
+    what = f"{alarm.get('event', 'alarm')} of {local_time(alarm['t'])}"
+    told = f"The {what} was {'yours' if said == ME else 'not yours'}."
     taught = "Whatever that visit taught has been taken back."
     if not is_recalled:
         taught = "The guard no longer knows what that visit taught. To go back: guardctl undo"

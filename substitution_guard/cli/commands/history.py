@@ -5,6 +5,7 @@ import shlex
 import time
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict
+from heapq import merge
 
 import click
 
@@ -12,9 +13,10 @@ from ...durations import spoken
 from ...engine.causes import AlarmRecord, Kind, cause_of, ending
 from ...engine.explanations import is_from_scores, reasons, summary
 from ...engine.tripwires.injection import INJECTION
+from ...engine.visit_wording import how_it_ended, what_was_done
 from ...errors import BadInput, GuardError
 from ...groups.catalogue import GROUPS
-from ...storage.history import lead_up
+from ...storage.history import Past, lead_up
 from ...storage.paths import Home
 from ..client import Client
 from ..options import duration_type
@@ -31,14 +33,16 @@ LONGEST_TRAIL = 40
 @json_option
 @click.pass_obj
 def history(home: Home, since: float | None, as_json: bool) -> None:
-    """List the alarms, and all that weakened or tested the guard."""
+    """List alarms, visits, and all that weakened the guard."""
     past, start = Client(home).past(), -math.inf if since is None else time.time() - since
     alarms = [alarm for alarm in past.alarms if alarm["t"] >= start]
-    journal = [noted for noted in past.journal if noted["t"] >= start]
+    journal = [noted for noted in past.journal_proper if noted["t"] >= start]
+    visits = [visit for visit in past.visits if visit["t"] >= start]
     if as_json:
         echo_json(
             {
                 "alarms": [alarm | {"summary": summary(alarm)} for alarm in alarms],
+                "visits": [visit | {"summary": what_was_done(visit)} for visit in visits],
                 "journal": [noted | {"summary": told(noted)} for noted in journal],
             }
         )
@@ -46,6 +50,11 @@ def history(home: Home, since: float | None, as_json: bool) -> None:
     if journal:
         entries = ((local_time(noted["t"]), told(noted)) for noted in journal)
         echo_lines([*table(("When", "Journal"), entries), ""])
+    if visits:
+        seen = (
+            (v["id"], local_time(v["t"]), f"{what_was_done(v)}: {how_it_ended(v)}") for v in visits
+        )
+        echo_lines([*table(("ID", "When", "Visit that was not recognised"), seen), ""])
     if not alarms:
         click.echo("no alarms" if since is None else f"no alarms in the last {spoken(since)}")
         return
@@ -67,12 +76,16 @@ def explain(home: Home, alarm_id: str, as_json: bool) -> None:
     ID is from `guardctl history`, and its start will do. Without it, the latest is explained.
     """
     past = Client(home).past()
-    alarm = find_alarm(past.alarms, alarm_id)
+    alarm = find_alarm(alarms_and_visits(past, is_named=bool(alarm_id)), alarm_id)
+    if "event" in alarm:
+        _explain_visit(alarm, as_json)
+        return
+    visit = next((one for one in past.visits if one["alarm"] == alarm["id"]), None)
     scores = [past.entries[index] for index in lead_up(past.entries, alarm)]
     trail = [score.confidence for score in scores]
     if as_json:
         found = {"summary": summary(alarm), "reasons": [asdict(one) for one in reasons(alarm)]}
-        echo_json(alarm | found | {"lead_up": trail})
+        echo_json(alarm | found | {"lead_up": trail, "visit": visit})
         return
     fall = f"{alarm['confidence']:.2f}"
     if trail[1:]:
@@ -82,9 +95,30 @@ def explain(home: Home, alarm_id: str, as_json: bool) -> None:
     rows = [
         ("Alarm", f"{alarm['id']}, a {alarm['action']} at {local_time(alarm['t'])}"),
         ("Confidence", fall),
+        *([("Visit", what_was_done(visit))] if visit else []),
         ("Ended", ending(alarm)),
     ]
     echo_lines([*labelled(rows), "", *reason_lines(alarm), *_advice(alarm)])
+
+
+def _explain_visit(visit: AlarmRecord, as_json: bool) -> None:
+    if as_json:
+        echo_json(visit | {"summary": what_was_done(visit)})
+        return
+    rows = [
+        ("Visit", f"{visit['id']}, at {local_time(visit['t'])}"),
+        ("What", what_was_done(visit)),
+        ("Ended", how_it_ended(visit)),
+    ]
+    why = "The machine was used after a pause, by hands that were not recognised as yours."
+    advice = f"To say whose they were: guardctl answer me {visit['id']}, or not-me"
+    echo_lines([*labelled(rows), "", *wrapped(why), advice])
+
+
+def alarms_and_visits(past: Past, is_named: bool) -> list[AlarmRecord]:
+    """Oldest first. A visit that raised an alarm goes by that, unless it is asked for by name."""
+    visits = [visit for visit in past.visits if is_named or not visit["alarm"]]
+    return list(merge(past.alarms, visits, key=lambda one: one["t"]))
 
 
 def find_alarm(alarms: Sequence[AlarmRecord], start: str) -> AlarmRecord:

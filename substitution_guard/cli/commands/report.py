@@ -25,7 +25,7 @@ from ..writing import write_privately
 @json_option
 @click.pass_obj
 def report(home: Home, file: Path, as_json: bool) -> None:
-    """Write a page on confidence, alarms and all that is stored.
+    """Write a page on your days, visits and all that is stored.
 
     FILE is guard-report.html unless given, or - for stdout. Only you can read it, and it has no
     script and fetches nothing. --json prints its facts instead.
@@ -40,7 +40,8 @@ def report(home: Home, file: Path, as_json: bool) -> None:
         "profile": source,
         "thresholds": profile.policy.model_dump(include={"challenge_below", "lock_below"}),
         "alarms": past.alarms,
-        "journal": past.journal,
+        "visits": past.visits,
+        "journal": past.journal_proper,
         "stored": inventory(contents, past, client.has_pin()),
         "files": [str(path.absolute()) for path in (home.store, home.history)],
     }

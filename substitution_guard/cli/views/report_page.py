@@ -1,21 +1,21 @@
-"""The report: one HTML page with no script, and nothing to fetch.
-
-It is built as a tree, so a name from outside can only ever be text.
-"""
+"""The report: one HTML page with no script, and nothing to fetch."""
 
 import time
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator
 from statistics import fmean
 from typing import Any
 from xml.etree.ElementTree import Element, tostring
 
 from ...engine.causes import AlarmRecord, ending
 from ...engine.explanations import is_from_scores, reasons, summary
+from ...engine.visit_wording import how_it_ended, what_was_done
 from ...storage.history import Entry, Past
 from ...storage.journal import Note
+from .html import Child, bullets, faint, table, table_row, tag
 from .journal import told
-from .wording import counted, local_time, maturity, printable
+from .report_days import timeline
+from .wording import counted, local_time, maturity
 
 DAY = 86_400
 # The chart's plotting area, and the margins for its labels.
@@ -41,38 +41,11 @@ svg { width: 100%; min-width: 600px } svg text { font-size: 12px; fill: var(--fa
 .mean { stroke: var(--line); stroke-width: 3; stroke-linecap: round }
 .challenge { stroke: var(--warn); stroke-dasharray: 5 4 }
 .lock { stroke: var(--bad); stroke-dasharray: 5 4 } .alarm { fill: var(--bad) }
+.use { stroke: var(--line); stroke-width: 10; opacity: .55 } .visit { fill: var(--warn) }
+.passed { fill: var(--paper); stroke: var(--ink); stroke-width: 1.5 }
+.section { margin-top: 1.4rem }
+summary h2 { display: inline; font-size: 1.15rem; color: var(--ink) }
 """
-
-Child = Element | str
-
-
-def _tag(name: str, /, *children: Child, **attributes: object) -> Element:
-    given = {key.strip("_").replace("_", "-"): str(value) for key, value in attributes.items()}
-    element = Element(name, {key: printable(value) for key, value in given.items()})
-    for child in children:
-        if isinstance(child, Element):
-            element.append(child)
-        elif len(element):
-            element[-1].tail = (element[-1].tail or "") + printable(child)
-        else:
-            element.text = (element.text or "") + printable(child)
-    return element
-
-
-def _row(cells: Iterable[Child], kind: str = "td", **attributes: object) -> Element:
-    return _tag("tr", *(_tag(kind, cell) for cell in cells), **attributes)
-
-
-def _table(header: Sequence[str], rows: Iterable[Element]) -> Element:
-    return _tag("div", _tag("table", _row(header, "th"), *rows), class_="scroll")
-
-
-def _list(items: Iterable[str]) -> Element:
-    return _tag("ul", *(_tag("li", item) for item in items))
-
-
-def _note(text: str) -> Element:
-    return _tag("p", text, class_="faint")
 
 
 def report_page(facts: dict[str, Any], past: Past) -> str:
@@ -80,37 +53,65 @@ def report_page(facts: dict[str, Any], past: Past) -> str:
     style = Element("style")
     style.text = _STYLE
     policy = "default-src 'none'; style-src 'unsafe-inline'"
-    head = _tag(
+    head = tag(
         "head",
-        _tag("meta", charset="utf-8"),
-        _tag("meta", http_equiv="Content-Security-Policy", content=policy),
-        _tag("meta", name="viewport", content="width=device-width, initial-scale=1"),
-        _tag("title", "Substitution Guard report"),
+        tag("meta", charset="utf-8"),
+        tag("meta", http_equiv="Content-Security-Policy", content=policy),
+        tag("meta", name="viewport", content="width=device-width, initial-scale=1"),
+        tag("title", "Substitution Guard report"),
         style,
     )
-    body = _tag(
+    body = tag(
         "body",
-        _tag("h1", "Substitution Guard"),
-        _note(
+        tag("h1", "Substitution Guard"),
+        faint(
             f"Written {local_time(facts['t'])}. State: {facts['state']}. "
             f"Profile: {facts['profile']}. This page shows when you use the machine."
         ),
-        *_confidence(past, facts["thresholds"]),
+        *timeline(past),
+        *_visits(past.visits),
         *_alarms(past.alarms),
-        *_journal(past.journal),
         *_groups(facts["stored"]["groups"], past.entries),
-        *_stored(facts["stored"], facts["files"]),
+        _folded(*_confidence(past, facts["thresholds"])),
+        _folded(*_journal(past.journal_proper)),
+        _folded(*_stored(facts["stored"], facts["files"])),
     )
-    page = tostring(_tag("html", head, body, lang="en"), encoding="unicode", method="html")
+    page = tostring(tag("html", head, body, lang="en"), encoding="unicode", method="html")
     return f"<!doctype html>\n{page}\n"
 
 
-def _confidence(past: Past, thresholds: dict[str, float]) -> Iterator[Element]:
-    yield _tag("h2", "Confidence over time")
-    if not (scores := [entry for entry in past.entries if entry.u is not None]):
-        yield _tag("p", "No scores yet. They begin after a few sentences.")
+def _folded(heading: Element, *rest: Element) -> Element:
+    return tag("details", tag("summary", heading), *rest, class_="section")
+
+
+def _visits(visits: list[Note]) -> Iterator[Element]:
+    yield tag("h2", "While you were away")
+    if not visits:
+        yield tag("p", "Nobody was here who was not recognised.")
         return
-    yield _note(
+    rows = (
+        table_row(
+            (
+                tag("div", local_time(visit["t"]), faint(visit["id"])),
+                what_was_done(visit),
+                how_it_ended(visit),
+            ),
+            id=f"visit-{visit['id']}",
+        )
+        for visit in reversed(visits)
+    )
+    yield table(("When", "What", "How it ended"), rows)
+    yield tag(
+        "p", "To say whose one was: ", tag("code", "guardctl answer not-me ID"), class_="faint"
+    )
+
+
+def _confidence(past: Past, thresholds: dict[str, float]) -> Iterator[Element]:
+    yield tag("h2", "Confidence over time")
+    if not (scores := [entry for entry in past.entries if entry.u is not None]):
+        yield tag("p", "No scores yet. They begin after a few sentences.")
+        return
+    yield faint(
         "1 is you, and 0 a stranger. Each dot is a mean, and its tail reaches the lowest value. "
         "The dashed lines are today's thresholds, and the red dots are alarms."
     )
@@ -118,7 +119,7 @@ def _confidence(past: Past, thresholds: dict[str, float]) -> Iterator[Element]:
     first, last = min(times), max(times)
     yield _chart(scores, past.alarms, thresholds, min(first, last - 60), last)
     if last - first > 2 * DAY:
-        yield _tag("h3", "The last 24 hours of it")
+        yield tag("h3", "The last 24 hours of it")
         yield _chart(scores, past.alarms, thresholds, last - DAY, last)
 
 
@@ -132,20 +133,20 @@ def _y(confidence: float) -> str:
 
 def _axes(thresholds: dict[str, float], start: float, end: float) -> list[Element]:
     def across(level: float, style: str) -> Element:
-        return _tag("path", d=f"M{LEFT} {_y(level)}h{WIDE}", class_=style)
+        return tag("path", d=f"M{LEFT} {_y(level)}h{WIDE}", class_=style)
 
     parts = []
     for level in (0, 0.5, 1):
-        label = _tag("text", f"{level:g}", x=LEFT - 8, y=_y(level), dy=4, text_anchor="end")
+        label = tag("text", f"{level:g}", x=LEFT - 8, y=_y(level), dy=4, text_anchor="end")
         parts += [across(level, "grid"), label]
     form = "%b %d" if end - start > TICKS * DAY else "%a %H:%M" + ":%S" * (end - start < 600)
     for tick in range(TICKS + 1):
         when = time.strftime(form, time.localtime(start + (end - start) * tick / TICKS))
         anchor = {0: "start", TICKS: "end"}.get(tick, "middle")
-        parts.append(_tag("text", when, x=_x(tick / TICKS), y=_y(0), dy=22, text_anchor=anchor))
+        parts.append(tag("text", when, x=_x(tick / TICKS), y=_y(0), dy=22, text_anchor=anchor))
     for name in ("challenge", "lock"):
         if level := thresholds[f"{name}_below"]:
-            label = _tag("text", f"{name} below {level:g}", x=LEFT + 4, y=_y(level), dy=-4)
+            label = tag("text", f"{name} below {level:g}", x=LEFT + 4, y=_y(level), dy=-4)
             parts += [across(level, name), label]
     return parts
 
@@ -163,43 +164,43 @@ def _chart(
         if score.t >= start:
             columns[round(COLUMNS * (score.t - start) / (end - start))].append(score.confidence)
     tops = [(f"M{_x(at / COLUMNS)} {_y(fmean(seen))}", min(seen)) for at, seen in columns.items()]
-    parts.append(_tag("path", d="".join(f"{top}V{_y(low)}" for top, low in tops), class_="range"))
-    parts.append(_tag("path", d="".join(f"{top}h0" for top, _ in tops), class_="mean"))
+    parts.append(tag("path", d="".join(f"{top}V{_y(low)}" for top, low in tops), class_="range"))
+    parts.append(tag("path", d="".join(f"{top}h0" for top, _ in tops), class_="mean"))
     for alarm in alarms:
         if alarm["t"] >= start:
             at = {"cx": _x((alarm["t"] - start) / (end - start)), "cy": _y(alarm["confidence"])}
-            dot = _tag("circle", _tag("title", summary(alarm)), r=5, class_="alarm", **at)
-            parts.append(_tag("a", dot, href=f"#alarm-{alarm['id']}"))
+            dot = tag("circle", tag("title", summary(alarm)), r=5, class_="alarm", **at)
+            parts.append(tag("a", dot, href=f"#alarm-{alarm['id']}"))
     box = f"0 0 {LEFT + WIDE + 10} {TOP + HIGH + 30}"
-    chart = _tag("svg", *parts, viewBox=box, role="img", aria_label="Confidence over time")
-    return _tag("div", chart, class_="scroll")
+    chart = tag("svg", *parts, viewBox=box, role="img", aria_label="Confidence over time")
+    return tag("div", chart, class_="scroll")
 
 
 def _alarms(alarms: list[AlarmRecord]) -> Iterator[Element]:
-    yield _tag("h2", "Alarms")
+    yield tag("h2", "Prompts and locks")
     if not alarms:
-        yield _tag("p", "None.")
+        yield tag("p", "None.")
         return
     rows = (
-        _row(
+        table_row(
             (
-                _tag("div", local_time(alarm["t"]), _note(alarm["id"])),
-                _tag("span", f"{alarm['action']} at {alarm['confidence']:.2f}", class_="whole"),
-                _tag("div", *_why(alarm)),
-                _tag("span", ending(alarm), class_="whole"),
+                tag("div", local_time(alarm["t"]), faint(alarm["id"])),
+                tag("span", f"{alarm['action']} at {alarm['confidence']:.2f}", class_="whole"),
+                tag("div", *_why(alarm)),
+                tag("span", ending(alarm), class_="whole"),
             ),
             id=f"alarm-{alarm['id']}",
         )
         for alarm in reversed(alarms)
     )
-    yield _table(("When", "Action", "Why", "How it ended"), rows)
+    yield table(("When", "Action", "Why", "How it ended"), rows)
 
 
 def _journal(journal: list[Note]) -> Iterator[Element]:
-    yield _tag("h2", "Journal")
-    yield _note("All that weakened or tested the guard.")
-    rows = (_row((local_time(noted["t"]), told(noted))) for noted in reversed(journal))
-    yield _table(("When", "What"), rows)
+    yield tag("h2", "Journal")
+    yield faint("All that weakened or tested the guard.")
+    rows = (table_row((local_time(noted["t"]), told(noted))) for noted in reversed(journal))
+    yield table(("When", "What"), rows)
 
 
 def _why(alarm: AlarmRecord) -> Iterator[Child]:
@@ -207,44 +208,49 @@ def _why(alarm: AlarmRecord) -> Iterator[Child]:
         yield summary(alarm)
         return
     for reason in reasons(alarm):
-        yield _tag("b", f"{reason.group}, {reason.share:.0%} of the doubt")
-        yield _list(reason.findings)
+        yield tag("b", f"{reason.group}, {reason.share:.0%} of the doubt")
+        yield bullets(reason.findings)
 
 
 def _groups(groups: list[dict[str, Any]], entries: list[Entry]) -> Iterator[Element]:
     rows = []
-    for group in groups:
+    for group in (one for one in groups if one["progress"]):
         given = [e.u for e in entries if e.what == group["name"] and e.u is not None]
-        bar = _tag("progress", value=f"{min(group['progress'], 1):.3f}")
-        grown = _tag("span", bar, f" {maturity(group['progress'])}")
+        bar = tag("progress", value=f"{min(group['progress'], 1):.3f}")
+        grown = tag("span", bar, f" {maturity(group['progress'])}")
         mean = f"{fmean(given):.2f}" if given else "-"
-        rows.append(_row((group["name"], grown, f"{len(given):,}", mean)))
-    yield _tag("h2", "Groups")
-    yield _note("A group speaks softly until it is mature. Over 0.5 it speaks for you.")
-    yield _table(("Group", "Maturity", "Scores", "Mean confidence"), rows)
+        rows.append(table_row((group["name"], grown, f"{len(given):,}", mean)))
+    yield tag("h2", "What it has learnt")
+    if not rows:
+        yield tag("p", "Nothing yet.")
+        return
+    yield faint("A group speaks softly until it is mature. Over 0.5 it speaks for you.")
+    yield table(("Group", "Maturity", "Scores", "Mean confidence"), rows)
 
 
 def _stored(stored: dict[str, Any], files: list[str]) -> Iterator[Element]:
-    yield _tag("h2", "All that is stored about you")
-    yield _note("None of it leaves this machine. `guardctl forget` deletes it.")
-    for group in stored["groups"]:
-        yield _tag("h3", f"{group['name']} ({group['bytes'] / 1000:,.0f} kB)")
-        yield _tag("p", group["holds"])
+    yield tag("h2", "All that is stored about you")
+    yield tag(
+        "p", "None of it leaves this machine. ", tag("code", "guardctl forget"), " deletes it."
+    )
+    for group in (one for one in stored["groups"] if one["bytes"]):
+        yield tag("h3", f"{group['name']} ({group['bytes'] / 1000:,.0f} kB)")
+        yield tag("p", group["holds"])
         if group["devices"]:
-            yield _tag("p", "The names of these devices:")
-            yield _list(group["devices"])
+            yield tag("p", "The names of these devices:")
+            yield bullets(group["devices"])
         if arrays := group["arrays"]:
-            shapes = (_row((k, " by ".join(map(str, v)) or "1")) for k, v in arrays.items())
-            title = _tag("summary", counted(len(arrays), "array"))
-            yield _tag("details", title, _table(("Array", "Size"), shapes))
+            shapes = (table_row((k, " by ".join(map(str, v)) or "1")) for k, v in arrays.items())
+            title = tag("summary", counted(len(arrays), "array"))
+            yield tag("details", title, table(("Array", "Size"), shapes))
     history = stored["history"]
     span = ""
     if history["first"] is not None:
         span = f", from {local_time(history['first'])} to {local_time(history['last'])}"
-    yield _tag("h3", "History")
-    yield _tag(
+    yield tag("h3", "History")
+    yield tag(
         "p",
         f"{counted(history['alarms'], 'alarm')} with reasons, and the times of "
         f"{history['entries']:,} scores, locks and unlocks{span}. No input.",
     )
-    yield from (_tag("h3", "Other"), _list(stored["other"]), _tag("h3", "Files"), _list(files))
+    yield from (tag("h3", "Other"), bullets(stored["other"]), tag("h3", "Files"), bullets(files))

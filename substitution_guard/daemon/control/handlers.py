@@ -116,12 +116,14 @@ class Connection:
                 await app.reloader.look_at_profile()
                 return "running" if await app.saver.save_facts() else "unsaved"
             case protocol.ReadHistory():
+                app.visits.close_if_over()
                 await app.saver.save()
                 async with app.recorder.busy:
                     return await self._perform(request) | {"unsaved": app.recorder.unsaved()}
             case protocol.EraseHistory():
                 async with app.recorder.busy:
                     app.recorder.clear()
+                    app.visits.untold.clear()
                     return await self._perform(request)
             case protocol.ReadModels() | protocol.Undo():
                 await app.saver.save()

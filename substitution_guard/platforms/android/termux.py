@@ -4,15 +4,17 @@ import asyncio
 import os
 import shlex
 import sys
+from contextlib import suppress
 from typing import Any
 
 from ...control.protocol import AttachShell, Request, TryMotion
-from ...engine.causes import ANSWERS, Cause
+from ...engine.causes import ANSWERS, SOMEONE_WAS_HERE, Cause
 from ...errors import Unavailable
 from ...profile.models import Profile
 from ..base import Platform
 from ..collector import Collector
 from ..host.logs import log
+from ..host.tasks import spawn
 from ..prompt import Choices
 from ..wiring import Wiring
 from .access import levels
@@ -148,8 +150,15 @@ class Termux(Platform):
             options += [f"--button{number}", label, f"--button{number}-action", shlex.join(command)]
         await self._notify(summary, body, *options)
 
+    def withdraw_question(self) -> None:
+        async def remove() -> None:
+            with suppress(Unavailable):
+                await self._api.call("termux-notification-remove", _notice_id(SOMEONE_WAS_HERE))
+
+        spawn(remove(), is_vital=False)
+
     async def _notify(self, summary: str, body: str, *options: str) -> None:
-        options = ("--id", f"substitution-guard {summary}", *options)
+        options = ("--id", _notice_id(summary), *options)
         try:
             await self._api.call("termux-notification", *options, "-t", summary, "-c", body)
         except Unavailable as why:
@@ -213,3 +222,7 @@ class Termux(Platform):
         if self._shells.is_blocked and not phone.is_locked:
             return [self._block_notice, *said]
         return [*said, NO_SHELL] if not len(self._shells) and phone.level < Level.SHELL else said
+
+
+def _notice_id(summary: str) -> str:
+    return f"substitution-guard {summary}"

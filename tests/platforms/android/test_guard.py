@@ -213,6 +213,8 @@ def test_a_notifications_button_claims_an_alarm_with_the_pin_alone(phone, guard)
     phone.reply("termux-dialog", {"code": -1, "text": PIN})
     assert guard.processes.start("sh", "-c", action).wait(30) == 0
     assert guard.status()["last_alarm"]["answer"] == "me"
+    (removed,) = wait_for(lambda: phone.calls("termux-notification-remove"), "its withdrawal")
+    assert f"--id {removed.partition('remove ')[2]} " in told[0]
     blocked.works()
 
 

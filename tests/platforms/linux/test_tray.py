@@ -217,7 +217,7 @@ def test_the_service_does_not_take_the_agents_word_for_the_pin(system):
     give_a_pin(system)
     system.start()
     agent = ScriptedAgent(system)
-    assert agent.await_order("show") == {"command": "show", "state": ["unverified", None]}
+    assert agent.await_order("show") == {"command": "show", "state": ["unverified", None, 0, False]}
     for _ in range(50):
         agent.say("chosen", choice="pause")
     agent.say("done", number=agent.await_order("ask_pin")["number"], result="passed")
@@ -238,7 +238,8 @@ def test_a_choice_that_is_on_no_menu_loses_the_agent_and_locks(system, bus, choi
 def test_every_look_has_words_of_its_own_and_no_icons_differ_in_colour_alone():
     views = [view_of(IconState(look)) for look in Look]
     assert len({view.heading for view in views}) == len(Look)
-    assert {view.icon for view in views} == set(ICONS)
+    learning = [view_of(IconState(Look.LEARNING, progress=n)) for n in range(5, 100, 5)]
+    assert {view.icon for view in [*views, *learning]} == set(ICONS)
     white = b"\xff" * 4
     marks = {
         frozenset(at for at in range(0, 4 * 22**2, 4) if pixels(name, 22)[at : at + 4] == white)

@@ -32,16 +32,26 @@ async def notify(
             stays = _FOR_EVER if buttons else _AS_USUAL
             fields = (TITLE, 0, "", summary, body, actions, hints, stays)
             (shown,) = await _call(bus, "Notify", "susssasa{sv}i", *fields)
-            # GNOME tells of a button only the connection that asked.
-            while buttons and (signal := await bus.next_signal()) and bus.is_running(_SERVICE):
-                match signal.member, signal.body:
-                    case "ActionInvoked", [number, str(key)] if number == shown:
-                        return key if key in buttons else None
-                    case "NotificationClosed", [number, *_] if number == shown:
-                        return None
+            if buttons:
+                try:
+                    return await _pressed(bus, shown, buttons)
+                finally:  # Else it would stay, with buttons that nobody listens to.
+                    with suppress(BusError):
+                        await _call(bus, "CloseNotification", "u", shown)
     # A ValueError is text that D-Bus cannot carry, or a reply of the wrong shape.
     except (BusError, ValueError) as error:
         log.warning("no notification shown", summary=summary, why=str(error))
+    return None
+
+
+async def _pressed(bus: Bus, shown: int, buttons: Mapping[str, str]) -> str | None:
+    """GNOME tells of a button only the connection that asked."""
+    while (signal := await bus.next_signal()) and bus.is_running(_SERVICE):
+        match signal.member, signal.body:
+            case "ActionInvoked", [number, str(key)] if number == shown:
+                return key if key in buttons else None
+            case "NotificationClosed", [number, *_] if number == shown:
+                return None
     return None
 
 

@@ -136,10 +136,8 @@ class Agent:
                 self._answer(number, self._lock(again, is_retry))
             case protocol.Notify(summary, body, is_urgent):
                 desktop.announce(summary, body, is_urgent)
-            case protocol.AskWhose(number, summary, body):
-                if self._whose is not None:
-                    self._whose.cancel()
-                self._whose = self._answer(number, desktop.ask_whose("", summary, body))
+            case protocol.AskWhose() | protocol.Withdraw():
+                self._replace_question(order)
             case protocol.Show(state):
                 desktop.show(state)
             case protocol.TellOutcome(variables):
@@ -148,6 +146,13 @@ class Agent:
                 spawn(desktop.sound_alarm(action, reason), is_vital=False)
             case _:
                 self._follow_challenge(order)
+
+    def _replace_question(self, order: protocol.AskWhose | protocol.Withdraw) -> None:
+        if self._whose is not None:
+            self._whose.cancel()
+        if isinstance(order, protocol.AskWhose):
+            asking = self._desktop.ask_whose("", order.summary, order.body)
+            self._whose = self._answer(order.number, asking)
 
     def _follow_challenge(self, order: protocol.Order) -> None:
         match order:

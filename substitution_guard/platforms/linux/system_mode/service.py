@@ -147,6 +147,9 @@ class System(Platform):
         said = await self._link.call(protocol.AskWhose, summary, body)
         return next((answer for answer in ANSWERS if answer == said), None)
 
+    def withdraw_question(self) -> None:
+        self._tell(protocol.Withdraw())
+
     async def tell_outcome(self, variables: Mapping[str, str]) -> None:
         if self.profile.response.outcome_command:
             self._tell(protocol.TellOutcome(dict(variables)))

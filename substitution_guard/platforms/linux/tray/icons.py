@@ -16,10 +16,13 @@ _SHIELD = (8 + 0.4j, *_RIGHT_SIDE, 8 + 15.7j, *(GRID - p.conjugate() for p in _R
 _GREEN, _BLUE, _AMBER, _RED, _GREY = "26a269", "3584e4", "c87800", "e01b24", "77767b"
 _QUERY = (6 + 5.2j, 6.8 + 4.1j, 8.2 + 3.8j, 9.6 + 4.3j, 10 + 5.6j, 9.3 + 6.7j, 8 + 7.6j, 8 + 8.4j)
 _HEAD = (8 + 4.2j, 8.9 + 4.7j, 8.9 + 5.6j, 8 + 6.1j, 7.1 + 5.6j, 7.1 + 4.7j, 8 + 4.2j, 8 + 6j)
+_DOTS: list[tuple[complex, ...]] = [(x + 7.5j, x + 7.5j) for x in (4.8, 8, 11.2)]
 
 # Each has a colour, and the strokes of its mark. No two differ in colour alone.
 ICONS: dict[str, tuple[str, list[tuple[complex, ...]]]] = {
-    "learning": (_BLUE, [(x + 7.5j, x + 7.5j) for x in (4.8, 8, 11.2)]),
+    "learning": (_BLUE, _DOTS),
+    # Beneath the dots, a bar grows with each quarter that is done.
+    **{f"learning-{n}": (_BLUE, [*_DOTS, (5.6 + 10.6j, 5.6 + 1.6 * n + 10.6j)]) for n in range(4)},
     "guarding": (_GREEN, [(4.8 + 7.8j, 7.1 + 10.1j, 11.3 + 5.2j)]),
     "unverified": (_BLUE, [_QUERY, (8 + 11.4j, 8 + 11.4j)]),
     "paused": (_AMBER, [(6.2 + 5j, 6.2 + 10.2j), (9.8 + 5j, 9.8 + 10.2j)]),

@@ -28,6 +28,8 @@ _LABELS = {
     Choice.PAUSE: f"Pause for {MINUTES[Choice.PAUSE]} minutes",
     Choice.RESUME: "Resume guarding",
     Choice.EXPLAIN: "Explain the last alarm",
+    Choice.ME: "Someone was here: that was me",
+    Choice.NOT_ME: "Someone was here: that was not me",
 }
 
 
@@ -40,6 +42,8 @@ class View(NamedTuple):
 
 def view_of(icon_state: IconState) -> View:
     icon, heading, detail = _LOOKS[icon_state.look]
+    if icon_state.look is Look.LEARNING and (progress := icon_state.progress):
+        icon, heading = f"learning-{min(progress // 25, 3)}", f"{heading}, {progress}% done"
     if icon_state.until is not None:
         heading += time.strftime(" until %H:%M", time.localtime(icon_state.until))
     return View(icon, heading, detail, {choice: _LABELS[choice] for choice in _choices(icon_state)})
@@ -51,4 +55,5 @@ def _choices(icon_state: IconState) -> list[Choice]:
     if icon_state.look is Look.CHALLENGING:
         return [Choice.LOCK]
     middle = [Choice.GUEST, Choice.PAUSE] if icon_state.until is None else [Choice.RESUME]
-    return [Choice.LOCK, *middle, Choice.EXPLAIN]
+    answers = [Choice.ME, Choice.NOT_ME] if icon_state.has_question else []
+    return [Choice.LOCK, *middle, Choice.EXPLAIN, *answers]
