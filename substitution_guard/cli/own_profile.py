@@ -63,7 +63,11 @@ def as_written(at: KeyPath, value: Any) -> str:
 def differences(old: Profile, new: Profile) -> Iterator[str]:
     before = dict(settings_of(old))
     for at, value in settings_of(new):
-        if value != before[at]:
+        if at[-1] == "rules":  # The whole list would bury the change.
+            for sign, rules, others in (("-", before[at], value), ("+", value, before[at])):
+                for rule in (rule for rule in rules if rule not in others):
+                    yield from wrapped(f"{dotted(at)}: {sign} {as_written(at, rule)}", "  ")
+        elif value != before[at]:
             change = f"{as_written(at, before[at])} -> {as_written(at, value)}"
             yield from wrapped(f"{dotted(at)}: {change}", "  ")
 

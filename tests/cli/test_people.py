@@ -41,7 +41,8 @@ def test_a_person_is_enrolled_moved_to_another_machine_and_forgotten_wholly(trai
     file = tmp_path / "all.zip"
     assert "people (Sam)" in trained.ctl("export", file, stdin=PIN).stdout
     other = Guard(trained.processes, tmp_path / "other")
-    other.ctl("import", file)
+    other.ctl("people", "add", "Kim")
+    assert other.ctl("import", file).stdout.endswith("replaces all people: Kim\n")
     assert (names(other), is_stopped(other, STRANGER)) == (["owner", "Sam"], False)
     other.ctl("forget", "typing")
     assert other.json_lines("people")[0]["people"][1]["groups"]["typing"] == 0

@@ -74,12 +74,18 @@ def import_model(home: Home, file: Path) -> None:
         # A newline in a member's name would start a line that passes for the guard's own advice.
         raise BadInput(printable(f"{file}: {error}")) from None
 
+    gone: list[str] = []
+
     def merge(stored: Contents) -> Contents:
+        if PEOPLE in given.models:
+            gone[:] = stored_owner(stored).people.trusted.keys() - stored_owner(given).people.keys()
         secret = given.secret if PLACES & given.models.keys() else stored.secret
         return replace(stored, secret=secret, models={**stored.models, **given.models})
 
     change_models(Client(home), "import", merge)
     click.echo(f"imported: {_named(given)}")
+    if gone:
+        click.echo(f"no longer trusted, since the file replaces all people: {', '.join(gone)}")
 
 
 def _named(contents: Contents) -> str:
