@@ -111,7 +111,8 @@ class GtkOverlay(Overlay):
                 stdin=PIPE,
                 stdout=PIPE,
                 stderr=DEVNULL,
-                env=os.environ | {"GDK_BACKEND": backend},
+                # Loading OpenGL, which it never uses, would add a quarter to its start.
+                env=os.environ | {"GDK_BACKEND": backend, "GDK_GL": "disable"},
                 start_new_session=True,
             )
         except OSError as error:
