@@ -26,6 +26,9 @@ class Acceptance:
         # A back-off makes it outlast the sitting.
         self.lasts_until = -math.inf
         self._forming = FORMS_FROM
+        # Whether its own models take the latest sample for theirs, or cannot tell. Only then do
+        # they learn it, or whoever came next would be learnt too.
+        self.believes = True
         # The evidence that it is each of the ways that were seen on earlier days.
         self._fits: dict[str, float] = defaultdict(float)
 
@@ -42,6 +45,7 @@ class Acceptance:
 
     def amend(self, said: dict[str, Opinion], untrusted: set[str]) -> None:
         """Given everybody's opinion, leave those that count."""
+        self.believes = ACCEPTED not in said or said[ACCEPTED].u > 0.5
         for name in untrusted & said.keys():
             self._fits[name] += said.pop(name).support
         if self.is_forming and (own := said.get(OWNER)):

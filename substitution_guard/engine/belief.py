@@ -186,6 +186,7 @@ class Belief:
     def weigh(self, group: str, u: float, evidence: float, thresholds: Thresholds) -> None:
         """Add what a group makes of some behaviour."""
         spec, step = GROUPS[group], self.step(group, u, evidence)
+        step *= 1.0 if self.unproven > ON_TRUST else spec.caution
         if step > 0:
             self._raise(group, min(step, spec.most_doubt - self.shares.get(group, 0)), thresholds)
             if spec.rank and self.accused >= VERIFIED_BELOW:

@@ -60,7 +60,7 @@ class Recogniser:
             said = {name: one for name, one in said.items() if name in track.watches}
         if self.acceptance:
             self.acceptance.amend(said, self._people.keys() - self._people.trusted.keys())
-        for name in said.keys() - {OWNER, ACCEPTED}:
+        for name in said.keys() - {OWNER}:
             said[name] = handicapped(said[name], track.voice.group.spec)
         if not said:
             return answers[OWNER]
@@ -94,7 +94,7 @@ class Recogniser:
             if self._people[self.pupil].groups["typing"].progress >= 1:
                 self.dismiss()
         elif acceptance and best == ACCEPTED:
-            if not self._speakers.doubts.get(ACCEPTED):
+            if acceptance.believes:
                 self._grow(acceptance, track, sample)
         elif is_trusted and best == self.who and best in track.models:
             if can_wait or best != OWNER:

@@ -10,6 +10,7 @@ _SPECS = (
         rank=2,
         leniency=1.05,
         leniency_on_return=0.2,
+        caution=0.45,
         opens_secrets=True,
         subject="The typing",
         new_device="a new keyboard",

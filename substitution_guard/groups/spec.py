@@ -28,6 +28,9 @@ class GroupSpec:
     # the false alarms and the returns of docs/accuracy.md.
     leniency: float = 0.0
     leniency_on_return: float = 0.0
+    # Multiplies its evidence while no pause calls for proof. An owner's odd moments come in runs,
+    # and over a whole day of use they would add up to twice the false alarms.
+    caution: float = 1.0
     # Whether it knows people well enough for that.
     opens_secrets: bool = False
     # Its share of the doubt stops here.

@@ -105,8 +105,8 @@ def test_short_visits_add_up():
 
 @pytest.mark.parametrize(("keys", "every"), [(3, 12), (7, 20)])
 def test_resting_every_few_keys_is_no_way_through(keys, every):
-    bursts = [key for n in range(20) for key in STRANGER.events(keys, n, LEFT + 1 + every * n)]
-    assert Run("", bursts).keys <= 60
+    bursts = [key for n in range(50) for key in STRANGER.events(keys, n, LEFT + 1 + every * n)]
+    assert Run("", bursts).keys <= 120
 
 
 @pytest.mark.parametrize(

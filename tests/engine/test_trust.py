@@ -97,9 +97,16 @@ def test_the_owner_is_still_accepted_beside_them():
 def test_nobody_is_accepted_if_the_owner_goes_on_as_usual_or_leaves_at_once():
     for goes_on in (True, False):
         desk = typist()
-        assert len(desk.alarms_in(STRANGER.events, 20)) == 1
+        assert len(desk.alarms_in(STRANGER.events, 30)) == 1
         assert desk.alarms_in(OWNER.events, 30 if goes_on else 1, 1) == []
-        assert desk.alarms_in(STRANGER.events, 40, 1, after=1 if goes_on else 30)
+        assert desk.alarms_in(STRANGER.events, 100, 1, after=1 if goes_on else 30)
+
+
+def test_a_second_stranger_who_types_straight_after_the_pin_is_not_accepted_with_the_first():
+    desk = typist()
+    assert desk.alarms_in(STRANGER.events, 100, passes=False)
+    desk.answer(Outcome.PASSED)
+    assert desk.alarms_in(QUICK.events, 300)
 
 
 def test_the_pin_of_an_owner_who_comes_back_does_not_let_their_visitor_in():

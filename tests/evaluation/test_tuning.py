@@ -18,7 +18,7 @@ DAY = 86_400
 BALANCED, RELAXED, STRICT = map(load_profile, ("balanced", "relaxed", "strict"))
 
 
-def score(t, u, evidence, group="typing", in_use=True, pause=0):
+def score(t, u, evidence, group="pointer", in_use=True, pause=0):
     return Entry(t, group, 0.98 if u else 1 / (1 + evidence), u, evidence, in_use, pause, 0.0)
 
 
