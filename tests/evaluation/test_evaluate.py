@@ -95,6 +95,9 @@ def test_every_protocol_runs_and_tells_very_different_people_apart(guard, corpus
     assert (late["timeout-4m"], late["prompts-taps"]) == pytest.approx((4 / 7, 2 / 7))
     assert results.pop("curve-0.01")["caught"] < results["curve-0.3"]["caught"]
     assert [results[f"learnt-keys-{n}"]["owner_asked"] for n in (100, 2400)] == [1, 0]
+    # With two people, nobody is left to be a stranger to both.
+    for name in ("evening-others", "partner", "partner-away"):
+        assert "never_caught" not in results.pop(name)
     for name, result in results.items():
         assert result["people"] == 2, name
         assert result["auc"] > 0.95 if "auc" in result else result["never_caught"] == 0, name

@@ -144,5 +144,6 @@ def test_only_its_own_folder_and_the_lists_name_a_group():
         # The same words in another sense: a kind of event, a rule's key, and a kind of device.
         ("storage/traces/records.py", "touch"),
         *((path, "apps") for path in ("engine/conditions/app.py", "cli/commands/protect.py")),
+        ("engine/visit_wording.py", "apps"),
         ("platforms/linux/input/evdev_input.py", "pointer"),
     }

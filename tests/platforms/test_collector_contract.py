@@ -29,6 +29,8 @@ SESSIONS = [
 def every_kind():
     """Found in the source, so that one that no platform lists fails too."""
     for found in pkgutil.walk_packages(platforms.__path__, f"{platforms.__name__}."):
+        if found.name.endswith(".gtk_overlay"):  # A program for the system's Python, with GTK.
+            continue
         for _, kind in inspect.getmembers(import_module(found.name), inspect.isclass):
             is_own = kind.__module__ == found.name
             if is_own and issubclass(kind, Collector) and not is_a_base(kind):

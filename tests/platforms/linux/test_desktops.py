@@ -55,12 +55,12 @@ def test_the_desktop_is_told_from_its_variables(runtime, monkeypatch, variables,
 @pytest.mark.parametrize(
     ("desktop", "chosen"),
     [
-        ("", "evdev focus logind wifi"),
-        ("X11", "x11 x11_focus x11_cover logind wifi"),
-        ("GNOME", "evdev gnome_focus logind screensaver wifi"),
-        ("Hyprland", "evdev hyprland_focus lock_notify lockers logind wifi"),
-        ("COSMIC", "evdev focus cosmic_lock lockers logind wifi"),
-        ("river", "evdev focus lockers logind wifi"),
+        ("", "evdev focus logind fingers wifi"),
+        ("X11", "x11 x11_focus x11_cover logind fingers wifi"),
+        ("GNOME", "evdev gnome_focus logind screensaver fingers wifi"),
+        ("Hyprland", "evdev hyprland_focus lock_notify lockers logind fingers wifi"),
+        ("COSMIC", "evdev focus cosmic_lock lockers logind fingers wifi"),
+        ("river", "evdev focus lockers logind fingers wifi"),
     ],
 )
 def test_a_desktop_gets_its_collectors(runtime, monkeypatch, desktop, chosen):
