@@ -17,7 +17,8 @@ while [ -z "$is_ending" ]; do
     # Its deputy locks if it crashes or is killed. Told that this is a failure, it does so once.
     GUARD_ENDS_WITH_DISPLAY=yes SERVICE_RESULT=signal "$@" run &
     guard=$!
-    echo "$$ $guard" >"$folder/pids"
+    # In one step: to `guardctl restart`, an empty file would mean that this script has given up.
+    echo "$$ $guard" >"$folder/pids.$$" && mv -f "$folder/pids.$$" "$folder/pids"
     wait "$guard"
     status=$?
     if [ -n "$is_ending" ]; then # The signal cut the wait short.
