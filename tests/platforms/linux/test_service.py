@@ -10,8 +10,11 @@ import sys
 import time
 
 import pytest
+from Xlib.error import ConnectionClosedError
 
+from substitution_guard.errors import Unavailable
 from substitution_guard.platforms.host.logs import journal_entry
+from substitution_guard.platforms.linux.connections import x11_collector
 from substitution_guard.platforms.linux.lifecycle.systemd import (
     DISPLAY_GONE,
     ENDS_WITH_DISPLAY,
@@ -69,6 +72,21 @@ def test_the_next_logins_server_is_not_taken_for_the_last_ones(trained, processe
     trained.daemon.send_signal(signal.SIGCONT)
     assert trained.daemon.wait(30) == DISPLAY_GONE
     assert not (tmp_path / "locked").exists()
+
+
+def test_a_display_that_went_before_the_start_ends_it_too(guard, processes, tmp_path):
+    processes.env |= {"WAYLAND_DISPLAY": str(tmp_path / "gone"), ENDS_WITH_DISPLAY: "yes"}
+    guard.ctl("run", status=DISPLAY_GONE)
+
+
+def test_a_server_that_goes_in_mid_greeting_is_only_unavailable(monkeypatch):
+    def hang_up(_):
+        raise ConnectionClosedError("server")
+
+    monkeypatch.setattr(x11_collector, "open_local_display", hang_up)
+    monkeypatch.setattr(os, "environ", {"DISPLAY": ":0"})
+    with pytest.raises(Unavailable, match=x11_collector.CLOSED), x11_collector.opened_display():
+        pass
 
 
 def test_another_socket_in_the_place_of_a_live_displays_ends_nothing(guard, processes, tmp_path):

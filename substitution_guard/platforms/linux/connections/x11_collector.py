@@ -107,6 +107,8 @@ def _connect(name: str) -> Display:
         raise Absent(f"DISPLAY {name} is on the network, which the guard never uses")
     try:
         return open_local_display(number)
+    except error.ConnectionClosedError:
+        raise Unavailable(CLOSED) from None
     except error.DisplayError as why:
         said = getattr(why, "msg", why)  # Bytes, if it is the server's own reason.
         reason = said.decode(errors="replace").strip() if isinstance(said, bytes) else said

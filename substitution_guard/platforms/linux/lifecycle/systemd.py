@@ -42,18 +42,23 @@ async def supervised(
     address = os.environ.pop("NOTIFY_SOCKET", "")
     watchdog = int(os.environ.pop("WATCHDOG_USEC", "0")) / 1e6
     ending = Ending(is_unit=bool(address))
-    ends_with_display = os.environ.pop(ENDS_WITH_DISPLAY, address)
+    is_of_a_desktop = bool(os.environ.pop(ENDS_WITH_DISPLAY, ""))
     _notify(address, "READY=1")
     # From the loop, so that a loop that hangs is noticed.
     tasks = [spawn(_keep_alive(address, watchdog / 3))] if watchdog else []
 
-    async def end_with(display: socket.socket) -> None:
-        await first_of(_server_ends(display), display_resets())
+    def end() -> None:
         ending.status = DISPLAY_GONE
         stop.set()
 
-    if ends_with_display and (display := _reach_display()) is not None:
+    async def end_with(display: socket.socket) -> None:
+        await first_of(_server_ends(display), display_resets())
+        end()
+
+    if (is_of_a_desktop or ending.is_unit) and (display := _reach_display()) is not None:
         tasks.append(spawn(end_with(display)))
+    elif is_of_a_desktop and _display_addresses():
+        end()  # It went while this guard was starting. A unit's may be yet to come.
     try:
         yield ending
     finally:
