@@ -1,6 +1,7 @@
 """GNOME Shell's panel, read from inside a shell that was started with --unsafe-mode."""
 
 import json
+import math
 
 from matplotlib.image import imread
 
@@ -62,10 +63,18 @@ class Panel:
                 f"(it => [it.get_transformed_position(), it.get_transformed_size(),"
                 f" global.get_pointer(), it.hover])({actor})"
             )
-            if None not in (x, width):  # It has been laid out.
-                step = (x + width / 2 - at_x, y + height / 2 - at_y)
-                self._gnome.send_input("PointerMotionRelative", "dd", *map(float, step))
-            return is_hovered
+            if None in (x, width):  # It has not been laid out.
+                return False
+            step = (x + width / 2 - at_x, y + height / 2 - at_y)
+            if is_hovered and math.hypot(*step) < 2:
+                return True
+            # Only a pointer at rest clicks. A busy shell would take a step twice, and overshoot.
+            self._gnome.send_input("PointerMotionRelative", "dd", *map(float, step))
+            if math.hypot(*step) >= 2:
+                wait_for(
+                    lambda: self.evaluate("global.get_pointer()")[:2] != [at_x, at_y], "a move"
+                )
+            return False
 
         wait_for(is_over_it, "the pointer")
         for down in (True, False):

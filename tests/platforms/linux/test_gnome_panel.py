@@ -31,7 +31,7 @@ while True:
 
 def test_one_icon_its_menu_and_the_focus(gnome, nodes, trained):
     guard, panel = trained, Panel(gnome)
-    nodes.plug(0, KEYBOARD)
+    keyboard = nodes.plug(0, KEYBOARD)
     gnome.gsettings("set", "org.gnome.shell", "enabled-extensions", f"['{APPINDICATOR}']")
     gnome.gsettings("set", "org.gnome.shell.extensions.appindicator", "icon-opacity", "255")
     gnome.set_up("add_extension")
@@ -58,6 +58,7 @@ def test_one_icon_its_menu_and_the_focus(gnome, nodes, trained):
     panel.choose("Lock")
     guard.await_state("locked")
     wait_for(lambda: gnome.bus.locked_hint, "LockedHint")
+    keyboard.type_a_password()
     gnome.unlock()
     panel.await_icon("guarding")
     wait_for(lambda: panel.icons() == ["substitution"], "one icon after the lock")
