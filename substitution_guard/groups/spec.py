@@ -25,7 +25,7 @@ class GroupSpec:
     holds_places: bool = False
     # Added to the log odds of its `u`, since the owner is judged all day and a stranger seldom.
     # There is less on a return, or saying little would make a pause good. They are chosen to hold
-    # the false alarms and the returns of docs/accuracy.md.
+    # the false alarms and the returns of docs/results.md.
     leniency: float = 0.0
     leniency_on_return: float = 0.0
     # Multiplies its evidence while no pause calls for proof. An owner's odd moments come in runs,

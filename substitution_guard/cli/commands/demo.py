@@ -67,6 +67,6 @@ def demo(profile_name: str, as_json: bool) -> None:
         click.echo("The intruder was not stopped.")
     click.echo()
     echo_wrapped(
-        "Generated people are easier to tell apart than real ones: docs/accuracy.md has the "
+        "Generated people are easier to tell apart than real ones: docs/results.md has the "
         "measured figures. To guard this machine: guardctl setup"
     )
