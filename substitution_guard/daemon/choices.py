@@ -13,6 +13,11 @@ LEND, ALLOW, PERSON = "guest", "allow", "person: "
 LENT_MINUTES = MINUTES[Choice.GUEST]
 
 
+def hands_over(choice: str | None) -> bool:
+    """Whether it says that somebody else is at the controls."""
+    return choice not in (None, ME, ALLOW)
+
+
 class Choices:
     def __init__(self, policy: Policy, clock: Clock) -> None:
         self._policy, self._clock = policy, clock
@@ -36,7 +41,6 @@ class Choices:
         """The PIN is about to vouch for what led to the alarm, which may not be the owner's."""
         if choice != ME:
             self._policy.engine.set_aside()
-            self._policy.alarms.disowned()
 
     def take(self, choice: str, cause: Cause) -> None:
         """The PIN has ended the alarm."""

@@ -6,7 +6,7 @@ from contextlib import suppress
 from typing import Any
 
 from ..engine.alarm import Action, Alarm, Do, Effects, Outcome, Phase, Proof
-from ..engine.causes import Cause, Kind
+from ..engine.causes import ME, Cause, Kind
 from ..engine.policy import BACK_OFF_FOR, Policy
 from ..engine.reports import describe_causes
 from ..platforms.base import Platform
@@ -14,7 +14,7 @@ from ..platforms.host.clock import Clock
 from ..platforms.host.logs import log
 from ..platforms.host.tasks import attempt, first_of, spawn
 from .alarm_log import AlarmLog
-from .choices import Choices
+from .choices import Choices, hands_over
 from .prompter import Prompter
 
 # Far more than a few tries at a password.
@@ -79,7 +79,7 @@ class Responder:
         self.on_change()
 
     async def challenge(self, cause: Cause) -> bool:
-        """Ask now, or join a prompt that is open. Return whether it was passed."""
+        """Ask now, or join a prompt that is open. Return whether the owner passed it, and stays."""
         self.perform(self._alarms.demand(Action.CHALLENGE, cause, self._clock.steady()))
         asking = self._asking if self._alarms.phase is Phase.ASKING else None
         return asking is not None and await asyncio.shield(asking)
@@ -165,10 +165,11 @@ class Responder:
         choice = choice if self._alarms.phase is Phase.ASKING else None
         if choice:
             self._choices.prepare(choice)
-        self.perform(effects := self._alarms.answered(alarm, outcome, self._clock.steady()))
+        effects = self._alarms.answered(alarm, outcome, self._clock.steady(), choice in (None, ME))
+        self.perform(effects)
         if choice:
             self._choices.take(choice, cause)
-        return Proof.PIN in effects
+        return Proof.PIN in effects and not hands_over(choice)
 
     async def _lock_for(self, alarm: Alarm) -> None:
         has_locked = await self._lock()

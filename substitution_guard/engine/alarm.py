@@ -155,7 +155,8 @@ class AlarmMachine:
         self.phase = Phase.ASKING
         return [Do.RAISE, Do.ASK]
 
-    def answered(self, alarm: Alarm, outcome: Outcome, now: float) -> Effects:
+    def answered(self, alarm: Alarm, outcome: Outcome, now: float, is_own: bool = True) -> Effects:
+        """With the PIN the owner may have said that the alarm was not their own."""
         if alarm is not self.alarm or self.phase is not Phase.ASKING:
             return []
         if outcome in (Outcome.NO_PIN, Outcome.NO_PROMPT, Outcome.NO_TRIES):
@@ -164,7 +165,9 @@ class AlarmMachine:
             return self._lock()
         self.phase = Phase.IDLE
         self._clear()
-        return [Do.END_PASSED, Proof.PIN, *self._count(alarm, now)]
+        if not is_own:
+            self.disowned()
+        return [Do.END_PASSED, Proof.PIN, *(self._count(alarm, now) if is_own else ())]
 
     def lock_ended(self, alarm: Alarm, has_locked: bool, now: float) -> Effects:
         """A locker may hold the screen for hours before it fails, with other alarms since."""

@@ -62,6 +62,8 @@ def ending(alarm: AlarmRecord) -> str:
     told = str(ended)
     if ended != "passed" and alarm["prompt"]:
         told += f" ({alarm['prompt']})"
+    elif alarm.get("choice") not in (None, ME):
+        told += f" ({alarm['choice']})"
     if cleared_after is not None:
         told += f"{'' if ended == 'passed' else ', unlocked'} after {spoken(cleared_after)}"
     if wrong := alarm.get("wrong_pins"):

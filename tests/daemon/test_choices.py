@@ -2,6 +2,9 @@
 
 import pytest
 
+from substitution_guard.engine.causes import ending
+from substitution_guard.errors import GuardError
+
 from ..generated.typing import STRANGER, injected
 from ..rigs.guard import PIN
 
@@ -53,6 +56,29 @@ def test_lending_begins_a_guests_time_and_accepts_nobody(guard):
 def test_no_choice_counts_without_the_pin(guard):
     assert answer(guard, STRANGER.events(200), "guest", entry="0000")["choice"] is None
     assert (guard.state(), guard.status()["pause"]) == ("locked", None)
+
+
+@pytest.mark.parametrize("choice", ["guest", "person: Sam"])
+def test_a_pin_that_is_given_for_somebody_else_opens_no_secret(guard, choice):
+    guard.app.policy.engine.owner.people.add("Sam")
+    guard.machine.entries, guard.machine.choice = [PIN], choice
+    with pytest.raises(GuardError, match="no challenge was passed"):
+        guard.ask("require")
+    assert ending(guard.status()["last_alarm"]).startswith(f"passed ({choice})")
+
+    guard.ask("resume")
+    guard.machine.entries, guard.machine.choice = [PIN], "me"
+    guard.ask("require")
+    assert ending(guard.status()["last_alarm"]).startswith("passed after")
+
+
+@pytest.mark.parametrize(("first", "backs_off"), [("me", True), ("guest", False)])
+def test_a_guests_alarm_is_no_sign_that_the_model_is_wrong(guard, first, backs_off):
+    for sitting, choice in enumerate((first, "me", "me")):
+        assert answer(guard, STRANGER.events(200, sitting), choice)["cause"] == "scores"
+        guard.ask("lock")
+        guard.unlock()
+    assert ("The guard is backing off" in guard.machine.notifications) == backs_off
 
 
 def dictate(guard, sentences):
