@@ -95,4 +95,5 @@ async def running(app: Daemon) -> AsyncIterator[None]:
     try:
         yield
     finally:
+        app.policy.engine.visits.end()  # Or a visitor could shut down, and leave no trace.
         await app.saver.save()

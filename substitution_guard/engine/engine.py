@@ -169,7 +169,7 @@ class Engine:
     def follow(self, event: Event) -> bool:
         """Take what an event says of the focus or a companion. Return whether it is news."""
         is_news = self.rules.follow(event)
-        self.visits.focus(self.rules.app)
+        self.visits.focus(event.t, self.rules.app)
         self._review()
         return is_news
 

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from ..events import Button, Event, Key, Tap, Touch
+from .belief import SHORTEST_PAUSE
 
 MOST_APPS = 8
 # Owners press a few keys and go away again some sixty times a week. So that under one of those is
@@ -61,8 +62,9 @@ class Visits:
         turn.uses += A_CLICK if is_click else 1
         turn.note_app(app)
 
-    def focus(self, app: str | None) -> None:
-        if self._turn:
+    def focus(self, t: float, app: str | None) -> None:
+        """In a pause the focus moves by itself, or with the pointer of whoever comes next."""
+        if self._turn and t - self._turn.ended <= SHORTEST_PAUSE:
             self._turn.note_app(app)
 
     def hear(self, support: float) -> None:

@@ -55,6 +55,23 @@ def test_a_visit_that_reached_no_prompt_is_told_once_the_owner_is_verified(guard
     assert len(visits(guard)) == 1
 
 
+def test_a_visitor_who_shuts_the_machine_down_is_told_of_too(guard):
+    guard.play(clicks(6))
+    guard.stop()
+    guard.clock.reboot()
+    guard.start()
+    guard.play(OWNER.events(200, 2))
+    (body,) = told(guard)
+    assert "6 clicks over" in body
+
+
+def test_a_window_that_takes_the_focus_after_the_visitor_has_gone_is_not_theirs(guard):
+    guard.play([*clicks(6), App(11, "files")])
+    guard.wait(AWAY)
+    guard.play([App(0, "updates"), *OWNER.events(100, 2, start=1)])
+    assert [visit["apps"] for visit in visits(guard)] == [["mail", "files"]]
+
+
 def test_a_few_strange_keys_are_told_though_the_owner_is_soon_back(guard):
     guard.machine.entries = [PIN]
     guard.play(OWNER.events(60, 2))
