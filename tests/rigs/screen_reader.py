@@ -23,13 +23,14 @@ for node in walk(Atspi.get_desktop(0)):
         middle = [area.x + area.width // 2, area.y + area.height // 2]
         is_focused = states.contains(Atspi.StateType.FOCUSED)
         spoken = " ".join([node.get_role_name(), *labels])
-        print(json.dumps([node.get_name(), middle, is_focused and spoken]))
+        is_checked = states.contains(Atspi.StateType.CHECKED)
+        print(json.dumps([node.get_name(), middle, is_focused and spoken, is_checked]))
 """
 
 
 class ScreenReader:
     def __init__(self, processes):
-        self._processes, self.focused = processes, []
+        self._processes, self.focused, self.checked = processes, [], []
         processes.env["AT_SPI_BUS_ADDRESS"] = processes.env["DBUS_SESSION_BUS_ADDRESS"]
         registry = processes.start("/usr/libexec/at-spi2-registryd", stdout=subprocess.DEVNULL)
         assert registry.poll() is None
@@ -40,8 +41,9 @@ class ScreenReader:
             ("/usr/bin/python3", "-c", READ), env=self._processes.env, capture_output=True
         )
         nodes = [json.loads(line) for line in done.stdout.splitlines()]
-        self.focused = [spoken for _, _, spoken in nodes if spoken]
-        return {name: middle for name, middle, _ in nodes}
+        self.focused = [spoken for _, _, spoken, _ in nodes if spoken]
+        self.checked = [name for name, _, _, is_checked in nodes if is_checked]
+        return {name: middle for name, middle, *_ in nodes}
 
     def await_text(self, text):
         return wait_for(lambda: text in (read := self.read()) and read, f"the words {text}")

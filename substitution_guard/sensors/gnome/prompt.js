@@ -100,6 +100,7 @@ class Prompt {
         for (const [name, label] of Object.entries(this._texts))
             label.text = form[name];
         this._texts.remark.style = form.is_wrong ? 'font-weight: bold; color: #e5484d;' : null;
+        this._choices.forEach((button, key) => (button.checked = key === form.choice));
     }
 
     // The shell's own lock screen opens over it. On X11 a locker may be another program.
@@ -145,27 +146,24 @@ class Prompt {
             {can_focus: true, x_expand: true, show_peek_icon: false, label_actor: caption});
         this._field.clutter_text.max_length = LONGEST_ENTRY;
 
+        this._choices = new Map(Object.entries(form.choices).map(
+            ([key, label]) => [key, this._makeChoice(key, label)]));
+
         const {HORIZONTAL, VERTICAL} = Clutter.Orientation;
         const left = stack(VERTICAL, 8, [
             texts.title, texts.heading, texts.why, stack(HORIZONTAL, 12, [caption, this._field]),
-            texts.remark, texts.finger, ...this._makeChoices(form.choices), texts.countdown,
+            texts.remark, texts.finger, ...this._choices.values(), texts.countdown,
         ], {style: 'width: 23em;'});
         return stack(HORIZONTAL, 28, [left, this._makeKeypad()]);
     }
 
-    _makeChoices(labels) {
-        const buttons = Object.entries(labels).map(([key, label], place) => {
-            const button = new CheckBox.CheckBox(label);
-            button.set({checked: !place, accessible_role: Atk.Role.RADIO_BUTTON});
-            const choose = () => {
-                buttons.forEach(other => (other.checked = other === button));
-                this._say('choice', key);
-            };
-            button.connect('clicked', choose);
-            button.connect('key-focus-in', () => this._isByArrow && choose());
-            return button;
-        });
-        return buttons;
+    // The next form marks it, if the guard has taken it.
+    _makeChoice(key, label) {
+        const button = new CheckBox.CheckBox(label);
+        button.set({toggle_mode: false, accessible_role: Atk.Role.RADIO_BUTTON});
+        button.connect('clicked', () => this._say('choice', key));
+        button.connect('key-focus-in', () => this._isByArrow && this._say('choice', key));
+        return button;
     }
 
     _makeKeypad() {

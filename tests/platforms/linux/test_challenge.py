@@ -113,7 +113,15 @@ def test_it_counts_down_to_the_deadline_and_calls_a_wrong_pin_wrong():
 
 @pytest.mark.parametrize(("picked", "taken"), [("guest", "guest"), ("not offered", "me")])
 def test_it_returns_the_choice_that_was_taken(picked, taken):
-    assert ask(Scripted((Said.CHOICE, picked), PIN + "\n")) == (Outcome.PASSED, [PIN], taken)
+    dialog = Scripted(PAUSE, (Said.CHOICE, picked), PIN + "\n")
+    assert ask(dialog) == (Outcome.PASSED, [PIN], taken)
+    assert dialog.forms[-1].choice == taken
+
+
+def test_the_interrupted_sentence_chooses_nothing():
+    dialog = Scripted("ls \t", (Said.CHOICE, "guest"), PAUSE, PIN + "\n")
+    assert ask(dialog) == (Outcome.PASSED, [PIN], "me")
+    assert {form.choice for form in dialog.forms} == {"me"}
 
 
 def test_a_missing_dialog_gives_way_to_the_next_and_one_without_the_keys_does_not():

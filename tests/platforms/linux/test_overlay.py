@@ -1,5 +1,6 @@
 """The guard's own prompt in real GTK, judged by the pixels and the keys of real desktops."""
 
+import asyncio
 import os
 import signal
 import subprocess
@@ -8,8 +9,13 @@ import numpy as np
 import pytest
 from Xlib import X
 
+from substitution_guard.platforms.host.tasks import first_of
+from substitution_guard.platforms.linux.prompting.dialog import Said
+from substitution_guard.platforms.linux.prompting.overlay import GtkOverlay
+from substitution_guard.platforms.linux.setup.prompt_check import TEST
+
 from ...generated.typing import ANOTHER, STRANGER
-from ...rigs.desktop import ESCAPE, Desktop
+from ...rigs.desktop import ESCAPE, Desktop, adopt_environment
 from ...rigs.fingerprint import FingerprintReader
 from ...rigs.guard import PIN
 from ...rigs.screen_reader import ScreenReader
@@ -92,11 +98,43 @@ def test_on_x11_nothing_shows_or_hears_until_the_pin_or_the_locker(managed, guar
 @pytest.mark.parametrize(("keys", "state"), [((TAB, DOWN), "paused"), ((DOWN, DOWN), "guarding")])
 def test_tab_and_an_arrow_choose_to_lend_it_and_scrolling_does_not(desktop, guarded, keys, state):
     guarded.start()
-    provoke(guarded, desktop)
+    guarded.feed(STRANGER.events(200))
+    wait_for(lambda: guarded.prompts, "the prompt")
+    desktop.await_prompt()
     for key in keys:
         desktop.press(key)
     desktop.type(PIN + "\n")
     assert await_ending(guarded, state) == ("passed", 0)
+
+
+def test_the_choice_that_is_shown_is_the_one_that_the_guard_holds(
+    bus, desktop, processes, monkeypatch
+):
+    screen_reader, overlay = ScreenReader(processes), GtkOverlay()
+    adopt_environment(processes, monkeypatch)
+    form = TEST._replace(choices={"me": "It's me", "guest": "Lend it"}, choice="guest")
+
+    async def keep_showing():
+        while True:
+            overlay.show(form)
+            await asyncio.sleep(0.25)
+
+    def await_checked():
+        wait_for(lambda: screen_reader.read() and screen_reader.checked == ["Lend it"], "its mark")
+
+    async def ask_for_another():
+        assert await overlay.hear() == (Said.READY, "")
+        await asyncio.to_thread(await_checked)
+        await asyncio.to_thread(lambda: desktop.click(*screen_reader.read()["It's me"]))
+        assert await overlay.hear() == (Said.CHOICE, "me")
+        await asyncio.to_thread(await_checked)
+
+    async def scene():
+        await overlay.start()
+        await first_of(keep_showing(), ask_for_another())
+        await overlay.close()
+
+    asyncio.run(scene())
 
 
 def test_it_names_the_application_that_needs_proof(bus, desktop, guarded, processes):

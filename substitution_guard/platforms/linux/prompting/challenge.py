@@ -118,16 +118,16 @@ class Challenge(Prompt):
                     self._last_key_at, self._has_text = self._now(), False
                 case Said.KEY:
                     self.key_pressed()
-                case Said.CHOICE if text in self._choices:
+                # Tab, arrows and Escape are part of some people's sentences.
+                case Said.CHOICE if text in self._choices and not self._is_in_sentence:
                     self.choice = text
                     self.on_choice(text)
-                # Escape is part of some people's sentences.
                 case Said.CANCEL if not (self._has_text and self._is_in_sentence):
                     return Outcome.CANCELLED
-                case Said.ENTRY:
-                    if await self._is_right(text):
-                        return Outcome.PASSED
-                    dialog.show(self._form())
+                case Said.ENTRY if await self._is_right(text):
+                    return Outcome.PASSED
+            if said in (Said.CHOICE, Said.ENTRY):
+                dialog.show(self._form())
         return Outcome.WRONG
 
     async def _is_right(self, entry: str) -> bool:
@@ -153,5 +153,6 @@ class Challenge(Prompt):
             countdown=f"{ends} in {math.ceil(left)} s",
             share_left=left / self._deadline,
             choices=self._choices,
+            choice=self.choice,
             cancel="Cancel" if self._is_question else "Lock now",
         )

@@ -22,8 +22,9 @@ class Form(NamedTuple):
     countdown: str
     # Of the time to answer, from 1 down to 0.
     share_left: float
-    # Each one's label, by its key. The first is taken unless another is chosen.
+    # Each one's label, by its key; and the key of the one that the PIN would take.
     choices: Mapping[str, str]
+    choice: str | None
     cancel: str
 
 
@@ -34,6 +35,7 @@ class Said(StrEnum):
     READY = "ready"
     # A key or a button of the keypad was pressed. It never says which.
     KEY = "key"
+    # It is asked for. The next form says whether it was taken.
     CHOICE = "choice"
     ENTRY = "entry"
     CANCEL = "cancel"

@@ -73,16 +73,16 @@ def box(orientation: Any, spacing: int, *children: Any) -> Any:
 
 
 class Card:
-    """The form, as one monitor shows it. All share the text of the field, and the choice."""
+    """The form, as one monitor shows it. All share the text of the field."""
 
     def __init__(self, prompt: "Prompt", form: Form) -> None:
-        self._prompt = prompt
+        self._prompt, self._is_marking = prompt, False
         names = ("title", "heading", "why", "remark", "finger", "countdown")
         texts = self._texts = {name: label(name) for name in names}
         texts["remark"].get_accessible().set_role(Atk.Role.ALERT)
         self.field = self._make_field()
         caption = styled(Gtk.Label(label="PIN", mnemonic_widget=self.field), "caption")
-        self.choices = self._make_choices(form["choices"])
+        self._choices = self._make_choices(form["choices"])
         self._time = Gtk.ProgressBar()
         self._time.get_accessible().set_role(Atk.Role.FILLER)  # Or it would be read at each step.
         cancel = Gtk.Button(label=form["cancel"], focus_on_click=False, valign=Gtk.Align.END)
@@ -93,7 +93,7 @@ class Card:
         answer = box(
             down, 6, box(across, 12, caption, self.field), texts["remark"], texts["finger"]
         )
-        left = box(down, 14, words, answer, box(down, 2, *self.choices.values()))
+        left = box(down, 14, words, answer, box(down, 2, *self._choices.values()))
         timer = box(down, 6, texts["countdown"], self._time)
         timer.set_hexpand(True)
         top, bottom = box(across, 28, left, self._make_keypad()), box(across, 28, timer, cancel)
@@ -112,6 +112,10 @@ class Card:
         (style.add_class if form["is_wrong"] else style.remove_class)("wrong")
         self._time.set_fraction(form["share_left"])
         self.field.get_accessible().set_description(form["why"])
+        if self._choices:
+            self._is_marking = True
+            self._choices[form["choice"]].set_active(True)
+            self._is_marking = False
 
     def _make_field(self) -> Any:
         field = Gtk.Entry(
@@ -137,8 +141,8 @@ class Card:
         return buttons
 
     def _toggled(self, button: Any, key: str) -> None:
-        if button.get_active():
-            self._prompt.choose(key)
+        if button.get_active() and not self._is_marking:
+            say("choice", key)
 
     def _make_keypad(self) -> Any:
         keypad = styled(
@@ -195,7 +199,7 @@ class Prompt:
         self._focus = X11Focus() if IS_X11 else None
         self._form: Form = {}
         self._grabbed_by = None
-        self._choice = self._unread = ""
+        self._unread = ""
         self._is_asking, self._is_ready = True, False
         self._heard_at = self._had_keys_at = time.monotonic()
 
@@ -218,13 +222,6 @@ class Prompt:
             self.typed.insert_text(length, sign, 1)
         for _, card in self._windows.values():
             card.field.set_position(-1)
-
-    def choose(self, key: str) -> None:
-        if key != self._choice:
-            self._choice = key
-            say("choice", key)
-            for _, card in self._windows.values():
-                card.choices[key].set_active(True)
 
     def _enter(self) -> None:
         if text := self.typed.get_text():
@@ -281,8 +278,6 @@ class Prompt:
         card = Card(self, self._form)
         card.show(self._form)
         card.widget.set_visible(self._is_asking)
-        if self._choice:
-            card.choices[self._choice].set_active(True)
         scrolled = Gtk.ScrolledWindow(visible=True, can_focus=False)  # For a very small monitor.
         scrolled.add(card.widget)
         window.add(scrolled)

@@ -25,6 +25,7 @@ TEST = Form(
     countdown="",
     share_left=1.0,
     choices={},
+    choice=None,
     cancel="Cancel",
 )
 _WITHOUT_WINDOWS = ("curses", "tty", "emacs")
