@@ -6,6 +6,7 @@ import time
 import pytest
 
 from substitution_guard.cli.client import Client
+from substitution_guard.control import protocol
 from substitution_guard.errors import BadInput
 from substitution_guard.events import App, Button, Command, Companion, Key, Move, Scroll, Tap
 from substitution_guard.platforms.linux.system_mode import agent as agent_module
@@ -412,6 +413,20 @@ def test_whatever_the_service_says_the_agent_connects_again(collecting, tmp_path
     with asyncio.Runner(loop_factory=SkippingLoop) as runner:
         runner.run(service.run_agent(30))
     assert service.agents > 2
+
+
+def test_the_agent_takes_down_a_question_that_no_service_awaits(bus, collecting, tmp_path):
+    async def ask_and_go(reader, writer):
+        await reader.readline()
+        writer.write(protocol.AskWhose(0, "Someone was here", "").encode())
+        await asyncio.to_thread(wait_for, lambda: bus.notifications, "the question")
+        server.close()
+        writer.close()
+
+    make_private((home := Home.at(tmp_path)).runtime)
+    server = collecting.run(asyncio.start_unix_server(ask_and_go, home.socket))
+    collecting.run(agent_module.Agent(home).start())
+    collecting.until(lambda: bus.notifier.closed == [1], "it to be taken down", 15)
 
 
 def test_an_agent_of_another_version_exits_to_be_started_anew(collecting, tmp_path):

@@ -119,8 +119,8 @@ class Agent:
                 self._obey(order)
         finally:
             self._writer.close()
-            if self._challenge is not None:
-                self._challenge.cancel()
+            for awaited in filter(None, (self._challenge, self._whose)):  # By nobody, now.
+                awaited.cancel()
 
     def _obey(self, order: protocol.Order) -> None:
         desktop = self._desktop
