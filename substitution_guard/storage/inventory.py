@@ -36,6 +36,8 @@ def inventory(contents: Contents, past: Past, has_pin: bool) -> dict[str, Any]:
             for name, person in owner.people.items()
         ),
         *["The PIN's scrypt hash, and a count of wrong tries."] * has_pin,
+        *["The PIN's length, and whether it is all digits."] * has_pin,
+        *["Each visit's time, counts and applications."] * bool(past.visits),
         *["A random key, for the hashes of places."] * bool(contents.models),
         *["About six snapshots of the models, from earlier days."] * bool(contents.models),
         "Once the guard has run: the approved profile, and any doubt, pause or open alarm, so "
