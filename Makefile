@@ -8,7 +8,7 @@ TEST_PROCESSES ?= 4
 TEST_PACKAGES = $(shell sed 's/\#.*//' tests/packages/*.txt)
 SYSTEM_TEST_PACKAGES = $(shell sed 's/\#.*//' tests/system/packages/*.txt)
 
-.PHONY: run test test-quick test-system bench lint deb test-packages
+.PHONY: run test test-quick test-system bench lint deb reference test-packages
 
 run: $(VENV)/installed
 	$(BIN)/guardctl run $(ARGS)
@@ -34,6 +34,9 @@ lint: $(VENV)/installed-dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-cache
+
+reference: $(VENV)/installed
+	$(BIN)/python -m scripts.reference
 
 # For Debian 13, in dist/. `make deb VERSION=1.2.3` builds it under another version.
 deb: $(VENV)/installed

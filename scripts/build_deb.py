@@ -46,6 +46,7 @@ AS_THEY_ARE = {
     "/usr/share/fish/vendor_completions.d/guardctl.fish": "packaging/completions/guardctl.fish",
     f"{DOCS}/copyright": "packaging/debian/copyright",
     f"{DOCS}/README.md": "README.md",
+    f"{DOCS}/CHANGELOG.md": "CHANGELOG.md",
     f"{DOCS}/CONTRIBUTING.md": "CONTRIBUTING.md",
 }
 UNITS = {system_unit(""): "system", AGENT_UNIT: "user", USER_UNIT: "user"}
@@ -80,7 +81,9 @@ def build(version: str, into: Path) -> None:
 
 def _code(version: str) -> Files:
     """What the wheel holds."""
-    for path in sorted((PROJECT / PACKAGED_CODE.name).rglob("[!.]*")):
+    package = PROJECT / PACKAGED_CODE.name
+    # `rglob` does not enter a link. Commands read this copy, since /usr/share/doc may be left out.
+    for path in sorted({*package.rglob("[!.]*"), *(package / "docs").rglob("[!.]*")}):
         if path.is_file() and path.suffix != ".pyc":
             data = path.read_bytes()
             if path == PROJECT / SETTINGS["tool"]["hatch"]["version"]["path"]:

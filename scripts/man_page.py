@@ -10,7 +10,9 @@ from substitution_guard.cli.group import guardctl
 _ENDING = r""".SH "EXIT STATUS"
 0 done, 1 failed, 2 bad usage or bad input, 3 the guard is not running.
 .SH "SEE ALSO"
-The manual, in
+The manual: run
+.BR "guardctl manual" ,
+or look in
 .IR /usr/share/doc/substitution\-guard ."""
 
 

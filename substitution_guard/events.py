@@ -40,6 +40,8 @@ class Ambient(Event):
 
 @dataclass(slots=True)
 class Key(Hands):
+    """A Linux `KEY_*` number goes down or up. 240 is an unknown key."""
+
     code: int = field(repr=False)
     down: bool
     device: str = ""
@@ -54,6 +56,8 @@ class Tap(Hands):
 
 @dataclass(slots=True)
 class Move(Hands):
+    """Relative pointer motion."""
+
     dx: float
     dy: float
     device: str = ""
@@ -61,6 +65,8 @@ class Move(Hands):
 
 @dataclass(slots=True)
 class Button(Hands):
+    """A Linux `BTN_*` number goes down or up."""
+
     code: int
     down: bool
     device: str = ""
@@ -68,13 +74,18 @@ class Button(Hands):
 
 @dataclass(slots=True)
 class Scroll(Hands):
+    """Steps of the wheel, up being positive."""
+
     dy: float
     device: str = ""
 
 
 @dataclass(slots=True)
 class Touch(Hands):
-    """One finger. A move's step is in thousandths of the screen's shorter side, y downward."""
+    """One finger goes `down`, makes a `move` or goes `up`.
+
+    Only a move has a step, which is in thousandths of the screen's shorter side, y downward.
+    """
 
     phase: str
     dx: float = 0.0
@@ -100,6 +111,8 @@ class Command(Activity):
 
 @dataclass(slots=True)
 class Location(Ambient):
+    """A position in degrees, and its accuracy in metres."""
+
     lat: float = field(repr=False)
     lon: float = field(repr=False)
     accuracy: float
@@ -108,7 +121,7 @@ class Location(Ambient):
 
 @dataclass(slots=True)
 class Wifi(Ambient):
-    """The access points in view, strongest first."""
+    """The access points in view, by opaque names, strongest first."""
 
     ids: tuple[str, ...] = field(repr=False)
     tz: int = 0
@@ -124,7 +137,7 @@ class Cell(Ambient):
 
 @dataclass(slots=True)
 class Motion(Ambient):
-    """Acceleration with gravity, in m/s² on Android's axes, stamped on arrival."""
+    """Acceleration with gravity, in m/s² on Android's axes, about 15 times a second."""
 
     x: float
     y: float
@@ -133,7 +146,7 @@ class Motion(Ambient):
 
 @dataclass(slots=True)
 class Companion(Ambient):
-    """Something that the owner carries or plugs in has come or gone."""
+    """Something that the owner carries or plugs in has come (`near`) or gone."""
 
     id: str = field(repr=False)
     near: bool

@@ -1,9 +1,9 @@
-"""The files that ship inside the package. A checkout has a link to each folder at its top."""
+"""The files that ship inside the package. A checkout has each folder at its top too."""
 
 from importlib.resources import files
 from pathlib import Path
 
 
 def shipped(folder: str) -> Path:
-    """Return profiles/, sensors/ or systemd/ as a path, since other programs read them too."""
+    """Return docs/, profiles/, sensors/ or systemd/ as a path, since other programs read them."""
     return Path(str(files("substitution_guard") / folder))

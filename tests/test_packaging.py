@@ -8,7 +8,7 @@ import pytest
 pytestmark = pytest.mark.slow
 
 ROOT = Path(__file__).parent.parent
-SHIPPED = ("profiles", "sensors", "systemd")
+SHIPPED = ("docs", "profiles", "sensors", "systemd")
 
 
 def built(target, source, folder):
@@ -37,13 +37,13 @@ def python_in(folder, code):
     return done.stdout.split()
 
 
-def test_the_wheel_carries_its_profiles_priors_sensors_and_units(installed):
+def test_the_wheel_carries_its_manual_profiles_priors_sensors_and_units(installed):
     code = """
 from substitution_guard.engine.models import Owner
 from substitution_guard.shipped import shipped
 from substitution_guard.profile.files import load_profile
 Owner(bytes(32), {}), load_profile("strict")
-print(*map(shipped, ["profiles", "sensors", "systemd"]))"""
+print(*map(shipped, ["docs", "profiles", "sensors", "systemd"]))"""
     for folder in map(Path, python_in(installed, code)):
         assert folder.parent == installed / "substitution_guard"
         assert contents(folder) == contents(ROOT / folder.name) != {}

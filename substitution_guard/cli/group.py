@@ -26,6 +26,7 @@ _SECTIONS = {
         "pin": "pin",
         "shell": "shell",
         "completion": "completion",
+        "manual": "manual",
     },
     "See what it thinks": {
         "status": "status",
@@ -45,7 +46,7 @@ _SECTIONS = {
         "pause": "pause",
         "resume": "pause",
     },
-    "Lock, or ask for proof": {
+    "Lock, or ask for the PIN": {
         "lock": "gate",
         "require": "gate",
         "protect": "protect",
@@ -164,5 +165,10 @@ def _told(error: GuardError | OSError) -> str:
 @click.version_option(__version__)
 @click.pass_context
 def guardctl(context: click.Context, home: Path | None) -> None:
-    """Notice when someone other than the owner is using this unlocked machine."""
+    """Notice when someone other than the owner is using this unlocked machine.
+
+    A DURATION is written 90s, 10m, 2h or 14d. Without a terminal, a PIN is read as a line on
+    stdin. The exit status is 0 if done, 1 if it failed, 2 for bad usage or input, which changes
+    nothing, and 3 if the guard is not running.
+    """
     context.obj = Home.at(home)

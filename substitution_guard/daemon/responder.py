@@ -71,7 +71,7 @@ class Responder:
                 self._record.ended("passed")
             elif effect is Do.BACK_OFF and policy.backs_off:
                 self._record.recorder.note("back-off", seconds=round(BACK_OFF_FOR))
-                self._platform.announce("The guard is backing off", BACKED_OFF)
+                self._platform.announce("The guard will ask less for an hour", BACKED_OFF)
             elif alarm is not None:
                 self._respond(effect, alarm)
         if self._alarms.must_retry and (self._retrying is None or self._retrying.done()):

@@ -12,8 +12,6 @@ from ..platforms.host.logs import log
 from ..storage.journal import VISIT, Note, note
 from .alarm_log import AlarmLog
 
-LONGEST_NAME = 80
-
 
 class VisitLog:
     def __init__(self, policy: Policy, record: AlarmLog, clock: Clock) -> None:
@@ -33,11 +31,7 @@ class VisitLog:
             VISIT,
             id=os.urandom(3).hex(),  # As short as an alarm's, since it is typed too.
             t=int(self._clock.wall() - ago),
-            seconds=round(visit.ended - visit.began),
-            # Not so exactly as to give the length of a password.
-            keys=-(-visit.keys // 5) * 5,
-            clicks=visit.clicks,
-            apps=[app[:LONGEST_NAME] for app in visit.apps],
+            **visit.counts(),
             ended="alarm" if alarm else "left",
             alarm=alarm and alarm["id"],
             is_told=False,

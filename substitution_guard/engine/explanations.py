@@ -11,7 +11,9 @@ SMALLEST_SHARE = 0.03
 # Some classifiers dip by chance, so only those with this share of the strongest's push are told.
 FAINTEST = 0.2
 NO_GROUPS_DOUBT = "there had been a pause, and nobody was recognised after it"
-EARLIER_SCORES = "its earlier scores were unlike you, though its latest was not"
+EARLIER_SCORES = "it was unlike you a little earlier, though not at the very end"
+# The words of a finding that found nothing, and of one that earlier versions stored.
+SAYS_NOTHING = (" about as ", "timings strayed")
 
 
 @dataclass(frozen=True)
@@ -43,18 +45,17 @@ def _findings(cause: dict[str, Any], alarm: AlarmRecord) -> list[str]:
         return [NO_GROUPS_DOUBT if is_from_scores(alarm) else alarm["reason"]]
     members = sorted(cause["members"], key=_push, reverse=True)
     findings = (
-        _finding(member)
+        _finding(member, cause["group"])
         for member in members
         if _push(member) > max(0.0, FAINTEST * _push(members[0]))
     )
     return list(dict.fromkeys(findings)) or [EARLIER_SCORES]
 
 
-def _finding(member: dict[str, Any]) -> str:
-    # Earlier versions stored findings that found nothing.
-    if member["finding"] and " about as " not in member["finding"]:
+def _finding(member: dict[str, Any], group: str) -> str:
+    if member["finding"] and not any(words in member["finding"] for words in SAYS_NOTHING):
         return str(member["finding"])
-    return f"its {member['name']} classifier found it unlike you in detail"
+    return f"{GROUPS[group].subject.lower()} differed from yours in small ways"
 
 
 def _push(member: dict[str, Any]) -> float:

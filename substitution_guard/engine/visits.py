@@ -2,11 +2,12 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from typing import Any
 
 from ..events import Button, Event, Key, Tap, Touch
 from .belief import SHORTEST_PAUSE
 
-MOST_APPS = 8
+MOST_APPS, LONGEST_NAME = 8, 80
 # Owners press a few keys and go away again some sixty times a week. So that under one of those is
 # told, a visit must say this much against them. Or it must say less than that for them, be this
 # much use, and have an absence after it.
@@ -31,6 +32,16 @@ class Visit:
     def is_worth_telling(self, has_left: bool) -> bool:
         is_unknown = has_left and self.uses >= SUBSTANTIAL and self.support < SUSPICIOUS
         return self.is_refused or self.support <= -SUSPICIOUS or is_unknown
+
+    def counts(self) -> dict[str, Any]:
+        """Return what is stored and told of it."""
+        return {
+            "seconds": round(self.ended - self.began),
+            # Not so exactly as to give the length of a password.
+            "keys": -(-self.keys // 5) * 5,
+            "clicks": self.clicks,
+            "apps": [app[:LONGEST_NAME] for app in self.apps],
+        }
 
     def note_app(self, app: str | None) -> None:
         if app and app not in self.apps and len(self.apps) < MOST_APPS:

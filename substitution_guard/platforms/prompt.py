@@ -36,7 +36,7 @@ class Prompt(ABC):
 def why_asked(cause: Cause, app: str = "") -> str:
     """`app` is the application in front, if that is known."""
     if app and cause in (NEEDS_PROOF, TOO_LOW):
-        return f'A rule asks for proof before "{_plain(app, LONGEST_NAME)}" can be used.'
+        return f'"{_plain(app, LONGEST_NAME)}" is protected.'
     reason = _plain(cause.reason, LONGEST_REASON)
     match cause.kind:
         case Kind.SCORES:

@@ -40,8 +40,8 @@ class Rule(Section):
     unfamiliar_place: bool = Field(False, description="Apply only in a place that is not yours.")
     apps: Names = Field([], description="Apply only while one of these has the focus.")
     pin_set: bool = Field(False, description="Apply only once a PIN is set.")
-    challenge_below: Confidence = Field(0, description="The threshold for a challenge meanwhile.")
-    lock_below: Confidence = Field(0, description="The threshold for a lock meanwhile.")
+    challenge_below: Confidence = Field(0, description="Meanwhile, ask under this confidence.")
+    lock_below: Confidence = Field(0, description="Meanwhile, lock under this confidence.")
     require_proof: bool = Field(
         False,
         description="Ask for the PIN at once, unless the owner has proved themselves or been "
@@ -64,17 +64,17 @@ class PolicySettings(Section):
     respond: bool = Field(description="`false` judges and learns, but never prompts or locks.")
     challenge_below: Confidence = Field(description="Under this confidence, ask for the PIN.")
     lock_below: Confidence = Field(
-        description="Under this confidence, lock without asking. It may not exceed "
-        "`challenge_below`."
+        description="Under this confidence, lock, once it has asked. It may not exceed "
+        "`challenge_below`; if they are equal, it locks without asking."
     )
     back_off: bool = Field(
         description="After three alarms that were yours, accept that way of typing for an hour."
     )
     challenge_injection: bool = Field(
-        description="Challenge keys that come faster than fingers can press."
+        description="Ask for the PIN if keys come faster than fingers can press."
     )
     challenge_snatch: bool = Field(
-        description="On a phone, challenge a hard pull that running follows."
+        description="On a phone, ask for the PIN after a hard pull that running follows."
     )
     exempt_devices: Names = Field(
         description="Devices whose short bursts are ignored, such as a YubiKey."
@@ -119,9 +119,9 @@ class ResponseSettings(Section):
     pinentry: Program | None = Field(
         description="A pinentry to use in place of the guard's own prompt, as an argument list."
     )
-    fingerprint: bool = Field(description="Whether the owner's fingerprint can answer a challenge.")
+    fingerprint: bool = Field(description="Whether the owner's fingerprint can answer the prompt.")
     pin_deadline: Annotated[Duration, between("2s", "5m")] = Field(
-        description="How long a challenge waits before it locks, from 2s to 5m."
+        description="How long the prompt waits before it locks, from 2s to 5m."
     )
     alarm_command: Program | None = Field(
         description="An argument list, run at every alarm with `GUARD_ACTION` and `GUARD_REASON` "

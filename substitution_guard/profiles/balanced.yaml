@@ -5,13 +5,13 @@ policy:
   respond: true
   # Confidence is 0.98 as you work, and about 0.5 once you have left. Below this, ask for the PIN.
   challenge_below: 0.3
-  # Below this, lock without asking for the PIN.
+  # Below this, lock, once it has asked.
   lock_below: 0.02
   # After three alarms in half an hour that were yours, accept that typing for an hour.
   back_off: true
-  # Challenge keys that arrive faster than fingers can press them.
+  # Ask for the PIN if keys arrive faster than fingers can press them.
   challenge_injection: true
-  # On a phone, challenge a hard pull from calm use that running follows.
+  # On a phone, ask after a hard pull from calm use that running follows.
   challenge_snatch: true
   # Devices whose short bursts are ignored, such as a YubiKey. * matches anything.
   exempt_devices: []
@@ -48,9 +48,9 @@ response:
   lock_command:
   # An argument list. Empty: the guard's own prompt, or without GTK the first pinentry that works.
   pinentry:
-  # false: a fingerprint does not answer a challenge, only the PIN.
+  # false: a fingerprint does not answer the prompt, only the PIN.
   fingerprint: true
-  # A challenge that is not passed in this time locks. A pinentry on Wayland has at most 10s.
+  # A prompt that is not passed in this time locks. A pinentry on Wayland has at most 10s.
   pin_deadline: 20s
   # An argument list, run at every alarm with GUARD_ACTION and GUARD_REASON set.
   alarm_command:

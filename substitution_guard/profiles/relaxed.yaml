@@ -3,7 +3,7 @@ extends: balanced
 
 policy:
   challenge_below: 0.05
-  # No confidence is under 0, so only a failed challenge locks.
+  # No confidence is under 0, so only a prompt that is not passed locks.
   lock_below: 0
   absence: 10m
 

@@ -77,7 +77,7 @@ def test_reasons_come_by_real_contribution_and_leave_out_what_agreed():
     ]
     alarm = {"reason": "mobility", "causes": causes}
     first, second = reasons(alarm)
-    assert first.findings == ["heavy", "light", "its pga classifier found it unlike you in detail"]
+    assert first.findings == ["heavy", "light", "the typing differed from yours in small ways"]
     assert (first.share, second.share) == (0.75, 0.25)
     assert summary(alarm) == "heavy; elsewhere"
     assert summary({"reason": "a new keyboard", "causes": []}) == "a new keyboard"
@@ -150,12 +150,18 @@ def test_a_report_needs_no_data_and_names_a_place_that_it_cannot_write(guard, tm
     assert "No such file" in guard.ctl("report", tmp_path / "no/r.html", status=2).stderr
 
 
-def test_the_demo_says_who_is_generated_stops_the_intruder_and_stores_nothing(guard):
+def test_the_demo_goes_from_the_owners_work_to_the_notice_and_stores_nothing(guard):
     shown = guard.ctl("demo").stdout
-    assert "generated" in shown and "The owner met 0 alarms" in shown
+    story = (
+        "generated.* The owner works.* The owner was asked 0 times.* A visitor .* Is it you.*"
+        r" Someone was here .* about \d+ keys and \d+ clicks? over .* in firefox, terminal"
+    )
+    assert re.search(story, " ".join(shown.split()))
     assert max(map(len, shown.splitlines())) <= 80
-    keys = int(re.search(r"The intruder met a \w+ after (\d+) keys", shown)[1])
+    keys = int(re.search(r"stopped after \d+ clicks? and (\d+) keys", shown)[1])
     (relaxed,) = guard.json_lines("demo", "--profile", "relaxed")
     last = relaxed["steps"][-1]
     assert keys <= last["keys"] and last["alarm"]["confidence"] < 0.05
+    assert last["who"] == "intruder"
+    assert "never asks" in " ".join(guard.ctl("demo", "--profile", "observe").stdout.split())
     assert not guard.home.exists()

@@ -37,12 +37,14 @@ def test_every_command_has_help_that_fits_and_an_example():
 
 
 def test_the_manual_has_every_command_and_option():
-    manual = (ROOT / "docs/commands.md").read_text()
+    manual = (ROOT / "docs/reference/commands.md").read_text()
     missing = []
     for path, command in commands():
         if not isinstance(command, click.Group):
             options = (max(one.opts, key=len) for one in command.params if one.opts[0][0] == "-")
-            missing += [word for word in (f"`{' '.join(path)}", *options) if word not in manual]
+            missing += [
+                word for word in (f"guardctl {' '.join(path)}", *options) if word not in manual
+            ]
     assert not missing
 
 

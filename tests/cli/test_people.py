@@ -72,7 +72,7 @@ def test_a_running_guard_learns_whoever_is_added_and_says_who_is_there(trained):
     assert (status["who"], status["last_alarm"], status["notices"]) == ("Sam", None, [])
     assert "yes, as Sam" in trained.ctl("status").stdout
     assert "Sam was recognised" in trained.ctl("history").stdout
-    assert "typing: mature" in trained.ctl("people").stdout.splitlines()[-1]
+    assert "typing: learnt" in trained.ctl("people").stdout.splitlines()[-1]
 
 
 def test_protect_keeps_the_inherited_rule_and_the_comments_and_notices_a_misspelling(trained):
@@ -107,9 +107,9 @@ def test_undo_says_what_it_will_do_and_can_be_undone(guard):
     guard.enroll(OWNER.events(3000, sitting=1, device="desk"))
     mature = Store(guard.paths.store).read().models
     told = guard.ctl("undo", "0h").stdout
-    assert "typing: mature -> learning" in told and "desk will be forgotten" in told
+    assert "typing: learnt -> learning" in told and "desk will be forgotten" in told
     assert Store(guard.paths.store).read().models != mature
-    assert "-> mature" in guard.ctl("undo", "0h").stdout
+    assert "-> learnt" in guard.ctl("undo", "0h").stdout
     assert Store(guard.paths.store).read().models == mature
 
 

@@ -26,7 +26,7 @@ def test_status_has_the_verdict_and_a_row_for_each_group(trained):
     trained.feed(OWNER.events(100, sitting=1))
     shown = trained.ctl("status").stdout
     u = trained.status()["groups"]["typing"]["u"]
-    assert re.search(r"Confidence : 0\.9\d .* challenge below 0.3, lock below 0.02", shown)
+    assert re.search(r"Confidence : 0\.9\d .* asks below 0.3, locks below 0.02", shown)
     assert re.search(rf"typing +{u:.2f} +\d\.\d\d +\d+s +\w+ \d\.\d\d", shown)
     assert re.search(r"pointer[ -]+learning, 0% done", shown)
     assert "\x1b" not in shown

@@ -38,10 +38,10 @@ def test_a_start_verifies_nobody_and_the_owners_typing_does(trained):
 def test_status_says_what_protects_a_new_owner(guard):
     guard.start()
     told = " ".join(guard.ctl("status").stdout.split())
-    assert "it guards once any group is mature" in told
-    assert "lock below 0.02; it says little until a group is mature" in told
+    assert "it guards once any group is learnt" in told
+    assert "locks below 0.02; it says little until a group is learnt" in told
     guard.set_pin()
-    assert "a pause of ten minutes calls for proof" in " ".join(guard.ctl("status").stdout.split())
+    assert "PIN after a pause of ten minutes" in " ".join(guard.ctl("status").stdout.split())
 
 
 def test_a_restart_forgives_no_use_that_said_nothing(trained, tmp_path):

@@ -114,7 +114,7 @@ def test_it_says_when_it_backs_off_and_that_ends_in_an_hour(simulated):
         simulated.ask("answer", id=lock_out(simulated, state), answer="me")
     assert simulated.state() == "guarding"
     assert "guardctl relearn" in simulated.status()["notices"][0]
-    assert "The guard is backing off" in simulated.machine.notifications
+    assert "The guard will ask less for an hour" in simulated.machine.notifications
     simulated.wait(HOUR + 1)
     assert simulated.status()["notices"] == []
 

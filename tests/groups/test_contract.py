@@ -128,11 +128,11 @@ def test_only_its_own_folder_and_the_lists_name_a_group():
         and path.name not in ("catalogue.py", "group.py")
     }
     assert found == {
-        # Some protocols bear the same names as groups, and the demo's people are typists.
+        # Some protocols bear the same names as groups, and the demo's people type and point.
         *(("evaluation/protocols.py", name) for name in ("typing", "pointer", "mobility")),
         *(("evaluation/protocols.py", name) for name in ("touch", "gait")),
         ("evaluation/training/taps.py", "typing"),
-        ("evaluation/demo.py", "typing"),
+        *(("evaluation/demo.py", name) for name in ("typing", "pointer")),
         ("evaluation/shell.py", "typing"),
         # A person is known, and a way of typing is told from another, by typing.
         *((path, "typing") for path in ("engine/acceptance.py", "engine/recogniser.py")),
@@ -144,6 +144,6 @@ def test_only_its_own_folder_and_the_lists_name_a_group():
         # The same words in another sense: a kind of event, a rule's key, and a kind of device.
         ("storage/traces/records.py", "touch"),
         *((path, "apps") for path in ("engine/conditions/app.py", "cli/commands/protect.py")),
-        ("engine/visit_wording.py", "apps"),
+        *((path, "apps") for path in ("engine/visit_wording.py", "engine/visits.py")),
         ("platforms/linux/input/evdev_input.py", "pointer"),
     }

@@ -12,16 +12,10 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from substitution_guard.daemon.control import server
-from substitution_guard.profile import yaml_file
-from substitution_guard.storage import archives, bundle, packing
 from substitution_guard.storage.bundle import to_bundle
 from substitution_guard.storage.packing import pack, unpack
 from substitution_guard.storage.paths import Home
 from substitution_guard.storage.store import Contents
-from substitution_guard.storage.traces import limits as trace_limits
-from substitution_guard.storage.traces import reader as traces
-from substitution_guard.storage.traces import records
 
 from ..generated.person import store_whole_owner, whole_contents
 from ..generated.typing import OWNER
@@ -204,16 +198,3 @@ def altered(group, name, change):
 )
 def test_a_bad_model(refusal, cause, content):
     assert cause in refusal(["import"], "model.zip", content)
-
-
-def test_the_manual_states_the_limits_that_hold():
-    manual = (ROOT / "docs" / "limits.md").read_text()
-    counts = [
-        *(traces.LONGEST_LINE, traces.DEEPEST, traces.MOST_INFLATION),
-        *(records.LONGEST_NAME, records.MOST_IDS, *trace_limits.MOST_DISTINCT.values()),
-        *(trace_limits.MOST_EVENTS_A_SECOND, trace_limits.MOST_BLANK_LINES),
-        *(yaml_file.LARGEST_FILE, yaml_file.MOST_VALUES, archives.MOST_MEMBERS),
-        *(bundle.LARGEST >> 20, packing.LARGEST_MODEL >> 20),
-        *(server.MOST_SILENT, server.MOST_OF_OTHERS, *server.MOST_AT_ONCE.values()),
-    ]
-    assert [count for count in counts if f"| {count:,} " not in manual] == []

@@ -4,10 +4,10 @@ import pytest
 
 from substitution_guard.errors import BadInput
 from substitution_guard.profile.files import load_profile
-from substitution_guard.profile.schema import profile_schema, settings, settings_table
+from substitution_guard.profile.schema import profile_schema, settings
 from substitution_guard.profile.yaml_edit import with_values
 
-from ..support import ROOT, profile_from
+from ..support import profile_from
 
 
 def test_the_shipped_profiles_are_in_order_of_strictness():
@@ -106,18 +106,6 @@ def test_rules_add_to_those_inherited_unless_one_is_dropped_by_name():
         assert [rule.name for rule in rules] == [name for name in names if name not in dropped]
     with pytest.raises(BadInput, match=r"line 2: .*did you mean password managers"):
         profile_from("policy:\n  drop_rules: [password manager]")
-
-
-def test_the_manual_has_the_schemas_table():
-    manual = (ROOT / "docs/profiles.md").read_text()
-    assert settings_table() in manual, "paste in `guardctl profile schema --markdown`"
-
-
-def test_the_manual_has_the_shipped_thresholds():
-    manual = (ROOT / "docs/profiles.md").read_text()
-    for name in ("relaxed", "balanced", "strict"):
-        policy = load_profile(name).policy
-        assert f"| `{name}` | {policy.challenge_below} | {policy.lock_below or 'never'} |" in manual
 
 
 def test_the_schema_describes_every_setting_and_requires_none():

@@ -84,7 +84,8 @@ def test_lintian_finds_no_error(debian):
 
 
 def test_it_runs_and_has_its_manual_completions_and_units(installed):
-    assert "The intruder met a challenge" in installed.owner("guardctl demo")
+    assert "Someone was here" in installed.owner("guardctl demo")
+    assert "Failsafe" in installed.owner("guardctl manual phone")
     manual = installed.owner("MANWIDTH=200 man guardctl")
     assert "guardctl pin reset" in manual and "--no-lock-test" in manual
     assert "guardctl stopped" not in manual
@@ -150,7 +151,7 @@ def test_a_purge_spares_a_private_copy_that_came_after_the_package(installed):
 def test_a_private_copy_outlives_the_systems_python(debian):
     debian.root(PRIVATE_COPY)
     debian.root("rm -r /usr/bin/python3* /usr/lib/python3* /home/owner/venv")
-    assert "The intruder met a challenge" in debian.owner("guardctl demo")
+    assert "Someone was here" in debian.owner("guardctl demo")
     debian.owner(
         """guardctl --home h run & guard=$!
         until guardctl --home h status; do kill -0 $guard; sleep 1; done"""

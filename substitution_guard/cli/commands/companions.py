@@ -42,7 +42,7 @@ def _choosing(command: Callable[..., None]) -> Callable[..., None]:
 @click.command(epilog="Example: guardctl companion pixel")
 @_choosing
 def companion(home: Home, which: str | None, remove: bool, as_json: bool) -> None:
-    """Choose a phone or watch whose leaving calls for proof.
+    """Choose a phone or watch that tells when you have left.
 
     With no argument it lists the paired Bluetooth devices, and at a terminal asks which. Part
     of a name will do. A change needs the PIN.

@@ -23,7 +23,7 @@ from ..options import duration_type
 from ..views.layout import is_live_terminal, labelled, sparkline, wrapped
 from ..views.output import echo_json, echo_lines, json_option, live_screen
 from ..views.status import Status, confidence_against_thresholds, group_table
-from ..views.wording import counted
+from ..views.wording import acted, counted
 from .history import reason_lines
 
 LONGEST = 1200.0
@@ -50,7 +50,7 @@ def drill(home: Home, duration: float, as_json: bool) -> None:
     """Let a friend try, and see where it would have locked.
 
     Nothing locks and nothing is learnt. It needs the PIN, and ends after DURATION (2m unless
-    given) or at Ctrl-C. On a phone, they can also snatch it and run.
+    given, and 20m at most) or at Ctrl-C. On a phone, they can also snatch it and run.
     """
     if not 1 <= duration <= LONGEST:
         raise BadInput(f"the duration must be from 1s to {spoken(LONGEST)}")
@@ -148,7 +148,7 @@ def _frame(report: Status, trail: list[float]) -> list[str]:
     lines += ["", *group_table(report), ""]
     for alarm in reversed(so_far["alarms"]):
         lead = f"Key {alarm['keys']}: would" if alarm["keys"] else "Would"
-        lines += wrapped(summary(alarm), f"{lead} {alarm['action']}: ")
+        lines += wrapped(summary(alarm), f"{lead} {acted(alarm)}: ")
     return lines
 
 

@@ -27,7 +27,17 @@ LARGEST_PART = 1 << 16
 @click.command(epilog="Example: zcat monday.jsonl.gz | guardctl feed")
 @click.pass_obj
 def feed(home: Home) -> None:
-    """Send the trace on stdin to the running guard, as a sensor would."""
+    """Send the trace on stdin to the running guard, as a sensor would.
+
+    Lines that arrive together are checked before any is sent, so a file with a bad line teaches
+    nothing. Events are dropped while the guard is locked, asking or paused. If the guard is not
+    running it exits with 3, so restart a long-lived sensor. A sensor that names an exempt
+    application must also say when that loses the focus.
+
+    System mode refuses keys and pointer events, and stamps the others with its own clock. It
+    ignores places while it sees any itself, and while it follows a companion it takes an arrival
+    only for an id that the profile lists in full.
+    """
     if was_closed(STDIN):
         raise BadInput("stdin is closed, and that is where the trace is read from")
     reply = request(home, protocol.Feed(), _checked_batches(sys.stdin.fileno()))

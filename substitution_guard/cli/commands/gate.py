@@ -19,8 +19,9 @@ from ...storage.paths import Home
 def require(home: Home, command: tuple[str, ...], fresh: bool) -> None:
     """Succeed only for the owner, asking if need be.
 
-    Given a COMMAND, run it only then. A challenge that is not passed locks the screen. If the
-    guard is not running, it fails.
+    Given a COMMAND, run it only then. If it asks and the PIN is not given, the screen locks. It
+    fails with 3 if the guard is not running, and with 1 if the screen is locked, or it would ask
+    but there is no PIN or the profile only observes.
     """
     request(home, protocol.Require(fresh), patience=None)
     if command:

@@ -23,7 +23,7 @@ from ..options import duration_type
 from ..views.journal import told
 from ..views.layout import labelled, sparkline, table, wrapped
 from ..views.output import echo_json, echo_lines, json_option
-from ..views.wording import local_time, printable
+from ..views.wording import acted, local_time, printable
 
 LONGEST_TRAIL = 40
 
@@ -59,7 +59,7 @@ def history(home: Home, since: float | None, as_json: bool) -> None:
         click.echo("no alarms" if since is None else f"no alarms in the last {spoken(since)}")
         return
     rows = (
-        (one["id"], local_time(one["t"]), one["action"], f"{cause_of(one)}: {ending(one)}")
+        (one["id"], local_time(one["t"]), acted(one), f"{cause_of(one)}: {ending(one)}")
         for one in alarms
     )
     echo_lines(table(("ID", "When", "Action", "Cause, and how it ended"), rows))
@@ -71,7 +71,7 @@ def history(home: Home, since: float | None, as_json: bool) -> None:
 @json_option
 @click.pass_obj
 def explain(home: Home, alarm_id: str, as_json: bool) -> None:
-    """Say in plain words what led to an alarm.
+    """Say what led to an alarm, or what a visit was.
 
     ID is from `guardctl history`, and its start will do. Without it, the latest is explained.
     """
@@ -93,7 +93,7 @@ def explain(home: Home, alarm_id: str, as_json: bool) -> None:
         step = -(-len(trail) // LONGEST_TRAIL)
         fall = f"fell from {trail[0]:.2f} to {fall} in {took}  {sparkline(trail[::-step][::-1])}"
     rows = [
-        ("Alarm", f"{alarm['id']}, a {alarm['action']} at {local_time(alarm['t'])}"),
+        ("Alarm", f"{alarm['id']}, a {acted(alarm)} at {local_time(alarm['t'])}"),
         ("Confidence", fall),
         *([("Visit", what_was_done(visit))] if visit else []),
         ("Ended", ending(alarm)),
@@ -140,7 +140,7 @@ def reason_lines(alarm: AlarmRecord) -> Iterator[str]:
         yield from wrapped(f"Raised at once, whatever the confidence: {cause_of(alarm)}.")
         found = [reason for reason in found if reason.group in GROUPS]
     for reason in found:
-        source = reason.group if reason.group in GROUPS else "no group"
+        source = reason.group if reason.group in GROUPS else "not knowing who was there"
         yield from wrapped(f"{reason.share:.0%} of the doubt came from {source}:")
         for finding in reason.findings:
             yield from wrapped(finding, "  - ")
@@ -157,7 +157,7 @@ def _advice(alarm: AlarmRecord) -> list[str]:
             f"If your habits have changed for good:      guardctl relearn {group}",
         ]
     if alarm.get("cause") == Kind.UNVERIFIED:
-        return ["", "When proof is due is set by policy.absence, prove_on_return and rules."]
+        return ["", "To change when it asks: guardctl manual tune-it"]
 
     if alarm["reason"] == INJECTION.reason:
         command = shlex.join(["guardctl", "exempt", "--", alarm.get("device") or "DEVICE"])

@@ -31,7 +31,10 @@ def read_behaviour(path: str) -> Iterator[Event]:
 @json_option
 @click.pass_obj
 def score(home: Home, traces: tuple[str, ...], profile_name: str | None, as_json: bool) -> None:
-    """Judge each trace as a whole, from 0 (a stranger) to 1 (you)."""
+    """Judge each trace as a whole, from 0 (a stranger) to 1 (you).
+
+    Over 0.5 speaks for you. It needs only that some group has begun to learn.
+    """
 
     profile = chosen_profile(home, profile_name)
     owner = stored_owner(Client(home).read_models())
@@ -57,7 +60,11 @@ def score(home: Home, traces: tuple[str, ...], profile_name: str | None, as_json
 def replay(
     home: Home, traces: tuple[str, ...], learn: bool, profile_name: str | None, as_json: bool
 ) -> None:
-    """Show what the guard would have done during each trace."""
+    """Show what the guard would have done during each trace.
+
+    Each starts as just after an unlock, and goes on after an alarm as if the PIN had been given.
+    Nothing is stored or locked. With --learn they follow one another, in the order given.
+    """
 
     profile = chosen_profile(home, profile_name)
     client = Client(home)

@@ -10,7 +10,7 @@ from ..secrets import read_new_pin
 
 @click.group(epilog="Example: guardctl pin set")
 def pin() -> None:
-    """Manage the PIN that answers a challenge."""
+    """Manage the PIN that the guard asks for."""
 
 
 @pin.command("set", epilog="Example: guardctl pin set")

@@ -78,7 +78,7 @@ def list_profiles(home: Home, as_json: bool) -> None:
         )
         for one in listed
     )
-    echo_lines(table(("  Name", "Challenge below", "Lock below", "About"), rows))
+    echo_lines(table(("  Name", "Asks below", "Locks below", "About"), rows))
     is_listed = any(one["in_force"] for one in listed)
     click.echo("\n* in force" if is_listed else "\nNone is in force. See: guardctl profile show")
 

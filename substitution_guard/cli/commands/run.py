@@ -20,7 +20,11 @@ from ..options import profile_option, verbose_option
 @click.option("--system", "owner", metavar="OWNER", help="Be system mode's service for this user.")
 @click.pass_obj
 def run(home: Home, profile_name: str | None, verbose: bool, owner: str | None) -> None:
-    """Run the guard in the foreground."""
+    """Run the guard in the foreground.
+
+    Once a PIN is set, --profile asks for it, and that profile stays approved until the next
+    `profile use`. Once it is guarding, stopping it locks the screen.
+    """
     if owner is not None:
         home = Home.of_system(owner)
     elif home.system_owner is not None:

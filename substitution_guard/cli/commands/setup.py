@@ -104,7 +104,10 @@ def setup(
     ):
         _say(installation.add_shell_hook())
     _prove_lock(installation.home, is_wanted=not no_lock_test, asks=not yes)
-    echo_wrapped("It guards once it has learnt you. Follow that with: guardctl status")
+    echo_wrapped(
+        "It learns you as you work. Follow that with guardctl status, and read on with: "
+        "guardctl manual first-days"
+    )
 
 
 @click.command(epilog="Example: guardctl restart")

@@ -22,7 +22,13 @@ REFRESH = 1.0
 def status(home: Home, watch: bool, line: bool, waybar: bool, as_json: bool) -> None:
     """Show what the guard thinks now.
 
-    Confidence runs from 0 (a stranger) to 1 (you). A group's 0.5 argues neither way.
+    Confidence runs from 0 (a stranger) to 1 (you). Each group is a kind of behaviour, such as
+    typing, and its 0.5 argues neither way.
+
+    --line prints a few words, such as `guarding 0.98`, `guarding 0.53 unverified`, `learning 42%`,
+    `blind !` or `guard off`. A ! means that there is a notice to read here. It exits with 0 even
+    if the guard is down, since a bar hides a command that fails. waybar's CSS class is the state,
+    or `blind`, `off` or `unreachable`.
     """
     if line + waybar + as_json > 1:
         raise click.UsageError("give only one of --line, --waybar and --json")

@@ -37,7 +37,7 @@ def change_models(
 @json_option
 @click.pass_obj
 def enroll(home: Home, traces: tuple[str, ...], person: str | None, as_json: bool) -> None:
-    """Learn the owner from traces, given in any order."""
+    """Learn the owner from traces, given in any order. It needs the PIN."""
     client = Client(home)
     client.authorise()
     first = client.read_models()
@@ -77,6 +77,7 @@ def relearn(home: Home, groups: tuple[str, ...]) -> None:
     """Learn these groups afresh, as after an injury.
 
     With no GROUP it is typing, pointer and touch. The other groups go on guarding meanwhile.
+    It needs the PIN.
     """
     groups = groups or tuple(name for name, spec in GROUPS.items() if spec.rank)
     change_models(Client(home), "relearn", lambda contents: _without(contents, groups, False))
@@ -89,7 +90,10 @@ def relearn(home: Home, groups: tuple[str, ...]) -> None:
 @click.option("--everything", is_flag=True, help="Delete every model, and the history.")
 @click.pass_obj
 def forget(home: Home, groups: tuple[str, ...], device: str | None, everything: bool) -> None:
-    """Delete what is stored about a group, a device, or everything."""
+    """Delete what is stored about a group, a device, or everything.
+
+    It needs the PIN, and also deletes the snapshots for `undo`.
+    """
     if bool(groups) + (device is not None) + everything != 1:
         raise click.UsageError("give one of GROUP, --device NAME and --everything")
     client = Client(home)

@@ -27,7 +27,10 @@ PLACES = {name for name, spec in GROUPS.items() if spec.holds_places}
 @click.option("--places", is_flag=True, help="Include places, and the key to their hashes.")
 @click.pass_obj
 def export(home: Home, file: Path, places: bool) -> None:
-    """Write the learnt model to a new FILE. It holds neither the PIN nor the history."""
+    """Write the learnt model to a new FILE.
+
+    It needs the PIN. The file holds neither that nor the history.
+    """
     client = Client(home)
     client.authorise()
     stored = client.read_models()
@@ -57,7 +60,8 @@ def export(home: Home, file: Path, places: bool) -> None:
 def import_model(home: Home, file: Path) -> None:
     """Take in an exported FILE.
 
-    It replaces the groups that it holds, and keeps the others.
+    It replaces the groups that it holds, and keeps the others. It needs the PIN. Each model is
+    checked, and must judge and learn some generated input before it is stored.
     """
     try:
         with file.open("rb") as source:

@@ -57,7 +57,7 @@ def _confidence(text: str) -> float:
     default="1/day",
     show_default=True,
     metavar="N/PERIOD",
-    help="The prompts that you can live with, returns included.",
+    help="The prompts that you can live with, those after pauses included.",
 )
 @click.option("--challenge-below", type=_confidence, metavar="0..1", help="Try this threshold.")
 @click.option("--lock-below", type=_confidence, metavar="0..1", help="Try this threshold.")
@@ -145,12 +145,12 @@ def _caveats(record: Record, current: Profile, tried: list[Profile]) -> Iterator
             "was yours: guardctl answer me ID"
         )
     yield (
-        "The counts take all other scores for yours. They are estimates: a real challenge starts "
+        "The counts take all other scores for yours. They are estimates: a real prompt starts "
         "the scoring afresh, and teaches the guard. How soon a stranger is stopped is not in "
         "them: `guardctl drill` shows that."
     )
     if any(one.policy.prove_on_return for one in tried):
-        yield "Returns are the prompts after a pause, before you were recognised."
+        yield "After pauses counts the prompts that came before you were recognised again."
     if any(one.policy.rules for one in tried):
         yield "Rules are left out, since the focus and the place are not stored."
     if any(one.groups != current.groups for one in tried):
@@ -168,9 +168,9 @@ def _told(
         "Profile",
         "Thresholds",
         "Absence",
-        "Challenges",
+        "Prompts",
         "Locks",
-        "Returns",
+        "After pauses",
         *["Stopped"] * bool(doubtful),
     ]
     rows = (

@@ -8,7 +8,7 @@ _SPELLS = {
     "pause": "paused",
     "drill": "a drill",
     "guest": "lent to a guest",
-    "back-off": "backed off",
+    "back-off": "after three false alarms, that typing was accepted",
     "blind": "no input was working",
 }
 _MODELS = {"enroll": "enrolled", "relearn": "began again", "import": "imported", "forget": "forgot"}

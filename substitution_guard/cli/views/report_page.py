@@ -15,7 +15,7 @@ from ...storage.journal import Note
 from .html import Child, bullets, faint, table, table_row, tag
 from .journal import told
 from .report_days import timeline
-from .wording import counted, local_time, maturity
+from .wording import acted, counted, local_time, maturity
 
 DAY = 86_400
 # The chart's plotting area, and the margins for its labels.
@@ -185,7 +185,7 @@ def _alarms(alarms: list[AlarmRecord]) -> Iterator[Element]:
         table_row(
             (
                 tag("div", local_time(alarm["t"]), faint(alarm["id"])),
-                tag("span", f"{alarm['action']} at {alarm['confidence']:.2f}", class_="whole"),
+                tag("span", f"{acted(alarm)} at {alarm['confidence']:.2f}", class_="whole"),
                 tag("div", *_why(alarm)),
                 tag("span", ending(alarm), class_="whole"),
             ),
@@ -224,8 +224,8 @@ def _groups(groups: list[dict[str, Any]], entries: list[Entry]) -> Iterator[Elem
     if not rows:
         yield tag("p", "Nothing yet.")
         return
-    yield faint("A group speaks softly until it is mature. Over 0.5 it speaks for you.")
-    yield table(("Group", "Maturity", "Scores", "Mean confidence"), rows)
+    yield faint("A group counts for little until it is learnt. Over 0.5 it speaks for you.")
+    yield table(("Group", "Progress", "Scores", "Mean confidence"), rows)
 
 
 def _stored(stored: dict[str, Any], files: list[str]) -> Iterator[Element]:

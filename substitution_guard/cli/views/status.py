@@ -125,16 +125,16 @@ def _state(report: Status) -> str:
     state: str = report["state"]
     if state == "learning":
         asks = report["pin_set"] and report["policy"]["respond"]
-        meanwhile = "it guards once any group is mature"
+        meanwhile = "it guards once any group is learnt"
         if asks and report["policy"]["prove_on_return"]:
-            meanwhile = "meanwhile a pause of ten minutes calls for proof"
+            meanwhile = "meanwhile it asks for the PIN after a pause of ten minutes"
         return f"{maturity(_best_progress(report))}; {meanwhile}"
     if state == "paused" and (pause := report["pause"]):
         why = "" if pause["why"] == "pause" else f" for a {pause['why']}"
         return f"paused{why}, {spoken(pause['ends_in'])} left (guardctl resume)"
     if state == "guarding" and not report["policy"]["respond"]:
         return "observing: this profile never prompts or locks"
-    return state
+    return "challenging: it is asking for the PIN, or locking" if state == "challenging" else state
 
 
 def _verified(report: Status) -> str:
@@ -144,7 +144,7 @@ def _verified(report: Status) -> str:
     if report["verified"]:
         told = who.get(report["who"], f"yes, as {report['who']}")
     if (left := about["budget_left"]) is not None:
-        return f"{told}; {left:.0%} of the way from a challenge to being verified"
+        return f"{told}; {left:.0%} of the way from a prompt to being verified"
     return told
 
 
@@ -155,11 +155,11 @@ def _best_progress(report: Status) -> float:
 def confidence_against_thresholds(report: Status) -> str:
     confidence, thresholds = report["confidence"], report["thresholds"]
     challenge, lock = thresholds["challenge_below"], thresholds["lock_below"]
-    limits = f"challenge below {challenge:g}" + (f", lock below {lock:g}" if lock else "")
+    limits = f"asks below {challenge:g}" + (f", locks below {lock:g}" if lock else "")
     if any(report["policy"][name] != value for name, value in thresholds.items()):
         limits += " (by a rule)"
     if not any(group["mature"] for group in report["groups"].values()):
-        limits += "; it says little until a group is mature"
+        limits += "; it says little until a group is learnt"
     return f"{confidence:.2f} {gauge(confidence, challenge)} {limits}"
 
 
@@ -177,5 +177,5 @@ def _group_row(name: str, group: dict[str, Any]) -> tuple[str, ...]:
         members = ", ".join(f"{member} {u:.2f}" for member, u in group["members"].items())
         return name, f"{group['u']:.2f}", f"{group['weight']:.2f}", age, members
     is_learning = group["abstains"] == "learning" and not group["mature"]
-    why = maturity(group["progress"]) if is_learning else f"abstains: {group['abstains']}"
+    why = maturity(group["progress"]) if is_learning else f"no opinion: {group['abstains']}"
     return name, "-", "-", age, why

@@ -2,6 +2,8 @@
 
 import time
 
+from ...engine.causes import AlarmRecord
+
 
 def printable(text: str) -> str:
     """Spell out control characters, so that a name from outside cannot drive the terminal."""
@@ -16,5 +18,10 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
+def acted(alarm: AlarmRecord) -> str:
+    """The word serves as a noun and as a verb."""
+    return "prompt" if alarm["action"] == "challenge" else "lock"
+
+
 def maturity(progress: float) -> str:
-    return "mature" if progress >= 1 else f"learning, {int(100 * progress)}% done"
+    return "learnt" if progress >= 1 else f"learning, {int(100 * progress)}% done"

@@ -163,7 +163,7 @@ class Connection:
         if not (app.gate.is_set or app.platform.asks_without_pin):
             raise GuardError(f"{why}, and no PIN is set to ask for: guardctl pin set")
         if not await app.responder.challenge(Cause(Kind.UNVERIFIED, "a program asked for proof")):
-            raise GuardError(f"{why}, and no challenge was passed")
+            raise GuardError(f"{why}, and the prompt was not passed")
 
     async def _reset_pin(self, new: str) -> None:
         check_pin_form(new)

@@ -2,11 +2,13 @@
 
 from ...classifiers.arrays import Singles
 from .histograms import Histograms
-from .population import BINS_A_UNIT, USUAL_DISTANCE, sums_by_aspect
+from .population import BINS_A_UNIT, sums_by_aspect
 from .timings import GAP, HOLD
 
 # Smaller differences than this share are everyday ones.
 NOTABLE = 0.08
+# No one number sums up what that member has seen.
+RHYTHM = "the rhythm of the typing was not yours"
 
 
 def against_usual(ratio: float, more: str, less: str, same: str) -> str:
@@ -30,7 +32,5 @@ def typing_findings(histograms: Histograms, summary: Singles, size: int) -> dict
     if measured[GAP]:
         findings["flight"] = f"the time from key to key was {length(GAP)}"
     if measured.any():
-        distance = 1 + sums["distance"].sum() / measured.sum() / USUAL_DISTANCE
-        far = against_usual(distance, "further", "less far", "far")
-        findings["pattern"] = f"key by key, timings strayed {far}"
+        findings["pattern"] = RHYTHM
     return findings

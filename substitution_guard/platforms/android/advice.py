@@ -25,7 +25,7 @@ MOTION = (
 )
 LOCK = (
     "Set a PIN, pattern or password in Android's settings. Without adb, Shizuku or root, have "
-    "response.lock_command ask the Key Mapper app, as docs/android.md shows."
+    "response.lock_command ask the Key Mapper app, as `guardctl manual without-adb` shows."
 )
 PHANTOMS = (
     'Android 12 and later kill an app\'s "phantom" child processes. From Android 14, turn on '
@@ -43,6 +43,6 @@ THIRD_LEVEL = (
 )
 SECOND_LEVEL = (
     "For the second level, run these once, in this order: Android closes Termux at the last. "
-    "docs/android.md tells how to connect adb, which also gives the third level."
+    "`guardctl manual phone` tells how to connect adb, which also gives the third level."
     f"{_GRANT}DUMP{_GRANT}PACKAGE_USAGE_STATS{_GRANT}READ_LOGS"
 )

@@ -159,3 +159,4 @@ _BUILDERS: dict[str, Callable[[Record, float], Event]] = {
     "cell": lambda r, t: Cell(t, _ids(r), _zone(r, t)),
     "companion": lambda r, t: Companion(t, _name(r, "id"), _flag(r, "near")),
 }
+KINDS = tuple(_BUILDERS)

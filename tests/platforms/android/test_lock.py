@@ -22,7 +22,7 @@ from ...support import ROOT, wait_for
 
 phone, inside = phone_fixture, inside_fixture
 
-MANUAL = (ROOT / "docs/android.md").read_text()
+MANUAL = (ROOT / "docs/guide.md").read_text()
 EXAMPLE = re.search(r"## Locking without.*?```yaml\n(.*?)```", MANUAL, re.DOTALL)[1]
 KEY_MAPPER = yaml.safe_load(EXAMPLE)["response"]["lock_command"]
 

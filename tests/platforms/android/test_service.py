@@ -39,7 +39,7 @@ from ...support import ROOT, wait_for
 
 phone, inside, services = phone_fixture, inside_fixture, services_fixture
 
-MANUAL = ROOT / "docs/android.md"
+MANUAL = ROOT / "docs/guide.md"
 
 
 def doctor(guard, status=0):
@@ -126,9 +126,11 @@ def test_after_a_boot_a_session_is_guarded_and_the_manual_leads_back_in(
     terminal.type(f"echo {PIN} | guardctl pin set && guardctl doctor --lock\r")
     terminal.expect("This shell is blocked")
     terminal.give_pin("")
-    terminal.expect("For a forgotten PIN, see docs/android.md")
+    terminal.expect("substitution_guard/docs/guide.md")
 
-    way_back = re.search(r"## A forgotten PIN.*?```sh\n(.*?)```", MANUAL.read_text(), re.DOTALL)
+    way_back = re.search(
+        r"## A forgotten PIN on a phone.*?```sh\n(.*?)```", MANUAL.read_text(), re.DOTALL
+    )
     failsafe = {"HOME": processes.folder, "PREFIX": phone.prefix, "PATH": phone.prefix / "bin"}
     subprocess.run(["/bin/sh", "-ec", way_back[1]], env=failsafe, check=True)
     terminal.expect("carry on")

@@ -142,7 +142,7 @@ def test_it_names_the_application_that_needs_proof(bus, desktop, guarded, proces
     guarded.start()
     desktop.open_window("KeePassXC")
     wait_for(lambda: desktop.type("a") or guarded.prompts, "the prompt")
-    screen_reader.await_text('A rule asks for proof before "KeePassXC" can be used.')
+    screen_reader.await_text('"KeePassXC" is protected.')
 
 
 def test_on_x11_a_monitor_that_comes_meanwhile_is_hidden(desktop, guarded, processes):

@@ -129,7 +129,7 @@ def test_doubt_does_not_show_until_it_is_an_alarm(bus, tray, trained, processes)
         assert (tray.items(), tray.call_menu("GetLayout", "iias", 0, -1, [])) == before
 
         guard.feed(list(events))
-        tray.await_line("Asking for proof")
+        tray.await_line("Asking for the PIN")
         assert list(tray.labels())[2:] == ["Lock now"]
         assert tray.items()[0]["Status"].value == "NeedsAttention"
         pinentry.enter(PIN)

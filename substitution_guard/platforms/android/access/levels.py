@@ -47,9 +47,11 @@ class Capabilities:
         if self.level is Level.SHELL:
             said.append("It judges touch strokes, and the typing rhythm in any app.")
         if self.can_lock:
-            said.append("A failed challenge locks the phone.")
+            said.append("An alarm that is not passed locks the phone.")
         elif self.has_pin:
-            said.append("A failed challenge blocks the guarded shells until the PIN is given.")
+            said.append(
+                "An alarm that is not passed blocks the guarded shells until the PIN is given."
+            )
         return " ".join(said)
 
     def does_not_protect(self) -> str:
@@ -63,7 +65,7 @@ class Capabilities:
                 else "It cannot lock the phone: other apps and unguarded shells stay open."
             )
             if not self.has_pin:
-                said.append("Until `guardctl pin set`, a failed challenge blocks nothing.")
+                said.append("Until `guardctl pin set`, an alarm blocks nothing.")
         if self.level is Level.API:
             said.append("It sees no touches, typing or apps outside Termux.")
         elif self.level is Level.GRANTED:

@@ -1,4 +1,4 @@
-"""How the phone moves, read only while it is unlocked and in use, and within a battery budget."""
+"""How the phone moves, read only while it is unlocked and in use, and within a daily allowance."""
 
 import math
 import time

@@ -3,9 +3,16 @@
 from contextlib import suppress
 
 from ....durations import spoken
+from ....shipped import shipped
 from ....storage.paths import Home
 from ....storage.pin_gate import PinGate
 from ....storage.store import Store
+
+# A file, since `guardctl manual` cannot be run in a blocked shell.
+WAY_BACK = (
+    "For a forgotten PIN, hold Termux's icon, choose Failsafe, and read "
+    f"{shipped('docs') / 'guide.md'}"
+)
 
 
 class Block:
@@ -29,7 +36,7 @@ class Block:
     def refusal(self) -> str:
         """Say why the PIN that was just tried did not pass."""
         if (gate := self.gate()).fault:
-            return "The PIN cannot be read just now. Try again, or see docs/android.md."
+            return f"The PIN cannot be read just now. Try again. {WAY_BACK}"
         if wait := gate.barred_for:
             return f"Too many wrong PINs. Try again in {spoken(max(wait, 1))}."
         return "Wrong PIN."

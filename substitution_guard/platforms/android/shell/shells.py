@@ -11,12 +11,12 @@ from ....events import Tap
 from ...host.clock import steady_time
 from ...host.tasks import spawn
 from ...wiring import Wiring
-from .block import Block
+from .block import WAY_BACK, Block
 
 DEVICE = "terminal"
 
 BLOCKED = "This shell is blocked. Give the PIN, or press Enter alone to use a fingerprint."
-UNCONFIRMED = "The phone did not confirm the owner. For a forgotten PIN, see docs/android.md."
+UNCONFIRMED = f"The phone did not confirm the owner. {WAY_BACK}"
 LOCKING = "This does not look like the owner."
 
 

@@ -98,7 +98,8 @@ def _files(folder: Path, skip: str = "") -> Iterator[Path]:
 
 
 def _own_files() -> Iterator[tuple[Path, Path]]:
-    return ((path, path.relative_to(PACKAGE.parent)) for path in _files(PACKAGE) if path.is_file())
+    paths = {*_files(PACKAGE), *_files(PACKAGE / "docs")}  # In a checkout, that is a link.
+    return ((path, path.relative_to(PACKAGE.parent)) for path in paths if path.is_file())
 
 
 def _library_files() -> Iterator[tuple[Path, Path]]:

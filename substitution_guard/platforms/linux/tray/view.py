@@ -10,10 +10,10 @@ _NOT_JUDGED = "Nothing is judged or learnt"
 # The icon's name, the heading, and a line more.
 _LOOKS = {
     Look.LEARNING: ("learning", "Learning", "It cannot yet tell you from someone else"),
-    Look.GUARDING: ("guarding", "Guarding", "It asks for proof if it suspects a stranger"),
+    Look.GUARDING: ("guarding", "Guarding", "It asks for the PIN if it does not recognise you"),
     Look.UNVERIFIED: ("unverified", "Guarding, not verified", "It has yet to recognise you"),
     Look.OBSERVING: ("learning", "Observing", "This profile never prompts or locks"),
-    Look.CHALLENGING: ("challenging", "Asking for proof", "Without it the screen locks"),
+    Look.CHALLENGING: ("challenging", "Asking for the PIN", "Without it the screen locks"),
     Look.LOCKED: ("guarding", "Locked", "Nothing is read until the unlock"),
     Look.PAUSE: ("paused", "Paused", _NOT_JUDGED),
     Look.GUEST: ("guest", "Lent to a guest", _NOT_JUDGED),

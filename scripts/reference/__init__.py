@@ -1,0 +1,1 @@
+"""Makes docs/reference/ from the help texts, settings, limits and docstrings."""
