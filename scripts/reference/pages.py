@@ -68,6 +68,8 @@ def contexts(context: click.Context | None = None) -> Iterator[click.Context]:
 
 def _commands() -> Blocks:
     yield "# Commands"
+    yield "Results go to stdout, and progress and logs to stderr. Any stream may be closed."
+    yield _notes("cli.streams")
     for context in contexts():
         command = context.command
         yield f"## {context.command_path}"
@@ -248,7 +250,7 @@ def _storage() -> Blocks:
 
 
 def _notes(package: str) -> str:
-    """Return a package's docstring, without the summary."""
+    """Return a module's docstring, without the summary."""
     return str(inspect.getdoc(import_module(f"substitution_guard.{package}"))).split("\n\n", 1)[1]
 
 

@@ -1,4 +1,8 @@
-"""The three standard streams, of which any may be closed, full, or without a reader."""
+"""The three standard streams, of which any may be closed, full, or without a reader.
+
+A closed one counts as `/dev/null`, except that `feed` refuses a closed stdin. If stdout's reader
+goes, the command ends quietly with status 1.
+"""
 
 import errno
 import io

@@ -125,7 +125,7 @@ def _is_running(home: Home) -> bool:
 
 
 def _not_running(home: Home) -> NotRunning:
-    start = "guardctl run"
+    start = "`guardctl setup` starts it for good, and `guardctl run` in this terminal"
     if home.system_owner:
-        start = f"sudo systemctl start {APPLICATION}@{home.system_owner}"
-    return NotRunning(f"the guard is not running; `{start}` starts it")
+        start = f"`sudo systemctl start {APPLICATION}@{home.system_owner}` starts it"
+    return NotRunning(f"the guard is not running; {start}")

@@ -11,7 +11,7 @@ from click.testing import CliRunner
 
 from scripts.reference import fields
 from scripts.reference.pages import FOLDER, contexts, pages
-from substitution_guard.cli.commands.manual import find, manual, sections, slug
+from substitution_guard.cli.commands.manual import find, fitted, manual, sections, slug
 from substitution_guard.cli.group import guardctl
 from substitution_guard.storage.paths import PACKAGE
 
@@ -129,6 +129,15 @@ def test_messages_point_only_to_pages_that_come_with_the_program():
     assert topics and all(map(find, topics))
 
 
+def test_a_terminal_gets_every_word_of_the_guide_within_its_width():
+    guide = PAGES["docs/guide.md"]
+    shown = fitted(guide, 90)
+    assert all(len(line) <= 90 for line in shown.splitlines() if not line.startswith("    "))
+    assert "](" not in shown and "|---" not in shown
+    words = re.findall(r"\w+", re.sub(r"!\[.*|\]\(.*?\)|```\w+", " ", guide))
+    assert set(words) <= set(re.findall(r"\w+", shown))
+
+
 def test_manual_prints_a_page_or_a_section_and_names_the_pages():
     def shown(*topic):
         return CliRunner().invoke(guardctl, ["manual", *topic]).output
@@ -136,6 +145,7 @@ def test_manual_prints_a_page_or_a_section_and_names_the_pages():
     assert shown().strip() == PAGES["docs/guide.md"].strip()
     phone = shown("Phone")
     assert phone.startswith("## On a phone") and "Failsafe" in phone and "journalctl" not in phone
-    assert shown("forgotten", "pin", "on").startswith("### A forgotten PIN on a phone")
+    assert phone.count("Failsafe") == 1
+    assert shown("forgotten", "pin").count("### A forgotten PIN") == 2
     assert 'no page or heading has "zebra"' in shown("zebra")
     assert [page for page in PAGES if "/" in page and Path(page).stem not in manual.help] == []

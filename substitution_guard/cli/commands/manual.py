@@ -1,8 +1,11 @@
 """`guardctl manual`."""
 
 import re
+import shutil
 import sys
+import textwrap
 from collections.abc import Iterator
+from functools import partial
 
 import click
 
@@ -12,6 +15,7 @@ from ..views.wording import printable
 
 # Where a heading is looked for first.
 FIRST = "guide"
+WIDEST = 100
 
 
 @click.command(epilog="Example: guardctl manual phone")
@@ -24,7 +28,7 @@ def manual(topic: tuple[str, ...]) -> None:
     """
     text = find(" ".join(topic) or FIRST)
     if sys.stdout.isatty():
-        click.echo_via_pager(text)
+        click.echo_via_pager(fitted(text, min(shutil.get_terminal_size().columns, WIDEST)))
     else:
         click.echo(text)
 
@@ -36,11 +40,46 @@ def find(topic: str) -> str:
     if wanted in pages:
         return pages[wanted]
     for page in pages.values():
+        found: list[str] = []
         for heading, section in sections(page):
-            if f"-{wanted}" in f"-{slug(heading)}":
-                return section
+            if f"-{wanted}" in f"-{slug(heading)}" and not (found and section in found[-1]):
+                found.append(section)
+        if found:
+            return "\n\n".join(found)
     raise BadInput(
         f'no page or heading has "{printable(topic)}". The pages are: {", ".join(pages)}'
+    )
+
+
+def fitted(text: str, width: int) -> str:
+    """Return Markdown as a terminal can show it: filled, with links and tables as plain words."""
+    code_or_prose = re.split(r"^```\w*\n(.*?)^```$", text, flags=re.MULTILINE | re.DOTALL)
+    blocks = []
+    for index, part in enumerate(code_or_prose):
+        if index % 2:
+            blocks.append(textwrap.indent(part.rstrip(), "    "))
+            continue
+        plain = re.sub(r"<!--.*|!\[.*|\[([^]]+)\]\([^) ]+\)", r"\1", part)
+        blocks += [_filled(block.strip(), width) for block in plain.split("\n\n") if block.strip()]
+    return "\n\n".join(blocks)
+
+
+def _filled(block: str, width: int) -> str:
+    fill = partial(textwrap.fill, width=width, break_long_words=False, break_on_hyphens=False)
+    if not block.startswith("|"):
+        items = (" ".join(item.split()) for item in re.split(r"\n(?=- |\d\. )", block))
+        return "\n".join(fill(one, subsequent_indent="  " * one.startswith("- ")) for one in items)
+    # A row would not fit, so each of its cells gets a line.
+    heading, _, *rows = (re.split(r" ?(?<!\\)\| ?", row)[1:-1] for row in block.splitlines())
+    return "\n".join(
+        fill(
+            f"{name}: {cell}" if name else cell,
+            initial_indent="  " if column else "- ",
+            subsequent_indent="    ",
+        )
+        for row in rows
+        for column, (name, cell) in enumerate(zip(heading, row, strict=False))
+        if cell
     )
 
 

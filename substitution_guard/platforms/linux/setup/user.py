@@ -45,7 +45,7 @@ It never stores what you type, and nothing leaves the machine.
 When the behaviour is not yours it asks for a PIN, and failing that locks the screen."""
 AUTO_TYPE = (
     "A password manager's auto-type, dictation or a YubiKey types faster than fingers can, so the "
-    "guard will ask for the PIN. To excuse that device's short bursts for good, then run:",
+    "guard will ask for the PIN. Give it, and then excuse that device's short bursts with:",
     "  guardctl exempt",
 )
 NO_MANAGER = (
