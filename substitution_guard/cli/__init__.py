@@ -1,5 +1,8 @@
 """`guardctl`."""
 
-from .group import guardctl as main
+from ..platforms.host.garbage import lasting
+
+with lasting():
+    from .group import guardctl as main
 
 __all__ = ["main"]

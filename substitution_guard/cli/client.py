@@ -13,8 +13,9 @@ from ..control.address import instance_lock
 from ..control.client import PATIENCE, request
 from ..control.operations import Operations
 from ..errors import GuardError, NeedsPin, NotRunning
+from ..platforms.host.garbage import lasting
 from ..storage.bundle import from_bundle, to_bundle
-from ..storage.history import Entry, History, Past, read_snapshot
+from ..storage.history import ALL_ENTRIES, Entry, History, Past, Stretch, read_snapshot
 from ..storage.paths import Home, make_private
 from ..storage.pin_gate import PinGate
 from ..storage.store import Contents, Store
@@ -73,13 +74,14 @@ class Client:
         bundle = to_bundle(contents)
         return self.ask(protocol.WriteModels(len(bundle), why), bundle)
 
-    def past(self) -> Past:
-        found = self.ask(protocol.ReadHistory())
+    def past(self, stretch: Stretch = ALL_ENTRIES) -> Past:
+        found = self.ask(protocol.ReadHistory(*stretch))
         if found["fault"]:
             self._warn(found["fault"])
         entries, alarms, journal = found["unsaved"]
         unsaved = Past([Entry(*row) for row in entries], alarms, journal)
-        return read_snapshot(b64decode(found["snapshot"])).followed_by(unsaved)
+        with lasting():
+            return read_snapshot(b64decode(found["snapshot"])).followed_by(unsaved)
 
     def _send(self, message: protocol.Request[Result], body: bytes, waits: bool) -> Result:
         try:

@@ -13,6 +13,7 @@ import click
 from .. import __version__
 from ..errors import GuardError
 from ..platforms.host.blas import one_blas_thread
+from ..platforms.host.garbage import lasting
 from ..storage.paths import Home
 from .streams import drop_unwritable_output, mend_streams
 from .views.output import echo_error, wrapped_error
@@ -110,7 +111,7 @@ class _Commands(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in _MODULES:
             return None
-        with one_blas_thread():
+        with one_blas_thread(), lasting():
             module = import_module(f".commands.{_MODULES[cmd_name]}", __package__)
         commands = (value for value in vars(module).values() if isinstance(value, click.Command))
         return next(command for command in commands if command.name == cmd_name)

@@ -4,13 +4,12 @@ from base64 import b64encode
 from collections.abc import Callable
 
 from ..storage.bundle import from_bundle, to_bundle
-from ..storage.history import History
+from ..storage.history import History, Stretch
 from ..storage.paths import Home
 from ..storage.pin_gate import PinGate
 from ..storage.snapshots import Snapshots
 from ..storage.store import Contents, Store
 from . import protocol
-from .approval import Approval
 
 
 class Operations:
@@ -44,14 +43,16 @@ class Operations:
                 self._snapshots.restore(t)
                 self._note("undo", to=t)
             case protocol.ReadProfile():
+                from .approval import Approval  # pydantic would make `history` twice as slow.
+
                 approval = Approval(self._home, None, store, self._gate)
                 return {"settings": approval.profile.model_dump(), "source": approval.source}
             case protocol.UseProfile(settings, source):
                 store.write_facts({"profile": {"settings": settings, "source": source}})
                 self._note("profile", source=source)
                 return "stored"
-            case protocol.ReadHistory():
-                snapshot = b64encode(history.snapshot()).decode()
+            case protocol.ReadHistory(most, until):
+                snapshot = b64encode(history.snapshot(Stretch(most, until))).decode()
                 fault = history.database.notice if history.database.is_unreadable else None
                 return {"snapshot": snapshot, "unsaved": [[], [], []], "fault": fault}
             case protocol.EraseHistory():

@@ -1,8 +1,8 @@
-"""Every message on the control socket. Each is a line of JSON, named by its class.
+"""The requests on the control socket. Each message is a line of JSON, named by its class.
 
 A connection opens with one `Request`, which carries `VERSION`, and ends with one reply, which
-does too. Between the two, an agent's or a guarded shell's connection carries their own messages.
-This file is loaded by every `guardctl status`, so the checking, by pydantic, is in `decoding`.
+does too. Between the two, a connection may carry `agent_messages` or `shell_messages`. This file
+is loaded by every `guardctl status`, so those are apart, as is pydantic's checking, in `decoding`.
 """
 
 import json
@@ -10,12 +10,9 @@ import re
 from dataclasses import dataclass, field
 from typing import Any, ClassVar, Generic, Literal, TypeVar, dataclass_transform
 
-from ..engine.causes import Cause
-from .icon import Choice, IconState
-
 # Raise it whenever a message or a result changes. Only `ApproveStop` must never change, since it
 # is served whatever the version: else an upgraded `guardctl restart` could not end the old guard.
-VERSION = 2
+VERSION = 3
 
 Result = TypeVar("Result")
 Json = dict[str, Any]
@@ -183,149 +180,10 @@ class UseProfile(StoreRequest[Literal["stored", "running", "unsaved"]]):
 class ReadHistory(StoreRequest[Json]):
     """The result has a `snapshot` in base 64, what is `unsaved`, and any `fault`."""
 
+    # The `Stretch` of entries that it is to hold.
+    most: int | None = None
+    until: float | None = None
+
 
 class EraseHistory(StoreRequest[None]):
     needs_pin = True
-
-
-# From system mode's service to its agent. One with a `number` is answered by `Done`.
-
-
-class Order(Message): ...
-
-
-class UseSettings(Order):
-    settings: Json
-
-
-class AskPin(Order):
-    number: int
-    cause: Cause
-    choices: dict[str, str]
-
-
-class KeyPressed(Order): ...
-
-
-class PinChecked(Order):
-    # None if the entry was no try.
-    is_right: bool | None
-
-
-class OfferFinger(Order):
-    is_offered: bool
-
-
-class ClosePrompt(Order):
-    is_passed: bool
-
-
-class LockScreen(Order):
-    number: int
-    again: bool = False
-    is_retry: bool = False
-
-
-class Notify(Order):
-    summary: str
-    body: str
-    is_urgent: bool
-
-
-class AskWhose(Order):
-    number: int
-    summary: str
-    body: str
-
-
-class Withdraw(Order):
-    """What `AskWhose` asked has been answered."""
-
-
-class Show(Order):
-    state: IconState
-
-
-class SoundAlarm(Order):
-    action: str
-    reason: str
-
-
-class TellOutcome(Order):
-    variables: dict[str, str]
-
-
-# From the agent to the service, which trusts none of it.
-
-
-class Report(Message): ...
-
-
-class Focused(Report):
-    app: str
-
-
-class Located(Report):
-    lat: float
-    lon: float
-    accuracy: float
-
-
-class Locked(Report):
-    is_locked: bool
-    is_clean: bool
-    is_doubted: bool = False
-
-
-class Covered(Report):
-    is_covered: bool
-
-
-class Health(Report):
-    collectors: dict[str, Json]
-
-
-class Entered(Report):
-    pin: str
-    follows_text: bool = False
-
-
-class Picked(Report):
-    """The key of the choice that the open prompt now shows as taken."""
-
-    choice: str
-
-
-class Done(Report):
-    number: int
-    result: bool | str | None
-
-
-class Chosen(Report):
-    choice: Choice
-
-
-class Leaving(Report):
-    """The session is ending."""
-
-
-# Between the guard and `guardctl shell`.
-
-
-class Notice(Message):
-    """The shell must stop, show this and ask for the PIN; or, with None, may go on."""
-
-    text: str | None
-
-
-class ShellInput(Message): ...
-
-
-class Tapped(ShellInput):
-    monotonic: float
-
-
-class Offered(ShellInput):
-    """An empty PIN asks for a fingerprint instead."""
-
-    pin: str

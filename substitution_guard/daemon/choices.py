@@ -3,10 +3,9 @@
 from collections.abc import Callable
 
 from ..control.icon import MINUTES, Choice
-from ..engine.causes import ME, Cause
+from ..engine.causes import INJECTION, ME, Cause
 from ..engine.patterns import is_listed
 from ..engine.policy import Policy
-from ..engine.tripwires.injection import INJECTION
 from ..platforms.host.clock import Clock
 
 LEND, ALLOW, PERSON = "guest", "allow", "person: "

@@ -10,7 +10,7 @@ from ..engine.engine import Step
 from ..errors import GuardError
 from ..platforms.host.clock import Clock
 from ..platforms.host.logs import log
-from ..storage.history import MOST_ALARMS, USE, Entry, History, Past, read_snapshot
+from ..storage.history import MOST_ALARMS, NO_ENTRIES, USE, Entry, History, Past, read_snapshot
 from ..storage.journal import Note, note
 
 RECENT = 60
@@ -70,7 +70,7 @@ class Recorder:
         if self.last_alarm is not None and self.last_alarm["id"] == alarm_id:
             return self.last_alarm
         async with self.busy:
-            past = await asyncio.to_thread(lambda: read_snapshot(self.history.snapshot()))
+            past = await asyncio.to_thread(lambda: read_snapshot(self.history.snapshot(NO_ENTRIES)))
             past = past.followed_by(Past(*self.unsaved()))
         return next((alarm for alarm in past.alarms + past.visits if alarm["id"] == alarm_id), None)
 

@@ -44,6 +44,9 @@ class Cause(NamedTuple):
         return self.kind is Kind.SCORES and not self.is_by_rule
 
 
+INJECTION = Cause(Kind.TRIPWIRE, "keys at inhuman speed")
+
+
 def was_owners(alarm: AlarmRecord) -> bool:
     """Whether it has been shown to be. An unlock, however soon, follows an intruder too."""
     said = (alarm.get("choice") or ME) if alarm["ended"] == "passed" else None

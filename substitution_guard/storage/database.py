@@ -72,14 +72,19 @@ class Database:
                 return bool(path.stat())
         return False
 
-    def read(self, query: Query[Result], empty: Result) -> Result:
-        """It writes nothing but a repair, and on a disk that refuses one it reads the copy."""
+    def read(
+        self, query: Query[Result], empty: Result, is_sound: Query[bool] | None = None
+    ) -> Result:
+        """It writes nothing but a repair, and on a disk that refuses one it reads the copy.
+
+        A query for a part of a large file may bring a check of that part, in place of the layout's.
+        """
         self.is_unreadable = False
         if not self.exists():
             return empty
         with self._lock():
             try:
-                if not self._is_sound(self.path):
+                if not self._is_sound(self.path, is_sound):
                     self._mend()
                 with self._opened(self.path) as db:
                     return query(db)
@@ -216,15 +221,16 @@ class Database:
             self._warn(notice)
         self.notice = notice
 
-    def _is_sound(self, path: Path) -> bool:
+    def _is_sound(self, path: Path, is_sound: Query[bool] | None = None) -> bool:
+        is_sound = is_sound or self._layout.is_sound
         try:
             with self._opened(path) as db:
-                if db.execute("PRAGMA integrity_check(1)").fetchone() != ("ok",):
+                if not _is_well_formed(db):
                     return False
                 [(_, notice, at)] = db.execute("SELECT stamp, notice, noticed_at FROM upkeep")
                 is_recent = notice is not None and abs(time.time() - at) < NOTICE_LASTS
                 # A damaged write version passes SQLite's check, and bars every write.
-                if not self._layout.is_sound(db) or _header(path)[_WRITE_VERSION] > 2:
+                if not is_sound(db) or _header(path)[_WRITE_VERSION] > 2:
                     return False
         except (Damaged, TypeError, ValueError):  # A flipped bit can change a value's type.
             return False
@@ -296,6 +302,13 @@ def _transaction(path: Path) -> Iterator[sqlite3.Connection]:
 
 def format_of(db: sqlite3.Connection) -> int:
     return int(db.execute("PRAGMA user_version").fetchone()[0])
+
+
+def _is_well_formed(db: sqlite3.Connection) -> bool:
+    """The quick check takes a quarter of the time, and leaves out only the indices."""
+    indexed = db.execute("SELECT DISTINCT tbl_name FROM sqlite_master WHERE type = 'index'")
+    checks = ["quick_check(1)", *(f"integrity_check('{table}')" for (table,) in indexed)]
+    return all(db.execute(f"PRAGMA {check}").fetchone() == ("ok",) for check in checks)
 
 
 def _stamp(db: sqlite3.Connection) -> object:

@@ -7,11 +7,12 @@ import zlib
 from collections.abc import Callable, Sequence
 from contextlib import closing, suppress
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from ..errors import GuardError
-from .database import Database, Layout, format_of
+from .database import Database, Layout, Query, Result, format_of
 from .journal import MOST_OF_AN_EVENT, VISIT, Note, note
 from .moments import Moment, SteadyClock
 
@@ -22,6 +23,8 @@ MOST_ALARMS = 2_000
 CHECK_EVERY = 6 * 3600.0
 # A stretch that led to an alarm began when the confidence was last this high.
 SETTLED = 0.97
+# An alarm is stamped just after its score, whose time is rounded down.
+RAISED_WITHIN = 5
 
 # In an entry, in place of a group: what set the confidence back to full, or stopped the reading.
 PASSED, UNLOCKED, LOCKED = "passed", "unlocked", "locked"
@@ -38,7 +41,7 @@ _SCHEMA = (
 _TABLES = ("entries", "alarms", "journal")
 # A record that is amended keeps its place and its age, by which they are pruned.
 _AMEND = "ON CONFLICT (id) DO UPDATE SET json = excluded.json, checksum = excluded.checksum"
-_IMPOSSIBLE_ENTRY = """SELECT 1 FROM entries WHERE NOT (
+_IMPOSSIBLE_ENTRY = """SELECT 1 FROM entries WHERE rowid BETWEEN ? AND ? AND NOT (
     t BETWEEN 0 AND 1e11 AND typeof(what) = 'text' AND what NOT GLOB '*[^a-z]*'
     AND confidence BETWEEN 0 AND 1 AND u BETWEEN 0 AND 1 AND evidence BETWEEN 0 AND 1e6
     AND in_use IN (0, 1) AND {}
@@ -63,6 +66,24 @@ class Entry(NamedTuple):
     @property
     def is_mark(self) -> bool:
         return self.in_use is None
+
+
+class Stretch(NamedTuple):
+    """Which entries to read: at most so many, up to the last of all or to an alarm's time."""
+
+    most: int | None = None
+    until: float | None = None
+
+    def rowids(self, db: sqlite3.Connection) -> tuple[int, int]:
+        latest = "(SELECT rowid FROM entries WHERE {} ORDER BY rowid DESC LIMIT 1)"
+        raising = latest.format(f":t IS NULL OR :t - t BETWEEN 0 AND {RAISED_WITHIN}")
+        # An alarm's own score may not have been saved yet.
+        ends = f"SELECT coalesce({raising}, {latest.format(1)}, 0)"
+        (last,) = db.execute(ends, {"t": self.until}).fetchone()
+        return 0 if self.most is None else last - self.most + 1, last
+
+
+ALL_ENTRIES, NO_ENTRIES = Stretch(), Stretch(0)
 
 
 @dataclass(frozen=True)
@@ -143,26 +164,40 @@ class History:
             self.database.write(lambda db: _put(db, new, now), checks=False)
 
     def notes(self) -> list[Note]:
-        return self.database.read(_notes, [])
+        return self._read(_notes, [])
 
     def unlogged(self) -> list[Note]:
         return [one for one in self.notes() if one.get("is_logged") is False]
 
     def last_alarm(self) -> dict[str, Any] | None:
         latest = "SELECT json FROM alarms ORDER BY rowid DESC LIMIT 1"
-        row = self.database.read(lambda db: db.execute(latest).fetchone(), None)
+        row = self._read(lambda db: db.execute(latest).fetchone(), None)
         return None if row is None else dict(json.loads(row[0]))
 
     def alarms(self) -> list[dict[str, Any]]:
         every = "SELECT json FROM alarms"
-        return self.database.read(lambda db: [json.loads(row[0]) for row in db.execute(every)], [])
+        return self._read(lambda db: [json.loads(row[0]) for row in db.execute(every)], [])
 
-    def snapshot(self) -> bytes:
-        """Return the whole record, for `read_snapshot` here or in another process."""
-        return self.database.read(lambda db: db.serialize(), b"")
+    def snapshot(self, stretch: Stretch = ALL_ENTRIES) -> bytes:
+        """Return the alarms, the journal and those entries, for `read_snapshot` in any process."""
+        return self._read(partial(_serialised, stretch=stretch), b"", stretch)
 
     def erase(self) -> None:
         self.database.erase()
+
+    def _read(self, query: Query[Result], empty: Result, stretch: Stretch = NO_ENTRIES) -> Result:
+        """The entries are nearly all of the file, so only those that are read are checked."""
+        return self.database.read(query, empty, partial(_is_sound, stretch=stretch))
+
+
+def _serialised(db: sqlite3.Connection, stretch: Stretch) -> bytes:
+    db.execute("ATTACH ':memory:' AS part")
+    db.execute(f"PRAGMA part.user_version = {format_of(db)}")
+    copy = "CREATE TABLE part.{0} AS SELECT * FROM {0} WHERE {1} ORDER BY rowid"
+    db.execute(copy.format("entries", "rowid BETWEEN ? AND ?"), stretch.rowids(db))
+    for table in ("alarms", "journal")[: format_of(db)]:
+        db.execute(copy.format(table, "1"))
+    return db.serialize(name="part")
 
 
 def read_snapshot(snapshot: bytes) -> Past:
@@ -170,20 +205,19 @@ def read_snapshot(snapshot: bytes) -> Past:
         return Past([], [])
     with closing(sqlite3.connect(":memory:")) as db:
         db.deserialize(snapshot)
-        columns = Entry._fields if format_of(db) >= 4 else Entry._fields[:-2]
+        columns = Entry._fields if format_of(db) >= 4 else (*Entry._fields[:-2], "NULL", "NULL")
         rows = db.execute(f"SELECT {', '.join(columns)} FROM entries ORDER BY rowid")
-        return Past([Entry(*row) for row in rows], _records(db, "alarms"), _notes(db))
+        return Past(list(map(Entry._make, rows)), _records(db, "alarms"), _notes(db))
 
 
 def lead_up(entries: list[Entry], alarm: dict[str, Any]) -> range:
     """Return the indices of the scores from the last settled one to the one that raised it."""
-    # The alarm is stamped just after its score, whose time is rounded down.
     raising = (
         index
         for index, entry in enumerate(entries)
         if entry.confidence == alarm["confidence"]
         and not entry.is_mark
-        and 0 <= alarm["t"] - entry.t < 5
+        and 0 <= alarm["t"] - entry.t < RAISED_WITHIN
     )
     if (last := next(raising, None)) is None:
         return range(0)
@@ -292,10 +326,9 @@ def _checksum(text: object) -> int:
     return zlib.crc32(ascii(text).encode())
 
 
-def _is_sound(db: sqlite3.Connection) -> bool:
-    tables = ("alarms", "journal", "reckoning")[
-        : format_of(db)
-    ]  # The first formats each added one.
+def _is_sound(db: sqlite3.Connection, stretch: Stretch = ALL_ENTRIES) -> bool:
+    # The first formats each added one.
+    tables = ("alarms", "journal", "reckoning")[: format_of(db)]
     # Any other table shows that the format's number is damaged.
     found = {name for (name,) in db.execute("SELECT tbl_name FROM sqlite_master")}
     if found != {"upkeep", "entries", *tables}:
@@ -305,4 +338,4 @@ def _is_sound(db: sqlite3.Connection) -> bool:
     )
     are_intact = all(checksum == _checksum(text) for _, _, text, checksum in rows)
     impossible = _IMPOSSIBLE_ENTRY.format(_POSSIBLE_USE if format_of(db) >= 4 else "1")
-    return are_intact and db.execute(impossible).fetchone() is None
+    return are_intact and db.execute(impossible, stretch.rowids(db)).fetchone() is None

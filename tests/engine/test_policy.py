@@ -7,10 +7,10 @@ from dataclasses import replace
 import pytest
 
 from substitution_guard.engine.alarm import Action, Proof
+from substitution_guard.engine.causes import INJECTION
 from substitution_guard.engine.engine import Engine
 from substitution_guard.engine.policy import State, replay
 from substitution_guard.engine.reports import ReplayLines, describe_groups
-from substitution_guard.engine.tripwires.injection import INJECTION
 from substitution_guard.events import Key
 from substitution_guard.groups.typing.watch import WEIGHTS
 from substitution_guard.storage.packing import pack

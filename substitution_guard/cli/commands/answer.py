@@ -6,6 +6,7 @@ from ...control.protocol import Answer, Said
 from ...engine.causes import ME
 from ...errors import BadInput, GuardError
 from ...profile.files import resolve_profile
+from ...storage.history import NO_ENTRIES
 from ...storage.paths import Home
 from ..client import Client
 from ..own_profile import changed_content, own_content, put_in_force
@@ -27,7 +28,7 @@ def answer(home: Home, who: str, alarm_id: str, prompt: bool) -> None:
     minute after the unlock. Saying that it was not takes back what the visit taught.
     """
     client = Client(home)
-    alarms = alarms_and_visits(client.past(), is_named=bool(alarm_id))
+    alarms = alarms_and_visits(client.past(NO_ENTRIES), is_named=bool(alarm_id))
     waiting = [one for one in alarms if one["ended"] != "passed"]
     if not (alarm_id or (alarms := waiting or (alarms if who == "not-me" else []))):
         raise GuardError("no alarm is waiting for an answer; `guardctl history` lists them all")
@@ -52,7 +53,8 @@ def exempt(home: Home, device: str | None, remove: bool) -> None:
     Without DEVICE it is the one that raised the last alarm. It needs the PIN.
     """
     client = Client(home)
-    if not (device := device or next((a.get("device") for a in client.past().alarms[-1:]), None)):
+    device = device or next((a.get("device") for a in client.past(NO_ENTRIES).alarms[-1:]), None)
+    if not device:
         raise BadInput("the last alarm names no device; give one that `guardctl status` shows")
     listed = resolve_profile(home.profile, own_content(client)).profile.policy.exempt_devices
     others = [name for name in listed if name.lower() != device.lower()]

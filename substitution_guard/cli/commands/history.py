@@ -10,13 +10,12 @@ from heapq import merge
 import click
 
 from ...durations import spoken
-from ...engine.causes import AlarmRecord, Kind, cause_of, ending
+from ...engine.causes import INJECTION, AlarmRecord, Kind, cause_of, ending
 from ...engine.explanations import is_from_scores, reasons, summary
-from ...engine.tripwires.injection import INJECTION
 from ...engine.visit_wording import how_it_ended, what_was_done
 from ...errors import BadInput, GuardError
 from ...groups.catalogue import GROUPS
-from ...storage.history import Past, lead_up
+from ...storage.history import NO_ENTRIES, Past, Stretch, lead_up
 from ...storage.paths import Home
 from ..client import Client
 from ..options import duration_type
@@ -26,6 +25,8 @@ from ..views.output import echo_json, echo_lines, json_option
 from ..views.wording import acted, local_time, printable
 
 LONGEST_TRAIL = 40
+# In scores: days of use in which the confidence never settled and the screen never locked.
+LONGEST_LEAD_UP = 10_000
 
 
 @click.command(epilog="Example: guardctl history --since 7d")
@@ -34,7 +35,8 @@ LONGEST_TRAIL = 40
 @click.pass_obj
 def history(home: Home, since: float | None, as_json: bool) -> None:
     """List alarms, visits, and all that weakened the guard."""
-    past, start = Client(home).past(), -math.inf if since is None else time.time() - since
+    past = Client(home).past(NO_ENTRIES)
+    start = -math.inf if since is None else time.time() - since
     alarms = [alarm for alarm in past.alarms if alarm["t"] >= start]
     journal = [noted for noted in past.journal_proper if noted["t"] >= start]
     visits = [visit for visit in past.visits if visit["t"] >= start]
@@ -75,13 +77,15 @@ def explain(home: Home, alarm_id: str, as_json: bool) -> None:
 
     ID is from `guardctl history`, and its start will do. Without it, the latest is explained.
     """
-    past = Client(home).past()
+    client = Client(home)
+    past = client.past(NO_ENTRIES)
     alarm = find_alarm(alarms_and_visits(past, is_named=bool(alarm_id)), alarm_id)
     if "event" in alarm:
         _explain_visit(alarm, as_json)
         return
     visit = next((one for one in past.visits if one["alarm"] == alarm["id"]), None)
-    scores = [past.entries[index] for index in lead_up(past.entries, alarm)]
+    entries = client.past(Stretch(LONGEST_LEAD_UP, until=alarm["t"])).entries
+    scores = [entries[index] for index in lead_up(entries, alarm)]
     trail = [score.confidence for score in scores]
     if as_json:
         found = {"summary": summary(alarm), "reasons": [asdict(one) for one in reasons(alarm)]}

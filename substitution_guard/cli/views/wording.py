@@ -7,6 +7,8 @@ from ...engine.causes import AlarmRecord
 
 def printable(text: str) -> str:
     """Spell out control characters, so that a name from outside cannot drive the terminal."""
+    if text.isprintable():
+        return text
     return "".join(letter if letter.isprintable() else ascii(letter)[1:-1] for letter in text)
 
 

@@ -5,10 +5,8 @@ from collections import deque
 
 from ...events import LOST_AFTER, Key, Loss
 from ...profile.models import PolicySettings
-from ..causes import Cause, Kind
+from ..causes import INJECTION, Cause
 from .base import Tripwire
-
-INJECTION = Cause(Kind.TRIPWIRE, "keys at inhuman speed")
 
 # The quickest burst of this many keys from 190 recorded typists took 0.67 seconds.
 BURST_KEYS = 16

@@ -8,7 +8,7 @@ import termios
 import pytest
 
 from substitution_guard.control.client import short_address
-from substitution_guard.control.protocol import Notice
+from substitution_guard.control.shell_messages import Notice
 
 from ...rigs.phone import phone_fixture
 from ...rigs.phone_terminal import PROMPT, guarded_shell

@@ -4,8 +4,8 @@ from operator import attrgetter
 
 import pytest
 
+from substitution_guard.engine.causes import INJECTION
 from substitution_guard.engine.engine import Engine
-from substitution_guard.engine.tripwires.injection import INJECTION
 from substitution_guard.events import Key, Loss, Move
 from substitution_guard.groups.pointer.sampler import StrokeSampler
 from substitution_guard.groups.typing.prior import TypingPrior

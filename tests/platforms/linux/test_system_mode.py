@@ -6,7 +6,7 @@ import time
 import pytest
 
 from substitution_guard.cli.client import Client
-from substitution_guard.control import protocol
+from substitution_guard.control import agent_messages
 from substitution_guard.errors import BadInput
 from substitution_guard.events import App, Button, Command, Companion, Key, Move, Scroll, Tap
 from substitution_guard.platforms.linux.system_mode import agent as agent_module
@@ -418,7 +418,7 @@ def test_whatever_the_service_says_the_agent_connects_again(collecting, tmp_path
 def test_the_agent_takes_down_a_question_that_no_service_awaits(bus, collecting, tmp_path):
     async def ask_and_go(reader, writer):
         await reader.readline()
-        writer.write(protocol.AskWhose(0, "Someone was here", "").encode())
+        writer.write(agent_messages.AskWhose(0, "Someone was here", "").encode())
         await asyncio.to_thread(wait_for, lambda: bus.notifications, "the question")
         server.close()
         writer.close()

@@ -9,7 +9,8 @@ from contextlib import suppress
 
 from ....control.client import connect, greeting
 from ....control.decoding import decode
-from ....control.protocol import AttachShell, Notice, Offered, Tapped
+from ....control.protocol import AttachShell
+from ....control.shell_messages import Notice, Offered, Tapped
 from ....errors import GuardError
 from ....storage.paths import Home
 from .block import Block

@@ -6,7 +6,7 @@ import time
 from collections.abc import Awaitable, Callable
 
 from ....control.decoding import messages
-from ....control.protocol import Notice, Offered, ShellInput, Tapped
+from ....control.shell_messages import Notice, Offered, ShellInput, Tapped
 from ....events import Tap
 from ...host.clock import steady_time
 from ...host.tasks import spawn

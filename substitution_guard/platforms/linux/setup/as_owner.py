@@ -95,7 +95,7 @@ def hand_over() -> dict[str, Any]:
     except GuardError:
         raise GuardError("user mode was set up with --home. Uninstall that first") from None
     with suppress(NotRunning):
-        request(home, ReadHistory())  # A running guard saves first.
+        request(home, ReadHistory(most=0))  # A running guard saves first.
     files = {path.name: _snapshot(path) for path in (home.store, home.history) if path.exists()}
     return {"profile": stored_profile(home).model_dump(), "files": files}
 

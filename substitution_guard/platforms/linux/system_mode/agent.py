@@ -4,7 +4,7 @@ import asyncio
 import sys
 from collections.abc import Awaitable
 
-from ....control import protocol
+from ....control import agent_messages, protocol
 from ....control.client import connect, greeting
 from ....control.decoding import messages
 from ....control.icon import IconState, Look
@@ -49,7 +49,7 @@ async def _run(home: Home) -> int:
         agent.started(ending.is_unit)
         await stop.wait()
     if ending.is_with_display or session_is_ending():
-        agent.send(protocol.Leaving())
+        agent.send(agent_messages.Leaving())
     return ending.status
 
 
@@ -58,13 +58,13 @@ class Agent:
         self._home = home
         self._screen = screen = Screen()
         screen.on_lock = screen.on_unlock = self._tell_lock
-        screen.listeners.append(lambda: self.send(protocol.Covered(screen.is_covered)))
+        screen.listeners.append(lambda: self.send(agent_messages.Covered(screen.is_covered)))
         wiring = Wiring(
             home,
             screen,
             self._take,
             check_pin=self._check_pin,
-            choose=lambda choice: self.send(protocol.Chosen(choice)),
+            choose=lambda choice: self.send(agent_messages.Chosen(choice)),
         )
         # The service sends the approved profile before it asks for anything.
         self._desktop = Desktop(wiring, load_profile())
@@ -84,7 +84,7 @@ class Agent:
         if is_unit:  # Else whoever started it is to start it again.
             self._desktop.started(is_unit)
 
-    def send(self, report: protocol.Report) -> None:
+    def send(self, report: agent_messages.Report) -> None:
         if self._writer is not None and not self._writer.is_closing():
             self._writer.write(report.encode())
 
@@ -115,54 +115,54 @@ class Agent:
             self._writer.write(greeting(protocol.AttachAgent()))
             self._tell_health()
             self._tell_lock(is_clean=False)  # Any lock that the service knew of ended unseen.
-            async for order in messages(reader, protocol.Order):
+            async for order in messages(reader, agent_messages.Order):
                 self._obey(order)
         finally:
             self._writer.close()
             for awaited in filter(None, (self._challenge, self._whose)):  # By nobody, now.
                 awaited.cancel()
 
-    def _obey(self, order: protocol.Order) -> None:
+    def _obey(self, order: agent_messages.Order) -> None:
         desktop = self._desktop
         match order:
-            case protocol.UseSettings(settings):
+            case agent_messages.UseSettings(settings):
                 desktop.use(profile_from_dump(settings))
                 spawn(self._renew_optional())
-            case protocol.AskPin(number, cause, choices):
+            case agent_messages.AskPin(number, cause, choices):
                 self._prompt = desktop.prompt(cause, choices)
-                self._prompt.on_choice = lambda key: self.send(protocol.Picked(key))
+                self._prompt.on_choice = lambda key: self.send(agent_messages.Picked(key))
                 self._challenge = self._answer(number, self._ask(self._prompt))
-            case protocol.LockScreen(number, again, is_retry):
+            case agent_messages.LockScreen(number, again, is_retry):
                 self._answer(number, self._lock(again, is_retry))
-            case protocol.Notify(summary, body, is_urgent):
+            case agent_messages.Notify(summary, body, is_urgent):
                 desktop.announce(summary, body, is_urgent)
-            case protocol.AskWhose() | protocol.Withdraw():
+            case agent_messages.AskWhose() | agent_messages.Withdraw():
                 self._replace_question(order)
-            case protocol.Show(state):
+            case agent_messages.Show(state):
                 desktop.show(state)
-            case protocol.TellOutcome(variables):
+            case agent_messages.TellOutcome(variables):
                 spawn(desktop.tell_outcome(variables), is_vital=False)
-            case protocol.SoundAlarm(action, reason):
+            case agent_messages.SoundAlarm(action, reason):
                 spawn(desktop.sound_alarm(action, reason), is_vital=False)
             case _:
                 self._follow_challenge(order)
 
-    def _replace_question(self, order: protocol.AskWhose | protocol.Withdraw) -> None:
+    def _replace_question(self, order: agent_messages.AskWhose | agent_messages.Withdraw) -> None:
         if self._whose is not None:
             self._whose.cancel()
-        if isinstance(order, protocol.AskWhose):
+        if isinstance(order, agent_messages.AskWhose):
             asking = self._desktop.ask_whose("", order.summary, order.body)
             self._whose = self._answer(order.number, asking)
 
-    def _follow_challenge(self, order: protocol.Order) -> None:
+    def _follow_challenge(self, order: agent_messages.Order) -> None:
         match order:
-            case protocol.KeyPressed():
+            case agent_messages.KeyPressed():
                 (self._prompt or self._screen).key_pressed()
-            case protocol.PinChecked(is_right):
+            case agent_messages.PinChecked(is_right):
                 self._verdicts.put_nowait(is_right)
-            case protocol.OfferFinger(is_offered) if self._prompt is not None:
+            case agent_messages.OfferFinger(is_offered) if self._prompt is not None:
                 self._prompt.offer_finger(is_offered)
-            case protocol.ClosePrompt(is_passed) if self._prompt and self._challenge:
+            case agent_messages.ClosePrompt(is_passed) if self._prompt and self._challenge:
                 self._prompt.is_passed = is_passed
                 self._challenge.cancel()
 
@@ -180,7 +180,7 @@ class Agent:
                 result = await attempt(work, False)
             finally:
                 if writer is self._writer:  # A restarted service numbers its calls afresh.
-                    self.send(protocol.Done(number, result))
+                    self.send(agent_messages.Done(number, result))
 
         return spawn(answer())
 
@@ -200,17 +200,17 @@ class Agent:
         return await (self._desktop.retry_lock() if is_retry else self._desktop.lock(again))
 
     async def _check_pin(self, entry: str, follows_text: bool) -> bool | None:
-        self.send(protocol.Entered(entry, follows_text))
+        self.send(agent_messages.Entered(entry, follows_text))
         return await self._verdicts.get()
 
     def _take(self, event: Event) -> None:
         if type(event) is App:
-            self.send(protocol.Focused(event.id or UNKNOWN))
+            self.send(agent_messages.Focused(event.id or UNKNOWN))
         elif type(event) is Location:
-            self.send(protocol.Located(event.lat, event.lon, event.accuracy))
+            self.send(agent_messages.Located(event.lat, event.lon, event.accuracy))
 
     def _tell_lock(self, is_clean: bool = True) -> None:
-        self.send(protocol.Locked(self._screen.is_locked, is_clean, self._screen.is_doubted))
+        self.send(agent_messages.Locked(self._screen.is_locked, is_clean, self._screen.is_doubted))
 
     def _tell_health(self) -> None:
-        self.send(protocol.Health(self._supervisor.health() | self._optional.health()))
+        self.send(agent_messages.Health(self._supervisor.health() | self._optional.health()))

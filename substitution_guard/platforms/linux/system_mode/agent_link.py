@@ -6,7 +6,7 @@ import time
 from collections.abc import Callable
 from typing import Any
 
-from ....control import protocol
+from ....control import agent_messages
 from ....control.decoding import messages
 from ....engine.alarm import Outcome
 from ....engine.causes import Cause
@@ -32,14 +32,14 @@ class AgentLink:
         self.prompt: AgentPrompt | None = None
         self.said_goodbye = False
 
-    def tell(self, order: protocol.Order) -> None:
+    def tell(self, order: agent_messages.Order) -> None:
         transport = self._writer.transport
         if transport.get_write_buffer_size() > MOST_UNSENT_BYTES:
             transport.abort()  # An agent that has stopped listening is lost.
         elif not transport.is_closing():
             self._writer.write(order.encode())
 
-    async def call(self, order: Callable[..., protocol.Order], *fields: object) -> object:
+    async def call(self, order: Callable[..., agent_messages.Order], *fields: object) -> object:
         """Give an order that has a number. Return the result, or None if the agent is lost."""
         if self._writer.is_closing():
             return None
@@ -53,36 +53,36 @@ class AgentLink:
 
     async def listen(self, reader: asyncio.StreamReader) -> None:
         try:
-            async for report in messages(reader, protocol.Report):
+            async for report in messages(reader, agent_messages.Report):
                 await self._hear(report)
         finally:
             self._writer.close()
             for number in self._calls:
                 self._end_call(number, None)
 
-    async def _hear(self, report: protocol.Report) -> None:  # noqa: C901 (one case for each)
+    async def _hear(self, report: agent_messages.Report) -> None:  # noqa: C901 (one case for each)
         match report:
-            case protocol.Focused(app):
+            case agent_messages.Focused(app):
                 self._take(kind="app", id=app)
-            case protocol.Located(lat, lon, accuracy):
+            case agent_messages.Located(lat, lon, accuracy):
                 self._take(kind="location", lat=lat, lon=lon, accuracy=accuracy)
-            case protocol.Locked(is_locked, is_clean, is_doubted):
+            case agent_messages.Locked(is_locked, is_clean, is_doubted):
                 self._wiring.screen.is_doubted |= is_doubted
                 self._hear_of_lock(is_locked, is_clean)
-            case protocol.Covered(is_covered):
+            case agent_messages.Covered(is_covered):
                 self._wiring.screen.cover(AGENT_COVER, is_covered)
-            case protocol.Health(collectors):
+            case agent_messages.Health(collectors):
                 self.collectors = _collectors(collectors)
-            case protocol.Entered(entry, follows_text):
+            case agent_messages.Entered(entry, follows_text):
                 verdict = await self.prompt.check(entry, follows_text) if self.prompt else False
-                self.tell(protocol.PinChecked(verdict))
-            case protocol.Picked(choice) if self.prompt is not None:
+                self.tell(agent_messages.PinChecked(verdict))
+            case agent_messages.Picked(choice) if self.prompt is not None:
                 self.prompt.pick(choice)
-            case protocol.Done(number, result):
+            case agent_messages.Done(number, result):
                 self._end_call(number, result)
-            case protocol.Chosen(choice):
+            case agent_messages.Chosen(choice):
                 self._wiring.choose(choice)
-            case protocol.Leaving():
+            case agent_messages.Leaving():
                 self.said_goodbye = True
 
     def _take(self, **fields: object) -> None:
@@ -133,7 +133,7 @@ class AgentPrompt(Prompt):
         now = time.monotonic()
         if self._link is not None and now - self._last_key_at < SENTENCE_ENDS_AFTER:
             self._last_key_at = now
-            self._link.tell(protocol.KeyPressed())
+            self._link.tell(agent_messages.KeyPressed())
 
     def pick(self, choice: str) -> None:
         if choice in self._choices and not self._passed:
@@ -153,20 +153,20 @@ class AgentPrompt(Prompt):
             asking = finger_or(
                 asking,
                 self._finger_of,
-                lambda is_offered: link.tell(protocol.OfferFinger(is_offered)),
+                lambda is_offered: link.tell(agent_messages.OfferFinger(is_offered)),
             )
         outcome = None
         try:
             outcome = await asking
             return outcome
         finally:
-            link.tell(protocol.ClosePrompt(is_passed=outcome is Outcome.PASSED))
+            link.tell(agent_messages.ClosePrompt(is_passed=outcome is Outcome.PASSED))
 
     async def _ask_for_pin(self, link: AgentLink) -> Outcome:
         link.prompt = self
         try:
             async with asyncio.timeout(self._deadline):
-                said = await link.call(protocol.AskPin, self._cause, self._choices)
+                said = await link.call(agent_messages.AskPin, self._cause, self._choices)
         except TimeoutError:
             said = Outcome.SILENCE
         finally:

@@ -11,7 +11,7 @@ from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
-from ....control import protocol
+from ....control import agent_messages, protocol
 from ....control.icon import IconState
 from ....engine.causes import ANSWERS, Cause
 from ....errors import GuardError
@@ -83,7 +83,7 @@ class System(Platform):
         super().use(profile)
         settings = profile.model_dump()
         settings["response"]["fingerprint"] = False  # The service holds the reader.
-        self._tell(protocol.UseSettings(settings))
+        self._tell(agent_messages.UseSettings(settings))
 
     def make_collectors(self) -> list[Collector]:
         own_input = EvdevInput(Context(replace(self.wiring, emit=self._take), self.wants))
@@ -119,7 +119,7 @@ class System(Platform):
             if self._link is None:  # Nobody is left to say when its lock ends.
                 self.wiring.screen.report(AGENT, False, clean=False)
             else:
-                self._tell(protocol.LockScreen(-1, again=True))
+                self._tell(agent_messages.LockScreen(-1, again=True))
             return await self._through_logind()
         had_agent = self._link is not None
         if await self._through_agent() or await self._through_logind():
@@ -138,28 +138,28 @@ class System(Platform):
         if self._link is None:
             self._untold.append((summary, body, is_urgent))
         else:
-            self._tell(protocol.Notify(summary, body, is_urgent))
+            self._tell(agent_messages.Notify(summary, body, is_urgent))
 
     async def ask_whose(self, alarm_id: str, summary: str, body: str) -> str | None:
         if self._link is None:
             await self.notify(summary, body, is_urgent=True)
             return None
-        said = await self._link.call(protocol.AskWhose, summary, body)
+        said = await self._link.call(agent_messages.AskWhose, summary, body)
         return next((answer for answer in ANSWERS if answer == said), None)
 
     def withdraw_question(self) -> None:
-        self._tell(protocol.Withdraw())
+        self._tell(agent_messages.Withdraw())
 
     async def tell_outcome(self, variables: Mapping[str, str]) -> None:
         if self.profile.response.outcome_command:
-            self._tell(protocol.TellOutcome(dict(variables)))
+            self._tell(agent_messages.TellOutcome(dict(variables)))
 
     async def sound_alarm(self, action: str, reason: str) -> None:
-        self._tell(protocol.SoundAlarm(action, reason))
+        self._tell(agent_messages.SoundAlarm(action, reason))
 
     def show(self, icon_state: IconState) -> None:
         self._icon_state = icon_state
-        self._tell(protocol.Show(icon_state))
+        self._tell(agent_messages.Show(icon_state))
 
     def describe(self) -> dict[str, Any]:
         display = "the owner's" if self._link or self._logind.has_graphical_session else None
@@ -189,7 +189,7 @@ class System(Platform):
             # The agent tells an unlock from a locker that gave up by whether anyone typed.
             if screen.is_locked and time.monotonic() - self._key_told_at > TELL_KEYS_EVERY:
                 self._key_told_at = time.monotonic()
-                self._tell(protocol.KeyPressed())
+                self._tell(agent_messages.KeyPressed())
         self.wiring.emit(event)
 
     def _notice_logout(self) -> None:
@@ -201,7 +201,7 @@ class System(Platform):
             return not self._logind.has_login
         return self._logind.is_ending
 
-    def _tell(self, order: protocol.Order) -> None:
+    def _tell(self, order: agent_messages.Order) -> None:
         if self._link is not None:
             self._link.tell(order)
 
@@ -212,7 +212,7 @@ class System(Platform):
 
         async def ask() -> bool:
             # An agent that is lost meanwhile leaves its locker running. Its yes alone is no lock.
-            has_failed = await link.call(protocol.LockScreen, False, is_retry) is False
+            has_failed = await link.call(agent_messages.LockScreen, False, is_retry) is False
             return not has_failed and (screen.is_locked or screen.locks_seen > before)
 
         return await screen.is_locked_through(ask(), AGENT_LOCKS_WITHIN)
