@@ -135,11 +135,12 @@ def phone(bench: Bench) -> Iterator[Figure]:
     with sensor.stdout as readings:
         floor, pid = start_floor(bench, readings), guard.daemon.pid
     wait_for(lambda: guard.status()["groups"]["gait"]["u"], "an opinion of the walk")
-    shares = shares_of_a_core((pid, floor), partial(time.sleep, SECONDS))
+    shares = shares_of_a_core((pid, floor), partial(time.sleep, 3 * SECONDS))
     _check_judged(guard, "gait")
-    yield Figure("A phone's accelerometer, walking", shares[pid], "%", shares[floor], ONLY_READS)
+    what = "A phone's accelerometer, walking"
+    yield Figure(what, shares[pid], "%", shares[floor], ONLY_READS, 2.5)
     bare = _bare_megabytes(bench.processes())
-    yield Figure("Memory, a phone", resident_megabytes(pid), "MB", bare, "a bare Python")
+    yield Figure("Memory, a phone", resident_megabytes(pid), "MB", bare, "a bare Python", 2)
 
 
 def _check_judged(guard: Guard, group: str) -> None:

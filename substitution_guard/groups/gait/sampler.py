@@ -1,5 +1,6 @@
 """From accelerations to the shape of a few strides, however the phone is turned or polled."""
 
+import math
 from dataclasses import dataclass, field
 from itertools import combinations, permutations
 
@@ -28,6 +29,18 @@ LEAST_REGULARITY = 0.3
 
 HARMONICS = 6
 WIDTH = 133
+
+# A walking phone measures a window every few seconds, so what all share is worked out once.
+_GRID = np.arange(0, WINDOW, GRID)
+_COUNT = len(_GRID) - 2  # Smoothing loses both ends.
+_LAGS = np.arange(1.0 - _COUNT, _COUNT)
+_OVERLAPS = _COUNT - abs(_LAGS)
+# Lags are shares of a stride, so that pace is one feature and does not move all the others.
+_AHEAD, _AROUND = np.arange(1, 9) / 16, np.arange(-6, 6) / 12
+# Where these percentiles lie among the sorted values.
+_RANKS, _PERCENTILES = np.arange(_COUNT), np.array((5, 25, 50, 75, 95)) / 100 * (_COUNT - 1)
+_SQUARED, _TIMES = np.array([*permutations(range(3), 2)]).T
+_TAPER, _FREQUENCIES = np.hanning(_COUNT + 2)[1:-1], np.arange(129) / 256
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -63,63 +76,72 @@ class StrideSampler(Sampler[Strides]):
 
 def _measure(readings: Floats) -> Floats | None:
     even = _evenly(readings)
-    force, gravity = np.linalg.norm(even, axis=1), float(np.linalg.norm(even.mean(axis=0)))
-    if not (LEAST_BOUNCE < force.std() < MOST_BOUNCE and LEAST_GRAVITY < gravity < MOST_GRAVITY):
+    force, rest = np.sqrt((even * even).sum(axis=0)), _mean(even)
+    gravity = math.hypot(*rest.tolist())
+    if not (LEAST_BOUNCE < _spread(force) < MOST_BOUNCE and LEAST_GRAVITY < gravity < MOST_GRAVITY):
         return None
-    signals = np.array([force - force.mean(), *_in_body_axes(even)])
-    spreads = signals.std(axis=1) + 0.02
+    signals = np.array([force - _mean(force), *_in_body_axes(even.T - rest, rest / gravity)])
+    spreads = _spread(signals) + 0.02
     shapes = signals / spreads[:, None]
     echoes = np.array([_correlation(shape, shape) for shape in shapes])
-    stride, regularity = _period(np.average(echoes[1:], axis=0, weights=spreads[1:] ** 2))
+    weights = spreads[1:] ** 2
+    stride, regularity = _period(weights @ echoes[1:] / weights.sum())
     if regularity < LEAST_REGULARITY:
         return None
 
-    # Lags are shares of a stride, so that pace is one feature and does not move all the others.
-    lags, axes = np.arange(1 - len(even), len(even)), shapes[1:]
-    ahead, around = np.arange(1, 9) / 16 * stride, np.arange(-6, 6) / 12 * stride
-    jerks = np.diff(shapes, axis=1)
-    jerks /= jerks.std(axis=1, keepdims=True) + 1e-6
-    return np.hstack(
+    axes, squares, jerks = shapes[1:], shapes * shapes, shapes[:, 1:] - shapes[:, :-1]
+    jerks /= _spread(jerks)[:, None] + 1e-6
+    ahead, around = _AHEAD * stride, _AROUND * stride
+    percentiles = np.array([np.interp(_PERCENTILES, _RANKS, one) for one in np.sort(shapes[:3])])
+    return np.concatenate(
         [
-            [np.log(stride), regularity, np.log(force.mean()), gravity],
+            [math.log(stride), regularity, math.log(_mean(force)), gravity],
             np.log(spreads),
-            (shapes**3).mean(axis=1),
-            np.log((shapes**4).mean(axis=1) + 0.01),
-            (jerks**3).mean(axis=1),
-            np.percentile(shapes[:3], (5, 25, 50, 75, 95), axis=1).ravel(),
-            *(np.interp(ahead, lags, echo) for echo in echoes),
-            *(np.interp(around, lags, _correlation(*pair)) for pair in combinations(axes, 2)),
-            [(one**2 * other).mean() for one, other in permutations(axes, 2)],
+            _mean(squares * shapes),
+            np.log(_mean(squares * squares) + 0.01),
+            _mean(jerks * jerks * jerks),
+            percentiles.T.ravel(),
+            *(np.interp(ahead, _LAGS, echo) for echo in echoes),
+            *(np.interp(around, _LAGS, _correlation(*pair)) for pair in combinations(axes, 2)),
+            _mean(squares[1:][_SQUARED] * axes[_TIMES]),
             _harmonics(signals, stride).ravel(),
         ]
     )
 
 
+def _mean(rows: Floats) -> Floats:
+    """On so few numbers, numpy's own `mean` and `std` spend their time on their arguments."""
+    return np.asarray(np.add.reduce(rows, axis=-1) / rows.shape[-1])
+
+
+def _spread(rows: Floats) -> Floats:
+    apart = rows - _mean(rows)[..., None]
+    return np.sqrt(_mean(apart * apart))
+
+
 def _evenly(readings: Floats) -> Floats:
-    """Resample on a fixed grid, and smooth away what only a quick poll would show."""
+    """Return each axis on a fixed grid, smoothed of what only a quick poll would show."""
     stamps = readings[:, 0] - readings[0, 0]
     # Readings are taken evenly but stamped after uneven delays, which averaging evens out.
-    stamps[2:-2] = np.convolve(stamps, np.full(5, 0.2), "valid")
-    grid = np.arange(0, WINDOW, GRID)
-    axes = (np.interp(grid, stamps, axis) for axis in readings[:, 1:].T)
-    return np.column_stack([np.convolve(axis, (0.25, 0.5, 0.25), "valid") for axis in axes])
+    stamps[2:-2] = np.correlate(stamps, (0.2,) * 5)
+    axes = np.array([np.interp(_GRID, stamps, axis) for axis in readings[:, 1:].T])
+    return np.asarray((axes[:, :-2] + axes[:, 2:]) / 4 + axes[:, 1:-1] / 2)
 
 
-def _in_body_axes(even: Floats) -> Floats:
+def _in_body_axes(motion: Floats, up: Floats) -> tuple[Floats, ...]:
     """Return the motion upward, forward and sideways. Forward is where it is most, and sharpest."""
-    gravity = even.mean(axis=0)
-    up, motion = gravity / np.linalg.norm(gravity), even - gravity
-    level = motion - np.outer(motion @ up, up)
+    upward = motion @ up
+    level = motion - upward[:, None] * up
     forward = np.linalg.eigh(level.T @ level)[1][:, -1]
-    if ((level @ forward) ** 3).sum() < 0:
-        forward = -forward
-    return np.array([motion @ up, level @ forward, level @ np.cross(up, forward)])
+    if (ahead := level @ forward) @ (ahead * ahead) < 0:
+        forward, ahead = -forward, -ahead
+    (a, b, c), (x, y, z) = up.tolist(), forward.tolist()
+    return upward, ahead, level @ (b * z - c * y, c * x - a * z, a * y - b * x)
 
 
 def _correlation(one: Floats, other: Floats) -> Floats:
     """Return the mean product at every lag, from the most negative."""
-    count = len(one)
-    return np.asarray(np.correlate(one, other, "full") / (count - abs(np.arange(1 - count, count))))
+    return np.asarray(np.correlate(one, other, "full") / _OVERLAPS)
 
 
 def _period(echo: Floats) -> tuple[float, float]:
@@ -135,8 +157,6 @@ def _period(echo: Floats) -> tuple[float, float]:
 
 def _harmonics(signals: Floats, stride: float) -> Floats:
     """Return the log power about each multiple of the stride's frequency."""
-    count = signals.shape[1]
-    power = abs(np.fft.rfft(signals * np.hanning(count + 2)[1:-1], 256)) ** 2
-    nearest = np.round(np.fft.rfftfreq(256) * stride)
-    bands = nearest[:, None] == np.arange(1, HARMONICS + 1)
-    return np.asarray(np.log(power @ bands / count + 0.05))
+    power = abs(np.fft.rfft(signals * _TAPER, 256)) ** 2
+    bands = np.rint(_FREQUENCIES * stride)[:, None] == np.arange(1, HARMONICS + 1)
+    return np.asarray(np.log(power @ bands / _COUNT + 0.05))

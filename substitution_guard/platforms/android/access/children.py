@@ -5,6 +5,7 @@ import os
 import signal
 import termios
 import tty
+from collections import deque
 from collections.abc import AsyncIterator, Mapping, Sequence
 from contextlib import ExitStack, asynccontextmanager, suppress
 
@@ -12,6 +13,8 @@ from ....errors import Unavailable
 from .reaper import Reaper
 
 MOST_OUTPUT = 1 << 20
+# What has come of a longer one is dropped.
+LONGEST_LINE = 1 << 16
 # A child of `su` is root's, and ends only when it notices that nobody reads it.
 REAPED_WITHIN = 1.0
 
@@ -31,9 +34,13 @@ class Child:
 
     def __init__(self, reads: int, writes: int) -> None:
         self._reads, self._writes = reads, writes
-        self._output = asyncio.StreamReader()
-        self._has_ended = False
-        asyncio.get_running_loop().add_reader(reads, self._fill)
+        # What has been read, with the time on the loop's clock, and the start of the next line.
+        self._chunks: list[tuple[float, bytes]] = []
+        self._unended = b""
+        self._unread: deque[str] = deque()
+        self._gathers_for, self._is_due, self._has_ended = 0.0, asyncio.Event(), False
+        self._loop = asyncio.get_running_loop()
+        self._loop.add_reader(reads, self._fill)
 
     def say(self, line: str) -> None:
         if not self._has_ended:
@@ -43,24 +50,53 @@ class Child:
     def hang_up(self) -> None:
         if not self._has_ended:
             self._has_ended = True
-            asyncio.get_running_loop().remove_reader(self._reads)
-            self._output.feed_eof()
+            self._loop.remove_reader(self._reads)
+            self._is_due.set()
 
     async def lines(self) -> AsyncIterator[str]:
-        while not self._output.at_eof():
-            with suppress(ValueError):  # An endless line, now dropped.
-                if line := await self._output.readline():
-                    yield line.decode(errors="replace").rstrip()
+        """A later call goes on from the line at which this one was left."""
+        while self._unread or await self._read_on():
+            yield self._unread.popleft()
+
+    async def _read_on(self) -> bool:
+        self._unread.extend([line for _, line in await self.hear()])
+        return bool(self._unread)
+
+    async def hear(self, gathers_for: float = 0.0) -> list[tuple[float, str]]:
+        """Return lines and their times, once those span so long. At the end, return none."""
+        self._gathers_for = gathers_for
+        while True:
+            await self._is_due.wait()
+            if (heard := self._cut()) or self._has_ended:
+                return heard
+
+    def _cut(self) -> list[tuple[float, str]]:
+        heard = []
+        for at, chunk in self._chunks:
+            ended, newline, self._unended = (self._unended + chunk).rpartition(b"\n")
+            lines = ended.decode(errors="replace").split("\n") if newline else ()
+            heard += [(at, line.rstrip()) for line in lines]
+            if len(self._unended) > LONGEST_LINE:
+                self._unended = b""
+        self._chunks.clear()
+        if not self._has_ended:
+            self._is_due.clear()
+        elif self._unended:
+            heard.append((self._loop.time(), self._unended.decode(errors="replace").rstrip()))
+            self._unended = b""
+        return heard
 
     def _fill(self) -> None:
         try:
             chunk = os.read(self._reads, 1 << 16)
         except OSError:  # How a pty ends.
             chunk = b""
-        if chunk:
-            self._output.feed_data(chunk)
-        else:
+        if not chunk:
             self.hang_up()
+            return
+        self._chunks.append((now := self._loop.time(), chunk))
+        if now - self._chunks[0][0] >= self._gathers_for:
+            self._is_due.set()
 
 
 @asynccontextmanager

@@ -1,25 +1,29 @@
 """The accelerometer, through `termux-sensor`, which serves one reader for the whole phone."""
 
 import asyncio
+import time
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from ....errors import Unavailable
+from ....events import Motion
 from ..access import replies
 from ..access.api import Api
 from ..access.children import started
 from . import readings
-from .readings import Readings, Vector
+from .readings import Readings
 
 STALLED_AFTER = 10.0
 RELEASED_WITHIN = 4.0
 TRIAL_LASTS = 2.0
+# Readings are stamped as they come, and judged together: one at a time costs three times as much.
+GATHERS_FOR = 0.4
 
 
 @dataclass(frozen=True)
 class Listener:
-    take: Callable[[Vector], None]
+    take: Callable[[list[Motion]], None]
     # Told why, for as long as nothing new comes. The stream stays open, to hear it recover.
     on_stall: Callable[[str], None] = lambda _: None
     goes_on: Callable[[], bool] = lambda: True
@@ -47,10 +51,10 @@ class Accelerometer:
 
     async def trial(self) -> float:
         """Return how many new values come in a second."""
-        values: list[Vector] = []
+        values: list[Motion] = []
         self._trials += 1
         try:
-            await self._burst(TRIAL_LASTS, Listener(values.append))
+            await self._burst(TRIAL_LASTS, Listener(values.extend))
         finally:
             self._trials -= 1
         return len(values) / TRIAL_LASTS
@@ -73,15 +77,16 @@ class Accelerometer:
         taken_at = loop.time()
         try:
             async with started(command) as child, asyncio.timeout(STALLED_AFTER) as silence:
-                async for line in child.lines():
+                while lines := await child.hear(GATHERS_FOR):
                     if not listener.goes_on():
                         return
-                    now = loop.time()
-                    if line.startswith("{") and not silence.expired():
+                    now, printed = loop.time(), heard.printed
+                    motions = _motions(heard, lines, time.time() - now)
+                    if heard.printed > printed and not silence.expired():
                         silence.reschedule(now + STALLED_AFTER)
-                    if vector := heard.push(line, now):
+                    if motions:
                         has_taken, taken_at = True, now
-                        listener.take(vector)
+                        listener.take(motions)
                     elif now - taken_at > STALLED_AFTER:
                         listener.on_stall(heard.fault)
         except TimeoutError:
@@ -97,3 +102,7 @@ class Accelerometer:
             with suppress(Unavailable):
                 await self._api.call("termux-sensor", "-c", deadline=RELEASED_WITHIN)
                 self._may_be_held = False
+
+
+def _motions(heard: Readings, lines: list[tuple[float, str]], to_wall: float) -> list[Motion]:
+    return [Motion(at + to_wall, *vector) for at, line in lines if (vector := heard.push(line, at))]

@@ -1,7 +1,6 @@
 """How the phone moves, read only while it is unlocked and in use, and within a daily allowance."""
 
 import math
-import time
 from contextlib import suppress
 
 from ....errors import Unavailable
@@ -12,7 +11,6 @@ from .. import advice
 from .accelerometer import Listener
 from .budget import BatteryBudget
 from .context import PhoneContext
-from .readings import Vector
 
 SECONDS_A_DAY = 4 * 3600.0
 # The longest that the app may go on reading for a guard that has been killed.
@@ -73,6 +71,7 @@ class AndroidMotion(Collector):
     def _stalled(self, why: str) -> None:
         self.report(False, why)
 
-    def _take(self, vector: Vector) -> None:
+    def _take(self, motions: list[Motion]) -> None:
         self.report(True, WORKS)
-        self.emit(Motion(time.time(), *vector))
+        for motion in motions:
+            self.emit(motion)

@@ -3,6 +3,7 @@
 import json
 import math
 import re
+from collections import deque
 from typing import Any
 
 from ....errors import Unavailable
@@ -35,7 +36,7 @@ class Readings:
 
     def __init__(self) -> None:
         self.printed = 0
-        self._lines: list[str] = []
+        self._lines: deque[str] = deque(maxlen=MOST_LINES)
         self._last: Vector | None = None
         self._changed_at = -math.inf
         self._has_changed = self._has_gravity = False
@@ -50,11 +51,14 @@ class Readings:
         return "the accelerometer has stalled: Android may withhold it in the background"
 
     def push(self, line: str, now: float) -> Vector | None:
-        self._lines = [line] if line.startswith("{") else [*self._lines[-MOST_LINES:], line]
+        if line.startswith("{"):
+            self._lines.clear()
+        self._lines.append(line)
         if line.startswith(" ") or not line.endswith("}"):
             return None
         self.printed += 1
-        vector, self._lines = _vector("".join(self._lines)), []
+        vector = _vector("".join(self._lines))
+        self._lines.clear()
         # A sensor that has stalled, or is withheld, repeats its last value for ever.
         if vector is None or vector == self._last:
             return None
