@@ -6,7 +6,7 @@ and none lags another by more than `LATE`. So nothing further in needs to think 
 
 import math
 from collections import defaultdict
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from .events import Button, Event, Hands, Key, Move, Scroll, Tap
 
@@ -38,30 +38,37 @@ class Timeline:
 
     def place(self, event: Event, is_live: bool = False) -> Event:
         """Return the event in steady time. If it `is_live`, the caller keeps `now` up to date."""
-        kind, is_hands = _GOES_WITH.get(type(event), type(event)), isinstance(event, Hands)
+        # Every event comes through here, and a comparison takes a fraction of a call to `max`.
+        t, now, kind = event.t, self.now, _GOES_WITH.get(type(event), type(event))
         source, stream = self._sources[kind, is_live], (kind, getattr(event, "device", ""))
+        is_hands, last = isinstance(event, Hands), self._latest.get(stream, -math.inf)
         # Only a recording runs ahead of the present, and not while somebody is really there.
         may_leap = not is_live and (is_hands or not self._are_hands_live)
-        earliest = max(self.now - LATE, self._latest.get(stream, -math.inf))
-        latest = math.inf if may_leap else self.now + LATE
-        for offset in sorted((source.offset, self._hands_offset)):
-            if earliest <= event.t + offset <= latest:
+        earliest = last if last > now - LATE else now - LATE
+        latest = math.inf if may_leap else now + LATE
+        own, hands = source.offset, self._hands_offset
+        for offset in (own, hands) if own <= hands else (hands, own):
+            if earliest <= t + offset <= latest:
                 break
         else:
             # Nobody knows how long a recording's step back took, so it counts as a pause as long.
-            step_back = source.stamp - event.t if is_hands and not is_live else 0.0
-            offset = self.now + max(0.0, step_back) - event.t
-        source.offset, source.stamp = offset, event.t
+            step_back = source.stamp - t if is_hands and not is_live else 0.0
+            offset = now + max(0.0, step_back) - t
+        source.offset, source.stamp = offset, t
         if len(self._latest) > MOST_STREAMS:
             self._latest.clear()
-        self._latest[stream] = event.t + offset
-        self.now = max(self.now, event.t + offset)
+        self._latest[stream] = placed = t + offset
+        if placed > now:
+            self.now = placed
         if is_hands:
             self._hands_offset, self._are_hands_live = offset, is_live
         return _moved(event, offset) if offset else event
 
 
 def _moved(event: Event, by: float) -> Event:
-    """Its local time stays what it was, since habits go by the hour of the day."""
-    zone = {"tz": event.tz - round(by)} if hasattr(event, "tz") else {}
-    return replace(event, t=event.t + by, **zone)
+    """Once a clock has been set every event is moved, and `replace` would treble the cost."""
+    moved = type(event)(*[getattr(event, name) for name in event.__match_args__])
+    moved.t += by
+    if hasattr(moved, "tz"):  # Its local time stays what it was, since habits go by the hour.
+        moved.tz -= round(by)
+    return moved

@@ -27,7 +27,7 @@ class Exemptions:
     def covers(self, key: Key, devices: Sequence[str]) -> bool:
         if key.device in self.allowed:
             return True
-        if not is_listed(key.device, devices):
+        if not (devices and is_listed(key.device, devices)):
             return False
         if key.down:
             earned = (key.t - self._last_at) * EXEMPT_KEYS_PER_SECOND
