@@ -16,3 +16,10 @@ def lasting() -> Iterator[None]:
         gc.freeze()  # Else they are searched at the next collection, and again at exit.
         if was_enabled:
             gc.enable()
+
+
+def sweep() -> None:
+    """Free what loading has left behind, in a process that is to stay."""
+    with lasting():
+        gc.unfreeze()
+        gc.collect()

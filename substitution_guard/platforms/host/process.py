@@ -6,6 +6,7 @@ import resource
 import signal
 import sys
 
+from .garbage import sweep
 from .logs import set_up_logging
 from .memory import keep_heap_small
 
@@ -17,6 +18,7 @@ def prepare_process(verbose: bool) -> None:
     sys.stdout = sys.stderr  # It has no results, and python-xlib prints its warnings.
     set_up_logging(verbose)
     keep_heap_small()
+    sweep()
 
 
 def stop_signal() -> asyncio.Event:
