@@ -13,6 +13,7 @@ A secret also takes a proof, or plain evidence from typing, since the last short
 
 import math
 from enum import StrEnum
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 from ..fusion.mp import confidence
@@ -64,6 +65,7 @@ class Thresholds(NamedTuple):
     lock_below: float
 
 
+@lru_cache(maxsize=64)
 def doubt_at(level: float) -> float:
     """Return the doubt that gives this confidence."""
     level = min(max(level, 1e-9), 1 - 1e-9)
@@ -118,8 +120,10 @@ class Belief:
 
         The first half of it is let off, or a reader who only scrolls would be asked.
         """
+        if (unproven := self.unproven) <= ON_TRUST:
+            return 0.0
         free = max(ON_TRUST, (full := self._full_absence) / 2)
-        return min(1.0, max(0.0, self.unproven - free) / (full - free))
+        return min(1.0, max(0.0, unproven - free) / (full - free))
 
     def lapse(self, t: float) -> Lapse | None:
         """Return why the owner is not verified, or None if they are."""
@@ -161,6 +165,14 @@ class Belief:
 
     def use(self, t: float, cost: float, thresholds: Thresholds) -> None:
         """Somebody has deliberately used the controls, which ends any pause."""
+        if self.left is not None or self.pause(t) > SHORTEST_PAUSE:
+            self._end_pause(t)
+        if self.used_at is None or t > self.used_at:  # Devices are read out of turn.
+            self.used_at = t
+        if cost and self.unproven > ON_TRUST:
+            self._raise(UNPROVEN, cost * self.owed, thresholds)
+
+    def _end_pause(self, t: float) -> None:
         if self.has_left(t):
             self.unsettle()
         if (floor := self._floor(t)) > self.unproven:
@@ -169,9 +181,7 @@ class Belief:
             self.shares = {name: kept * share for name, share in self.shares.items()}
             self.shares[UNPROVEN], self._unproven_since = floor, self.left or Lapse.ABSENCE
             self.total = sum(self.shares.values())
-        self.used_at, self.left = max(t, self.used_at or t), None  # Devices are read out of turn.
-        if cost and self.unproven > ON_TRUST:
-            self._raise(UNPROVEN, cost * self.owed, thresholds)
+        self.left = None
 
     def step(self, group: str, u: float, evidence: float) -> float:
         """Return the doubt that an opinion adds.
@@ -192,9 +202,7 @@ class Belief:
             if spec.rank and self.accused >= VERIFIED_BELOW:
                 self.unsettle()
             return
-        # Hands explain a strange setting, and make a pause good. Context, of rank 0, does neither.
-        weaker = [name for name, other in GROUPS.items() if other.rank < spec.rank]
-        for name in (group, *weaker, UNPROVEN) if spec.rank else (group,):
+        for name in _cleared_by(group) if self.total else ():
             if share := self.shares.get(name):
                 self.shares[name] = max(0.0, share + step)
                 step = min(0.0, share + step)
@@ -254,6 +262,14 @@ class Belief:
         if (step := min(step, most - self.total)) > 0:
             self.shares[source] = self.shares.get(source, 0.0) + step
             self.total += step
+
+
+@cache
+def _cleared_by(group: str) -> tuple[str, ...]:
+    """Hands explain a strange setting, and make a pause good. Context, of rank 0, does neither."""
+    rank = GROUPS[group].rank
+    weaker = (name for name, other in GROUPS.items() if other.rank < rank)
+    return (group, *weaker, UNPROVEN) if rank else (group,)
 
 
 def _short_of_a_lock(thresholds: Thresholds) -> float:
