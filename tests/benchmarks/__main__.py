@@ -3,13 +3,14 @@ import tempfile
 from pathlib import Path
 
 from .bench import Bench
-from .commands import replay, scale, start
+from .commands import everyday, looking_back, replay, scale, start
 from .latency import latency, prompt
 from .measures import HEADING
 from .resident import idle, phone, pointer, typing
 from .year import year
 
-USUAL = (typing, pointer, idle, phone, latency, prompt, start, replay, scale)
+LIVE = (typing, pointer, idle, phone, latency, prompt)
+USUAL = (*LIVE, start, everyday, replay, scale, looking_back)
 BENCHMARKS = {one.__name__: one for one in (*USUAL, year)}
 
 

@@ -19,6 +19,7 @@ from ..rigs.companions import PHONE
 from ..rigs.guard import Guard
 from ..rigs.processes import Processes
 from ..support import write_trace
+from .household import KEPT_DAYS, add_people_and_devices, fill_history
 
 TYPIST = Typist(OWNER.seed, OWNER.hold, gap=0.1)
 
@@ -65,6 +66,13 @@ class Bench:
         guard.set_profile(policy={"companions": [PHONE]})
         return guard
 
+    def household(self) -> Guard:
+        """Return one that also has five people, sixteen devices and a year's history."""
+        guard = self._untaught()
+        shutil.copytree(self._full_home, guard.home)
+        guard.set_profile(policy={"companions": [PHONE]}, history={"keep": f"{KEPT_DAYS}d"})
+        return guard
+
     def _untaught(self) -> Guard:
         processes = self.processes()
         return Guard(processes, processes.folder / "home")
@@ -76,6 +84,13 @@ class Bench:
         # The day's one snapshot, which a first save would else take.
         Snapshots(Store(teacher.paths.store)).take_if_due()
         return teacher.home
+
+    @cached_property
+    def _full_home(self) -> Path:
+        guard = self.guard()
+        add_people_and_devices(guard.paths)
+        fill_history(guard.paths)
+        return guard.home
 
     @cached_property
     def _traces(self) -> list[str]:

@@ -15,14 +15,21 @@ from ..rigs.companions import PHONE
 from ..rigs.processes import Processes
 from ..support import wait_for, write_trace
 from .bench import TYPIST, Bench, keys
-from .measures import Figure
+from .household import KEPT_DAYS, fill_history
+from .measures import Figure, cpu_seconds
 from .sources import Feed
 
 KEYS = 300_000
+# In this order, so that the owner is verified for as long as that matters.
+EVERYDAY = (
+    *("require", "status", "history", "explain", "people", "protect", "undo", "profile show"),
+    *("report -", "protect Signal", "answer not-me a00000", "guest 1m", "pause", "resume"),
+)
+OCCASIONAL = ("people add Ana",)
 BARE_LOOP = "import json, sys\nfor line in open(sys.argv[1]): json.loads(line)"
 # A child's peak memory starts from its parent's, so a small parent starts it.
 METER = """import resource, subprocess, sys
-subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL)
+subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
 used = resource.getrusage(resource.RUSAGE_CHILDREN)
 print(used.ru_utime + used.ru_stime, used.ru_maxrss * 1024 / 1e6)
 """
@@ -43,6 +50,19 @@ def start(bench: Bench) -> Iterator[Figure]:
     for name, cost in zip(names, costs, strict=True):
         taken, floor = 1000 * cost.seconds, 1000 * bare.seconds
         yield Figure(f"`guardctl {name}`", taken, "ms", floor, "a bare Python start", 4)
+
+
+def everyday(bench: Bench) -> Iterator[Figure]:
+    guard, (pid,) = Feed(bench).serve(bench.household())
+    guard.feed(keys(100, sitting=1, device="Keyboard 0"))
+    wait_for(lambda: guard.status()["verified"], "the owner to be recognised")
+    for way, goal in (*((way, 0.5) for way in EVERYDAY), *((way, None) for way in OCCASIONAL)):
+        command = ("guardctl", "--home", guard.home, *way.split())
+        runs = []
+        for _ in range(3):
+            before = cpu_seconds(pid)  # The guard's share of the work counts too.
+            runs.append(_cost(guard.processes, command).seconds + cpu_seconds(pid) - before)
+        yield Figure(f"`{way}`, in a full home", median(runs), "s", goal=goal)
 
 
 def replay(bench: Bench) -> Iterator[Figure]:
@@ -73,6 +93,17 @@ def scale(bench: Bench) -> Iterator[Figure]:
         taken, floor = big.seconds - start.seconds, small.seconds - start.seconds
         yield Figure(f"{what}: time", taken, "s", floor, "of one time", 12)
         yield Figure(f"{what}: memory", big.megabytes, "MB", small.megabytes, "of one time", 1.2)
+
+
+def looking_back(bench: Bench) -> Iterator[Figure]:
+    small, big = bench.guard(), bench.guard()
+    fill_history(small.paths, KEPT_DAYS // 10)
+    fill_history(big.paths)
+    for way in ("history", "explain", "report -", "tune"):
+        commands = (("guardctl", "--home", one.home, *way.split()) for one in (small, big))
+        tenth, whole = _costs(big.processes, 3, *commands)
+        what = f"`{way}` of ten times the history"
+        yield Figure(what, whole.seconds, "s", tenth.seconds, "of one time", 12)
 
 
 def _hours(count: int) -> list[Event]:
