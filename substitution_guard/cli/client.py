@@ -24,6 +24,9 @@ from .views.output import echo_error
 
 Result = TypeVar("Result")
 
+# The daemon saves twice a minute at most, so losing this many races means something else.
+ATTEMPTS = 3
+
 
 class Client:
     def __init__(self, home: Home, warn: Callable[[str], None] = echo_error) -> None:
@@ -73,6 +76,14 @@ class Client:
     def write_models(self, contents: Contents, why: protocol.ModelChange) -> bool:
         bundle = to_bundle(contents)
         return self.ask(protocol.WriteModels(len(bundle), why), bundle)
+
+    def change_models(
+        self, why: protocol.ModelChange, change: Callable[[Contents], Contents]
+    ) -> Contents:
+        for _ in range(ATTEMPTS):
+            if self.write_models(changed := change(self.read_models()), why):
+                return changed
+        raise GuardError("the stored models keep changing; try again")
 
     def past(self, stretch: Stretch = ALL_ENTRIES) -> Past:
         found = self.ask(protocol.ReadHistory(*stretch))

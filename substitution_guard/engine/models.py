@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from ..classifiers.arrays import Arrays
 from ..events import Event, by_kind
@@ -11,9 +11,11 @@ from ..groups.calibration import Opinion
 from ..groups.catalogue import GROUPS
 from ..groups.ensembles import Configurable, train
 from ..groups.group import Group
-from ..profile.models import Profile
 from ..timeline import Timeline
 from .people import PEOPLE, People, Person
+
+if TYPE_CHECKING:  # A command that only lists the models need not load pydantic.
+    from ..profile.models import Profile
 
 
 @dataclass(frozen=True)
@@ -59,13 +61,13 @@ class Owner:
     def configurable(self) -> dict[str, Configurable[Any]]:
         return {name: g.configurable for name, g in self.groups.items() if g.configurable}
 
-    def choose(self, profile: Profile) -> None:
+    def choose(self, profile: "Profile") -> None:
         """Take up the profile's members and combiners. Any training is left to the caller."""
         for name, group in self.configurable.items():
             settings = getattr(profile.groups, name)
             group.choose(settings.members, settings.combiner)
 
-    def train(self, profile: Profile) -> None:
+    def train(self, profile: "Profile") -> None:
         """Take up the profile's choices, and do here and now any training that they need."""
         self.choose(profile)
         for group in self.configurable.values():
@@ -119,7 +121,7 @@ class Owner:
                     for sample in own:
                         model.learn(sample)
 
-    def score(self, trace: Sampled, profile: Profile) -> Verdict:
+    def score(self, trace: Sampled, profile: "Profile") -> Verdict:
         weights = profile.weights()
         opinions = {}
         for name, samples in trace.samples.items():

@@ -65,6 +65,16 @@ def test_status_and_require_load_nothing_slow(trained, processes, imported, comm
     assert not {"asyncio", "numpy", "pydantic", "rich.console", "tempfile"} & modules
 
 
+@pytest.mark.parametrize(
+    ("command", "slow"), [("history", {"numpy", "pydantic"}), ("people", {"pydantic"})]
+)
+def test_a_listing_loads_only_what_it_needs(trained, processes, imported, command, slow):
+    asker = processes.start("guardctl", "--home", trained.home, command)
+    assert asker.wait(60) == 0
+    modules = imported(asker.pid)
+    assert "sqlite3" in modules and not slow & modules
+
+
 def test_a_profile_may_come_on_standard_input(guard, processes):
     (file := processes.folder / "given").write_text(json.dumps({"policy": {"absence": "7m"}}))
     with file.open() as given:

@@ -19,7 +19,7 @@ from substitution_guard.errors import GuardError
 from substitution_guard.storage import database
 from substitution_guard.storage import history as history_module
 from substitution_guard.storage.checkpoint import Checkpoint
-from substitution_guard.storage.history import Entry, History, read_snapshot
+from substitution_guard.storage.history import NO_ENTRIES, Entry, History, Stretch, read_snapshot
 from substitution_guard.storage.moments import Moment
 from substitution_guard.storage.packing import pack, stored_owner
 from substitution_guard.storage.pin import hash_pin
@@ -225,6 +225,22 @@ def test_a_damaged_history_is_set_aside_and_its_copy_used(history, damage):
     assert read_snapshot(later.snapshot()).entries == ENTRIES
     assert [path.read_bytes() for path in set_aside(history.path.parent)] == [damaged]
     assert "last good copy" in later.database.notice
+
+
+@pytest.mark.parametrize(
+    ("stretch", "entries"),
+    [
+        (NO_ENTRIES, []),
+        (Stretch(3), ENTRIES[-3:]),
+        (Stretch(3, until=1301.5), ENTRIES[299:302]),
+        (Stretch(3, until=9999.0), ENTRIES[-3:]),
+    ],
+)
+@pytest.mark.parametrize("damage", HISTORY_DAMAGE)
+def test_no_damage_shows_in_a_part_of_the_history(history, damage, stretch, entries):
+    HISTORY_DAMAGE[damage](history.path)
+    past = read_snapshot(History(history.path).snapshot(stretch))
+    assert (past.entries, past.alarms) == (entries, [ALARM])
 
 
 @pytest.mark.parametrize("damage", DAMAGE)

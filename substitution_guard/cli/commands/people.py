@@ -18,7 +18,6 @@ from ..client import Client
 from ..views.layout import table
 from ..views.output import echo_json, echo_lines, echo_wrapped, json_option
 from ..views.wording import maturity, printable
-from .teach import change_models
 
 
 @click.group(invoke_without_command=True, epilog="Example: guardctl people add Sam")
@@ -114,7 +113,7 @@ def _change(client: Client, why: protocol.ModelChange, change: Callable[[People]
         change((owner := stored_owner(contents)).people)
         return with_models(contents, owner, [PEOPLE])
 
-    return stored_owner(change_models(client, why, changed))
+    return stored_owner(client.change_models(why, changed))
 
 
 def _standing(one: dict[str, Any]) -> str:

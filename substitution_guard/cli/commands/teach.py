@@ -1,13 +1,13 @@
 """`guardctl enroll`, `relearn` and `forget`: the commands that change the stored models."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
 import click
 
 from ...control import protocol
 from ...engine.people import HANDS, PEOPLE
-from ...errors import BadInput, GuardError, suggest
+from ...errors import BadInput, suggest
 from ...groups.catalogue import GROUPS
 from ...storage.packing import stored_owner, with_models
 from ...storage.paths import Home
@@ -17,18 +17,6 @@ from ..options import traces_argument
 from ..views.output import echo_json, json_option
 from ..views.wording import maturity, printable
 from .judge import read_behaviour
-
-# The daemon saves twice a minute at most, so losing this many races means something else.
-ATTEMPTS = 3
-
-
-def change_models(
-    client: Client, why: protocol.ModelChange, change: Callable[[Contents], Contents]
-) -> Contents:
-    for _ in range(ATTEMPTS):
-        if client.write_models(changed := change(client.read_models()), why):
-            return changed
-    raise GuardError("the stored models keep changing; try again")
 
 
 @click.command(epilog="Example: guardctl enroll monday.jsonl tuesday.jsonl.gz")
@@ -55,7 +43,7 @@ def enroll(home: Home, traces: tuple[str, ...], person: str | None, as_json: boo
         owner.enroll(sampled, None if person is None else owner.people.add(person))
         return with_models(contents, owner, taught if person is None else [PEOPLE])
 
-    owner = stored_owner(change_models(client, "enroll", teach))
+    owner = stored_owner(client.change_models("enroll", teach))
     groups = owner.groups if person is None else owner.people.add(person).groups
     progress = {name: group.progress for name, group in groups.items() if name in taught}
     if as_json:
@@ -80,7 +68,7 @@ def relearn(home: Home, groups: tuple[str, ...]) -> None:
     It needs the PIN.
     """
     groups = groups or tuple(name for name, spec in GROUPS.items() if spec.rank)
-    change_models(Client(home), "relearn", lambda contents: _without(contents, groups, False))
+    Client(home).change_models("relearn", lambda contents: _without(contents, groups, False))
     click.echo(f"learning again: {', '.join(groups)}")
 
 
@@ -98,14 +86,14 @@ def forget(home: Home, groups: tuple[str, ...], device: str | None, everything: 
         raise click.UsageError("give one of GROUP, --device NAME and --everything")
     client = Client(home)
     if everything:
-        change_models(client, "forget", lambda contents: Contents(generation=contents.generation))
+        client.change_models("forget", lambda contents: Contents(generation=contents.generation))
         client.ask(protocol.EraseHistory())
         click.echo("forgotten: every model, and the history")
     elif device is not None:
-        change_models(client, "forget", lambda contents: _without_device(contents, device))
+        client.change_models("forget", lambda contents: _without_device(contents, device))
         click.echo(f"forgotten: {printable(device)}")
     else:
-        change_models(client, "forget", lambda contents: _without(contents, groups, True))
+        client.change_models("forget", lambda contents: _without(contents, groups, True))
         click.echo(f"forgotten: {', '.join(groups)}")
 
 

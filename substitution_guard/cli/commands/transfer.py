@@ -17,7 +17,6 @@ from ...storage.store import Contents
 from ..client import Client
 from ..views.wording import printable
 from ..writing import write_fault
-from .teach import change_models
 
 PLACES = {name for name, spec in GROUPS.items() if spec.holds_places}
 
@@ -86,7 +85,7 @@ def import_model(home: Home, file: Path) -> None:
         secret = given.secret if PLACES & given.models.keys() else stored.secret
         return replace(stored, secret=secret, models={**stored.models, **given.models})
 
-    change_models(Client(home), "import", merge)
+    Client(home).change_models("import", merge)
     click.echo(f"imported: {_named(given)}")
     if gone:
         click.echo(f"no longer trusted, since the file replaces all people: {', '.join(gone)}")

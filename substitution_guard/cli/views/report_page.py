@@ -213,9 +213,12 @@ def _why(alarm: AlarmRecord) -> Iterator[Child]:
 
 
 def _groups(groups: list[dict[str, Any]], entries: list[Entry]) -> Iterator[Element]:
-    rows = []
+    rows, scores = [], defaultdict(list)
+    for entry in entries:
+        if entry.u is not None:
+            scores[entry.what].append(entry.u)
     for group in (one for one in groups if one["progress"]):
-        given = [e.u for e in entries if e.what == group["name"] and e.u is not None]
+        given = scores[group["name"]]
         bar = tag("progress", value=f"{min(group['progress'], 1):.3f}")
         grown = tag("span", bar, f" {maturity(group['progress'])}")
         mean = f"{fmean(given):.2f}" if given else "-"
