@@ -68,11 +68,14 @@ def everyday(bench: Bench) -> Iterator[Figure]:
 def replay(bench: Bench) -> Iterator[Figure]:
     guard = bench.guard()
     trace = write_trace(guard.processes.folder / "keys.jsonl", TYPIST.events(KEYS, sitting=1))
-    ways = ("replay", "replay --json")
-    commands = [("guardctl", "--home", guard.home, *way.split(), trace) for way in ways]
+    ways = {
+        f"`replay` of {KEYS:,} keys": (guard.home, "replay"),
+        f"`replay --json` of {KEYS:,} keys": (guard.home, "replay", "--json"),
+        f"`replay` of {KEYS:,} keys, in a full home": (bench.household().home, "replay"),
+    }
+    commands = [("guardctl", "--home", *way, trace) for way in ways.values()]
     bare, *costs = _costs(guard.processes, 3, (sys.executable, "-c", BARE_LOOP, trace), *commands)
-    for way, cost in zip(ways, costs, strict=True):
-        what = f"`{way}` of {KEYS:,} keys"
+    for what, cost in zip(ways, costs, strict=True):
         yield Figure(what, cost.seconds, "s", bare.seconds, "a `json.loads` loop", 8)
 
 

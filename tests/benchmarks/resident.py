@@ -40,6 +40,9 @@ class Scene(NamedTuple):
 def typing(bench: Bench) -> Iterator[Figure]:
     sources = [kind(bench) for kind in (X11, X11WithTray, Evdev, SystemMode, Feed)]
     scenes = [Scene(source, *source.serve(bench.guard())) for source in sources]
+    sources.append(crowded := Feed(bench))
+    crowded.name += ", in a full home"
+    scenes.append(Scene(crowded, *crowded.serve(bench.household())))
     floors = [source.floor() for source in sources]
     for scene in scenes:
         if type(scene.source) is not SystemMode:  # So that a refit falls due meanwhile.
@@ -57,8 +60,8 @@ def typing(bench: Bench) -> Iterator[Figure]:
     for source, guard, _ in scenes:
         if read := sizes.get(guard):
             yield Figure(f"Memory, {source.name}", median(read), "MB", bare, "a bare Python", 2)
-    highest = max(map(max, sizes.values()))
-    yield Figure("Memory, the highest reading of those", highest, "MB", bare, "a bare Python")
+    highest = max(sizes[scenes[0].guard])
+    yield Figure(f"Memory, {X11.name}, at its highest", highest, "MB", bare, "a bare Python")
 
 
 def _type_and_weigh(sources: list[Source], sizes: dict[Guard, list[float]]) -> None:
@@ -76,9 +79,10 @@ def _type_and_weigh(sources: list[Source], sizes: dict[Guard, list[float]]) -> N
 
 def pointer(bench: Bench) -> Iterator[Figure]:
     events = pointing(5 * SECONDS, seed=1)[: 1000 * (2 + SECONDS)]
+    shares = {}
     for kind in (X11, Evdev, Feed):
-        share = _while_pointing(kind(bench), bench.guard(), events)
-        yield Figure(f"A 1,000 Hz mouse, {kind.name}", share, "%", goal=2)
+        shares[kind] = _while_pointing(kind(bench), bench.guard(), events)
+        yield Figure(f"A 1,000 Hz mouse, {kind.name}", shares[kind], "%", goal=2)
         bench.cleanup.close()
     eightfold = [
         replace(event, t=event.t + part / 8000)
@@ -88,7 +92,9 @@ def pointer(bench: Bench) -> Iterator[Figure]:
     guard = bench.guard()
     guard.set_profile(extends="observe")  # Strokes eight times as long are not the owner's.
     share = _while_pointing(Evdev(bench), guard, eightfold)
-    yield Figure(f"An 8,000 Hz mouse, {Evdev.name}", share, "%")
+    # Like any input, it may cost a fifth more than in proportion.
+    what = f"An 8,000 Hz mouse, {Evdev.name}"
+    yield Figure(what, share, "%", shares[Evdev], "at 1,000 Hz", 8 * 1.2)
 
 
 def _while_pointing(source: Source, guard: Guard, events: list[Event]) -> float:
