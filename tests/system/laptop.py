@@ -1,6 +1,7 @@
 """The guest as somebody's laptop: the owner is logged in on its seat, at one of the desktops."""
 
 import json
+import os
 import re
 import shlex
 import subprocess
@@ -51,9 +52,10 @@ def wheel(source, folder):
     return next(folder.glob("*.whl"))
 
 
-def package(folder, *options):
-    build = (sys.executable, PROJECT / "scripts/build_deb.py", "--into", folder, *options)
-    return Path(subprocess.check_output(build, text=True).strip())
+def package(folder, *options, source=PROJECT):
+    build = (sys.executable, source / "scripts/build_deb.py", "--into", folder, *options)
+    env = os.environ | {"PYTHONPATH": str(source)}
+    return Path(subprocess.check_output(build, env=env, text=True).strip())
 
 
 def enrolled_store(processes):
@@ -76,11 +78,14 @@ class Laptop(Machine):
         self.desktop.log_in()
         self.await_desktop()
 
-    def install_wheel(self):
-        self.root("runuser -u owner -- /home/owner/venv/bin/pip install --no-index /srv/*.whl")
+    def install_wheel(self, folder="/srv"):
+        install = "/home/owner/venv/bin/pip install --no-index --no-deps --force-reinstall"
+        self.root(f"runuser -u owner -- {install} {folder}/*.whl")
 
-    def adopt_store(self):
-        self.owner("install -D -m 600 /srv/guard.db ~/.local/state/substitution-guard/guard.db")
+    def adopt_store(self, folder="/srv"):
+        self.owner(
+            f"install -D -m 600 {folder}/guard.db ~/.local/state/substitution-guard/guard.db"
+        )
 
     def await_log(self, event):
         patiently(lambda: self.log(f"GUARD_EVENT={shlex.quote(event)}"), event)

@@ -1,10 +1,12 @@
-"""One machine's life in system mode: the released version, the package, a bad day, and the purge.
+"""Each upgrade from the last release. Then one machine's life in system mode: the first release,
+the package, a bad day, and the purge.
 
 They are steps, and run in order.
 """
 
 import io
 import json
+import shutil
 import subprocess
 import sys
 import tarfile
@@ -13,47 +15,111 @@ from pathlib import Path
 
 import pytest
 
+from substitution_guard import __version__
+
 from ..generated.typing import CODES, OWNER
 from ..support import write_trace
 from .desktops import RUNTIME, Sway
 from .image import PROJECT
 from .laptop import OWN_GUARDCTL, PASSWORD, PIN, package, patiently, wheel
 
-RELEASE = "4a186e2"
+FIRST, LAST = "0.1.0", "0.2.0"
+COMMITS = {FIRST: "4a186e2", LAST: "2848bb3"}
 AGENT, PROFILE = "substitution-guard-agent", "/etc/substitution-guard/owner.yaml"
 CTRL, ALT, F1, F3 = 29, 56, 59, 61
 
 
 @pytest.fixture(scope="module")
 def guest(boot, host):
-    return boot(Sway, *files(host))
-
-
-def files(host):
-    source, home = host.folder / "release", host.folder / "enrolled"
-    archive = subprocess.check_output(["git", "archive", RELEASE], cwd=PROJECT)
-    with tarfile.open(fileobj=io.BytesIO(archive)) as released:
-        released.extractall(source, filter="data")
-    trace = write_trace(host.folder / "enrolled.jsonl", OWNER.events(6000))
-    for command in (["enroll", trace], ["pin", "set"]):
-        released = (sys.executable, "-m", "substitution_guard", "--home", home, *command)
-        subprocess.run(released, cwd=source, env=host.env, input=PIN, text=True, check=True)
+    releases = [released(host, version) for version in COMMITS]
     packages = [package(host.folder, "--version", version) for version in ("1.0", "1.1")]
     scripts = [Path(__file__).with_name(name) for name in ("listen.py", "bursts.py")]
-    return wheel(source, host.folder), home / "state/guard.db", *packages, *scripts
+    return boot(Sway, *releases, wheel(PROJECT, host.folder), *packages, *scripts)
+
+
+def released(host, version):
+    """Return a folder with a release's wheel, any package, and a store that it made."""
+    source, home, folder = (host.folder / f"{version}{end}" for end in ("-source", "-home", ""))
+    archive = subprocess.check_output(["git", "archive", COMMITS[version]], cwd=PROJECT)
+    with tarfile.open(fileobj=io.BytesIO(archive)) as files:
+        files.extractall(source, filter="data")
+    trace = write_trace(host.folder / "enrolled.jsonl", OWNER.events(6000))
+    for command in (["enroll", trace], ["pin", "set"]):
+        guardctl = (sys.executable, "-m", "substitution_guard", "--home", home, *command)
+        subprocess.run(guardctl, cwd=source, env=host.env, input=PIN, text=True, check=True)
+    wheel(source, folder)
+    if version != FIRST:
+        package(folder, source=source)
+    shutil.copy(home / "state/guard.db", folder)
+    return folder
 
 
 def upgrade(laptop, version):
     laptop.root(f"dpkg --install /srv/substitution-guard_{version}_all.deb")
-    laptop.await_status(lambda now: now["version"] == version, "the new code")
     laptop.await_agent()
+    assert_runs(laptop, version)
+
+
+def assert_runs(laptop, version):
+    laptop.await_status(lambda now: now["version"] == version, f"version {version}")
     assert "a task failed" not in laptop.log()
     laptop.assert_undisturbed()
 
 
-def test_the_released_version_is_set_up(laptop):
-    laptop.install_wheel()
-    laptop.adopt_store()
+def assert_tells_the_owner_from_a_stranger(laptop):
+    laptop.play(OWNER.events(60, sitting=1))
+    laptop.assert_undisturbed()
+    assert laptop.status()["groups"]["typing"]["u"] > 0.5
+    laptop.type_as_a_stranger()
+    laptop.unlock_the_guard()
+
+
+@pytest.mark.parametrize("mode", ["system", "user"])
+@pytest.mark.parametrize("form", ["package", "wheel"])
+def test_the_last_release_is_upgraded_as_the_guide_says(laptop, form, mode):
+    guardctl = "/usr/bin/guardctl" if form == "package" else OWN_GUARDCTL
+
+    def run(command):
+        if mode == "system":
+            return laptop.sudo(f"{guardctl} {command}")
+        return laptop.owner(f"echo {PIN} | {guardctl} {command}")
+
+    def history():
+        journal = json.loads(laptop.owner(f"{guardctl} history --json"))["journal"]
+        return {entry["id"] for entry in journal}
+
+    setup = f"setup --yes --no-lock-test {'--system' * (mode == 'system')}"
+    if form == "package":
+        laptop.root(f"dpkg --install /srv/{LAST}/*.deb")
+    else:
+        laptop.install_wheel(f"/srv/{LAST}")
+    laptop.adopt_store(f"/srv/{LAST}")
+    run(setup)
+    laptop.owner(f"echo {PIN} | {guardctl} pause 5m && {guardctl} resume")
+    assert_runs(laptop, LAST)
+    before = history()
+
+    if form == "package":
+        laptop.root("dpkg --install /srv/substitution-guard_1.0_all.deb")
+    else:
+        laptop.install_wheel()
+        run(setup)
+    assert_runs(laptop, "1.0" if form == "package" else __version__)
+    assert before and before <= history()
+    laptop.owner(f"echo 0000 | {guardctl} pause 5m", status=1)
+    laptop.owner(f"echo {PIN} | {guardctl} pause 5m && {guardctl} resume")
+    if mode == "system":  # User mode sees no keys on Wayland.
+        laptop.await_agent()
+        assert_tells_the_owner_from_a_stranger(laptop)
+
+    run("uninstall --purge")
+    laptop.root("dpkg --purge substitution-guard")
+    assert laptop.status() is None and not laptop.is_locked()
+
+
+def test_the_first_release_is_set_up(laptop):
+    laptop.install_wheel(f"/srv/{FIRST}")
+    laptop.adopt_store(f"/srv/{FIRST}")
     laptop.follow_advice(laptop.sudo(f"{OWN_GUARDCTL} setup --system --yes --no-lock-test"))
     laptop.await_agent()
     assert "verified" not in laptop.await_state("guarding")
@@ -62,12 +128,8 @@ def test_the_released_version_is_set_up(laptop):
 def test_the_package_takes_over_with_the_models_and_the_pin_intact(laptop):
     upgrade(laptop, "1.0")
     assert not laptop.succeeds("test -e /opt/substitution-guard")
-    laptop.play(OWNER.events(60, sitting=1))
-    laptop.assert_undisturbed()
-    assert laptop.status()["groups"]["typing"]["u"] > 0.5
     laptop.owner(f"echo {PIN} | guardctl pause 5m && guardctl resume")
-    laptop.type_as_a_stranger()
-    laptop.unlock_the_guard()
+    assert_tells_the_owner_from_a_stranger(laptop)
 
 
 def test_a_newer_package_restarts_it_with_no_lock(laptop):
