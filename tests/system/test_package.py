@@ -2,17 +2,15 @@
 
 import json
 import shutil
-import subprocess
-import sys
-from importlib.metadata import distribution
 
 import pytest
 
 from .image import PROJECT
+from .laptop import package, wheel
 from .overlay import Overlay
 
 EVERYTHING = "find / -xdev -iname '*substitution?guard*' ! -path '/mnt/*' -o -name '*guardctl*'"
-CODE = "substitution_guard pyproject.toml"
+CHECKOUT = "substitution_guard tests docs README.md pyproject.toml"
 # The tests of click, pydantic, evdev and dbus-fast, whose versions there are furthest behind.
 ON_DEBIANS = (
     "tests/cli/test_help.py tests/storage/test_{profiles,stored_formats}.py "
@@ -20,10 +18,7 @@ ON_DEBIANS = (
 )
 # What `setup --system` does short of starting the service, from the owner's own environment.
 PRIVATE_COPY = """
-cp -r /mnt/{substitution_guard,profiles,sensors,systemd} /home/owner/venv/lib/*/site-packages
-cd /home/owner/venv/lib/*/site-packages
-mkdir substitution_guard-0.dist-info
-cp /mnt/METADATA substitution_guard-0.dist-info
+runuser -u owner -- /home/owner/venv/bin/pip install --no-index /mnt/*.whl
 /home/owner/venv/bin/python -B -c '
 from substitution_guard.platforms.linux.setup.shared import Changes, PrivateCopy, install_shared
 (source := PrivateCopy()).check()
@@ -50,25 +45,16 @@ asyncio.run(serve())
 """
 
 
-def build(folder, version):
-    script = PROJECT / "scripts/build_deb.py"
-    subprocess.run([sys.executable, script, "--version", version, "--into", folder], check=True)
-    return folder / f"substitution-guard_{version}_all.deb"
-
-
 @pytest.fixture(scope="module")
-def package(tmp_path_factory):
-    return build(tmp_path_factory.mktemp("package"), "1.0")
+def built(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("built")
+    return package(folder, "--version", "1.0"), wheel(PROJECT, folder)
 
 
 @pytest.fixture
-def debian(tmp_path, package):
+def debian(tmp_path, built):
     overlay = Overlay(tmp_path / "debian", "packaging")
-    overlay.put(package)
-    overlay.put(*(PROJECT / name for name in CODE.split()))
-    metadata = tmp_path / "METADATA"
-    metadata.write_text(distribution("substitution-guard").read_text("METADATA"))
-    overlay.put(metadata)
+    overlay.put(*built)
     yield overlay
     shutil.rmtree(tmp_path / "debian")
 
@@ -108,7 +94,8 @@ def test_an_upgrade_and_a_removal_keep_what_was_learnt_and_a_purge_leaves_nothin
     installed, tmp_path
 ):
     installed.root(AN_OWNER)
-    installed.root(f"dpkg --install {installed.put(build(tmp_path, '1.1'))}")
+    newer = installed.put(package(tmp_path, "--version", "1.1"))
+    installed.root(f"dpkg --install {newer}")
     assert "version 1.1" in installed.owner("guardctl --version")
     assert "no longer guarded" in installed.root("dpkg --remove substitution-guard")
     installed.root("grep learnt /var/lib/*guard/owner/guard.db; ! ls /usr/lib/python3/*/substit*")
@@ -192,5 +179,5 @@ def prompt_check(output):
 
 
 def test_what_leans_on_the_libraries_passes_on_debians(installed):
-    installed.put(PROJECT / "tests", PROJECT / "docs", PROJECT / "README.md")
+    installed.put(*(PROJECT / name for name in CHECKOUT.split()))
     installed.root(f"cd /mnt; python3 -m pytest -q --tb=short --show-capture=no {ON_DEBIANS}")
