@@ -15,6 +15,7 @@ from substitution_guard.events import Event, Move
 from substitution_guard.groups.typing.histograms import REFIT_FULL_AFTER
 from substitution_guard.platforms.android.collectors.readings import PRINT_EVERY
 
+from ..generated.apps import HOUR
 from ..generated.phone import WALKER
 from ..rigs.guard import Guard
 from ..rigs.phone import Phone
@@ -152,9 +153,9 @@ def phone(bench: Bench) -> Iterator[Figure]:
 def _check_judged(guard: Guard, group: str) -> None:
     status = guard.status()
     assert all(one["mature"] for one in status["groups"].values())
-    assert status["groups"][group]["age"] < 10 and status["last_alarm"] is None, status[
-        "last_alarm"
-    ]
+    assert status["groups"][group]["age"] < 10
+    alarm = status["last_alarm"]
+    assert alarm is None or alarm["t"] < time.time() - HOUR, alarm  # A full home has old ones.
 
 
 def _bare_megabytes(processes: Processes) -> float:
