@@ -1,10 +1,12 @@
 """A generated year through the engine, the store and the history, in this process."""
 
 import time
+from collections import deque
 from collections.abc import Iterator
 from dataclasses import replace
 from operator import attrgetter
 
+from substitution_guard.daemon.recorder import entry_of
 from substitution_guard.engine.engine import Engine
 from substitution_guard.engine.policy import replay
 from substitution_guard.events import Event
@@ -32,17 +34,16 @@ def year(bench: Bench) -> Iterator[Figure]:
         load_profile(),
     )
     engine = Engine(stored_owner(store.read()), profile, learns=True)
+    entries: list[Entry] = []
+    engine.on_step = lambda step: entries.append(entry_of(step, engine.now))
     week = [_hands(number) for number in range(7)]
     seconds, memory, stored = [], [], []
     for day in range(DAYS):
         events = _day(day, week[day % 7])
         began = time.process_time()
-        entries = [
-            Entry(int(score.t), score.group, update.confidence, score.u, score.evidence, True)
-            for update, _ in replay(engine, events)
-            if (score := update.score)
-        ]
+        deque(replay(engine, events), maxlen=0)
         history.write(entries, [], engine.now - profile.history.keep)
+        entries.clear()
         models = {name: pack(group.dump()) for name, group in engine.owner.groups.items()}
         assert store.write_models(models, store.read())
         seconds.append(time.process_time() - began)
