@@ -66,8 +66,11 @@ class PerDeviceModel(Model[DeviceSample], Generic[DeviceSample, Habits]):
 
     @property
     def progress(self) -> float:
-        best = self.best()
-        return 0.0 if best is None else min(1.0, best.progress)
+        most = 0.0
+        for habits in self.by_device.values():
+            if (most := max(most, habits.progress)) >= 1:  # It is asked for at every sample.
+                return 1.0
+        return most
 
     def devices(self) -> set[str]:
         return set(self.by_device)

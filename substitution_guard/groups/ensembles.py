@@ -187,14 +187,12 @@ class _Sampler(Sampler[Windowed[DeviceSample]]):
         self._count = 0
 
     def push(self, event: Event) -> Windowed[DeviceSample] | None:
-        return self._windowed(self._inner.push(event))
+        return None if (sample := self._inner.push(event)) is None else self._windowed(sample)
 
     def flush(self) -> Windowed[DeviceSample] | None:
-        return self._windowed(self._inner.flush())
+        return None if (sample := self._inner.flush()) is None else self._windowed(sample)
 
-    def _windowed(self, sample: DeviceSample | None) -> Windowed[DeviceSample] | None:
-        if sample is None:
-            return None
+    def _windowed(self, sample: DeviceSample) -> Windowed[DeviceSample]:
         group, window = self._group, self._window
         if window and window[0].device != sample.device:
             window.clear()
