@@ -29,7 +29,8 @@ OCCASIONAL = ("people add Ana",)
 BARE_LOOP = "import json, sys\nfor line in open(sys.argv[1]): json.loads(line)"
 # A child's peak memory starts from its parent's, so a small parent starts it.
 METER = """import resource, subprocess, sys
-subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+done = subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True)
+assert not done.returncode, done.stderr
 used = resource.getrusage(resource.RUSAGE_CHILDREN)
 print(used.ru_utime + used.ru_stime, used.ru_maxrss * 1024 / 1e6)
 """

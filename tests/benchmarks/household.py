@@ -4,6 +4,7 @@ import random
 import time
 from collections.abc import Iterator
 
+from substitution_guard.engine.belief import WARY_FOR
 from substitution_guard.engine.causes import AlarmRecord
 from substitution_guard.events import Event
 from substitution_guard.groups.devices import MOST_DEVICES
@@ -50,8 +51,10 @@ def fill_history(home: Home, days: int = KEPT_DAYS) -> None:
         day, turn = divmod(sitting, SITTINGS_A_DAY)
         began = first + int(day * DAY + 2 * turn * HOUR)
         entries += _sitting(began, MOST_ENTRIES // (KEPT_DAYS * SITTINGS_A_DAY), chance)
+        # After a recent one that was not passed, `require` would ask.
+        is_refused = not turn and began < time.time() - WARY_FOR - DAY
         alarms.append(
-            alarm := _alarm(f"a{sitting:05x}", entries[-2], "passed" if turn else "locked")
+            alarm := _alarm(f"a{sitting:05x}", entries[-2], "locked" if is_refused else "passed")
         )
         seen = {"seconds": 20, "keys": 40, "clicks": 2, "apps": ["Editor"], "is_told": True}
         notes.append(note(VISIT, t=began, **seen, ended="alarm", alarm=alarm["id"]))
