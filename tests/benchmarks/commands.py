@@ -55,6 +55,7 @@ def start(bench: Bench) -> Iterator[Figure]:
 
 def everyday(bench: Bench) -> Iterator[Figure]:
     guard, (pid,) = Feed(bench).serve(bench.household())
+    guard.ask("read_history", most=0)  # Its first save checks the whole file.
     guard.feed(keys(100, sitting=1, device="Keyboard 0"))
     wait_for(lambda: guard.status()["verified"], "the owner to be recognised")
     for way, goal in (*((way, 0.5) for way in EVERYDAY), *((way, None) for way in OCCASIONAL)):
