@@ -22,7 +22,7 @@ from ..classifiers.calibration import logistic
 from ..engine.models import Sampled
 from ..events import Command, Event, Key, Location, Motion, Move, Tap, Touch, as_taps
 from ..groups.calibration import FILE, Reading, Row
-from ..groups.typing.watch import BORROWED, HOLDS, WRITING
+from ..groups.typing.watch import BORROWED
 from ..profile.files import load_profile
 from .build_priors import folder_type
 from .corpus import find_sets
@@ -49,9 +49,10 @@ class Trial:
 
 
 TRIALS = {
-    WRITING: Trial(Key, "typing-buffalo", {24: 3, 60: 3, 150: 2, ALL: 2}),
+    "writing": Trial(Key, "typing-buffalo", {24: 3, 60: 3, 150: 2, ALL: 2}),
     BORROWED: Trial(Key, "typing-new-keyboard", {ALL: 6}),
-    HOLDS: Trial(Key, "typing-buffalo", {24: 6, ALL: 6}, TASKS["figures"]),
+    "figures": Trial(Key, "desk-kmt", {24: 4, ALL: 4}),
+    "commands": Trial(Key, "typing-buffalo", {24: 6, ALL: 6}, TASKS["commands"]),
     "taps": Trial(Tap, "typing-buffalo", {ALL: 52}, as_taps),
     "pointer": Trial(Move, "pointer-balabit", {30: 50, 120: 30, 500: 25, ALL: 20}),
     "touch": Trial(Touch, "touch-serwadda", {32: 30, 100: 20, ALL: 12}),

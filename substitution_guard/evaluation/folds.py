@@ -108,7 +108,7 @@ class FoldMaker:
         self._refitted: dict[tuple[Recipe, tuple[tuple[Person, ...], ...]], object] = {}
 
     def of(self, data: DataSet) -> list[Fold]:
-        recipes = [r for r in RECIPES.get(data.group.name, ()) if data.name in r.built_from]
+        recipes = [r for own in RECIPES.values() for r in own if data.name in r.built_from]
         people = data.in_thirds(self._thirds)
         if not (self._refits and recipes):
             return [Fold(people)]

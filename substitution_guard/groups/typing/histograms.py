@@ -1,4 +1,4 @@
-"""One person's timings in one kind of typing: a histogram for each feature and cell."""
+"""One person's timings on one keyboard: a histogram for each feature and cell."""
 
 import numpy as np
 

@@ -1,4 +1,4 @@
-"""Kinds of typing. Each is learnt apart, since one says little of how a person does another."""
+"""Kinds of typing. They share one model, but some say more of the typist than others."""
 
 from collections.abc import Iterable
 from enum import IntEnum
@@ -11,7 +11,7 @@ class TypingKind(IntEnum):
     # Prose or code, in any language.
     WRITING = 0
     FIGURES = 1
-    # Keys that make no words, as in vim or a game.
+    # Keys that make no words, as in vim or a game. The task sets their pace, so only holds count.
     COMMANDS = 2
 
 
@@ -37,7 +37,9 @@ class KindFinder:
         wordiness, count, digits = self._wordiness, 0, 0
         for code, is_common_pair, gap in keys:
             count += 1
-            digits += code in DIGITS
+            if code in DIGITS:
+                digits += 1
+                continue
             wordiness += A_SLOW_KEY * (gap > SLOW_GAP)
             if code == SPACE:
                 wordiness += A_SPACE

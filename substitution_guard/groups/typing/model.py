@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
+from statistics import mode
 
 import numpy as np
 
@@ -14,11 +15,10 @@ from ..devices import UNNAMED
 from ..ensembles import VectorModel
 from . import generated
 from .habits import MATURE_KEYS, KeyboardHabits
-from .kinds import TypingKind
 from .prior import TypingPrior
 from .sampler import KEYS_PER_SAMPLE, Timings, TypingSampler
 from .vectors import TypingVectors
-from .watch import BORROWED, SPEAKS_FROM, WRITING, KeyWatch, judging, reading
+from .watch import BORROWED, SOURCES, SPEAKS_FROM, KeyWatch, judging, reading
 
 
 class KeyModel(VectorModel[Timings, KeyboardHabits]):
@@ -45,8 +45,8 @@ class KeyModel(VectorModel[Timings, KeyboardHabits]):
         return TypingSampler(self._prior.vocabulary)
 
     def size_of(self, sample: Timings) -> int:
-        # Only writing is always judged, so only it shows that the habits fit this keyboard.
-        return len(sample.by_kind.get(TypingKind.WRITING, ()))
+        # Only writing shows plainly that the habits fit this keyboard.
+        return sample.written
 
     def pool(self, earlier: Timings, later: Timings) -> Timings | None:
         return earlier.joined(later) if earlier.device == later.device else None
@@ -57,27 +57,31 @@ class KeyModel(VectorModel[Timings, KeyboardHabits]):
     def strangers(self, count: int) -> Floats:
         best = self.best()
         assert best is not None
-        return self._vectors.strangers(best.writing.usage(), self.window * KEYS_PER_SAMPLE, count)
+        return self._vectors.strangers(
+            best.histograms.usage(), self.window * KEYS_PER_SAMPLE, count
+        )
 
     def watch(self) -> KeyWatch:
         return KeyWatch(self, self._prior)
 
     def score(self, samples: Sequence[Timings]) -> Opinion | None:
-        # A trace is scored even on a keyboard whose figures or commands have not been learnt.
-        judged: dict[tuple[KeyboardHabits, str, TypingKind], list[Timings]] = {}
+        # A trace is scored even on a keyboard that has not been learnt.
+        by_device: dict[str, list[Timings]] = {}
         for sample in samples:
-            found = judging(self, sample) or judging(self, replace(sample, device=UNNAMED))
-            if found is not None:
-                judged.setdefault((*found, sample.kind), []).append(sample)
-        opinions = (self._score(*key, own) for key, own in judged.items())
+            by_device.setdefault(sample.device, []).append(sample)
+        opinions = filter(None, map(self._score, by_device.values()))
         return max(opinions, key=lambda opinion: opinion.evidence, default=None)
 
-    def _score(
-        self, habits: KeyboardHabits, source: str, kind: TypingKind, samples: Sequence[Timings]
-    ) -> Opinion:
+    def _score(self, samples: Sequence[Timings]) -> Opinion | None:
+        kind = mode(sample.kind for sample in samples)
+        typical = replace(samples[0], kind=kind)
+        found = judging(self, typical) or judging(self, replace(typical, device=UNNAMED))
+        if found is None:
+            return None
+        habits, source = found
         windows = -(-len(samples) * KEYS_PER_SAMPLE // LARGEST_BAG)
         parts = np.array_split(np.arange(len(samples)), windows)
-        each = [habits.by_kind[kind].summarise(sample.slots) for sample in samples]
+        each = [habits.histograms.summarise(sample.slots) for sample in samples]
         summaries = np.add.reduceat(each, [part[0] for part in parts])
         sizes = tuple(sum(len(samples[number].slots) for number in part) for part in parts)
         keys = sum(sample.keys for sample in samples)
@@ -87,5 +91,5 @@ class KeyModel(VectorModel[Timings, KeyboardHabits]):
             return opinion_of(reading(habits, source, kind, ratios.mean(axis=0).tolist(), keys))
 
         # An unknown keyboard may feel just like the known one, so it never lowers a score.
-        sources = (WRITING, BORROWED) if source == BORROWED else (source,)
+        sources = (SOURCES[kind], BORROWED) if source == BORROWED else (source,)
         return max(map(opinion, sources), key=lambda each: each.u)

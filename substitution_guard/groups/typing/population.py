@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from ...classifiers.arrays import Floats, Indices, Singles
 from ...classifiers.histogram import Rows, adapt, smooth
 from .fixed_taps import spoilt_by_fixed_taps
-from .keyboard import BACKSPACE, CAPS_LOCK, SHIFTS, SPACE
+from .keyboard import BACKSPACE, CAPS_LOCK, DIGITS, SHIFTS, SPACE
 from .timings import BINS, FEATURES, GAP, HOLD, LEAD_HOLD, UNMEASURED, Vocabulary
 
 SMOOTHING = 1.3
@@ -18,6 +18,8 @@ STRENGTH = 8.0
 SLIPS = 0.03
 # Keys whose use is a habit, whatever is being written.
 HABIT_KEYS = (*SHIFTS, CAPS_LOCK, BACKSPACE)
+# Keys that do the same job, so that the choice among them is a habit.
+CHOICES = ((*SHIFTS, CAPS_LOCK), DIGITS)
 
 # A keystroke is described by these for each feature's time,
 TIME_ASPECTS = (
@@ -31,7 +33,7 @@ TIME_ASPECTS = (
 )
 # then by these for each feature's cell, and last by traits of the cell itself.
 CELL_ASPECTS = ("quirk", "log_spread", "overall_rank", "strangeness", "log_seen")
-TRAITS = 10
+TRAITS = 13
 # Differences in bins are divided by this, to be of a size with the rest.
 BINS_A_UNIT = 8
 # The mean size of a normal deviate.
@@ -95,7 +97,7 @@ class TypingPopulation:
             columns += [aspects[name] for name in CELL_ASPECTS]
         slots[spoilt] = slots[0, 0, UNMEASURED]
         youth = np.full_like(uses, np.log(MOST_CLAIMED_KEYS / (uses.sum() + 10)) / 2)
-        columns += [youth, self._fondness(uses), self._traits]
+        columns += [youth, self._fondness(uses), self._preference(uses), self._traits]
         cells = np.column_stack(columns).astype(np.float32)
         return LookupTables(slots.reshape(-1, len(TIME_ASPECTS)), cells)
 
@@ -136,6 +138,17 @@ class TypingPopulation:
         fondness: Floats = np.log((own + 2) / (usual + 2))[keys] * self._is_among(keys, *HABIT_KEYS)
         return fondness
 
+    def _preference(self, uses: Floats) -> Floats:
+        """Return the same for a key's share among the keys that do its job."""
+        keys = self.vocabulary.second_keys
+        own, usual = np.bincount(keys, uses), np.bincount(keys, self.usage)
+        preference = np.zeros(len(own))
+        for choice in CHOICES:
+            cells = [self.vocabulary.key_cells[key] for key in choice]
+            expected = own[cells].sum() * usual[cells] / usual[cells].sum()
+            preference[cells] = np.log((own[cells] + 2) / (expected + 2))
+        return preference[keys]
+
     def _cell_traits(self) -> Floats:
         first, second = self.vocabulary.first_keys, self.vocabulary.second_keys
         gap = self.density[GAP] @ np.arange(BINS)
@@ -145,7 +158,7 @@ class TypingPopulation:
                 first < len(self.vocabulary.key_cells),
                 *(self._is_among(keys, *SHIFTS) for keys in (first, second)),
                 *(self._is_among(keys, SPACE) for keys in (first, second)),
-                self._is_among(second, BACKSPACE),
+                *(self._is_among(second, key) for key in (BACKSPACE, *DIGITS)),
                 (gap - gap.mean()) / 5,
                 gap_spread / 3 - 2,
             )

@@ -1,7 +1,6 @@
 """Key events as small unordered bags of timings."""
 
 import math
-from collections.abc import Mapping
 from dataclasses import dataclass, field
 from itertools import chain
 
@@ -11,9 +10,9 @@ from ...classifiers.arrays import Indices
 from ...events import LOST_AFTER, Event, Key, Loss
 from ..base import Sampler
 from .games import GameDetector
-from .keyboard import LETTERS, SHIFTS, SHORTCUT_MODIFIERS, TEXT_KEYS
+from .keyboard import COUNTED_AS, LETTERS, SHIFTS, SHORTCUT_MODIFIERS, TEXT_KEYS
 from .kinds import KindFinder, TypingKind
-from .timings import LATE, LEAD_LATE, PACED, PAUSE, SHORTEST_HOLD, UNKNOWN, Vocabulary
+from .timings import LATE, LEAD_LATE, PAUSE, SHORTEST_HOLD, UNKNOWN, Vocabulary
 
 KEYS_PER_SAMPLE = 10
 # How many keys at a sample's end may be left for the next, if they are still down.
@@ -34,33 +33,31 @@ class Timings:
     """A row of the vocabulary's slots for each keystroke, sorted so that their order is lost."""
 
     device: str
-    # Only a pooled sample holds several kinds.
-    by_kind: Mapping[TypingKind, Indices] = field(repr=False)
+    kind: TypingKind
+    slots: Indices = field(repr=False)
     keys: int
+    # How many of the rows are writing. Only a pooled sample holds several kinds.
+    written: int
     # Every press since the last sample, arrows and shortcuts included.
     presses: int
 
-    @property
-    def kind(self) -> TypingKind:
-        return min(self.by_kind)
-
-    @property
-    def slots(self) -> Indices:
-        first, *others = self.by_kind.values()
-        return np.concatenate((first, *others)) if others else first
-
     def joined(self, later: "Timings") -> "Timings":
         """Return both samples as one, in which no keystroke's times are still together."""
-        by_kind = {**self.by_kind, **later.by_kind}
-        for kind in self.by_kind.keys() & later.by_kind.keys():
-            by_kind[kind] = np.sort(np.concatenate((self.by_kind[kind], by_kind[kind])), axis=0)
-        keys, presses = self.keys + later.keys, self.presses + later.presses
-        return Timings(later.device, dict(sorted(by_kind.items())), keys, presses)
+        return Timings(
+            later.device,
+            min(self.kind, later.kind),
+            np.sort(np.concatenate((self.slots, later.slots)), axis=0),
+            self.keys + later.keys,
+            self.written + later.written,
+            self.presses + later.presses,
+        )
 
 
 @dataclass(slots=True, repr=False)
 class KeyPress:
     code: int
+    # What it is counted as.
+    key: int
     at: float
     cell: int
     last_seen: float
@@ -75,7 +72,7 @@ class KeyPress:
 
 
 class TypingSampler(Sampler[Timings]):
-    """Measures prose and code, and passes over shortcuts, navigation, games and injected keys."""
+    """Measures text and figures. It passes over shortcuts, navigation, games and injected keys."""
 
     def __init__(self, vocabulary: Vocabulary) -> None:
         self._vocabulary = vocabulary
@@ -134,21 +131,26 @@ class TypingSampler(Sampler[Timings]):
         for press in presses:
             press.overlapped_by = None  # Else unreleased keys would stay linked, in typed order.
         if self._keys and (kind := self._kind_of(presses)) is not None:
-            slots = {kind: self._measure(presses, kind)}
-            sample, self._presses = Timings(self._device, slots, self._keys, self._presses), 0
+            if kind is TypingKind.COMMANDS:
+                presses = list(map(self._unlinked, presses))
+            slots, written = self._measure(presses), len(presses) * (kind is TypingKind.WRITING)
+            sample = Timings(self._device, kind, slots, self._keys, written, self._presses)
+            self._presses = 0
         self._start_sample()
         return sample
 
-    def _measure(self, presses: list[KeyPress], kind: TypingKind) -> Indices:
-        rows, is_paced = [], kind is not TypingKind.WRITING
+    def _unlinked(self, press: KeyPress) -> KeyPress:
+        cell = self._vocabulary.key_cells[press.key]
+        return KeyPress(press.code, press.key, press.at, cell, press.at, press.hold)
+
+    def _measure(self, presses: list[KeyPress]) -> Indices:
+        rows = []
         for press in presses:
             # A remapper sends a press late, with its release. A key just behind it is late too.
             is_late = press.hold < SHORTEST_HOLD or (self._was_late and press.gap < SHORTEST_HOLD)
-            cell, flaws = press.cell, LATE * is_late + LEAD_LATE * self._was_late
+            flaws = LATE * is_late + LEAD_LATE * self._was_late
             self._was_late = is_late
-            if is_paced:
-                cell, flaws = self._vocabulary.key_cells[press.code], flaws + PACED
-            rows.append((cell, flaws, press.hold, press.lead_hold, press.gap))
+            rows.append((press.cell, flaws, press.hold, press.lead_hold, press.gap))
         table = np.fromiter(chain(*sorted(rows)), float).reshape(len(rows), -1)
         cells, all_flaws = table[:, 0].astype(np.intp), table[:, 1].astype(np.intp)
         return self._vocabulary.slots(cells, table[:, 2:], all_flaws)
@@ -161,11 +163,11 @@ class TypingSampler(Sampler[Timings]):
     def _kind_of(self, presses: list[KeyPress]) -> TypingKind | None:
         if self._now - self._started_at < INHUMAN_GAP * (self._keys - 1):
             return None
-        kind = self._kinds.kind_of([(p.code, p.cell >= _KEY_CELLS, p.gap) for p in presses])
+        kind = self._kinds.kind_of([(p.key, p.cell >= _KEY_CELLS, p.gap) for p in presses])
         is_writing = self._games.is_writing(self._codes, self._common_pairs, self._long_holds)
         # Figures use as few keys as a game does, but a game has letters among its digits.
         is_figures = kind is TypingKind.FIGURES and LETTERS.isdisjoint(self._codes)
-        return kind if is_writing or is_figures else None
+        return kind if is_writing or (is_figures and not self._long_holds) else None
 
     def _press(self, code: int, t: float) -> None:
         if code in SHORTCUT_MODIFIERS:
@@ -181,12 +183,13 @@ class TypingSampler(Sampler[Timings]):
         self._presses += 1
         previous = self._previous
         self._same_key_run = self._same_key_run + 1 if previous and previous.code == code else 1
-        if code not in TEXT_KEYS or (self._modifiers and self._in_shortcut(t)):
+        key = COUNTED_AS.get(code)
+        if key is None or (self._modifiers and self._in_shortcut(t)):
             self._down.pop(code, None)
             self._previous = None
             return
         press = self._down[code] = self._previous = KeyPress(
-            code, t, self._vocabulary.key_cells[code], t
+            code, key, t, self._vocabulary.key_cells[key], t
         )
         if self._same_key_run > 2:  # No word does this: it is deleting, or moving a cursor.
             del self._down[code]
@@ -199,9 +202,7 @@ class TypingSampler(Sampler[Timings]):
         self._keys += 1
         self._codes[code] = self._codes.get(code, 0) + 1
         # However slowly it was typed.
-        self._common_pairs += bool(
-            previous and (previous.code, code) in self._vocabulary.pair_cells
-        )
+        self._common_pairs += bool(previous and (previous.key, key) in self._vocabulary.pair_cells)
 
     def _is_repeat(self, held: KeyPress, t: float) -> bool:
         # Only the latest key repeats, so a second press of an earlier one means a lost release.
@@ -212,7 +213,7 @@ class TypingSampler(Sampler[Timings]):
 
     def _link(self, previous: KeyPress, press: KeyPress) -> None:
         press.gap = press.at - previous.at
-        cell = self._vocabulary.pair_cells.get((previous.code, press.code))
+        cell = self._vocabulary.pair_cells.get((previous.key, press.key))
         if cell is None:  # A rare pair: keeping the earlier key's hold could identify it.
             return
         press.cell = cell

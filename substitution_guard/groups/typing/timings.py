@@ -46,13 +46,11 @@ _SUMS = np.array([[1, 0, 0, 0, 1, 1], [0, 1, -1, 0, -1, -1], [0, 0, 1, 1, 1, 0]]
 # Stands for an unknown one of those three. No sum of them cancels, and none comes near a real time.
 UNKNOWN = (1e2, 1e3, 1e4)
 
-# What a keystroke's times must not be used for, as bits: its press was held back, the press before
-# it was, or the task and not the typist set the pace.
-LATE, LEAD_LATE, PACED = 1, 2, 4
+# What spoils some of a keystroke's times, as bits: its press was held back, or the one before was.
+LATE, LEAD_LATE = 1, 2
 _SPOILT_BY = {
     LATE: (HOLD, FLIGHT, GAP, HOLD_CHANGE),
     LEAD_LATE: (LEAD_HOLD, GAP, HOLD_CHANGE),
-    PACED: (LEAD_HOLD, FLIGHT, GAP, RELEASE_GAP, HOLD_CHANGE),
 }
 _SPOILT = 1e5 * np.array(
     [
@@ -60,7 +58,7 @@ _SPOILT = 1e5 * np.array(
             any(flaws & flaw and feature in spoilt for flaw, spoilt in _SPOILT_BY.items())
             for feature in range(len(FEATURES))
         ]
-        for flaws in range(2 * PACED)
+        for flaws in range(2 * LEAD_LATE)
     ]
 )
 

@@ -13,11 +13,11 @@ from .prior import MEMBERS, TypingPrior
 from .sampler import Timings
 from .windows import Windows
 
-# What the calibration tells apart: writing, the same by another keyboard's habits, and the rest.
-WRITING, BORROWED, HOLDS = "writing", "writing on another keyboard", "figures and commands"
-NOT_LEARNT = "this kind of typing is not learnt yet"
+# What the calibration tells apart: each kind of typing, and any by another keyboard's habits.
+SOURCES = {kind: kind.name.lower() for kind in TypingKind}
+BORROWED = "another keyboard"
 WEIGHTS = {"hold": 1.0, "flight": 0.5, "pattern": 4.0}
-# In keys learnt, of one kind of typing.
+# In keys learnt.
 SPEAKS_FROM = 200
 # Keys count in full once the window holds this many, and by the cube until then. A first look that
 # counted for more would ask half as many returning owners again.
@@ -32,13 +32,12 @@ Keyboards = PerDeviceModel[Timings, KeyboardHabits]
 
 def judging(model: Keyboards, sample: Timings) -> tuple[KeyboardHabits, str] | None:
     """Return the habits that judge this sample, and their source in the calibration."""
-    own, best, kind = model.habits_for(sample.device), model.best(), sample.kind
-    if kind is not TypingKind.WRITING:
-        return (own, HOLDS) if own and kind in own.by_kind else None
+    own, best = model.habits_for(sample.device), model.best()
     # A keyboard's own habits are no judge while they know less than another's.
     if best is None or (own and own.progress >= min(1, best.progress)):
-        return None if own is None else (own, WRITING)
-    return best, BORROWED
+        return None if own is None else (own, SOURCES[sample.kind])
+    # Another keyboard has been measured on writing alone.
+    return (best, BORROWED) if sample.kind is TypingKind.WRITING else None
 
 
 def reading(
@@ -46,7 +45,7 @@ def reading(
 ) -> Reading:
     leniency = LENIENCY_FOR_MISJUDGING * math.sqrt(habits.misjudging.mean)
     lenient = {member: ratio + leniency for member, ratio in zip(MEMBERS, ratios, strict=True)}
-    return Reading(source, habits.by_kind[kind].keys, keys, lenient, WEIGHTS)
+    return Reading(source, habits.learnt_for(kind), keys, lenient, WEIGHTS)
 
 
 class KeyWatch(Watch[Timings]):
@@ -56,13 +55,12 @@ class KeyWatch(Watch[Timings]):
         self.restart()
 
     def restart(self) -> None:
-        self._windows: dict[TypingKind, Windows] = {}
-        self._latest: Windows | None = None
+        self._windows: Windows | None = None
         self._is_doubted = False
 
     def rest(self) -> None:
         # A few doubted keys stay, or else resting before each was heard would be a way through.
-        if not (self._is_doubted and self._latest and sum(self._latest.sizes) < FULLY_HEARD):
+        if not (self._is_doubted and self._windows and sum(self._windows.sizes) < FULLY_HEARD):
             self.restart()
 
     def judge(self, sample: Timings) -> Opinion | str:
@@ -70,13 +68,12 @@ class KeyWatch(Watch[Timings]):
             self._device = sample.device
             self.restart()
         kind, found = sample.kind, judging(self._model, sample)
-        if found is None or found[0].by_kind[kind].keys < (1 if self.is_eager else SPEAKS_FROM):
-            return "learning" if kind is TypingKind.WRITING else NOT_LEARNT
+        if found is None or found[0].learnt_for(kind) < (1 if self.is_eager else SPEAKS_FROM):
+            return "learning"
         habits, source = found
-        windows = self._windows.get(kind)
-        if windows is None or windows.histograms is not habits.by_kind[kind]:
-            windows = self._windows[kind] = Windows(habits.by_kind[kind])
-        self._latest = windows
+        windows = self._windows
+        if windows is None or windows.histograms is not habits.histograms:
+            windows = self._windows = Windows(habits.histograms)
         windows.add(sample.slots)
         keys = sample.keys * min(1.0, sum(windows.sizes) / FULLY_HEARD) ** 3
         ratios = self._read(windows, source == BORROWED)
@@ -89,8 +86,8 @@ class KeyWatch(Watch[Timings]):
         return [min(lately + SHORT_LENIENCY, all) for lately, all in zip(short, long, strict=True)]
 
     def findings(self) -> dict[str, str]:
-        if self._latest is None:
+        if self._windows is None:
             return {}
-        summaries, sizes = self._latest.bags()
+        summaries, sizes = self._windows.bags()
         telling = self._prior.comparer.log_ratios(summaries, sizes, False).sum(axis=1).argmin()
-        return typing_findings(self._latest.histograms, summaries[telling], sizes[telling])
+        return typing_findings(self._windows.histograms, summaries[telling], sizes[telling])

@@ -13,8 +13,7 @@ import numpy as np
 
 from ....classifiers.arrays import Indices, Singles
 from ....classifiers.comparer import LARGEST_BAG
-from ....groups.typing.keyboard import LETTERS
-from ....groups.typing.kinds import TypingKind
+from ....groups.typing.keyboard import DIGITS, LETTERS
 from ....groups.typing.population import LookupTables, TypingPopulation
 from ....groups.typing.timings import PAUSE, Vocabulary
 from . import variation
@@ -32,15 +31,18 @@ STRANGERS_A_RUN = 2
 # A person counts this much more for having been recorded on several days, and on many.
 SEVERAL_DAYS_WEIGHT, MANY_DAYS_WEIGHT = 5.0, 12.0
 
+# And for having typed many figures, which few have.
+FIGURES_WEIGHT = 5.0
+
 # Shares of the cohorts.
 REMAPPED, LINKED, OTHER_LAYOUT = 0.14, 0.1, 0.1
-HOLDS_ALONE, MOMENTARY = 0.03, 0.06
+FIGURES_UNSEEN, MOMENTARY = 0.2, 0.06
 # Of the cohorts with equipment, this share got it while their models were being learnt.
 EQUIPMENT_CAME = 0.25
 
 # Shares of the runs.
 EQUIPMENT_GOES, EQUIPMENT_COMES = 0.25, 0.12
-OTHER_TEMPO, OTHER_TASK = 0.15, 0.02
+OTHER_TEMPO, OTHER_TASK = 0.15, 0.05
 # Of those typed on another keyboard, these stay as they are. The rest have their holds levelled.
 LEFT_ON_OTHER_KEYBOARD = 0.3
 # How much of a day's difference is made up, where a study has a real one and where it has none.
@@ -94,19 +96,20 @@ class Batches:
         study = self._studies[random.choice(len(self._studies), p=self._chances)]
         people = [study[number] for number in random.permutation(len(study))[:COHORT]]
         typists = draw_typists(random, people, is_momentary := random.random() < MOMENTARY)
-        kind = TypingKind.COMMANDS if random.random() < HOLDS_ALONE else TypingKind.WRITING
+        unseen = DIGITS if random.random() < FIGURES_UNSEEN else ()
         layout = any_layout(random, self._usual_letters) if random.random() < OTHER_LAYOUT else None
         usual = self._equipment() if random.random() < REMAPPED + LINKED else None
 
         def measure(strokes: KeySequence, equipment: Equipment | None) -> Indices:
             for change in filter(None, (layout, equipment)):
                 strokes = change(strokes)
-            return strokes.slots(vocabulary, kind)
+            return strokes.slots(vocabulary)
 
         share_before = random.uniform(0, 0.9) * (random.random() < EQUIPMENT_CAME)
 
         def tabulate(typist: SimulatedTypist) -> LookupTables:
             typed = typist.typed(random, typist.enrolled)
+            typed = typed.at(np.flatnonzero(~np.isin(typed.codes, unseen)))
             came = int(share_before * len(typed.codes))
             parts = measure(typed.at(np.s_[:came]), None), measure(typed.at(np.s_[came:]), usual)
             return self._population.tabulate(count(vocabulary, np.concatenate(parts)))
@@ -150,6 +153,8 @@ class Batches:
 
 
 def _weight(person: Recording) -> float:
+    if np.isin(person.strokes.codes, DIGITS).mean() > 1 / 4:
+        return FIGURES_WEIGHT
     if not person.spans_days:
         return 1.0
     return MANY_DAYS_WEIGHT if person.sittings[-1] >= MANY_DAYS else SEVERAL_DAYS_WEIGHT

@@ -20,8 +20,14 @@ from .batches import Batches, count, is_usable
 from .fitting import fit
 from .recordings import Recording, record
 
-# These show other keyboards, many people, other days on one keyboard, and daily life.
-BUILT_FROM = ("typing-new-keyboard", "typing-bbmas", "typing-buffalo", "typing-tappy")
+BUILT_FROM = (
+    "typing-new-keyboard",
+    "typing-bbmas",  # Many people.
+    "typing-buffalo",  # Other days on one keyboard.
+    "typing-tappy",  # Daily life.
+    "typing-social",  # Raw streams.
+    "desk-kmt",  # Figures.
+)
 
 FEWEST_PEOPLE = 6
 MOST_KEYS_A_PERSON = 8000

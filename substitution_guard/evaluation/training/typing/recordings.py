@@ -7,13 +7,11 @@ from numpy.typing import NDArray
 
 from ....classifiers.arrays import Floats, Indices
 from ....events import Key
-from ....groups.typing.kinds import TypingKind
 from ....groups.typing.prior import TypingPrior
 from ....groups.typing.sampler import KeyPress, TypingSampler
 from ....groups.typing.timings import (
     LATE,
     LEAD_LATE,
-    PACED,
     PAUSE,
     SHORTEST_HOLD,
     UNKNOWN,
@@ -37,26 +35,22 @@ class KeySequence(NamedTuple):
     def at(self, places: Indices | slice) -> "KeySequence":
         return KeySequence(self.codes[places], self.holds[places], self.gaps[places])
 
-    def slots(self, vocabulary: Vocabulary, kind: TypingKind = TypingKind.WRITING) -> Indices:
+    def slots(self, vocabulary: Vocabulary) -> Indices:
         """Measure them all at once, as the sampler does one by one."""
         is_linked = self.gaps < PAUSE
-        cells = vocabulary.cells[
-            before(self.codes) * (is_linked & (kind is TypingKind.WRITING)), self.codes
-        ]
+        cells = vocabulary.cells[before(self.codes) * is_linked, self.codes]
         is_pair = cells >= len(vocabulary.key_cells)
         is_late = self.holds < SHORTEST_HOLD
         for _ in range(3):
             is_late |= before(is_late) & (self.gaps < SHORTEST_HOLD)
-        flaws = (
-            LATE * is_late + LEAD_LATE * before(is_late) + PACED * (kind is not TypingKind.WRITING)
-        )
+        flaws = LATE * is_late + LEAD_LATE * before(is_late)
         lead_holds = np.where(is_pair, before(self.holds), np.nan)
         times = np.stack((self.holds, lead_holds, np.where(is_linked, self.gaps, np.nan)), axis=-1)
         return vocabulary.slots(cells, np.where(np.isnan(times), UNKNOWN, times), flaws)
 
 
 class Recording(NamedTuple):
-    """One person's writing, with the number of each keystroke's sitting and keyboard."""
+    """One person's typing, with the number of each keystroke's sitting and keyboard."""
 
     strokes: KeySequence
     sittings: Indices
@@ -76,9 +70,8 @@ class _Recorder(TypingSampler):
         super().__init__(TypingPrior.shipped().vocabulary)
         self.rows: list[tuple[int, float, float, float]] = []
 
-    def _measure(self, presses: list[KeyPress], kind: TypingKind) -> Indices:
-        if kind is TypingKind.WRITING:
-            self.rows += [(press.code, press.hold, press.gap, press.at) for press in presses]
+    def _measure(self, presses: list[KeyPress]) -> Indices:
+        self.rows += [(press.key, press.hold, press.gap, press.at) for press in presses]
         return np.empty(0, np.intp)
 
 

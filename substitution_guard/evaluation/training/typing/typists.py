@@ -14,7 +14,7 @@ from ....classifiers.comparer import LARGEST_BAG
 from . import variation as variation
 from .recordings import KeySequence, Recording, mean_log
 
-MODEL_KEYS = (700, 16_000)
+MODEL_KEYS = (400, 16_000)
 # A momentary model has few keys and is tested just after them, as an `AcceptedState` is.
 MOMENTARY_KEYS, MOMENT_LASTS = (25, 500), 600
 MANY_DAYS = 6

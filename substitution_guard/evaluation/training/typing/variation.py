@@ -6,9 +6,9 @@ import numpy as np
 from numpy.random import Generator
 
 from ....classifiers.arrays import Floats
-from ....groups.typing.keyboard import TEXT_KEYS
+from ....groups.typing.keyboard import DIGITS, SHIFTS, TEXT_KEYS
 from ....groups.typing.timings import PAUSE
-from .recordings import KeySequence, before
+from .recordings import BREAK, KeySequence, before
 
 # Differences between days, as deviations of a logarithm: of the holds and the gaps overall, and of
 # each key's holds and each pair's gaps.
@@ -17,6 +17,8 @@ DAILY, DAILY_BY_KEY = np.array([0.05, 0.06]), np.array([0.04, 0.05])
 TEMPO, TEMPO_SPREAD, HOLDS_FOLLOW = 0.15, 0.33, 0.45
 # The share of changes in tempo that are hesitations, which lengthen only some gaps.
 HESITANT = 0.25
+# The share of other tasks that are figures, and the deviation of what a task does to the holds.
+FIGURES, TASK_HOLDS = 0.5, 0.1
 # Noise of up to this many seconds hides the recordings' clock.
 BLUR = 0.008
 
@@ -76,13 +78,19 @@ def at_another_tempo(random: Generator, strokes: KeySequence) -> KeySequence:
 
 
 def at_another_task(random: Generator, strokes: KeySequence) -> KeySequence:
-    """The keys make no words, and something other than the fingers sets their pace."""
+    """The keys make figures or commands, and something other than the fingers sets their pace."""
     favour = (
         random.exponential(1, _CODES)[strokes.codes] / np.bincount(strokes.codes)[strokes.codes]
     )
-    picked = strokes.at(random.choice(len(favour), len(favour), p=favour / favour.sum()))
-    pace, spread = random.uniform(np.log(0.2), np.log(0.9)), random.uniform(0.1, 0.6)
-    return picked._replace(gaps=random.lognormal(pace, spread, len(favour)))
+    count = len(favour)
+    picked = strokes.at(random.choice(count, count, p=favour / favour.sum()))
+    codes, gaps = picked.codes, np.full(count, BREAK)
+    if random.random() < FIGURES:
+        is_digit = (random.random(count) < 0.85) | np.isin(codes, list(SHIFTS))
+        codes = np.where(is_digit, random.choice(DIGITS), codes)
+        pace, spread = random.uniform(np.log(0.18), np.log(0.6)), random.uniform(0.3, 0.9)
+        gaps = random.lognormal(pace, spread, count)
+    return KeySequence(codes, picked.holds * random.lognormal(0, TASK_HOLDS), gaps)
 
 
 def blurred(random: Generator, strokes: KeySequence) -> KeySequence:
