@@ -13,7 +13,7 @@ import numpy as np
 from .arrays import Singles
 
 # Bags are trained between these sizes. A ratio grows about as the root of the size.
-SMALLEST_BAG, TYPICAL_BAG, LARGEST_BAG = 10, 50, 120
+SMALLEST_BAG, TYPICAL_BAG, LARGEST_BAG = 5, 50, 120
 GAIN = 3.0
 
 

@@ -23,7 +23,7 @@ from .recordings import KeySequence, Recording
 from .typists import MANY_DAYS, SimulatedTypist, draw_typists
 
 COHORT = 8
-RUNS_A_MODEL = 32
+RUNS_A_MODEL = 48
 COHORTS_AT_ONCE = 32
 RUNS_A_BATCH = 32
 STRANGERS_A_RUN = 2

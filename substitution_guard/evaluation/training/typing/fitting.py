@@ -12,7 +12,7 @@ from ....classifiers.comparer import LARGEST_BAG, SMALLEST_BAG, Comparer, circum
 UNITS = 96
 UNITS_A_MEMBER = 48
 # Each run of observations is cut into bags of each size, which count this much in the loss.
-BAG_SHARES = {SMALLEST_BAG: 0.3, 30: 1.0, LARGEST_BAG: 1.0}
+BAG_SHARES = {SMALLEST_BAG: 0.2, 10: 0.3, 30: 1.0, LARGEST_BAG: 1.0}
 RATE = 5e-3
 WARM_UP = 50
 DECAY = 0.05

@@ -26,13 +26,14 @@ BUILT_FROM = (
     "typing-buffalo",  # Other days on one keyboard.
     "typing-tappy",  # Daily life.
     "typing-social",  # Raw streams.
+    "typing-spanish",  # Another language and layout.
     "desk-kmt",  # Figures.
 )
 
 FEWEST_PEOPLE = 6
 MOST_KEYS_A_PERSON = 8000
 POOLED_STRENGTH = 30.0
-STEPS_A_PERSON = 16
+STEPS_A_PERSON = 24
 
 
 def build_prior(studies: Sequence[Sequence[Recording]]) -> TypingPrior:
