@@ -12,7 +12,7 @@ import numpy as np
 # Added in quadrature to the measured spread: a steady past does not promise a steady future.
 LEAST_SPREAD = 0.12
 # The log ratio is 0 this many spreads below the owner's mean, and changes by SLOPE a spread.
-EDGE = 1.4
+EDGE = 1.0
 SLOPE = 1.4
 PRIOR_WINDOWS = 8
 REMEMBERED_WINDOWS = 50

@@ -7,6 +7,9 @@ import numpy as np
 
 from .arrays import Arrays, checked_counts
 
+# That a key has been counted at all says far more than how often.
+SHARE_POWER = 0.15
+
 
 class FadingCounts:
     def __init__(self, capacity: int) -> None:
@@ -32,13 +35,19 @@ class FadingCounts:
         self._counts = {key: count * factor for key, count in self._counts.items()}
         self._total = sum(self._counts.values())
 
-    def affinity(self, counts: Mapping[int, float]) -> float:
-        """Return the Bhattacharyya coefficient: 1 for the same mix of keys, 0 for none shared."""
-        scale = self._total * sum(counts.values())
-        if scale <= 0:
+    def affinity(self, counts: Mapping[int, float], waiting: Mapping[int, float]) -> float:
+        """Return the Chernoff coefficient: 1 for the same mix of keys, 0 for none shared.
+
+        It is as it would be if the `waiting` counts had been added.
+        """
+        theirs, own = sum(counts.values()), self._total + sum(waiting.values())
+        if theirs <= 0 or own <= 0:
             return 0.0
-        known = self._counts.get
-        return sum(math.sqrt(n * known(key, 0.0)) for key, n in counts.items()) / math.sqrt(scale)
+        return sum(
+            math.pow(count / theirs, 1 - SHARE_POWER)
+            * math.pow((self[key] + waiting.get(key, 0.0)) / own, SHARE_POWER)
+            for key, count in counts.items()
+        )
 
     def dump(self) -> Arrays:
         keys = sorted(self._counts)  # Not in the order in which they were first met.

@@ -20,7 +20,7 @@ from scipy.optimize import minimize, minimize_scalar
 from ..classifiers.arrays import Floats
 from ..classifiers.calibration import logistic
 from ..engine.models import Sampled
-from ..events import Command, Event, Key, Location, Motion, Move, Tap, Touch, as_taps
+from ..events import App, Command, Event, Key, Location, Motion, Move, Tap, Touch, as_taps
 from ..groups.calibration import FILE, Reading, Row
 from ..groups.typing.watch import BORROWED
 from ..profile.files import load_profile
@@ -57,7 +57,8 @@ TRIALS = {
     "pointer": Trial(Move, "pointer-balabit", {30: 50, 120: 30, 500: 25, ALL: 20}),
     "touch": Trial(Touch, "touch-serwadda", {32: 30, 100: 20, ALL: 12}),
     "gait": Trial(Motion, "gait-bbmas", {ALL: 24}),
-    "apps": Trial(Command, "commands-schonlau", {1200: 24, ALL: 24}),
+    "focus": Trial(App, "apps-desktop", {500: 48, ALL: 24}),
+    "commands": Trial(Command, "commands-schonlau", {1200: 24, ALL: 12}),
     "mobility": Trial(Location, "mobility-studentlife", {ALL: 24}),
 }
 

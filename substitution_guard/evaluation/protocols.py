@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
-from ..events import Command, Event, Key, Location, Motion, Move, Tap, Touch, as_taps
+from ..events import App, Command, Event, Key, Location, Motion, Move, Tap, Touch, as_taps
 from ..profile.models import Profile
 from . import learning, phone, remappers, replaying, scoring, trust, walk_away
 from .corpus import DataSet, Person, events_of
@@ -79,6 +79,10 @@ def _is_daily(data: DataSet) -> bool:
 
 def _has_keys(data: DataSet) -> bool:
     return any(type(event) is Key for event in events_of(data.people[0].enroll[0]))
+
+
+def _has_focus(data: DataSet) -> bool:
+    return any(type(event) is App for event in events_of(data.people[0].enroll[0]))
 
 
 _takeover = partial(Protocol, Key, summarise=_takeover_figures, unit="100,000 keys")
@@ -230,6 +234,8 @@ PROTOCOLS = {
         "2,000 commands",
         needs=_is_labelled,
     ),
+    "focus": _scored(App, scoring.focus_windows, needs=_has_focus),
+    "focus-days": _alone(App, replaying.whole_days, 7, "week", needs=_has_focus),
     "pointer": _scored(Move, scoring.pointer_slices),
     "pointer-alone": _alone(Move, replaying.labelled, 40 * 3600, "40 hours", needs=_is_labelled),
     "mobility": _scored(Location, scoring.mobility_hours),
@@ -303,7 +309,8 @@ def evaluate(
     folds: FoldMaker, runs: Sequence[tuple[str, DataSet]], profile: Profile
 ) -> Iterator[Result]:
     def people_of(kind: type[Event]) -> tuple[Person, ...]:
-        return next((data.people for data in folds.sets if kind in data.group.kinds), ())
+        suited = (data for data in folds.sets if kind in data.group.kinds)
+        return next((data.people for data in suited if not _has_focus(data)), ())
 
     commands, places = people_of(Command), people_of(Location)
     for name, data in runs:

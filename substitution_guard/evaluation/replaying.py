@@ -154,6 +154,13 @@ def labelled(case: Case, exposure: Measure = seconds_in) -> Tally:
     return contest(case, case.owner(), own, attacks, exposure=exposure, lasting=seconds_in)
 
 
+def whole_days(case: Case) -> Tally:
+    """Each trace is a day. All of everybody else's later days attack."""
+    days = [day for other in case.others for day in other.later_events]
+    own = case.person.later_events
+    return contest(case, case.owner(), own, days, exposure=lambda _: 1, lasting=len)
+
+
 def mobility_alone(case: Case) -> Tally:
     own = _in_use(sorted(chain(*case.person.later_events), key=lambda event: event.t))
     attacks = [_in_use(events_of(other.later[0])) for other in case.others]

@@ -16,6 +16,7 @@ IMPOSTOR_WINDOWS, FUSION_IMPOSTORS = 5, 15
 # Of the clock that recorded the Buffalo study, in seconds.
 TICK = 1 / 64
 OTHER_STUDY_KEYS = 2000
+WINDOW_SWITCHES = 20
 POINTER_SLICE = 15.0
 HOUR = 3600.0
 # Of other people's hours, every seventh is scored: that goes round the clock and the week.
@@ -62,6 +63,10 @@ def pointer_slices(case: Case) -> Tally:
     return labelled_traces(case) if is_labelled else against_others(_pointer_slices, case)
 
 
+def focus_windows(case: Case) -> Tally:
+    return against_others(_switches, case)
+
+
 def mobility_hours(case: Case) -> Tally:
     return against_others(_hours, case, IMPOSTOR_HOUR_STEP)
 
@@ -77,6 +82,11 @@ def _key_windows(events: Events) -> list[Events]:
 def _pointer_slices(events: Events) -> list[Events]:
     """The stub at the end of a recording is not a slice."""
     return [piece for piece in time_slices(events, POINTER_SLICE) if len(piece) > 1]
+
+
+def _switches(events: Events) -> list[Events]:
+    ends = range(WINDOW_SWITCHES, len(events) + 1, WINDOW_SWITCHES)
+    return [events[end - WINDOW_SWITCHES : end] for end in ends]
 
 
 def _hours(events: Events) -> list[Events]:

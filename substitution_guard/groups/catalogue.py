@@ -56,8 +56,8 @@ _SPECS = (
         "apps",
         kinds=(events.App, events.Command),
         rank=0,
-        leniency=0.3,
-        leniency_on_return=0.3,
+        leniency=0.9,
+        leniency_on_return=0.9,
         subject="The use of applications",
         holds="Counts by hash of a program's name, of a switch between two, and of the hour. "
         "A common name can be guessed from its hash. No titles or arguments.",

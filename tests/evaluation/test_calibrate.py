@@ -47,16 +47,16 @@ def test_the_script_refits_one_source_and_keeps_the_rest(tmp_path):
     for n in range(3):
         worker, other = Worker.generate(1 + n), Worker.generate(4 + n)
         write_person(
-            tmp_path / f"corpus/{TRIALS['apps'].data}/u{n}",
+            tmp_path / f"corpus/{TRIALS['commands'].data}/u{n}",
             enroll={"a": worker.commands(2000)},
             owner={"b": worker.commands(200, seed=1)},
             impostor={"c": other.commands(200, seed=1)},
         )
     script = [sys.executable, "-m", "substitution_guard.evaluation.calibrate", tmp_path / "corpus"]
-    subprocess.run([*script, "apps", "--output", tmp_path / "table"], check=True)
+    subprocess.run([*script, "commands", "--output", tmp_path / "table"], check=True)
     new, shipped = (json.loads(path.read_text()) for path in (tmp_path / "table", FILE))
-    assert [row["learnt"] for row in new["apps"]] == [1200, 2000]
-    assert all(row["slope"] > 0 and row["weight"] > 0 for row in new["apps"])
-    assert new | {"apps": None} == shipped | {"apps": None}
+    assert [row["learnt"] for row in new["commands"]] == [1200, 2000]
+    assert all(row["slope"] > 0 and row["weight"] > 0 for row in new["commands"])
+    assert new | {"commands": None} == shipped | {"commands": None}
     refused = subprocess.run([*script, "gait"], capture_output=True, text=True)
     assert (refused.returncode, "gait needs gait-bbmas" in refused.stderr) == (2, True)

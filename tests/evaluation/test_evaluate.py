@@ -55,6 +55,11 @@ def corpus(tmp_path_factory):
             owner={"a": worker.commands(100, seed=1)},
             impostor={"b": other.commands(100, seed=1)},
         )
+        write_person(
+            root / f"apps-x/u{n}",
+            enroll={"first": worker.focus(1500)},
+            owner={"a": worker.focus(100, MONDAY + 30 * DAY, seed=1)},
+        )
         resident = Resident.generate(n)
         days = {f"day{d}": resident.days(1, MONDAY + (8 + d) * DAY, 1200, seed=d) for d in range(2)}
         write_person(

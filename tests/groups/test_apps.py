@@ -2,6 +2,7 @@
 
 import math
 import random
+import shutil
 from dataclasses import replace
 
 import numpy as np
@@ -9,9 +10,13 @@ import pytest
 
 from substitution_guard.events import App, Command
 from substitution_guard.groups.apps.model import AppsModel
+from substitution_guard.storage.packing import unpack
+from substitution_guard.storage.store import Store
 
 from ..context_support import samples, scored, taught, watched
 from ..generated.apps import DAY, HOUR, MONDAY, Worker
+from ..generated.person import WORKER
+from ..stored.make import SAMPLES
 
 OWNER = Worker.generate(0)
 STRANGERS = [Worker.generate(seed) for seed in range(1, 7)]
@@ -33,11 +38,37 @@ def terminal() -> AppsModel:
 
 
 def test_focus_alone_matures_by_count_and_abstains_until_then():
-    focus = OWNER.focus(1000)
-    group = taught(fresh(), focus[:500])
+    focus = OWNER.focus(500)
+    group = taught(fresh(), focus[:250])
     assert group.progress == 0.5
     assert group.watch().judge(samples(group, focus)[0]) == "still learning"
-    assert taught(group, focus[500:]).progress == 1
+    assert taught(group, focus[250:]).progress == 1
+    assert watched(group, OWNER.focus(1000, LATER, seed=1)).challenges == []
+    assert watched(group, STRANGERS[0].focus(100, LATER)).challenges
+
+
+def test_commands_take_twice_as_many_to_mature():
+    assert taught(fresh(), OWNER.commands(500)).progress == 0.5
+
+
+def test_each_source_has_its_own_calibration():
+    group = taught(fresh(), OWNER.focus(600) + OWNER.commands(1100, LATER))
+    for uses, expected in ((OWNER.focus, ("focus", 600)), (OWNER.commands, ("commands", 1100))):
+        events = uses(20, LATER, seed=1)
+        for opinion in (scored(group, events), watched(group, events).opinions[0]):
+            assert opinion.reading[:2] == expected
+
+
+def test_an_owner_who_changes_one_much_used_application_is_no_stranger(desktop):
+    old, day = list(OWNER.favourites)[1], OWNER.focus(300, LATER, seed=1)
+    changed = [replace(use, id="new editor") if use.id == old else use for use in day]
+    assert watched(desktop, changed).challenges == []
+
+
+def test_a_program_counts_from_its_first_use():
+    group, tools = taught(fresh(), OWNER.commands(1024)), [Command(LATER, n) for n in "abcd" * 3]
+    before, after = scored(group, tools), scored(taught(group, tools), tools)
+    assert before.members["names"] < 0.1 < 0.3 < after.members["names"]
 
 
 def test_score_answers_from_the_first_use_and_not_before():
@@ -58,7 +89,7 @@ def test_the_owner_is_left_alone_and_strangers_are_challenged(desktop, terminal)
 def test_scores_separate_people_without_ties(terminal):
     mine = [scored(terminal, OWNER.commands(100, LATER, seed)).u for seed in range(6)]
     theirs = [scored(terminal, other.commands(100, LATER)).u for other in STRANGERS]
-    assert min(mine) > 0.6 > 0.4 > max(theirs)
+    assert min(mine) > 0.55 > 0.25 > max(theirs)
     assert len(set(mine + theirs)) == 12
 
 
@@ -177,6 +208,14 @@ def test_a_stored_model_goes_on_as_it_would_have_but_for_the_order_of_its_last_u
     found = dict(scored(taught(restored, second), test).members)
     assert found.pop("order") == pytest.approx(expected.pop("order"), abs=0.01)
     assert found == pytest.approx(expected)
+
+
+@pytest.mark.parametrize("stored", SAMPLES, ids=lambda path: path.name)
+def test_what_any_release_learnt_still_tells_its_owner(stored, tmp_path):
+    store = Store(tmp_path / shutil.copy(stored / "guard.db", tmp_path))
+    group = AppsModel(b"secret", unpack(store.read().models["apps"]))
+    assert watched(group, WORKER.focus(1000, LATER, seed=1)).challenges == []
+    assert watched(group, Worker.generate(99).focus(100, LATER)).challenges
 
 
 def test_a_stored_model_with_nan_is_refused(desktop):

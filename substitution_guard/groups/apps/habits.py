@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -10,20 +10,23 @@ from ...classifiers.arrays import Arrays, checked_counts, nest_each, unnest
 from ...classifiers.baseline import Baseline
 from ...classifiers.counts import FadingCounts
 from ...classifiers.timetable import Timetable
+from ..context import live_ratio
 from .sampler import Use
 
 WINDOW = 100
 LENGTHS = (1, 3, 5, 10, 20, 30, 50, 70, WINDOW)
-MATURE_USES = 1000
-HALF_LIFE_USES = 10_000
+# People have few applications, which are soon known, and many commands.
+MATURE_USES = {"app": 500, "command": 1000}
+HALF_LIFE_USES = 2500
 MOST_KEYS = {"names": 1024, "order": 4096, "dwell": 1024}
 MOST_TIMED_NAMES = 256
-EXPECTED_LIKENESS = {"names": 0.7, "order": 0.5, "dwell": 0.7, "novelty": 0.9}
+EXPECTED_LIKENESS = {"names": 0.8, "order": 0.6, "dwell": 0.7, "novelty": 0.9}
 # A name that has faded below this is new again.
-FORGOTTEN = 0.1
+FORGOTTEN = 0.001
 PRIOR_USES = 20.0
 # Programs come in bursts, so repeats within a window say less about a habit than their number.
-BURST_POWER = 0.7
+# They say still less about who it is: an owner who takes up one new program uses it all day.
+LEARNT_POWER, JUDGED_POWER = 0.7, 0.3
 
 
 class AppHabits:
@@ -40,7 +43,7 @@ class AppHabits:
 
     @property
     def progress(self) -> float:
-        return min(1.0, self.uses / MATURE_USES)
+        return min(1.0, self.uses / MATURE_USES[self._source])
 
     def knows(self, name: int) -> bool:
         return self._is_counted(name) or any(use.name == name for use in self._window)
@@ -51,7 +54,7 @@ class AppHabits:
         self._window.append(use)
         length = len(self._window)
         if length in LENGTHS and self.uses > length:
-            for member, likeness in self._likeness(self._window, self._is_counted).items():
+            for member, likeness in self._likeness(self._window, ()).items():
                 self._baselines[member].learn(length, likeness)
         # The first windows are short, so that there is a model from the first use.
         if length >= min(WINDOW, self.uses - length):
@@ -61,33 +64,34 @@ class AppHabits:
         """Return each classifier's `log(p / q)` for up to `WINDOW` consecutive uses."""
         ratios = {
             member: self._baselines[member].log_ratio(len(window), likeness)
-            for member, likeness in self._likeness(window, self.knows).items()
+            for member, likeness in self._likeness(window, self._window).items()
         }
         if self._timetable.has_seen_a_week:
             ratios["time"] = self._timeliness(window)
-        return ratios
+        return {member: live_ratio(ratio) for member, ratio in ratios.items()}
 
     def _absorb_window(self) -> None:
         fading = 0.5 ** (len(self._window) / HALF_LIFE_USES)
         self._timetable.fade(fading)
-        for member, counts in _count(self._window).items():
+        for member, counts in _count(self._window, LEARNT_POWER).items():
             self._counts[member].fade(fading)
-            self._counts[member].add({key: n**BURST_POWER for key, n in counts.items()})
+            self._counts[member].add(counts)
         self._window = []
 
     def _is_counted(self, name: int) -> bool:
         return self._counts["names"][name] >= FORGOTTEN
 
-    def _likeness(self, window: Sequence[Use], knows: Callable[[int], bool]) -> dict[str, float]:
-        counted = _count(window)
+    def _likeness(self, window: Sequence[Use], waiting: Sequence[Use]) -> dict[str, float]:
+        """Compare the window with the counts, as they would be with the `waiting` uses in them."""
+        counted, more = _count(window, JUDGED_POWER), _count(waiting, LEARNT_POWER)
         likeness = {
-            member: self._counts[member].affinity(counts)
+            member: self._counts[member].affinity(counts, more[member])
             for member, counts in counted.items()
             if counts and self._counts[member]
         }
-        names = {name: math.sqrt(count) for name, count in counted["names"].items()}
-        new = sum(count for name, count in names.items() if not knows(name))
-        likeness["novelty"] = 1 - math.sqrt(new / sum(names.values()))
+        names = counted["names"]
+        known = (n for name, n in names.items() if self._is_counted(name) or name in more["names"])
+        likeness["novelty"] = sum(known) / sum(names.values())
         return likeness
 
     def _timeliness(self, window: Sequence[Use]) -> float:
@@ -124,9 +128,10 @@ class AppHabits:
             baseline.table = checked_counts(stored[f"{member}.usual"], baseline.table.shape)
 
 
-def _count(window: Sequence[Use]) -> dict[str, Counter[int]]:
-    return {
+def _count(window: Sequence[Use], power: float) -> dict[str, dict[int, float]]:
+    keys = {
         "names": Counter(use.name for use in window),
         "order": Counter(use.step for use in window if use.step),
         "dwell": Counter(use.dwell for use in window if use.dwell),
     }
+    return {member: {key: n**power for key, n in own.items()} for member, own in keys.items()}

@@ -10,13 +10,13 @@ from ...classifiers.arrays import Arrays, nest_each, unnest
 from ...events import App, Command, Event
 from ..base import Model, Watch
 from ..calibration import Opinion, Reading, opinion_of
-from ..context import live_ratio
 from .habits import WINDOW, AppHabits
 from .sampler import SOURCES, Use, UseSampler
 
-SOURCE = "apps"
-# Owners work late now and then, so the hour only tips the balance.
-WEIGHTS = {"names": 1.0, "order": 1.0, "novelty": 1.0, "dwell": 1.0, "time": 0.4}
+# Each source's rows in the calibration.
+CALIBRATED_AS = {"app": "focus", "command": "commands"}
+# People differ in which programs they use. How they use them only tips the balance.
+WEIGHTS = {"names": 1.0, "novelty": 1.0, "order": 0.25, "dwell": 0.25, "time": 0.2}
 USES_PER_UPDATE = 4
 # A step taken again and again must not crowd the rest out of the window, least of all a new one.
 MOST_REPEATS = 15
@@ -57,17 +57,25 @@ class AppsModel(Model[Use]):
     def score(self, samples: Sequence[Use]) -> Opinion | None:
         ratios: dict[str, list[float]] = defaultdict(list)
         lengths: dict[str, list[float]] = defaultdict(list)
-        for source, habits in self._habits.items():
-            uses = [use for use in samples if use.source == source] if habits.uses else []
+        by_source = {
+            source: [use for use in samples if use.source == source]
+            for source, habits in self._habits.items()
+            if habits.uses
+        }
+        for source, uses in by_source.items():
             for window in _even_windows(uses):
-                for member, log_ratio in habits.log_ratios(window).items():
+                for member, log_ratio in self._habits[source].log_ratios(window).items():
                     ratios[member].append(log_ratio)
                     lengths[member].append(len(window))
         if not ratios:
             return None
         means = {name: fmean(ratios[name], lengths[name]) for name in ratios}
-        learnt = max(habits.uses for habits in self._habits.values())
-        return opinion_of(Reading(SOURCE, learnt, sum(lengths["novelty"]), means, WEIGHTS))
+        main = max(by_source, key=lambda source: len(by_source[source]))
+        return _opinion(main, self._habits[main], sum(lengths["novelty"]), means)
+
+
+def _opinion(source: str, habits: AppHabits, amount: float, ratios: Mapping[str, float]) -> Opinion:
+    return opinion_of(Reading(CALIBRATED_AS[source], habits.uses, amount, ratios, WEIGHTS))
 
 
 def _even_windows(uses: Sequence[Use]) -> list[Sequence[Use]]:
@@ -114,8 +122,7 @@ class _AppsWatch(Watch[Use]):
         if stream.unjudged < USES_PER_UPDATE:
             return stream.opinion or "too few uses so far"
         ratios = habits.log_ratios(list(stream.window))
-        live = {member: live_ratio(ratio) for member, ratio in ratios.items()}
-        opinion = opinion_of(Reading(SOURCE, habits.uses, stream.amount, live, WEIGHTS))
+        opinion = _opinion(sample.source, habits, stream.amount, ratios)
         stream.opinion, stream.unjudged, stream.amount = replace(opinion, evidence=0.0), 0, 0.0
         return opinion
 
