@@ -5,6 +5,7 @@ varies. The owner is a mean along them. A window's mean is then either the owner
 that of someone else in the same setting (`q`).
 """
 
+import math
 from dataclasses import asdict, dataclass
 from typing import Self
 
@@ -74,12 +75,22 @@ class Population:
 
 
 class Plda:
-    """One owner's fading statistics of embedded vectors."""
+    """One owner's fading statistics of embedded vectors.
+
+    Given degrees of `freedom`, a window's mean follows Student's t and not a normal law. Then one
+    that is far from owner and impostor alike, as in an odd task, counts for less.
+    """
 
     def __init__(
-        self, population: Population, memory: int, least_wander: float = LEAST_WANDER
+        self,
+        population: Population,
+        memory: int,
+        least_wander: float = LEAST_WANDER,
+        farthest_reference: float = FARTHEST_REFERENCE,
+        freedom: float = math.inf,
     ) -> None:
         self._population = population
+        self._farthest_reference, self._freedom = farthest_reference, freedom
         self._memory, self._least_wander = memory, least_wander
         self._counts = np.zeros(3)
         self._moments = np.zeros((4, len(population.between)))
@@ -112,7 +123,10 @@ class Plda:
         self._hypotheses = self._hypotheses or self._estimate()
         centres, uncertainties, noise = self._hypotheses
         variances = uncertainties + noise / count
-        owner, other = ((mean - centres) ** 2 / variances + np.log(variances)).sum(axis=1)
+        distances = ((mean - centres) ** 2 / variances).sum(axis=1)
+        if (freedom := self._freedom) < math.inf:
+            distances = (freedom + len(mean)) * np.log1p(distances / freedom)
+        owner, other = distances + np.log(variances).sum(axis=1)
         return float(other - owner) / 2
 
     def _estimate(self) -> tuple[Floats, Floats, Floats]:
@@ -129,7 +143,7 @@ class Plda:
 
         spread = between + error
         nearest = settings[((mean - settings) ** 2 / spread).sum(axis=1).argmin()]
-        reach = FARTHEST_REFERENCE * np.sqrt(spread)
+        reach = self._farthest_reference * np.sqrt(spread)
         reference = nearest.clip(mean - reach, mean + reach)
         trust = between / spread
         centres = np.array([reference + trust * (mean - reference), reference])

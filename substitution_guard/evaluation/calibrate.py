@@ -22,11 +22,12 @@ from ..classifiers.calibration import logistic
 from ..engine.models import Sampled
 from ..events import App, Command, Event, Key, Location, Motion, Move, Tap, Touch, as_taps
 from ..groups.calibration import FILE, Reading, Row
+from ..groups.pointer import model as pointer
 from ..groups.typing.watch import BORROWED
 from ..profile.files import load_profile
 from .build_priors import folder_type
 from .corpus import find_sets
-from .cuts import Change
+from .cuts import Change, on_another_mouse
 from .folds import Case, FoldMaker
 from .states import TASKS
 
@@ -54,7 +55,9 @@ TRIALS = {
     "figures": Trial(Key, "desk-kmt", {24: 4, ALL: 4}),
     "commands": Trial(Key, "typing-buffalo", {24: 6, ALL: 6}, TASKS["commands"]),
     "taps": Trial(Tap, "typing-buffalo", {ALL: 52}, as_taps),
-    "pointer": Trial(Move, "pointer-balabit", {30: 50, 120: 30, 500: 25, ALL: 20}),
+    "pointer": Trial(Move, "pointer-balabit", {30: 40, 120: 25, 500: 25, ALL: 20}),
+    # Only the sensitivity changes here, and not the buttons, so the runs are long.
+    pointer.BORROWED: Trial(Move, "pointer-balabit", {ALL: 100}, on_another_mouse),
     "touch": Trial(Touch, "touch-serwadda", {32: 30, 100: 20, ALL: 12}),
     "gait": Trial(Motion, "gait-bbmas", {ALL: 24}),
     "focus": Trial(App, "apps-desktop", {500: 48, ALL: 24}),

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from itertools import groupby, pairwise
 
-from ..events import Event, is_keystroke
+from ..events import Button, Event, Move, Scroll, is_keystroke
 
 Events = Sequence[Event]
 # What a protocol does to a trace, such as putting a remapper in front of it.
@@ -41,6 +41,17 @@ def blurred(events: Events, tick: float) -> list[Event]:
     chance = random.Random(len(events))
     moved = (replace(event, t=event.t + tick * (chance.random() - 0.5)) for event in events)
     return sorted(moved, key=lambda event: event.t)
+
+
+def on_another_mouse(events: Events) -> list[Event]:
+    """Give the trace a device of its own, with between half and twice the sensitivity."""
+    gain = 2 ** random.Random(len(events)).uniform(-1, 1)
+    name = f"mouse {gain}"
+    return [
+        Move(e.t, gain * e.dx, gain * e.dy, name) if type(e) is Move else replace(e, device=name)
+        for e in events
+        if isinstance(e, Move | Button | Scroll)
+    ]
 
 
 def count_keys(events: Iterable[Event]) -> int:

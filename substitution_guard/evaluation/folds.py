@@ -12,7 +12,7 @@ from ..profile.models import Profile
 from .corpus import THIRDS, DataSet, Person, events_of, recorded
 from .cuts import Change, Cut, Events, first_keys
 from .training.catalogue import RECIPES
-from .training.recipe import Recipe
+from .training.recipe import FEWEST_PEOPLE, Recipe
 
 SECRET = bytes(32)
 OTHER_STUDY = "typing-bbmas"
@@ -115,7 +115,9 @@ class FoldMaker:
         if recipes[0].is_slow:  # Each refit leaves out a third of every set, and serves them all.
             parts = [data.in_thirds([third]) for third in self._thirds]
             left_out = [self._everyone_in([third]) for third in self._thirds]
-        elif data.is_labelled:  # Its impostors have no names, so any of its people may be one.
+        # Labelled impostors have no names, so any of its people may be one. Half of a small set
+        # would be too few for a prior.
+        elif data.is_labelled or len(data.people) < 2 * FEWEST_PEOPLE:
             parts, left_out = [people], [set(data.people)]
         else:
             parts = [people[::2], people[1::2]]

@@ -237,6 +237,7 @@ PROTOCOLS = {
     "focus": _scored(App, scoring.focus_windows, needs=_has_focus),
     "focus-days": _alone(App, replaying.whole_days, 7, "week", needs=_has_focus),
     "pointer": _scored(Move, scoring.pointer_slices),
+    "everyday-pointer": _scored(Move, scoring.everyday_pointer, needs=_is_daily),
     "pointer-alone": _alone(Move, replaying.labelled, 40 * 3600, "40 hours", needs=_is_labelled),
     "mobility": _scored(Location, scoring.mobility_hours),
     "mobility-alone": _alone(Location, replaying.mobility_alone, 7 * 86_400, "week"),

@@ -17,7 +17,7 @@ IMPOSTOR_WINDOWS, FUSION_IMPOSTORS = 5, 15
 TICK = 1 / 64
 OTHER_STUDY_KEYS = 2000
 WINDOW_SWITCHES = 20
-POINTER_SLICE = 15.0
+POINTER_SLICE, EVERYDAY_SLICE = 15.0, 30.0
 HOUR = 3600.0
 # Of other people's hours, every seventh is scored: that goes round the clock and the week.
 IMPOSTOR_HOUR_STEP = 7
@@ -67,6 +67,10 @@ def focus_windows(case: Case) -> Tally:
     return against_others(_switches, case)
 
 
+def everyday_pointer(case: Case) -> Tally:
+    return against_others(_everyday_slices, case)
+
+
 def mobility_hours(case: Case) -> Tally:
     return against_others(_hours, case, IMPOSTOR_HOUR_STEP)
 
@@ -79,9 +83,12 @@ def _key_windows(events: Events) -> list[Events]:
     return key_windows(events, WINDOW_KEYS)
 
 
-def _pointer_slices(events: Events) -> list[Events]:
+def _pointer_slices(events: Events, seconds: float = POINTER_SLICE) -> list[Events]:
     """The stub at the end of a recording is not a slice."""
-    return [piece for piece in time_slices(events, POINTER_SLICE) if len(piece) > 1]
+    return [piece for piece in time_slices(events, seconds) if len(piece) > 1]
+
+
+_everyday_slices = partial(_pointer_slices, seconds=EVERYDAY_SLICE)
 
 
 def _switches(events: Events) -> list[Events]:

@@ -22,8 +22,8 @@ _SPECS = (
         "pointer",
         kinds=(events.Move, events.Button, events.Scroll),
         rank=1,
-        leniency=0.42,
-        leniency_on_return=0.25,
+        leniency=0.36,
+        leniency_on_return=0.3,
         subject="The pointer's movement",
         new_device="a new pointer",
         holds="Means and variances of the shapes of strokes, and shuffled summaries of 10 "

@@ -217,6 +217,9 @@ class _Watch(Watch[Windowed[DeviceSample]]):
     def hasten(self) -> None:
         self._own.hasten()
 
+    def adopt(self, vouches: dict[object, Any], key: object) -> None:
+        self._own.adopt(vouches, key)
+
     def judge(self, sample: Windowed[DeviceSample]) -> Opinion | str:
         own = self._own.judge(sample.inner)
         if isinstance(own, str):
@@ -236,6 +239,10 @@ class _Watch(Watch[Windowed[DeviceSample]]):
 
     def rest(self) -> None:
         self._own.rest()
+        self._window.clear()
+
+    def vouch(self) -> None:
+        self._own.vouch()
         self._window.clear()
 
     def restart(self) -> None:

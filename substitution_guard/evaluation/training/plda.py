@@ -12,16 +12,25 @@ RAMPS_PER_FEATURE = 10
 MOST_RAMPS = 128
 RIDGE = 0.04
 SHRINKAGE = 0.3
+# Vectors in a row that share a task.
+RUN = 20
 
 
 def fit_population(
-    settings: Sequence[Sequence[Floats]], ridge: float = RIDGE, kept: int = DIRECTIONS
+    settings: Sequence[Sequence[Floats]],
+    ridge: float = RIDGE,
+    kept: int = DIRECTIONS,
+    by_runs: float = 0.0,
+    fewest_ramps: int = 0,
 ) -> Population:
     """Fit to each setting's people, each a table of complete vectors.
 
     People are compared within a setting only, so what tells settings apart is not learnt.
+    The share `by_runs` of a person's own variance is measured between runs of their vectors. That
+    turns the directions away from whatever changes with the task.
     """
-    ramps = _random_ramps(np.concatenate([person for people in settings for person in people]))
+    everybody = np.concatenate([person for people in settings for person in people])
+    ramps = _random_ramps(everybody, fewest_ramps)
     size = sum(ramps.mixing.shape)
     within, between = ridge * np.eye(size), np.zeros((size, size))
     centres = []
@@ -32,7 +41,11 @@ def fit_population(
         for person in people:
             expanded = ramps.expand(person)
             means.append(expanded.mean(axis=0))
-            within += share / len(people) * np.cov(expanded.T)
+            own = np.cov(expanded.T)
+            if by_runs and (runs := len(person) // RUN) > 1:
+                run_means = expanded[: runs * RUN].reshape(runs, RUN, -1).mean(axis=1)
+                own += by_runs * (RUN * np.cov(run_means.T) - own)
+            within += share / len(people) * own
         between += share * np.cov(np.transpose(means))
         centres.append(np.mean(means, axis=0))
     variances, axes = np.linalg.eigh(within)
@@ -46,9 +59,9 @@ def fit_population(
     return Population(ramps, projection, differences[-kept:].clip(0), centres @ projection)
 
 
-def _random_ramps(vectors: Floats) -> Ramps:
+def _random_ramps(vectors: Floats, fewest: int) -> Ramps:
     width = vectors.shape[1]
-    count = min(RAMPS_PER_FEATURE * width, MOST_RAMPS)
+    count = min(max(RAMPS_PER_FEATURE * width, fewest), MOST_RAMPS)
     random = np.random.default_rng(0)
     chosen = random.random((width, count)).argsort(axis=0) < random.integers(1, 3, count)
     mixing = random.normal(size=(width, count)) * chosen

@@ -11,9 +11,10 @@ from ...groups.pointer.sampler import COLUMNS, FEATURES, StrokeSampler
 from .plda import fit_population
 from .recipe import FEWEST_PEOPLE, Recipe, TooFewPeople, Traces
 
-BUILT_FROM = ("pointer-balabit", "pointer-sapimouse")
+BUILT_FROM = ("pointer-balabit", "pointer-sapimouse", "desk-kmt", "pointer-students")
 # Of each person, for each part of a stroke.
-FEWEST_STROKES, MOST_STROKES = 30, 1200
+FEWEST_STROKES, MOST_STROKES = 20, 1200
+DIRECTIONS, BY_RUNS, FEWEST_RAMPS = 24, 0.5, 40
 
 
 def stroke_table(traces: Traces) -> Floats:
@@ -31,7 +32,9 @@ def build_prior(settings: Sequence[Sequence[Floats]]) -> PointerPrior:
     for part, columns in COLUMNS.items():
         showing = [_showing(people, columns) for people in settings]
         if usable := [people for people in showing if len(people) >= FEWEST_PEOPLE]:
-            parts[part] = fit_population(usable)
+            parts[part] = fit_population(
+                usable, kept=DIRECTIONS, by_runs=BY_RUNS, fewest_ramps=FEWEST_RAMPS
+            )
     if not parts:
         raise TooFewPeople
     return PointerPrior(parts)

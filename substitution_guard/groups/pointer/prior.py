@@ -12,6 +12,9 @@ from ...classifiers.plda import Population
 from ..prior import Prior
 from .sampler import COLUMNS, Stroke
 
+# A model that was stored without these takes them from the shipped prior, and starts to learn them.
+LATER_PARTS = ("texture", "hold")
+
 
 @dataclass(frozen=True, eq=False)
 class PointerPrior(Prior):
@@ -26,6 +29,14 @@ class PointerPrior(Prior):
             columns = COLUMNS[part]
             if not missing[columns[0]]:
                 yield part, population.embed(stroke.vector[columns])
+
+    @classmethod
+    def for_model(cls, stored: Arrays | None, given: Self | None) -> Self:
+        prior = super().for_model(stored, given)
+        if not stored:
+            return prior
+        lacking = [part for part in LATER_PARTS if part not in prior.parts]
+        return cls({**prior.parts, **{part: cls.shipped().parts[part] for part in lacking}})
 
     def dump(self) -> Arrays:
         return nest_each(self.parts)

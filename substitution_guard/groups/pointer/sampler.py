@@ -16,6 +16,10 @@ from ..base import Sampler
 
 Points = NDArray[np.complex128]
 
+# In the device's units for each FINE_STEP. A hand creeps and sweeps by different muscles.
+SPEEDS = {"creeping": 1.5, "slow": 6.0, "brisk": 24.0, "sweeping": 96.0}
+_AT_EACH_SPEED = ("share", "turning", "gain", "loss", "jolt", "steady", "on_axis")
+
 # A stroke has all of a part's features or none. Times and lengths are logarithms.
 PARTS = {
     "path": (
@@ -35,6 +39,12 @@ PARTS = {
     "departure": ("departure",),
     "drag": ("drag_time", "drag_distance", "drag_start", "drag_level"),
     "wheel": ("wheel_steps", "wheel_time", "wheel_up", "wheel_rest"),
+    "texture": (
+        *(f"{speed}_{measure}" for measure in _AT_EACH_SPEED for speed in SPEEDS),
+        *("stops", "stopped_time", "longest_stop"),
+    ),
+    # Of first and second clicks alike, and apart from their slip, which depends on the task.
+    "hold": ("any_hold",),
 }
 FEATURES = tuple(name for names in PARTS.values() for name in names)
 _SLOTS = {
@@ -57,6 +67,7 @@ REPEAT_WITHIN = 0.35
 POINT_SPACING = 0.004
 COARSE_STEP = 0.125  # Even a remote desktop reports this often.
 FINE_STEP = 0.032
+SHORTEST_STOP = 0.05
 POLL = 0.01  # By so much a report's time may be off.
 COASTS_FOR = 1.0  # No finger slows down smoothly for so long, over COASTING_REPORTS.
 _BEFORE_PRESS = np.array([0.08, 0.16, 0.25, 0.4, 0.7])
@@ -273,7 +284,7 @@ def _movement(track: _Track, press: _ButtonPress | None, released: float) -> dic
     parts = {"path": _path(track, press)}
     is_detailed = end - start > 4 * FINE_STEP and track.resolves(1.25 * FINE_STEP)
     if is_detailed:
-        parts["detail"] = _detail(track)
+        parts["detail"], parts["texture"] = _detail(track), _texture(track)
     if press is not None:
         left = np.log1p(np.abs(track.at(press.t - _BEFORE_PRESS) - track.places[-1])).tolist()
         parts["approach"] = left[2:]
@@ -357,6 +368,37 @@ def _detail(track: _Track) -> list[float]:
     ]
 
 
+def _texture(track: _Track) -> list[float]:
+    """How smoothly the pointer went at each speed, whatever it was going to, and its stops."""
+    steps = np.diff(track.resampled(FINE_STEP, track.times[-1]))
+    lengths = np.abs(steps)
+    speeds = (lengths[1:] + lengths[:-1]) / 2
+    # Each step is shared between the two nearest speeds.
+    apart = np.abs(np.log((speeds[:, None] + 0.2) / list(SPEEDS.values())))
+    shares = (1 - apart / math.log(4)).clip(0)
+    gains = np.diff(np.log(lengths + 0.5))
+    measures = [
+        np.abs(np.angle(steps[1:] * steps[:-1].conj())),
+        gains.clip(0),
+        (-gains).clip(0),
+        np.minimum(np.abs(np.diff(steps, 2, prepend=0)) / (speeds + 1), 3),
+        np.abs(gains) < 0.15,
+        np.minimum(np.abs(steps.real), np.abs(steps.imag))[1:] < 0.2,
+    ]
+    # One usual step is added at each speed, since a stroke may never reach it.
+    usual = np.array([[0.3], [0.25], [0.25], [0.7], [0.3], [0.2]])
+    means = (measures @ shares + usual) / (shares.sum(axis=0) + 1)
+    gaps = np.diff(track.times)
+    stops = gaps[gaps > SHORTEST_STOP]
+    return [
+        *np.sqrt(shares.mean(axis=0)),
+        *means.ravel(),
+        _log_length(len(stops)),
+        _log_time(stops.sum()),
+        _log_time(stops.max(initial=SHORTEST_STOP)),
+    ]
+
+
 def _turning(steps: Points, weights: Floats) -> float:
     """The mean change of direction from step to step."""
     pairs = weights[1:] * weights[:-1]
@@ -377,9 +419,10 @@ def _button(press: _ButtonPress, released: float, last_released: float) -> dict[
         }
     if press.ordinal > 2:
         return {}  # Many clicks in a row depend on the task, not on the person.
+    held = _log_time(hold)
     if press.ordinal == 2:
-        return {"repeat": [_log_time(press.t - last_released), _log_time(hold)]}
-    return {"click": [_log_time(hold), _log_length(abs(shift))]}
+        return {"repeat": [_log_time(press.t - last_released), held], "hold": [held]}
+    return {"click": [held, _log_length(abs(shift))], "hold": [held]}
 
 
 def _wheel(spin: _Spin) -> list[float]:

@@ -10,11 +10,21 @@ from itertools import product
 import numpy as np
 import pytest
 
+from substitution_guard.evaluation.training.plda import RUN, fit_population
 from substitution_guard.evaluation.training.pointer import BUILT_FROM, build_prior, stroke_table
 from substitution_guard.evaluation.training.recipe import TooFewPeople
+from substitution_guard.events import Move
+from substitution_guard.groups.ensembles import Configurable, Windowed
 from substitution_guard.groups.pointer import model as pointer
-from substitution_guard.groups.pointer.model import MATURE_AT, PointerModel
-from substitution_guard.groups.pointer.prior import PointerPrior
+from substitution_guard.groups.pointer.model import (
+    BORROWED,
+    BORROWS_UNTIL,
+    MATURE_AT,
+    PORTABLE,
+    SOURCE,
+    PointerModel,
+)
+from substitution_guard.groups.pointer.prior import LATER_PARTS, PointerPrior
 from substitution_guard.groups.pointer.sampler import PARTS, StrokeSampler
 from substitution_guard.timeline import Timeline
 
@@ -121,13 +131,68 @@ def test_a_device_adopts_the_unnamed_model_and_the_next_one_is_learnt_apart(grou
     taught(on("mouse", enrolment()[: PointerModel.adopt_after]), group)
     mouse = group.score(on("mouse", strokes(OWNER)))
 
-    assert group.watch().judge(touchpad[0]) == "learning a new pointer"
+    assert group.watch().judge(touchpad[0]).reading.source == BORROWED
     assert group.score(on("touchpad", strokes(OWNER))) == mouse
 
     taught(on("touchpad", strokes(STRANGERS[0], MATURE_AT, seed=0)), group)
-    assert group.watch().judge(touchpad[0]).members
+    assert group.watch().judge(touchpad[0]).reading.source == SOURCE
     assert group.score(touchpad).u > 0.6
     assert group.score(on("mouse", strokes(OWNER))) == mouse
+
+
+def last_opinion(watch, samples):
+    return [*map(watch.judge, samples)][-1]
+
+
+@pytest.mark.parametrize("gain", [0.25, 4])
+def test_a_new_mouse_is_judged_softly_on_what_no_sensitivity_changes(gain):
+    group = taught(on("old", enrolment()))
+
+    def opinion(hand, device="new"):
+        events = hand.events(60, seed=1)
+        scaled = [Move(e.t, gain * e.dx, gain * e.dy) if type(e) is Move else e for e in events]
+        return last_opinion(group.watch(), on(device, sampled(scaled)))
+
+    own = opinion(OWNER)
+    assert set(own.members) == set(PORTABLE)
+    assert own.u > 0.5 > opinion(replace(OWNER, hold=0.15, repeat_gap=0.14, departure=0.1)).u
+    assert own.evidence < opinion(OWNER, "old").evidence / 4
+
+
+def test_a_new_mouse_does_not_vouch_for_its_user_until_it_knows_them_well():
+    group, theirs = taught(on("old", enrolment())), on("new", strokes(STRANGERS[0], 300))
+    taught(theirs[: BORROWS_UNTIL - 1], group)
+    assert last_opinion(group.watch(), theirs[:9]).reading.source == BORROWED
+    taught(theirs[-1:], group)
+    assert last_opinion(group.watch(), theirs[:9]).reading.source == SOURCE
+
+
+def test_a_young_model_judges_no_other_device():
+    watch = taught(on("old", enrolment()[:300])).watch()
+    assert last_opinion(watch, on("new", strokes(OWNER))) == "learning"
+
+
+def test_a_pin_spares_that_one_device_the_habits_of_another():
+    group = Configurable(PointerModel(b""), None)
+    taught(on("old", enrolment()), group.inner)
+    pad, other = ([*map(Windowed, on(name, strokes(STRANGERS[0])))] for name in ("pad", "other"))
+    vouches, watch, reloaded = {}, group.watch(), group.watch()
+    watch.adopt(vouches, "pointer")
+    assert last_opinion(watch, pad).u < 0.5
+    watch.vouch()
+    reloaded.adopt(vouches, "pointer")
+    assert last_opinion(reloaded, pad) == "learning a new pointer"
+    assert last_opinion(reloaded, other).u < 0.5
+
+
+def test_a_model_from_before_the_later_parts_goes_on_and_learns_them(stored):
+    earlier = {k: v for k, v in stored.items() if not set(k.split(".")) & set(LATER_PARTS)}
+    group = PointerModel(b"", earlier)
+    before = group.score(strokes(OWNER))
+    assert before.u > 0.6 and not set(LATER_PARTS) & set(before.members)
+    after = taught(enrolment()[:200], group).score(strokes(OWNER))
+    assert all(after.members[part] > 0.5 for part in LATER_PARTS)
+    assert len(group.vectorise(strokes(OWNER))) == len(group.strangers(1)[0]) == 36
 
 
 def test_it_follows_drift_in_the_same_space(stored, monkeypatch):
@@ -183,10 +248,34 @@ def test_a_model_keeps_the_prior_it_was_learnt_under():
     assert PointerModel(b"", group.dump()).score(strokes(OWNER)).u == pytest.approx(opinion.u)
 
 
+def test_a_refit_gives_the_same_prior():
+    people = [stroke_table([Hand.generated(seed).events(60, seed)]) for seed in range(4)]
+    one, other = (build_prior([people]).dump() for _ in range(2))
+    assert one.keys() == other.keys()
+    assert all(np.array_equal(one[name], other[name]) for name in one)
+
+
+def test_the_prior_looks_past_what_changes_with_the_task():
+    random = np.random.default_rng(0)
+
+    def person():
+        """People differ most in the first feature, but it holds still for a whole task."""
+        noise = np.column_stack((random.normal(size=40).repeat(RUN), random.normal(size=40 * RUN)))
+        return noise + random.normal(0, (1.5, 1))
+
+    def leans_on_first(by_runs):
+        population = fit_population([people], kept=1, by_runs=by_runs)
+        first, second = np.abs(population.embed(np.eye(2)) - population.embed(-np.eye(2)))
+        return bool(first > second)
+
+    people = [person() for _ in range(60)]
+    assert (leans_on_first(0), leans_on_first(0.5)) == (True, False)
+
+
 def test_the_shipped_prior_is_small_pooled_and_whole():
     assert (ROOT / "substitution_guard/groups/pointer/prior.npz").stat().st_size < 300_000
     assert set(PointerPrior.shipped().parts) == set(PARTS)
-    assert all(len(population.centres) <= 2 for population in PointerPrior.shipped().parts.values())
+    assert all(len(one.centres) <= len(BUILT_FROM) for one in PointerPrior.shipped().parts.values())
 
 
 @pytest.mark.slow

@@ -44,6 +44,24 @@ def test_a_reach_and_its_click_are_one_stroke():
     assert [seconds(stroke[name]) for name in ("duration", "settle", "hold")] == [0.7, 0.2, 0.08]
 
 
+def test_texture_is_measured_at_the_speed_at_which_it_happened():
+    [even] = measured(line(10, dx=0, dy=7.5, steps=192))  # 24 units in each 32 ms.
+    assert even["brisk_share"] > 0.95 and even["sweeping_share"] < 0.1
+    assert min(even["brisk_steady"], even["brisk_on_axis"]) > 0.95
+    zigzag = [
+        Move(10 + n * 0.032, 24, 0) if n % 2 else Move(10 + n * 0.032, 0, 24) for n in range(61)
+    ]
+    [uneven] = measured(zigzag)
+    assert uneven["brisk_turning"] == pytest.approx(math.pi / 2, abs=0.1)
+    assert even["brisk_turning"] < 0.01
+
+
+def test_stops_on_the_way_are_counted_and_timed():
+    [stroke] = measured([*line(10), *line(10.6), *line(11.4)])
+    assert math.expm1(stroke["stops"]) == pytest.approx(2)
+    assert [seconds(stroke[name]) for name in ("stopped_time", "longest_stop")] == [0.4, 0.3]
+
+
 def test_a_pause_ends_a_movement_and_a_twitch_is_none():
     strokes = measured([*line(10), *line(12, steps=1), *line(14, steps=20)])
     assert [round(math.exp(stroke["distance"])) for stroke in strokes] == [250, 100]
@@ -51,7 +69,9 @@ def test_a_pause_ends_a_movement_and_a_twitch_is_none():
 
 def test_a_double_click_counts_and_hammering_does_not():
     strokes = measured([event for n in range(6) for event in click(10 + 0.25 * n)])
-    assert [tuple(stroke) for stroke in strokes] == [PARTS["click"], PARTS["repeat"]]
+    assert [tuple(stroke) for stroke in strokes] == [
+        (*PARTS[part], "any_hold") for part in ("click", "repeat")
+    ]
     assert seconds(strokes[1]["repeat_gap"]) == 0.15
 
 
@@ -109,7 +129,7 @@ def test_the_polling_rate_moves_a_feature_less_than_it_varies():
 
 def test_an_infrequent_source_gives_no_fine_features():
     [stroke] = measured([*line(10, 30, 40, steps=5, interval=0.11), *click(10.55)])
-    assert set(stroke) == {*PARTS["path"], *PARTS["approach"], *PARTS["click"]}
+    assert set(stroke) == {*PARTS["path"], *PARTS["approach"], *PARTS["click"], "any_hold"}
 
 
 @pytest.mark.parametrize("interval", [0, 0.001])
