@@ -65,7 +65,7 @@ def corpus(tmp_path_factory):
         write_person(
             root / f"places-x/u{n}", enroll={"a": resident.days(8, every=1200)}, owner=days
         )
-        hand, other = Hand.generated(1 + 3 * n), Hand.generated(4 - 3 * n)
+        hand, other = Hand.generated(1 + 4 * n), Hand.generated(5 - 4 * n)
         write_person(
             root / f"pointer-x/u{n}",
             enroll={"a": hand.events(1200, seed=0, rate=60)},
