@@ -53,7 +53,7 @@ TRIALS = {
     "writing": Trial(Key, "typing-buffalo", {24: 3, 60: 3, 150: 2, ALL: 2}),
     BORROWED: Trial(Key, "typing-new-keyboard", {ALL: 6}),
     "figures": Trial(Key, "desk-kmt", {24: 4, ALL: 4}),
-    "commands": Trial(Key, "typing-buffalo", {24: 6, ALL: 6}, TASKS["commands"]),
+    "lone keys": Trial(Key, "typing-buffalo", {24: 6, ALL: 6}, TASKS["commands"]),
     "taps": Trial(Tap, "typing-buffalo", {ALL: 52}, as_taps),
     "pointer": Trial(Move, "pointer-balabit", {30: 40, 120: 25, 500: 25, ALL: 20}),
     # Only the sensitivity changes here, and not the buttons, so the runs are long.

@@ -112,7 +112,8 @@ class FoldMaker:
         people = data.in_thirds(self._thirds)
         if not (self._refits and recipes):
             return [Fold(people)]
-        if recipes[0].is_slow:  # Each refit leaves out a third of every set, and serves them all.
+        # A slow refit leaves out a third of every set, and serves them all.
+        if any(recipe.is_slow for recipe in recipes):
             parts = [data.in_thirds([third]) for third in self._thirds]
             left_out = [self._everyone_in([third]) for third in self._thirds]
         # Labelled impostors have no names, so any of its people may be one. Half of a small set

@@ -14,7 +14,7 @@ from .sampler import Timings
 from .windows import Windows
 
 # What the calibration tells apart: each kind of typing, and any by another keyboard's habits.
-SOURCES = {kind: kind.name.lower() for kind in TypingKind}
+SOURCES = dict(zip(TypingKind, ("writing", "figures", "lone keys"), strict=True))
 BORROWED = "another keyboard"
 WEIGHTS = {"hold": 1.0, "flight": 0.5, "pattern": 4.0}
 # In keys learnt.
