@@ -14,7 +14,6 @@ from substitution_guard.engine.recogniser import News
 from substitution_guard.errors import BadInput
 from substitution_guard.evaluation.states import TASKS
 from substitution_guard.events import Scroll
-from substitution_guard.groups.typing.kinds import TypingKind
 from substitution_guard.storage.packing import pack
 
 from ..generated.apps import DAY
@@ -64,16 +63,15 @@ def test_a_strangers_own_mouse_is_never_learnt(profile):
     assert desk.engine.owner.groups["pointer"].devices() == {"ours"}
 
 
-def test_a_kind_of_typing_that_nobody_was_verified_for_is_not_learnt():
+def test_a_stranger_who_is_the_first_to_type_figures_is_stopped_and_not_learnt():
     def figures(start):
         return TASKS["figures"](STRANGER.events(2000, start=start))
 
     desk = typist(ON_TRUST)
-    for after, is_learnt in ((AWAY, False), (1, True)):
-        assert desk.alarms_in(figures, after=after) == []
-        kinds = desk.engine.owner.configurable["typing"].inner.best().by_kind
-        assert (TypingKind.FIGURES in kinds) is is_learnt
-        desk.engine.unlocked(desk.engine.now)
+    before = stored(desk)
+    assert desk.alarms_in(figures, after=AWAY, passes=False)
+    desk.lock_and_unlock()
+    assert stored(desk) == before
 
 
 def test_a_pin_accepts_a_visitor_for_the_sitting_and_leaves_the_model_as_it_was():

@@ -1,4 +1,4 @@
-"""Figures and commands get no opinion until they are learnt, and learning them harms nothing."""
+"""Figures and lone keys are judged by the same model as writing."""
 
 from dataclasses import replace
 
@@ -6,10 +6,10 @@ import numpy as np
 import pytest
 
 from substitution_guard.evaluation.states import TASKS
+from substitution_guard.groups.typing.keyboard import COUNTED_AS, DIGIT, TEXT_KEYS, TOP_ROW_DIGITS
 from substitution_guard.groups.typing.kinds import TypingKind
 from substitution_guard.groups.typing.model import KeyModel
-from substitution_guard.groups.typing.watch import NOT_LEARNT
-from substitution_guard.storage.packing import pack, unpack
+from substitution_guard.groups.typing.timings import BINS, FEATURES, HOLD
 
 from ...generated.person import typing_owner
 from ...generated.typing import OWNER, STRANGER, Typist
@@ -23,23 +23,30 @@ def prose():
     return keys_of(typing_owner(5000))
 
 
-@every_task
-def test_an_unknown_kind_gets_no_opinion_for_or_against_anybody(task):
-    group = prose()
-    for typist in (OWNER, STRANGER):
-        typed = task(typist.events(400, sitting=1))
-        assert set(opinions(group.watch(), typed)) == {NOT_LEARNT}
-        assert group.score(samples(group, typed)) is None
+def on_the_keypad(events):
+    codes = dict(zip(sorted(TOP_ROW_DIGITS), (79, 80, 81, 75, 76, 77, 71, 72, 73, 82), strict=True))
+    return [replace(key, code=codes.get(key.code, key.code)) for key in TASKS["figures"](events)]
+
+
+@pytest.mark.parametrize("task", [*TASKS.values(), on_the_keypad], ids=[*TASKS, "keypad"])
+def test_what_is_known_of_writing_judges_the_other_kinds(task):
+    group, own, theirs = prose(), task(OWNER.events(200, 3)), task(STRANGER.events(200))
+    assert score(group, own) > 0.5 > score(group, theirs)
+    assert opinions(group.watch(), own)[-1].u > 0.5 > opinions(group.watch(), theirs)[-1].u
 
 
 @every_task
-def test_once_learnt_and_stored_it_is_judged_and_prose_is_judged_as_before(task):
+def test_learning_another_kind_leaves_prose_judged_as_it_was(task):
     both = taught(task(OWNER.events(3000, sitting=2)), group=prose())
-    both = KeyModel(SECRET, unpack(pack(both.dump())))
-    assert score(both, task(OWNER.events(200, 3))) > 0.5 > score(both, task(STRANGER.events(200)))
-    assert opinions(both.watch(), task(STRANGER.events(200)))[-1].u < 0.5
     for probe in (OWNER.events(100, sitting=1), STRANGER.events(100)):
-        assert opinions(both.watch(), probe) == opinions(prose().watch(), probe)
+        assert score(both, probe) == pytest.approx(score(prose(), probe), abs=0.05)
+
+
+@every_task
+def test_another_kind_alone_makes_no_judge_of_writing(task):
+    group = taught(task(OWNER.events(4000)))
+    assert group.progress < 0.05
+    assert set(opinions(group.watch(), STRANGER.events(100))) == {"learning"}
 
 
 @every_task
@@ -62,7 +69,7 @@ def test_figures_do_not_get_a_new_keyboard_past_its_challenge():
 
 
 @every_task
-def test_a_keyboard_does_not_adopt_the_model_by_typing_what_is_not_judged(task):
+def test_a_keyboard_does_not_adopt_the_model_by_anything_but_writing(task):
     group = taught(task(STRANGER.events(600, device="other")), group=prose())
     assert not group.is_new("laptop")
 
@@ -72,19 +79,33 @@ def test_kinds_that_alternate_are_pooled_so_that_their_order_is_lost():
     words, figures = (samples(group, form(OWNER.events(60))) for form in (list, TASKS["figures"]))
     one = group.pool(group.pool(words[0], figures[0]), words[1])
     other = group.pool(group.pool(figures[0], words[1]), words[0])
-    assert one.by_kind.keys() == {TypingKind.WRITING, TypingKind.FIGURES}
+    assert 0 < one.written == other.written < len(one.slots)
     assert np.array_equal(one.slots, other.slots)
 
 
-@pytest.mark.parametrize("secret", ["4929173355018264", "xq7zkv9wjp3qmz8fxk2v"])
-def test_the_keys_of_one_card_number_or_password_are_not_stored_by_themselves(secret):
-    group = taught(OWNER.events(len(secret), text=secret), group=prose())
-    assert len(group.best().by_kind) == 2
-    assert group.dump().keys() == prose().dump().keys()
+def test_what_is_stored_is_the_same_for_any_card_number():
+    rhythm = OWNER.events(16, text="4929173355018264")
+    mirrored = [replace(key, code=13 - key.code) for key in rhythm]
+    one, other = (taught(keys, group=prose()).dump()["0.counts"] for keys in (rhythm, mirrored))
+    assert not np.array_equal(one, prose().dump()["0.counts"])
+    assert np.array_equal(one, other)
 
 
-@pytest.mark.parametrize("name", ["0.figures.counts", "0.misjudging"])
+def test_a_model_that_kept_digits_and_kinds_apart_loses_no_count():
+    keys = sorted(key for key in TEXT_KEYS | TOP_ROW_DIGITS if key < 60)
+    stored = prose().dump()
+    del stored["0.keys"]
+    stored["0.pairs"] = np.array([[2, 3], [20, 35]], dtype=np.uint8)
+    stored["0.counts"] = np.ones((len(FEATURES), len(keys) + 2, BINS + 1), dtype=np.float32)
+    stored["0.figures.counts"] = np.ones((len(keys), BINS + 1), dtype=np.float32)
+    now = KeyModel(SECRET, stored).dump()
+    assert now["0.counts"].sum() == stored["0.counts"].sum() + stored["0.figures.counts"].sum()
+    digits = now["0.counts"][HOLD, now["0.keys"].tolist().index(DIGIT)]
+    assert digits.min() >= 2 * sum(COUNTED_AS[key] == DIGIT for key in keys)
+
+
+@pytest.mark.parametrize("name", ["0.counts", "0.misjudging"])
 def test_spoilt_additions_are_refused(name):
-    stored = taught(TASKS["figures"](OWNER.events(300)), group=prose()).dump()
+    stored = prose().dump()
     with pytest.raises(ValueError, match="typing"):
         KeyModel(SECRET, {**stored, name: stored[name] * np.nan})

@@ -207,7 +207,7 @@ def test_new_typing_takes_effect_at_once_or_in_a_full_model_by_batches(size, is_
 
     def ratios():
         slots = np.concatenate([sample.slots for sample in samples(group, probe)])
-        summary = group.best().writing.summarise(slots)[None]
+        summary = group.best().histograms.summarise(slots)[None]
         return TypingPrior.shipped().comparer.log_ratios(summary, (len(slots),), False).sum()
 
     before = ratios()
@@ -227,5 +227,5 @@ def test_learning_sample_by_sample_does_not_refit_for_each(monkeypatch):
     lessons = samples(group, OWNER.events(600, sitting=1))
     for sample in lessons:
         group.learn(sample)
-        group.best().writing.summarise(sample.slots)
+        group.best().histograms.summarise(sample.slots)
     assert 1 < len(fits) <= len(lessons) / 5
