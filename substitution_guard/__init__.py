@@ -1,3 +1,3 @@
 """Notices when someone other than its owner is using an unlocked machine."""
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"

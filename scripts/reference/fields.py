@@ -62,8 +62,8 @@ MEMBERS = {
     "typing": "`hold`: how long keys are down (`hold`, the earlier key's `lead_hold`, and "
     "`hold_change`); `flight`: the times between keys (`flight`, `gap` and `release_gap`); "
     "`pattern`: all of those together. For taps, `rhythm`, and on a `touchscreen` `soft_rhythm`",
-    "pointer": "the parts of a stroke: `path`, `detail`, `approach`, `landing`, `click`, `repeat`, "
-    "`departure`, `drag` and `wheel`",
+    "pointer": "the parts of a stroke: `path`, `detail`, `texture`, `approach`, `landing`, "
+    "`click`, `hold`, `repeat`, `departure`, `drag` and `wheel`",
     "touch": "one for each direction of swipe",
     "gait": "`stride`",
     "apps": "`names`, `order`, `dwell`, `novelty` and `time`",

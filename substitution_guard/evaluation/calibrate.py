@@ -23,11 +23,11 @@ from ..engine.models import Sampled
 from ..events import App, Command, Event, Key, Location, Motion, Move, Tap, Touch, as_taps
 from ..groups.calibration import FILE, Reading, Row
 from ..groups.pointer import model as pointer
-from ..groups.typing.watch import BORROWED
+from ..groups.typing import watch as typing
 from ..profile.files import load_profile
 from .build_priors import folder_type
 from .corpus import find_sets
-from .cuts import Change, on_another_mouse
+from .cuts import Change, Events, first_keys, on_another_mouse, starting_at
 from .folds import Case, FoldMaker
 from .states import TASKS
 
@@ -40,35 +40,45 @@ Run = list[Reading]
 
 @dataclass(frozen=True)
 class Trial:
+    source: str
     # The first kind of event that its model takes.
     kind: type[Event]
     data: str
     # For each row: how many samples have been learnt, and how many make a run. Evidence is truest
     # over runs of that length. A longer run makes it softer, as a young model's should be.
     runs: Mapping[int, int]
+    # What is done to the traces that are judged, and to those that are learnt.
     change: Change = list
+    enrolled: Change = list
 
 
-TRIALS = {
-    "writing": Trial(Key, "typing-buffalo", {24: 3, 60: 3, 150: 2, ALL: 2}),
-    BORROWED: Trial(Key, "typing-new-keyboard", {ALL: 6}),
-    "figures": Trial(Key, "desk-kmt", {24: 4, ALL: 4}),
-    "lone keys": Trial(Key, "typing-buffalo", {24: 6, ALL: 6}, TASKS["commands"]),
-    "taps": Trial(Tap, "typing-buffalo", {ALL: 52}, as_taps),
-    "pointer": Trial(Move, "pointer-balabit", {30: 40, 120: 25, 500: 25, ALL: 20}),
+def _then_figures(events: Events) -> list[Event]:
+    return [*events, *starting_at(TASKS["figures"](first_keys(events, 300)), events[-1].t + 60)]
+
+
+TRIALS = (
+    Trial(typing.WRITING, Key, "typing-buffalo", {24: 3, 60: 3, 150: 2, ALL: 2}),
+    Trial(typing.BORROWED, Key, "typing-new-keyboard", {ALL: 6}),
+    Trial(typing.FIGURES, Key, "desk-kmt", {ALL: 4}),
+    # That set is of one sitting. So a mature model's row is from other days, with generated gaps.
+    Trial(typing.FIGURES, Key, "typing-buffalo", {ALL: 4}, TASKS["figures"], _then_figures),
+    Trial(typing.HOLDS, Key, "typing-buffalo", {24: 12, ALL: 12}, TASKS["figures"]),
+    Trial("taps", Tap, "typing-buffalo", {ALL: 52}, as_taps, as_taps),
+    Trial("pointer", Move, "pointer-balabit", {30: 40, 120: 25, 500: 25, ALL: 20}),
     # Only the sensitivity changes here, and not the buttons, so the runs are long.
-    pointer.BORROWED: Trial(Move, "pointer-balabit", {ALL: 100}, on_another_mouse),
-    "touch": Trial(Touch, "touch-serwadda", {32: 30, 100: 20, ALL: 12}),
-    "gait": Trial(Motion, "gait-bbmas", {ALL: 24}),
-    "focus": Trial(App, "apps-desktop", {500: 48, ALL: 24}),
-    "commands": Trial(Command, "commands-schonlau", {1200: 24, ALL: 12}),
-    "mobility": Trial(Location, "mobility-studentlife", {ALL: 24}),
-}
+    Trial(pointer.BORROWED, Move, "pointer-balabit", {ALL: 100}, *[on_another_mouse] * 2),
+    Trial("touch", Touch, "touch-serwadda", {32: 30, 100: 20, ALL: 12}),
+    Trial("gait", Motion, "gait-bbmas", {ALL: 24}),
+    Trial("focus", App, "apps-desktop", {500: 48, ALL: 24}),
+    Trial("commands", Command, "commands-schonlau", {1200: 24, ALL: 12}),
+    Trial("mobility", Location, "mobility-studentlife", {ALL: 24}),
+)
+SOURCES = list(dict.fromkeys(trial.source for trial in TRIALS))
 
 
-def runs_of(source: str, learnt: int, case: Case) -> tuple[list[Run], list[Run]]:
+def runs_of(trial: Trial, learnt: int, case: Case) -> tuple[list[Run], list[Run]]:
     """Return what one owner's model reads in runs of their own samples, and of strangers'."""
-    trial, owner = TRIALS[source], case.owner_of_samples(learnt, TRIALS[source].change)
+    owner = case.owner_of_samples(learnt, trial.enrolled)
     name, place, model = next(
         (name, place, model)
         for name, group in owner.groups.items()
@@ -83,7 +93,7 @@ def runs_of(source: str, learnt: int, case: Case) -> tuple[list[Run], list[Run]]
         for samples in runs[:: max(1, len(runs) // MOST_RUNS)]:
             said = (one for one in map(model.watch().judge, samples) if not isinstance(one, str))
             if run := [
-                one.reading for one in said if one.evidence and one.reading.source == source
+                one.reading for one in said if one.evidence and one.reading.source == trial.source
             ]:
                 yield run
 
@@ -131,28 +141,29 @@ def _tables(runs: Sequence[Run]) -> tuple[Floats, Floats, Floats]:
     return ratios, shares, amounts
 
 
-def rows_for(source: str, folds: FoldMaker) -> Iterator[Row]:
-    trial, profile = TRIALS[source], load_profile()
+def rows_for(trial: Trial, folds: FoldMaker) -> Iterator[Row]:
+    profile = load_profile()
     chosen = (fold for data in folds.sets if data.name == trial.data for fold in folds.of(data))
     cases = [Case(fold, index, profile) for fold in chosen for index in range(len(fold.people))]
-    for learnt in trial.runs if cases else ():
-        own, theirs = zip(*folds.map(partial(runs_of, source, learnt), cases), strict=True)
+    if not cases:
+        raise click.UsageError(f"{trial.source} needs {trial.data}")
+    for learnt in trial.runs:
+        own, theirs = zip(*folds.map(partial(runs_of, trial, learnt), cases), strict=True)
         yield fit([*chain(*own)], [*chain(*theirs)])
 
 
 @click.command(help=__doc__)
 @click.argument("corpus", type=folder_type)
-@click.argument("sources", nargs=-1, type=click.Choice(list(TRIALS)))
+@click.argument("sources", nargs=-1, type=click.Choice(SOURCES))
 @click.option("--output", type=Path, default=FILE, help="Write here, not over the shipped file.")
 def main(corpus: Path, sources: tuple[str, ...], output: Path) -> None:
     table = json.loads(FILE.read_text())
     with ProcessPoolExecutor() as workers:
         folds = FoldMaker(find_sets(corpus), workers.map, people="tuning")
-        for source in sources or TRIALS:
-            if not (rows := [row._asdict() for row in rows_for(source, folds)]):
-                raise click.UsageError(f"{source} needs {TRIALS[source].data}")
-            table[source] = rows
-            click.echo(f"{source}: {rows}")
+        for source in sources or SOURCES:
+            trials = [trial for trial in TRIALS if trial.source == source]
+            table[source] = [row._asdict() for trial in trials for row in rows_for(trial, folds)]
+            click.echo(f"{source}: {table[source]}")
     output.write_text(json.dumps(table, indent=1) + "\n")
 
 

@@ -39,7 +39,8 @@ def first_alarm(policy, events, now=0):
 
 
 def keys_learnt(policy):
-    return sum(m.keys for m in policy.engine.owner.configurable["typing"].inner.by_device.values())
+    keyboards = policy.engine.owner.configurable["typing"].inner.by_device
+    return sum(habits.written for habits in keyboards.values())
 
 
 def test_it_learns_from_use_without_alarms_and_then_guards():

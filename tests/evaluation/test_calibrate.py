@@ -3,6 +3,7 @@
 import json
 import subprocess
 import sys
+from collections import Counter
 
 import numpy as np
 import pytest
@@ -33,9 +34,9 @@ def test_readings_that_repeat_themselves_or_tell_nobody_apart_get_less_weight():
 
 def test_the_shipped_table_has_a_row_for_each_trial_and_is_read_between_them():
     table = json.loads(FILE.read_text())
-    assert {name: len(rows) for name, rows in table.items()} == {
-        name: len(trial.runs) for name, trial in TRIALS.items()
-    }
+    assert {name: len(rows) for name, rows in table.items()} == Counter(
+        trial.source for trial in TRIALS for _ in trial.runs
+    )
     low, high = table["writing"][:2]
     between = row_for("writing", (low["learnt"] + high["learnt"]) / 2)
     assert between.weight == pytest.approx((low["weight"] + high["weight"]) / 2)
@@ -47,7 +48,7 @@ def test_the_script_refits_one_source_and_keeps_the_rest(tmp_path):
     for n in range(3):
         worker, other = Worker.generate(1 + n), Worker.generate(4 + n)
         write_person(
-            tmp_path / f"corpus/{TRIALS['commands'].data}/u{n}",
+            tmp_path / f"corpus/commands-schonlau/u{n}",
             enroll={"a": worker.commands(2000)},
             owner={"b": worker.commands(200, seed=1)},
             impostor={"c": other.commands(200, seed=1)},

@@ -8,6 +8,8 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from substitution_guard.engine.engine import Engine
+from substitution_guard.engine.policy import replay
 from substitution_guard.events import App, Command
 from substitution_guard.groups.apps.model import AppsModel
 from substitution_guard.storage.packing import unpack
@@ -17,6 +19,7 @@ from ..context_support import samples, scored, taught, watched
 from ..generated.apps import DAY, HOUR, MONDAY, Worker
 from ..generated.person import WORKER
 from ..stored.make import SAMPLES
+from ..support import enrolled, profile_from
 
 OWNER = Worker.generate(0)
 STRANGERS = [Worker.generate(seed) for seed in range(1, 7)]
@@ -59,10 +62,16 @@ def test_each_source_has_its_own_calibration():
             assert opinion.reading[:2] == expected
 
 
-def test_an_owner_who_changes_one_much_used_application_is_no_stranger(desktop):
+def test_an_owner_who_changes_one_much_used_application_is_not_asked_and_a_stranger_is():
+    owner = enrolled(OWNER.focus(5000))
+
+    def is_asked(events):
+        steps = replay(Engine(owner, profile_from(""), learns=False), events)
+        return any(action for _, action in steps)
+
     old, day = list(OWNER.favourites)[1], OWNER.focus(300, LATER, seed=1)
-    changed = [replace(use, id="new editor") if use.id == old else use for use in day]
-    assert watched(desktop, changed).challenges == []
+    assert not is_asked([replace(use, id="new editor") if use.id == old else use for use in day])
+    assert is_asked(STRANGERS[0].focus(300, LATER))
 
 
 def test_a_program_counts_from_its_first_use():

@@ -138,7 +138,7 @@ def test_only_its_own_folder_and_the_lists_name_a_group():
         *((path, "typing") for path in ("engine/acceptance.py", "engine/recogniser.py")),
         *((f"cli/commands/{name}.py", "typing") for name in ("people", "teach")),
         # Each group is calibrated on data of its own.
-        *(("evaluation/calibrate.py", name) for name in GROUPS),
+        *(("evaluation/calibrate.py", name) for name in GROUPS.keys() - {"apps"}),
         # An upgraded phone's pointer model hands over to touch.
         *(("platforms/android/collectors/touchscreen.py", name) for name in ("pointer", "touch")),
         # The same words in another sense: a kind of event, a rule's key, and a kind of device.

@@ -4,7 +4,7 @@ import numpy as np
 
 from ...classifiers.arrays import Arrays, Singles
 from .histograms import MEMORY, Histograms
-from .keyboard import COUNTED_AS, KEYPAD_DIGIT, TEXT_KEYS, TOP_ROW_DIGITS
+from .keyboard import COUNTED_AS, DIGITS, KEYPAD_DIGIT, TEXT_KEYS, TOP_ROW_DIGITS
 from .kinds import TypingKind
 from .misjudging import Misjudging
 from .prior import TypingPrior
@@ -23,6 +23,9 @@ _EARLIER_HOLDS = ("figures.counts", "commands.counts")
 class KeyboardHabits:
     def __init__(self, prior: TypingPrior, stored: Arrays | None) -> None:
         self._vocabulary = prior.vocabulary
+        self._digit_cells = np.isin(
+            self._vocabulary.second_keys, [self._vocabulary.key_cells[key] for key in DIGITS]
+        )
         self.histograms = Histograms(prior)
         self.written = self._presses = 0
         self.misjudging = Misjudging(prior.comparer, (stored or {}).get("misjudging"))
@@ -55,6 +58,10 @@ class KeyboardHabits:
     def learnt_for(self, kind: TypingKind) -> int:
         """Writing tells of every kind, but the others tell little of writing."""
         return self.written if kind is TypingKind.WRITING else self.histograms.keys
+
+    @property
+    def digits(self) -> float:
+        return float(self.histograms.counts[HOLD, self._digit_cells].sum())
 
     @property
     def progress(self) -> float:

@@ -18,7 +18,7 @@ from .habits import MATURE_KEYS, KeyboardHabits
 from .prior import TypingPrior
 from .sampler import KEYS_PER_SAMPLE, Timings, TypingSampler
 from .vectors import TypingVectors
-from .watch import BORROWED, SOURCES, SPEAKS_FROM, KeyWatch, judging, reading
+from .watch import BORROWED, SPEAKS_FROM, WRITING, KeyWatch, judging, reading
 
 
 class KeyModel(VectorModel[Timings, KeyboardHabits]):
@@ -91,5 +91,5 @@ class KeyModel(VectorModel[Timings, KeyboardHabits]):
             return opinion_of(reading(habits, source, kind, ratios.mean(axis=0).tolist(), keys))
 
         # An unknown keyboard may feel just like the known one, so it never lowers a score.
-        sources = (SOURCES[kind], BORROWED) if source == BORROWED else (source,)
+        sources = (WRITING, BORROWED) if source == BORROWED else (source,)
         return max(map(opinion, sources), key=lambda each: each.u)

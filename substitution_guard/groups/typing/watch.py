@@ -11,11 +11,12 @@ from .habits import KeyboardHabits
 from .kinds import TypingKind
 from .prior import MEMBERS, TypingPrior
 from .sampler import Timings
-from .windows import Windows
+from .windows import LONG, Windows
 
-# What the calibration tells apart: each kind of typing, and any by another keyboard's habits.
-SOURCES = dict(zip(TypingKind, ("writing", "figures", "lone keys"), strict=True))
-BORROWED = "another keyboard"
+# What the calibration tells apart. Of lone keys, and of figures until so many digits have been
+# learnt, only the holds can be judged.
+WRITING, FIGURES, HOLDS, BORROWED = "writing", "figures", "holds", "another keyboard"
+FIGURES_FROM = 150
 WEIGHTS = {"hold": 1.0, "flight": 0.5, "pattern": 4.0}
 # In keys learnt.
 SPEAKS_FROM = 200
@@ -30,12 +31,18 @@ SHORT_LENIENCY = 2.5
 Keyboards = PerDeviceModel[Timings, KeyboardHabits]
 
 
+def source_of(habits: KeyboardHabits, kind: TypingKind) -> str:
+    if kind is TypingKind.WRITING:
+        return WRITING
+    return FIGURES if kind is TypingKind.FIGURES and habits.digits >= FIGURES_FROM else HOLDS
+
+
 def judging(model: Keyboards, sample: Timings) -> tuple[KeyboardHabits, str] | None:
     """Return the habits that judge this sample, and their source in the calibration."""
     own, best = model.habits_for(sample.device), model.best()
     # A keyboard's own habits are no judge while they know less than another's.
     if best is None or (own and own.progress >= min(1, best.progress)):
-        return None if own is None else (own, SOURCES[sample.kind])
+        return None if own is None else (own, source_of(own, sample.kind))
     # Another keyboard has been measured on writing alone.
     return (best, BORROWED) if sample.kind is TypingKind.WRITING else None
 
@@ -45,7 +52,8 @@ def reading(
 ) -> Reading:
     leniency = LENIENCY_FOR_MISJUDGING * math.sqrt(habits.misjudging.mean)
     lenient = {member: ratio + leniency for member, ratio in zip(MEMBERS, ratios, strict=True)}
-    return Reading(source, habits.learnt_for(kind), keys, lenient, WEIGHTS)
+    heard = {"hold": lenient["hold"]} if source == HOLDS else lenient
+    return Reading(source, habits.learnt_for(kind), keys, heard, WEIGHTS)
 
 
 class KeyWatch(Watch[Timings]):
@@ -56,12 +64,13 @@ class KeyWatch(Watch[Timings]):
 
     def restart(self) -> None:
         self._windows: Windows | None = None
+        self._before_rest: Windows | None = None
         self._is_doubted = False
 
     def rest(self) -> None:
-        # A few doubted keys stay, or else resting before each was heard would be a way through.
-        if not (self._is_doubted and self._windows and sum(self._windows.sizes) < FULLY_HEARD):
-            self.restart()
+        if (windows := self._windows) is not None:
+            is_kept = self._is_doubted and sum(windows.sizes) < FULLY_HEARD
+            self._windows, self._before_rest = None, windows if is_kept else None
 
     def judge(self, sample: Timings) -> Opinion | str:
         if sample.device != self._device:
@@ -70,20 +79,28 @@ class KeyWatch(Watch[Timings]):
         kind, found = sample.kind, judging(self._model, sample)
         if found is None or found[0].learnt_for(kind) < (1 if self.is_eager else SPEAKS_FROM):
             return "learning"
-        habits, source = found
-        windows = self._windows
-        if windows is None or windows.histograms is not habits.histograms:
-            windows = self._windows = Windows(habits.histograms)
-        windows.add(sample.slots)
-        keys = sample.keys * min(1.0, sum(windows.sizes) / FULLY_HEARD) ** 3
-        ratios = self._read(windows, source == BORROWED)
-        opinion = opinion_of(reading(habits, source, kind, ratios, keys))
+        # Another task shifts an owner's holds for as long as it lasts, so more of it is no news.
+        if found[1] == HOLDS and self._windows and len(self._windows.sizes) == LONG:
+            return "more of such typing says nothing new"
+        earlier, self._before_rest = self._before_rest, None
+        opinion = self._hear(self._windows, sample, *found)
+        # A few doubted keys join the next doubted ones, or resting often would be a way through.
+        if earlier and opinion.u < 0.5:
+            opinion = self._hear(earlier, sample, *found)
         self._is_doubted = opinion.u < 0.5
         return opinion
 
-    def _read(self, windows: Windows, is_borrowed: bool) -> list[float]:
-        short, long = self._prior.comparer.log_ratios(*windows.bags(), is_borrowed).tolist()
-        return [min(lately + SHORT_LENIENCY, all) for lately, all in zip(short, long, strict=True)]
+    def _hear(
+        self, windows: Windows | None, sample: Timings, habits: KeyboardHabits, source: str
+    ) -> Opinion:
+        if windows is None or windows.histograms is not habits.histograms:
+            windows = Windows(habits.histograms)
+        self._windows = windows
+        windows.add(sample.slots)
+        keys = sample.keys * min(1.0, sum(windows.sizes) / FULLY_HEARD) ** 3
+        short, long = self._prior.comparer.log_ratios(*windows.bags(), source == BORROWED).tolist()
+        ratios = [min(now + SHORT_LENIENCY, all) for now, all in zip(short, long, strict=True)]
+        return opinion_of(reading(habits, source, sample.kind, ratios, keys))
 
     def findings(self) -> dict[str, str]:
         if self._windows is None:

@@ -10,6 +10,7 @@ from substitution_guard.groups.typing.keyboard import COUNTED_AS, DIGIT, TEXT_KE
 from substitution_guard.groups.typing.kinds import TypingKind
 from substitution_guard.groups.typing.model import KeyModel
 from substitution_guard.groups.typing.timings import BINS, FEATURES, HOLD
+from substitution_guard.groups.typing.windows import LONG
 
 from ...generated.person import typing_owner
 from ...generated.typing import OWNER, STRANGER, Typist
@@ -29,10 +30,20 @@ def on_the_keypad(events):
 
 
 @pytest.mark.parametrize("task", [*TASKS.values(), on_the_keypad], ids=[*TASKS, "keypad"])
-def test_what_is_known_of_writing_judges_the_other_kinds(task):
-    group, own, theirs = prose(), task(OWNER.events(200, 3)), task(STRANGER.events(200))
-    assert score(group, own) > 0.5 > score(group, theirs)
-    assert opinions(group.watch(), own)[-1].u > 0.5 > opinions(group.watch(), theirs)[-1].u
+def test_what_is_known_of_writing_judges_the_holds_of_other_kinds_for_a_while(task):
+    own, theirs = (opinions(prose().watch(), task(one.events(300, 3))) for one in (OWNER, STRANGER))
+    assert own[9].members.keys() == {"hold"}
+    assert theirs[9].u < min(0.5, own[9].u / 2)
+    assert set(own[LONG:]) == {"more of such typing says nothing new"}
+
+
+@pytest.mark.parametrize("task", [TASKS["figures"], on_the_keypad], ids=["top row", "keypad"])
+def test_a_few_hundred_figures_teach_it_to_judge_them_in_full(task):
+    group = taught(task(OWNER.events(300, sitting=2)), group=prose())
+    own = opinions(group.watch(), task(OWNER.events(300, sitting=3)))
+    theirs = opinions(group.watch(), task(STRANGER.events(300)))
+    assert own[-1].members.keys() == {"hold", "flight", "pattern"}
+    assert own[-1].u > 0.5 > theirs[-1].u
 
 
 @every_task
@@ -50,12 +61,14 @@ def test_another_kind_alone_makes_no_judge_of_writing(task):
 
 
 @every_task
-def test_living_through_it_raises_no_alarm_and_then_a_stranger_s_does(task):
-    own = task(OWNER.events(4000, sitting=1))
-    theirs = task(STRANGER.events(400, start=own[-1].t + 20))
-    raised = alarms(typing_owner(5000), own + theirs, learns=True)
-    assert raised
-    assert raised[0] > theirs[0].t
+def test_living_through_it_raises_no_alarm(task):
+    assert alarms(typing_owner(5000), task(OWNER.events(4000, sitting=1)), learns=True) == []
+
+
+def test_once_it_has_lived_through_the_owner_s_figures_a_stranger_s_raise_an_alarm():
+    own = TASKS["figures"](OWNER.events(4000, sitting=1))
+    theirs = TASKS["figures"](STRANGER.events(400, start=own[-1].t + 20))
+    assert alarms(typing_owner(5000), own + theirs, learns=True)[0] > theirs[0].t
 
 
 def test_hunting_for_each_key_is_still_writing():

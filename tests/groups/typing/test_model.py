@@ -151,7 +151,7 @@ def test_findings_say_by_how_much_typing_differs(group):
     found = findings(1.4, 0.75)
     assert percent(found["hold"], "longer") == pytest.approx(40, abs=6)
     assert percent(found["flight"], "shorter") == pytest.approx(25, abs=6)
-    assert percent(found["pattern"], "further") > 50
+    assert found["pattern"] == "the rhythm of the typing was not yours"
 
 
 def test_an_unseen_histogram_borrows_from_its_family():
@@ -180,6 +180,11 @@ def test_a_few_doubted_keys_outlast_a_rest(group):
     again = after_a_rest(group, STRANGER.events(11), more)
     assert again.evidence > 2 * opinions(group.watch(), more)[-1].evidence
     assert again.u < 0.1
+
+
+def test_but_they_do_not_speak_against_the_owner(group):
+    own = OWNER.events(10, sitting=1)
+    assert after_a_rest(group, STRANGER.events(11), own) == opinions(group.watch(), own)[-1]
 
 
 def test_a_barely_started_model_of_a_keyboard_scores_nothing():

@@ -54,4 +54,4 @@ def test_an_owner_whom_the_model_has_misjudged_gets_more_leniency():
     assert erratic.best().misjudging.mean > 2 * PRESUMED
     lenient = KeyModel(SECRET, {**steady.dump(), "0.misjudging": erratic.dump()["0.misjudging"]})
     usual, softer = (opinions(one.watch(), STRANGER.events(10))[0] for one in (steady, lenient))
-    assert softer.u > usual.u + 0.1
+    assert softer.u > 10 * usual.u

@@ -6,6 +6,7 @@ or a link does to the times ever tells the owner from a stranger.
 """
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 from itertools import islice
 from typing import NamedTuple
 
@@ -37,6 +38,9 @@ FIGURES_WEIGHT = 5.0
 # Shares of the cohorts.
 REMAPPED, LINKED, OTHER_LAYOUT = 0.14, 0.1, 0.1
 FIGURES_UNSEEN, MOMENTARY = 0.2, 0.06
+# Nobody was recorded both writing at length and entering figures. So in this share the models also
+# hold so many made-up figures, all on the same keys as on a laptop, and half the runs are of them.
+FIGURES_LEARNT, FIGURES_KEYS = 0.12, (150, 2000)
 # Of the cohorts with equipment, this share got it while their models were being learnt.
 EQUIPMENT_CAME = 0.25
 
@@ -107,19 +111,27 @@ class Batches:
 
         share_before = random.uniform(0, 0.9) * (random.random() < EQUIPMENT_CAME)
 
-        def tabulate(typist: SimulatedTypist) -> LookupTables:
+        task = variation.Figures.draw(random) if random.random() < FIGURES_LEARNT else None
+        ways = [task and task.varied(random, variation.TASK_HOLDS / 2) for _ in typists]
+        practice = int(np.exp(random.uniform(*np.log(FIGURES_KEYS))))
+
+        def tabulate(typist: SimulatedTypist, way: variation.Figures | None) -> LookupTables:
             typed = typist.typed(random, typist.enrolled)
             typed = typed.at(np.flatnonzero(~np.isin(typed.codes, unseen)))
+            if way:
+                both = zip(typed, way.of(random, typed, practice), strict=True)
+                typed = KeySequence._make(map(np.concatenate, both))
             came = int(share_before * len(typed.codes))
             parts = measure(typed.at(np.s_[:came]), None), measure(typed.at(np.s_[came:]), usual)
             return self._population.tabulate(count(vocabulary, np.concatenate(parts)))
 
-        tables = list(map(tabulate, typists))
+        tables = list(map(tabulate, typists, ways))
+        run = partial(self._run, is_momentary)
         for _ in range(RUNS_A_MODEL):
             equipment = usual
             if random.random() < (EQUIPMENT_GOES if usual else EQUIPMENT_COMES):
                 equipment = None if usual else self._equipment()
-            runs, changed = zip(*(self._run(p, is_momentary) for p in typists), strict=True)
+            runs, changed = zip(*map(run, typists, ways), strict=True)
             together = KeySequence._make(map(np.array, zip(*runs, strict=True)))
             others = random.integers(1, len(typists), (len(typists), STRANGERS_A_RUN))
             for own, slots in enumerate(measure(together, equipment)):
@@ -130,7 +142,9 @@ class Batches:
         is_remapper = self._random.random() * (REMAPPED + LINKED) < REMAPPED
         return any_remapper(self._random) if is_remapper else any_link(self._random)
 
-    def _run(self, typist: SimulatedTypist, is_momentary: bool) -> tuple[KeySequence, bool]:
+    def _run(
+        self, is_momentary: bool, typist: SimulatedTypist, way: variation.Figures | None
+    ) -> tuple[KeySequence, bool]:
         random, recording = self._random, typist.recording
         start = typist.starts[random.integers(len(typist.starts))]
         strokes = typist.typed(random, slice(start, start + LARGEST_BAG))
@@ -145,7 +159,9 @@ class Batches:
             strokes = variation.on_another_day(
                 random, strokes, REAL_DAY if is_real_day else MADE_UP_DAY
             )
-        if (luck := random.random()) < OTHER_TASK:
+        if way and random.random() < 0.5:
+            strokes = way.varied(random, 0).of(random, strokes, LARGEST_BAG)
+        elif (luck := random.random()) < OTHER_TASK:
             strokes = variation.at_another_task(random, strokes)
         elif luck < OTHER_TASK + OTHER_TEMPO:
             strokes = variation.at_another_tempo(random, strokes)

@@ -30,7 +30,8 @@ LOOKALIKES = 0.35
 # sharing some habits, as a language or the feel of a keyboard makes people do;
 SHARED_HABITS = 0.25
 # and far steadier than anybody recorded, so that the comparer stays sane beyond what it has seen.
-STEADY = 0.03
+# These are lookalikes too, or their pace alone would tell them apart.
+STEADY = 0.05
 
 # This share of people has a second way of typing, as on a sofa, with this deviation of pace.
 TWO_WAYS, SECOND_WAY = 0.15, 0.3
@@ -69,11 +70,12 @@ def draw_typists(
     paces = np.array([(mean_log(typed.holds), mean_log(typed.gaps)) for typed in enrolled])
 
     shifts = random.normal(0, PACE, paces.shape)
-    if random.random() < LOOKALIKES:
+    is_steady = random.random() < STEADY
+    if is_steady or random.random() < LOOKALIKES:
         shifts = shifts / 3 + (paces.mean(axis=0) - paces) * random.uniform(0.6, 1)
     spreads = random.normal(0, SPREAD, paces.shape)
     by_key = BY_KEY * random.uniform(*(WITH_REAL_KEYS if people[0].names_keys else WITH_STAND_INS))
-    if random.random() < STEADY:
+    if is_steady:
         spreads, by_key = spreads + np.log(random.uniform(0.2, 0.7)), 2.5 * BY_KEY
     shared_by_key = BY_KEY * random.uniform(0, 3) * (random.random() < SHARED_HABITS)
     shared = np.transpose(variation.Stretch.draw(random, random.normal(0, PACE, 2), shared_by_key))

@@ -19,6 +19,8 @@ TEMPO, TEMPO_SPREAD, HOLDS_FOLLOW = 0.15, 0.33, 0.45
 HESITANT = 0.25
 # The share of other tasks that are figures, and the deviation of what a task does to the holds.
 FIGURES, TASK_HOLDS = 0.5, 0.1
+# The deviation of the pace of figures, between people at one desk and between their tasks.
+FIGURES_PACE = 0.15
 # Noise of up to this many seconds hides the recordings' clock.
 BLUR = 0.008
 
@@ -77,20 +79,41 @@ def at_another_tempo(random: Generator, strokes: KeySequence) -> KeySequence:
     return stretched(strokes, tempo * random.uniform(0, HOLDS_FOLLOW), tempo)
 
 
+class Figures(NamedTuple):
+    """A way of entering figures: on which keys, and logarithms of its times."""
+
+    key: int
+    holds: float
+    pace: float
+    spread: float
+
+    @classmethod
+    def draw(cls, random: Generator) -> Self:
+        pace, spread = random.uniform(np.log(0.18), np.log(0.6)), random.uniform(0.25, 0.9)
+        return cls(random.choice(DIGITS), random.normal(0, TASK_HOLDS), pace, spread)
+
+    def varied(self, random: Generator, holds: float) -> Self:
+        pace = random.normal(self.pace, FIGURES_PACE)
+        return self._replace(holds=random.normal(self.holds, holds), pace=pace)
+
+    def of(self, random: Generator, strokes: KeySequence, count: int) -> KeySequence:
+        picked = strokes.at(random.choice(len(strokes.codes), count))
+        is_digit = (random.random(count) < 0.85) | np.isin(picked.codes, list(SHIFTS))
+        codes, holds = np.where(is_digit, self.key, picked.codes), picked.holds * np.exp(self.holds)
+        return KeySequence(codes, holds, random.lognormal(self.pace, self.spread, count))
+
+
 def at_another_task(random: Generator, strokes: KeySequence) -> KeySequence:
     """The keys make figures or commands, and something other than the fingers sets their pace."""
+    count = len(strokes.codes)
+    if random.random() < FIGURES:
+        return Figures.draw(random).of(random, strokes, count)
     favour = (
         random.exponential(1, _CODES)[strokes.codes] / np.bincount(strokes.codes)[strokes.codes]
     )
-    count = len(favour)
     picked = strokes.at(random.choice(count, count, p=favour / favour.sum()))
-    codes, gaps = picked.codes, np.full(count, BREAK)
-    if random.random() < FIGURES:
-        is_digit = (random.random(count) < 0.85) | np.isin(codes, list(SHIFTS))
-        codes = np.where(is_digit, random.choice(DIGITS), codes)
-        pace, spread = random.uniform(np.log(0.18), np.log(0.6)), random.uniform(0.3, 0.9)
-        gaps = random.lognormal(pace, spread, count)
-    return KeySequence(codes, picked.holds * random.lognormal(0, TASK_HOLDS), gaps)
+    holds = picked.holds * random.lognormal(0, TASK_HOLDS)
+    return KeySequence(picked.codes, holds, np.full(count, BREAK))
 
 
 def blurred(random: Generator, strokes: KeySequence) -> KeySequence:
