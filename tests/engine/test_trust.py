@@ -63,15 +63,16 @@ def test_a_strangers_own_mouse_is_never_learnt(profile):
     assert desk.engine.owner.groups["pointer"].devices() == {"ours"}
 
 
-def test_a_stranger_who_is_the_first_to_type_figures_is_stopped_and_not_learnt():
-    def figures(start):
-        return TASKS["figures"](STRANGER.events(2000, start=start))
+def test_a_kind_of_typing_that_nobody_was_verified_for_is_not_learnt():
+    def figures(typist, start):
+        return TASKS["figures"](typist.events(2000, start=start))
 
     desk = typist(ON_TRUST)
-    before = stored(desk)
-    assert desk.alarms_in(figures, after=AWAY, passes=False)
-    desk.lock_and_unlock()
-    assert stored(desk) == before
+    for after, typed in ((AWAY, STRANGER), (1, OWNER)):
+        assert desk.alarms_in(figures, typed, after=after) == []
+        digits = desk.engine.owner.configurable["typing"].inner.best().digits
+        assert (digits > 0) is (typed is OWNER)
+        desk.engine.unlocked(desk.engine.now)
 
 
 def test_a_pin_accepts_a_visitor_for_the_sitting_and_leaves_the_model_as_it_was():

@@ -9,7 +9,7 @@ OWNER = Typist(1, hold=0.075, gap=0.13)
 STRANGER = Typist(2, hold=0.135, gap=0.2)
 # For after a passed PIN, which accepts whoever was typing.
 ANOTHER = Typist(3, hold=0.3, gap=0.35)
-QUICK = Typist(8, hold=0.04, gap=0.07)
+QUICK = Typist(8, hold=0.04, gap=0.125)
 
 
 def injected(keys, start=1_700_000_000.0, device="", gap=0.008):

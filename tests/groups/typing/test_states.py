@@ -7,13 +7,12 @@ from substitution_guard.groups.typing.misjudging import PRESUMED
 from substitution_guard.groups.typing.model import KeyModel
 
 from ...generated.person import typing_owner
-from ...generated.typing import OWNER, STRANGER, Typist
+from ...generated.typing import OWNER, QUICK, STRANGER, Typist
 from ...support import SECRET
 from .support import alarms, keys_of, opinions, taught
 
 # The owner with a hurt hand has nothing in common with the model.
 BANDAGED = Typist(7, hold=0.16, gap=0.35)
-QUICK = Typist(8, hold=0.05, gap=0.09)
 
 
 def prose():

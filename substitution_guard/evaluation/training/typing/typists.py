@@ -27,11 +27,13 @@ WITH_REAL_KEYS, WITH_STAND_INS = (0.0, 1.0), (0.5, 1.8)
 
 # Shares of the cohorts: brought to about one pace, so that only finer habits tell them apart;
 LOOKALIKES = 0.35
+# spread to three times the usual paces, so that being beyond everybody is not being the owner;
+FAR_APART = 0.08
 # sharing some habits, as a language or the feel of a keyboard makes people do;
 SHARED_HABITS = 0.25
 # and far steadier than anybody recorded, so that the comparer stays sane beyond what it has seen.
-# These are lookalikes too, or their pace alone would tell them apart.
-STEADY = 0.05
+# Half of these are lookalikes, and the rest are far apart.
+STEADY = 0.08
 
 # This share of people has a second way of typing, as on a sofa, with this deviation of pace.
 TWO_WAYS, SECOND_WAY = 0.15, 0.3
@@ -70,9 +72,11 @@ def draw_typists(
     paces = np.array([(mean_log(typed.holds), mean_log(typed.gaps)) for typed in enrolled])
 
     shifts = random.normal(0, PACE, paces.shape)
-    is_steady = random.random() < STEADY
-    if is_steady or random.random() < LOOKALIKES:
+    is_steady, luck = random.random() < STEADY, random.random()
+    if luck < (0.5 if is_steady else LOOKALIKES):
         shifts = shifts / 3 + (paces.mean(axis=0) - paces) * random.uniform(0.6, 1)
+    elif is_steady or luck > 1 - FAR_APART:
+        shifts *= 3
     spreads = random.normal(0, SPREAD, paces.shape)
     by_key = BY_KEY * random.uniform(*(WITH_REAL_KEYS if people[0].names_keys else WITH_STAND_INS))
     if is_steady:
