@@ -39,12 +39,12 @@ def source_of(habits: KeyboardHabits, kind: TypingKind) -> str:
 
 def judging(model: Keyboards, sample: Timings) -> tuple[KeyboardHabits, str] | None:
     """Return the habits that judge this sample, and their source in the calibration."""
-    own, best = model.habits_for(sample.device), model.best()
     # A keyboard's own habits are no judge while they know less than another's.
-    if best is None or (own and own.progress >= min(1, best.progress)):
-        return None if own is None else (own, source_of(own, sample.kind))
+    if (own := model.habits_for(sample.device)) and own.progress >= model.progress:
+        return own, source_of(own, sample.kind)
     # Another keyboard has been measured on writing alone.
-    return (best, BORROWED) if sample.kind is TypingKind.WRITING else None
+    best = model.best() if sample.kind is TypingKind.WRITING else None
+    return None if best is None else (best, BORROWED)
 
 
 def reading(
