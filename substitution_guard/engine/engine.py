@@ -11,7 +11,7 @@ from ..groups.calibration import Opinion
 from ..profile.models import Profile
 from ..timeline import Timeline
 from .alarm import Action
-from .belief import ROOM, SHORTEST_PAUSE, UNPROVEN, Belief, Lapse, Thresholds
+from .belief import ROOM, SHORTEST_PAUSE, UNPROVEN, VERIFIED_BELOW, Belief, Lapse, Thresholds
 from .causes import Cause, Kind
 from .exemptions import Exemptions
 from .judge import Judge, Track, Voice
@@ -135,9 +135,9 @@ class Engine:
         belief, settings, kind = self.belief, self.settings, type(event)
         if kind in self.rules.kinds and not self.follow(event):
             return None
-        if belief.used_at is None:
-            belief.used_at = t
-        pause = t - belief.used_at
+        if (used_at := belief.used_at) is None:
+            belief.used_at = used_at = t
+        pause = t - used_at
         has_news = pause > SHORTEST_PAUSE and not self._is_resting and self._rest()
         if type(event) is Companion and not event.near and is_listed(event.id, settings.companions):
             # A link that flaps must not keep wiping the keys that would make it good.
@@ -158,7 +158,7 @@ class Engine:
             is_judged = False
         has_spoken = is_judged and self._hear(event)
         # Nobody is asked in an empty room, so what is earned there waits for the next use.
-        is_use = cost is not None or isinstance(event, Activity)
+        is_use = cost is not None if is_hands else isinstance(event, Activity)
         if is_use or (has_spoken and not self._is_resting):
             action, cause = self._demand(is_judged)
             if action is not None:
@@ -327,8 +327,9 @@ class Engine:
             cost += 2 * ROOM  # There are no first words to wait for.
         belief.use(event.t, cost, self.thresholds)
         self._unrecorded_cost += cost
+        is_unverified = belief.total >= VERIFIED_BELOW  # Any pause has just been counted in.
         # Until the owner can be recognised, all of their own use would be one.
-        if is_watched and belief.lapse(event.t) and (belief.can_recognise or belief.owed):
+        if is_watched and is_unverified and (belief.can_recognise or belief.owed):
             self.visits.use(event, self.rules.app)
         if has_paused or self._unrecorded_cost > LEAST_RECORDED:
             self._record(pause if has_paused else 0.0)

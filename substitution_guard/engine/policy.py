@@ -32,8 +32,9 @@ def decide(update: Update, settings: PolicySettings) -> Action | None:
 
 def replay(engine: Engine, events: Iterable[Event]) -> Iterator[tuple[Update, Action | None]]:
     """Yield every update, by the trace's clock. After an action the owner is taken to pass."""
+    place, observe = engine.timeline.place, engine.observe
     for event in events:
-        update = engine.observe(engine.timeline.place(event))
+        update = observe(place(event))
         if update is not None:
             action = decide(update, engine.settings)
             yield (update if update.t == event.t else update._replace(t=event.t)), action

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Collection, Mapping
-from dataclasses import replace
 
 from ..groups.calibration import Opinion
 from ..groups.spec import GroupSpec
@@ -16,7 +15,8 @@ MOST_DOUBT = 6.0
 def handicapped(opinion: Opinion, spec: GroupSpec) -> Opinion:
     """A stranger may be like any one of them, so only the owner gets the group's leniency."""
     odds = math.exp(spec.leniency)
-    return replace(opinion, u=opinion.u / (opinion.u + odds * (1 - opinion.u)))
+    u = opinion.u / (opinion.u + odds * (1 - opinion.u))
+    return Opinion(u, opinion.members, opinion.evidence, opinion.reading)
 
 
 class Speakers:

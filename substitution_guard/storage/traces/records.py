@@ -28,7 +28,7 @@ from ...events import (
 
 Record = dict[str, Any]
 
-LATEST_TIME = 10**11  # Year 5138. Anything later is milliseconds given for seconds.
+LATEST_TIME = 1e11  # Year 5138. Anything later is milliseconds given for seconds.
 HIGHEST_CODE = 0x2FF  # KEY_MAX
 LONGEST_NAME = 1024
 MOST_IDS = 4096
@@ -40,16 +40,16 @@ HARDEST_ACCELERATION = 1000  # 100 g. Phones' sensors stop at 32 g or less.
 
 def to_event(record: object) -> Event | None:
     """Return the record's event, or None if its kind is not one that this version knows."""
-    if not isinstance(record, dict):
+    if type(record) is not dict:
         raise BadInput("expected a JSON object")
     kind = record.get("kind")
-    if not isinstance(kind, str):
+    if type(kind) is not str:
         raise _wrong(record, "kind", "a string")
     build = _BUILDERS.get(kind)
     if build is None:
         return None
     t = record.get("t")
-    if (type(t) is not float and type(t) is not int) or not 0 <= t <= LATEST_TIME:
+    if (type(t) is not float and type(t) is not int) or not 0.0 <= t <= LATEST_TIME:
         raise _wrong(record, "t", "a time in Unix seconds")
     return build(record, t)
 
@@ -100,7 +100,7 @@ def _name(record: Record, field: str) -> str:
 
 
 def _device(record: Record) -> str:
-    if record.get("device") in (None, ""):
+    if (device := record.get("device")) is None or device == "":
         return ""
     # A C buffer's padding. NumPy drops it from a stored name, so two models would get the same.
     return _name(record, "device").rstrip("\0")
