@@ -4,6 +4,7 @@ import os
 import signal
 import subprocess
 import sys
+import time
 from contextlib import suppress
 from pathlib import Path
 
@@ -79,6 +80,16 @@ def children(pid):
             if int(parent) == pid and state != "Z":
                 found[int(stat.parent.name)] = name
     return found
+
+
+def stall(*pids, seconds):
+    """As a machine that swaps: they all stand still, and then go on one after another."""
+    for pid in pids:
+        os.kill(pid, signal.SIGSTOP)
+    time.sleep(seconds)
+    for pid in pids:
+        os.kill(pid, signal.SIGCONT)
+        time.sleep(0.5)
 
 
 def _signal_group(pid, number):

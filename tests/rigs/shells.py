@@ -114,7 +114,7 @@ class Gnome(Compositor):
         manager.start()
         own_run = 'mount -t tmpfs run /run && mkdir -p /run/systemd/seats && exec "$@"'
         as_user = ("--map-current-user", "--keep-caps") if os.geteuid() else ()
-        self.launch(
+        self.server = self.launch(
             *("unshare", "--mount", *as_user, "sh", "-c", own_run, "sh"),
             *("gnome-shell", "--headless", "--wayland", "--no-x11", *options),
             *("--virtual-monitor", "800x600", "--wayland-display", "wayland-0"),

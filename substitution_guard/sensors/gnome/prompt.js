@@ -75,7 +75,12 @@ class Prompt {
 
     _listen(patience) {
         this._stopWaiting();
-        this._timer = GLib.timeout_add(GLib.PRIORITY_DEFAULT, 1000 * patience, () => this.close());
+        // A second at a time, since on a busy machine the clock runs on while the shell does not.
+        this._timer = GLib.timeout_add(GLib.PRIORITY_DEFAULT, 1000, () => {
+            if (--patience === 0)
+                this.close();
+            return patience > 0;
+        });
         this._lines.read_line_async(GLib.PRIORITY_DEFAULT, this._cancellable, (lines, result) => {
             try {
                 const [line] = lines.read_line_finish_utf8(result);

@@ -12,6 +12,7 @@ from ...rigs.gnome_panel import Panel
 from ...rigs.guard import PIN
 from ...rigs.input_nodes import KEYBOARD
 from ...rigs.lockers import put_on_path
+from ...rigs.processes import stall
 from ...support import wait_for
 
 EXTENSIONS = ("org.gnome.shell", "enabled-extensions")
@@ -94,6 +95,25 @@ def test_the_keypad_answers_and_only_after_tab_does_an_arrow_choose(gnome, train
     gnome.answer(trained, 1, f"\t↓{PIN}\n")
     trained.await_state("paused")
     assert trained.status()["last_alarm"]["wrong_pins"] == 0
+
+
+def test_the_prompt_outlasts_a_stall_of_the_shell_but_not_a_hung_guard(gnome, trained):
+    gnome.set_up("add_extension")
+    gnome.start()
+    trained.set_profile(response={"pin_deadline": 300})
+    trained.set_pin()
+    trained.start()
+    await_collector(trained, "gnome_focus")
+    trained.feed(STRANGER.events(100))
+    wait_for(lambda: trained.prompts, "the PIN prompt")
+    stall(gnome.server.pid, trained.daemon.pid, seconds=5)
+    gnome.answer(trained, 0, f"{PIN}\n")
+    trained.await_state("guarding")
+
+    trained.feed(ANOTHER.events(200))
+    wait_for(lambda: trained.prompts > 1, "the second prompt")
+    stall(trained.daemon.pid, seconds=8)
+    trained.await_state("locked")
 
 
 def test_set_up_and_removal_leave_other_extensions_alone(gnome, processes):

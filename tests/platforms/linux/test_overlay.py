@@ -18,6 +18,7 @@ from ...generated.typing import ANOTHER, STRANGER
 from ...rigs.desktop import ESCAPE, Desktop, adopt_environment
 from ...rigs.fingerprint import FingerprintReader
 from ...rigs.guard import PIN
+from ...rigs.processes import stall
 from ...rigs.screen_reader import ScreenReader
 from ...support import wait_for
 
@@ -186,6 +187,14 @@ def test_it_comes_down_when_the_guard_dies_or_hangs(desktop, guarded, processes,
     provoke(guarded, desktop)
     guarded.daemon.send_signal(number)
     wait_for(lambda: not processes.find("gtk_overlay"), "the prompt to go")
+
+
+def test_it_stays_up_through_a_stall_of_its_own(desktop, guarded, processes):
+    guarded.start()
+    provoke(guarded, desktop)
+    stall(*processes.find("gtk_overlay"), guarded.daemon.pid, seconds=5)
+    desktop.type(f"{PIN}\n")
+    assert await_ending(guarded, "guarding") == ("passed", 0)
 
 
 def test_a_screen_reader_reads_it_and_a_finger_or_the_keypad_answers(

@@ -201,7 +201,9 @@ class Prompt:
         self._grabbed_by = None
         self._unread = ""
         self._is_asking, self._is_ready = True, False
-        self._heard_at = self._had_keys_at = time.monotonic()
+        self._had_keys_at = time.monotonic()
+        # Counted in looks, since on a busy machine the clock runs on while this process does not.
+        self._silent_looks = 0
 
     def run(self) -> None:
         GLib.io_add_watch(
@@ -231,7 +233,7 @@ class Prompt:
     def _hear(self, fd: int, _: object) -> bool:
         if not (more := os.read(fd, 1 << 16).decode()):
             Gtk.main_quit()
-        self._heard_at = time.monotonic()
+        self._silent_looks = 0
         *lines, self._unread = (self._unread + more).split("\n")
         for form in map(json.loads, lines):
             if form is None:
@@ -311,7 +313,8 @@ class Prompt:
 
     def _look(self) -> bool:
         patience = GUARD_HANGS_AFTER if self._is_asking else LOCKED_WITHIN
-        if time.monotonic() - self._heard_at > patience:
+        self._silent_looks += 1
+        if self._silent_looks * LOOKS_EVERY_MS > 1000 * patience:
             Gtk.main_quit()
         elif self._is_asking:
             for window, _ in self._windows.values():
