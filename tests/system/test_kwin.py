@@ -76,3 +76,19 @@ def test_a_window_that_takes_the_keyboard_from_the_prompt_locks(kwin, trained):
     kwin.open_window("editor")
     trained.await_state("locked")
     assert trained.status()["last_alarm"]["prompt"] == "the focus left the prompt"
+
+
+def test_the_script_is_told_to_focus_only_the_prompt(kwin, trained):
+    """It takes Plasma 6 to keep the focus from it, as in test_desktops.py."""
+    kwin.start()
+    trained.set_profile(response={"pin_deadline": 300})
+    trained.set_pin()
+    trained.start()
+    await_collector(trained, "kwin_focus")
+    trained.feed(STRANGER.events(100))
+    wait_for(lambda: trained.prompts, "the PIN prompt")
+    (prompt,) = kwin.processes.find("gtk_overlay")
+    guard = ("org.substitution_guard.KWinFocus", "/org/substitution_guard/Focus")
+    for pid in (prompt, kwin.server.pid, 0, "undefined"):
+        reply = kwin.caller.ask(*guard, "org.substitution_guard.Focus.IsPrompt", "s", str(pid))
+        assert reply == [pid == prompt]

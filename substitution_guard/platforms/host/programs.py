@@ -61,6 +61,10 @@ def given_environment() -> dict[str, str]:
         return dict(os.environ)
 
 
+def parent_of(pid: int) -> int:
+    return int(Path(f"/proc/{pid}/stat").read_bytes().rpartition(b")")[2].split()[1])
+
+
 def environment_of(process: Path) -> dict[str, str]:
     entries = os.fsdecode((process / "environ").read_bytes()).split("\0")
     pairs = (entry.partition("=") for entry in entries)

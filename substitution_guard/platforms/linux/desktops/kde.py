@@ -5,6 +5,7 @@
 # mypy: disable-error-code="name-defined, no-untyped-def"
 
 import math
+import os
 import re
 from contextlib import suppress
 
@@ -15,6 +16,7 @@ from ....errors import Unavailable
 from ....shipped import shipped
 from ....storage.paths import APPLICATION, config_paths
 from ...focus import Focus
+from ...host.programs import parent_of
 from ..connections.bus import Bus, BusError
 from ..connections.bus_collector import BusCollector
 from .leniency import Leniency, read_settings
@@ -39,6 +41,13 @@ class _ScriptCalls(ServiceInterface):
     @method()
     def Focused(self, app: "s"):
         self._focus.heard(app)
+
+    @method()
+    def IsPrompt(self, pid: "s") -> "b":
+        """An overlay has no class of its own there, so a prompt is known as the guard's child."""
+        with suppress(OSError, ValueError):
+            return parent_of(int(pid)) == os.getpid()
+        return False
 
 
 class KWinFocus(BusCollector, Focus):

@@ -22,7 +22,7 @@ from ....storage.paths import Home
 from ...home_installation import guard_listens
 from ...host.changes import remove_if_empty
 from ...host.installation import delete_data
-from ...host.programs import ask, environment_of
+from ...host.programs import ask, environment_of, parent_of
 from ..desktops.catalogue import SESSION_VARIABLES
 from ..lifecycle.units import (
     AGENT_UNIT,
@@ -190,8 +190,8 @@ def _environment_before_sudo(uid: int) -> dict[str, str]:
 def _ancestors() -> Iterator[Path]:
     pid = os.getppid()
     while pid > 1:
-        yield (process := Path(f"/proc/{pid}"))
-        pid = int((process / "stat").read_text().rpartition(")")[2].split()[1])
+        yield Path(f"/proc/{pid}")
+        pid = parent_of(pid)
 
 
 if __name__ == "__main__":
