@@ -59,8 +59,13 @@ def only_on(laptop, layer):
 
 def provoke(laptop, typist):
     before = laptop.log().count(HAS_KEYS)
+
+    def has_keys():
+        assert laptop.status()["state"] == "challenging"
+        return laptop.log().count(HAS_KEYS) > before
+
     laptop.type_as_a_stranger(typist)
-    patiently(lambda: laptop.log().count(HAS_KEYS) > before, "the prompt")
+    patiently(has_keys, "the prompt")
     time.sleep(3)  # The sentence is over.
 
 
