@@ -450,6 +450,10 @@ class Engine:
         u = self.judge.hear(voice, opinion, self.now)
         if not voice.rank:  # Only context says where the machine is.
             self._review()
+        if not opinion.verifies:
+            clears = -self.belief.step(voice.name, u, voice.weight * opinion.evidence)
+            if clears > (raised := self.belief.shares.get(voice.name, 0.0)):
+                opinion = replace(opinion, evidence=opinion.evidence * raised / clears)
         self.belief.weigh(voice.name, u, voice.weight * opinion.evidence, self.thresholds)
         if voice.rank:
             self.visits.hear(opinion.support)

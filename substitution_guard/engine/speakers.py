@@ -16,7 +16,7 @@ def handicapped(opinion: Opinion, spec: GroupSpec) -> Opinion:
     """A stranger may be like any one of them, so only the owner gets the group's leniency."""
     odds = math.exp(spec.leniency)
     u = opinion.u / (opinion.u + odds * (1 - opinion.u))
-    return Opinion(u, opinion.members, opinion.evidence, opinion.reading)
+    return Opinion(u, opinion.members, opinion.evidence, opinion.reading, opinion.verifies)
 
 
 class Speakers:

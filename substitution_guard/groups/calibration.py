@@ -49,6 +49,8 @@ class Opinion:
     members: Mapping[str, float]
     evidence: float
     reading: Reading
+    # Whether it may clear other doubt than its own group has raised.
+    verifies: bool = True
 
     @property
     def support(self) -> float:

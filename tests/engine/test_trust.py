@@ -1,6 +1,7 @@
 """Whose models learn what, and who is trusted for how long, on generated people."""
 
 import copy
+from dataclasses import replace
 from functools import cache
 
 import pytest
@@ -61,6 +62,23 @@ def test_a_strangers_own_mouse_is_never_learnt(profile):
         )
         desk.lock_and_unlock()
     assert desk.engine.owner.groups["pointer"].devices() == {"ours"}
+
+
+def test_clicking_like_the_owner_does_not_get_a_strangers_mouse_learnt():
+    desk = Desk(owner=enrolled(OWNER.events(4000), HAND.events(1200, device="ours")))
+    clicks = {name: getattr(HAND, name) for name in ("hold", "repeat_gap", "departure")}
+    theirs = replace(HAND.generated(0), **clicks)
+    alarms = desk.alarms_in(theirs.events, 400, after=AWAY, device="theirs", passes=False)
+    assert [cause.reason for cause in alarms] == ["a new pointer"]
+    assert desk.engine.owner.groups["pointer"].devices() == {"ours"}
+
+
+def test_the_owners_new_mouse_is_learnt_unasked_once_their_typing_has_verified_them():
+    desk = Desk(owner=enrolled(OWNER.events(4000), HAND.events(1200, device="ours")))
+    assert desk.alarms_in(HAND.events, 2, 1, device="new") == []
+    assert desk.alarms_in(OWNER.events, 60, 1) == []
+    assert desk.alarms_in(HAND.events, 400, 2, device="new") == []
+    assert desk.engine.owner.groups["pointer"].devices() == {"ours", "new"}
 
 
 def test_a_kind_of_typing_that_nobody_was_verified_for_is_not_learnt():

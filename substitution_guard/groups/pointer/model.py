@@ -3,6 +3,7 @@
 import math
 from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -119,10 +120,12 @@ class _PointerHabits:
                 ratios[part] = ratio / math.sqrt(1 + judged / ALIKE_IN_A_ROW)
                 known = judged / (judged + HALF_JUDGED) * taught / (taught + HALF_LEARNT)
                 weights[part] = WORTH[part] * known
+        if not ratios:
+            return None
         amount = new * sum(weights.values())
-        return (
-            opinion_of(Reading(source, self.strokes, amount, ratios, weights)) if ratios else None
-        )
+        opinion = opinion_of(Reading(source, self.strokes, amount, ratios, weights))
+        # Many people click alike, and a device whose user is verified is soon learnt.
+        return opinion if source == SOURCE else replace(opinion, verifies=False)
 
 
 class PointerModel(VectorModel[Stroke, _PointerHabits]):
@@ -233,5 +236,9 @@ class _PointerWatch(Watch[Stroke]):
         members = self._opinion.members if self._opinion else {}
         return {part: FINDINGS[part] for part, u in members.items() if u < 0.5}
 
-    def restart(self) -> None:
+    def rest(self) -> None:
         self._windows.clear()
+
+    def restart(self) -> None:
+        self._borrower = None
+        self.rest()

@@ -15,7 +15,7 @@ from .timings import BINS, FEATURES, HOLD
 MATURE_PRESSES = 2800
 MATURE_KEYS = 2000
 
-# Store formats 1 to 3 had a cell for each of these, and kept the holds of two kinds apart.
+# Store format 1 had a cell for each of these, and kept the holds of two kinds apart.
 _EARLIER_KEYS = np.array(sorted((TEXT_KEYS | TOP_ROW_DIGITS) - {KEYPAD_DIGIT}))
 _EARLIER_HOLDS = ("figures.counts", "commands.counts")
 

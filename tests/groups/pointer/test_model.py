@@ -185,6 +185,15 @@ def test_a_pin_spares_that_one_device_the_habits_of_another():
     assert last_opinion(reloaded, other).u < 0.5
 
 
+@pytest.mark.parametrize(("between", "is_spared"), [("rest", True), ("restart", False)])
+def test_a_pin_spares_no_device_of_an_earlier_sitting(between, is_spared):
+    watch, pad = taught(on("old", enrolment())).watch(), on("pad", strokes(STRANGERS[0]))
+    last_opinion(watch, pad)
+    getattr(watch, between)()
+    watch.vouch()
+    assert (last_opinion(watch, pad) == "learning a new pointer") is is_spared
+
+
 def test_a_model_from_before_the_later_parts_goes_on_and_learns_them(stored):
     earlier = {k: v for k, v in stored.items() if not set(k.split(".")) & set(LATER_PARTS)}
     group = PointerModel(b"", earlier)
