@@ -3,7 +3,7 @@
 The guard's own prompt is a GTK window on X11, a GTK overlay on most of Wayland, and the shell's own
 on GNOME. GTK runs in a short-lived process of `/usr/bin/python3`. The screen locks at once if the
 prompt dies or does not have the keyboard: an open menu on X11 keeps that, and KWin 5 gives it to a
-window that opens.
+window that opens. On Plasma the guard's script takes the prompt past focus-stealing prevention.
 
 Until typing has paused for a second, the field takes the rest of an interrupted sentence. Of such
 an entry only the end is checked, as many characters as the PIN has. If that cannot be the PIN, it
