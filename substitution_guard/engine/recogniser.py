@@ -80,7 +80,7 @@ class Recogniser:
                 track.watches[name].restart()
         # A young model may be of whoever came first, so it opens no secret.
         theirs = said.get(speakers.who) if voice.group.spec.opens_secrets else None
-        if theirs and track.models[speakers.who].progress >= 1:
+        if theirs and theirs.assures and track.models[speakers.who].progress >= 1:
             self._assure(theirs)
         else:
             self._plain_samples = 0

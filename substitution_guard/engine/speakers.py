@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Collection, Mapping
+from dataclasses import replace
 
 from ..groups.calibration import Opinion
 from ..groups.spec import GroupSpec
@@ -16,7 +17,7 @@ def handicapped(opinion: Opinion, spec: GroupSpec) -> Opinion:
     """A stranger may be like any one of them, so only the owner gets the group's leniency."""
     odds = math.exp(spec.leniency)
     u = opinion.u / (opinion.u + odds * (1 - opinion.u))
-    return Opinion(u, opinion.members, opinion.evidence, opinion.reading, opinion.verifies)
+    return replace(opinion, u=u)
 
 
 class Speakers:

@@ -49,8 +49,9 @@ class Opinion:
     members: Mapping[str, float]
     evidence: float
     reading: Reading
-    # Whether it may clear other doubt than its own group has raised.
+    # Whether it may clear other doubt than its own group has raised, and count toward a secret.
     verifies: bool = True
+    assures: bool = True
 
     @property
     def support(self) -> float:

@@ -5,6 +5,7 @@ import pytest
 from substitution_guard.engine.alarm import Outcome
 from substitution_guard.engine.belief import WARY_FOR
 from substitution_guard.engine.rules import NEEDS_PROOF
+from substitution_guard.evaluation.states import TASKS
 from substitution_guard.events import App, Scroll
 
 from ..generated.person import typing_owner
@@ -63,6 +64,18 @@ def test_the_owners_typing_opens_it_and_their_pointing_does_not(pause):
     desk = Desk()
     assert desk.alarms_in(OWNER.events, 40, 1, after=pause) == []
     assert desk.opens()
+
+
+@pytest.mark.parametrize(("learnt", "verifies"), [(1, False), (1500, True)])
+def test_figures_verify_only_once_they_are_learnt_and_never_open_it(learnt, verifies):
+    def figures(keys, start):
+        return TASKS["figures"](OWNER.events(keys, sitting=keys, start=start))
+
+    desk = Desk(owner=enrolled(OWNER.events(5000), figures(learnt, 0)))
+    for _ in range(10):
+        desk.alarms_in(figures, 120, after=12 if _ else 30, passes=False)
+    assert (desk.lapse(desk.engine.now) is None) is verifies
+    assert not desk.engine.belief.is_sure(desk.engine.now)
 
 
 def test_a_young_model_opens_nothing():

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 
 from ..base import Watch
 from ..calibration import Opinion, Reading, opinion_of
@@ -100,7 +101,11 @@ class KeyWatch(Watch[Timings]):
         keys = sample.keys * min(1.0, sum(windows.sizes) / FULLY_HEARD) ** 3
         short, long = self._prior.comparer.log_ratios(*windows.bags(), source == BORROWED).tolist()
         ratios = [min(now + SHORT_LENIENCY, all) for now, all in zip(short, long, strict=True)]
-        return opinion_of(reading(habits, source, sample.kind, ratios, keys))
+        opinion = opinion_of(reading(habits, source, sample.kind, ratios, keys))
+        if sample.kind is TypingKind.WRITING:
+            return opinion
+        # Many people hold keys alike, and the first figures are learnt with little to check them.
+        return replace(opinion, verifies=source == FIGURES, assures=False)
 
     def findings(self) -> dict[str, str]:
         if self._windows is None:
