@@ -127,7 +127,8 @@ def put_in_force(client: Client, content: bytes | None) -> Resolved:
     fate = client.ask(UseProfile(resolved.profile.model_dump(), source))
     if fate == "unsaved":
         echo_error("the guard cannot save, so a restart may undo this: guardctl status")
-    echo_wrapped(f"{source} is in force{' once the guard starts' if fate == 'stored' else ''}")
+    when = {"stored": " once the guard starts", "waiting": " once the alarm or the lock is over"}
+    echo_wrapped(f"{source} is in force{when.get(fate, '')}")
     return resolved
 
 

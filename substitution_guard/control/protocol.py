@@ -171,7 +171,7 @@ class ReadProfile(StoreRequest[Json]):
     """The result has the `settings` and the `source` of the one in force."""
 
 
-class UseProfile(StoreRequest[Literal["stored", "running", "unsaved"]]):
+class UseProfile(StoreRequest[Literal["stored", "running", "waiting", "unsaved"]]):
     needs_pin = True
     settings: Json
     source: str

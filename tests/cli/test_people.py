@@ -9,7 +9,8 @@ from substitution_guard.storage.store import Store
 
 from ..generated.typing import OWNER, QUICK, STRANGER
 from ..rigs.guard import PIN, Guard
-from ..support import write_trace
+from ..rigs.terminal import Terminal
+from ..support import wait_for, write_trace
 
 
 def names(guard):
@@ -123,3 +124,12 @@ def test_a_rule_for_unfamiliar_places_is_not_taken_for_protection(trained):
     assert "Signal" in trained.json_lines("protect")[0]["protected"]
     trained.ctl("protect", "--remove", "Signal")
     assert trained.paths.profile.read_text() == mine
+
+
+def test_at_a_terminal_removing_a_person_first_says_that_the_copies_go_too(trained):
+    trained.ctl("people", "add", "Kim")
+    terminal = Terminal(trained.processes, f"guardctl --home {trained.home} people remove Kim")
+    terminal.await_text("guardctl undo")
+    assert names(trained) == ["owner", "Kim"]
+    terminal.type("y\n")
+    wait_for(lambda: names(trained) == ["owner"], "Kim to be forgotten")

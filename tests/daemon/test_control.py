@@ -202,6 +202,18 @@ def test_ending_the_daemon_is_no_way_out_of_a_prompt(trained, tmp_path, how):
     wait_for(locked.exists, "the lock")
 
 
+def test_a_profile_that_is_chosen_during_a_lock_is_said_to_wait_for_its_end(trained, unlocked):
+    trained.set_profile(response={"lock_command": held_until(unlocked)})
+    trained.start()
+    trained.feed(STRANGER.events(300))
+    trained.await_state("locked")
+    told = " ".join(trained.ctl("protect", "Signal").stdout.split())
+    assert "is in force once the alarm or the lock is over" in told
+    unlocked.touch()
+    trained.await_state("guarding")
+    assert "once the alarm" not in " ".join(trained.ctl("protect", "Mail").stdout.split())
+
+
 def test_an_alarm_runs_the_profiles_command_and_enters_the_history(trained, unlocked, tmp_path):
     told = tmp_path / "told"
     script = "import os, sys; open(sys.argv[1], 'w').write(os.environ['GUARD_REASON'])"

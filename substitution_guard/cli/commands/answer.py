@@ -35,7 +35,7 @@ def answer(home: Home, who: str, alarm_id: str, prompt: bool) -> None:
     alarm = find_alarm(alarms, alarm_id)
     said: Said = "me" if who == "me" else "not me"
     is_recalled = client.ask(Answer(alarm["id"], said, prompt), waits=True)
-    what = f"{alarm.get('event', 'alarm')} of {local_time(alarm['t'])}"
+    what = f"{alarm.get('event', 'alarm')} {alarm['id']} of {local_time(alarm['t'])}"
     told = f"The {what} was {'yours' if said == ME else 'not yours'}."
     taught = "Whatever that visit taught has been taken back."
     if not is_recalled:

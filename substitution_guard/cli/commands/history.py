@@ -92,7 +92,7 @@ def explain(home: Home, alarm_id: str, as_json: bool) -> None:
         echo_json(alarm | found | {"lead_up": trail, "visit": visit})
         return
     fall = f"{alarm['confidence']:.2f}"
-    if trail[1:]:
+    if trail[1:] and f"{trail[0]:.2f}" != fall:
         took = spoken(scores[-1].t - scores[0].t)
         step = -(-len(trail) // LONGEST_TRAIL)
         fall = f"fell from {trail[0]:.2f} to {fall} in {took}  {sparkline(trail[::-step][::-1])}"

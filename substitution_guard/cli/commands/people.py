@@ -1,5 +1,6 @@
 """`guardctl people`: who is trusted besides the owner."""
 
+import sys
 from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
@@ -9,7 +10,7 @@ import click
 from ...control import protocol
 from ...engine.models import Owner
 from ...engine.people import DAYS_TO_TRUST, HANDS, OWNER, PEOPLE, People
-from ...errors import BadInput, NotRunning, suggest
+from ...errors import BadInput, GuardError, NotRunning, suggest
 from ...groups.group import Group
 from ...storage.packing import stored_owner, with_models
 from ...storage.paths import Home
@@ -18,6 +19,8 @@ from ..client import Client
 from ..views.layout import table
 from ..views.output import echo_json, echo_lines, echo_wrapped, json_option
 from ..views.wording import maturity, printable
+
+LOSES_SNAPSHOTS = "This also deletes every copy that `guardctl undo` could go back to. Go on?"
 
 
 @click.group(invoke_without_command=True, epilog="Example: guardctl people add Sam")
@@ -88,6 +91,8 @@ def remove(home: Home, name: str) -> None:
             advice = suggest(name, known) if known else "nobody has been added"
             raise BadInput(f"there is no {printable(name)} to remove; {advice}")
 
+    if sys.stdin.isatty() and not click.confirm(LOSES_SNAPSHOTS, err=True):
+        raise GuardError("nobody was removed")
     _change(Client(home), "forget", forget)
     click.echo(f"forgotten: {name}")
 

@@ -140,7 +140,8 @@ def _state(report: Status) -> str:
 def _verified(report: Status) -> str:
     about = report["verification"]
     who = {"owner": "yes", "accepted": "yes, as somebody whom you gave the PIN for"}
-    told = f"not since {about['ended_by']}"
+    plainly = {"doubt": "something seemed unlike you", "a pause": "the guard was paused"}
+    told = f"not since {plainly.get(about['ended_by'], about['ended_by'])}"
     if report["verified"]:
         told = who.get(report["who"], f"yes, as {report['who']}")
     if (left := about["budget_left"]) is not None:

@@ -114,7 +114,8 @@ class Connection:
             case protocol.UseProfile(settings, source):
                 approval.approve(profile_from_dump(settings), source[:LONGEST_SOURCE])
                 await app.reloader.look_at_profile()
-                return "running" if await app.saver.save_facts() else "unsaved"
+                fate = "running" if app.platform.profile == approval.profile else "waiting"
+                return fate if await app.saver.save_facts() else "unsaved"
             case protocol.ReadHistory():
                 app.visits.close_if_over()
                 await app.saver.save()
