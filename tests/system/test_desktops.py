@@ -125,6 +125,9 @@ def test_the_prompt_survives_a_nudge_of_the_mouse_and_is_passed(laptop):
 
 
 def test_a_failed_prompt_ends_at_the_lock_screen_and_the_password_restores_trust(laptop):
+    # The PIN has accepted a few words' worth of typing, which many hands fit. A lock ends that.
+    laptop.owner("guardctl lock")
+    laptop.unlock_the_guard()
     provoke(laptop, ANOTHER)
     laptop.type("0000\n")
     time.sleep(5)
