@@ -183,14 +183,18 @@ class Belief:
             self.total = sum(self.shares.values())
         self.left = None
 
+    def eased(self, group: str) -> float:
+        """Return how much more lenient a group is now than after a full absence, in log odds."""
+        spec = GROUPS[group]
+        return (1 - self.owed) * (spec.leniency - spec.leniency_on_return)
+
     def step(self, group: str, u: float, evidence: float) -> float:
         """Return the doubt that an opinion adds.
 
         Each opinion counts once. So the steps of any stretch add up to all its evidence times
         `1 - 2 * u`, where `u` is the modified MP of the opinions in it.
         """
-        spec = GROUPS[group]
-        favour = math.exp(spec.leniency + self.owed * (spec.leniency_on_return - spec.leniency))
+        favour = math.exp(GROUPS[group].leniency_on_return + self.eased(group))
         return evidence * (1 - 2 * favour * u / (favour * u + 1 - u))
 
     def weigh(self, group: str, u: float, evidence: float, thresholds: Thresholds) -> None:

@@ -61,7 +61,10 @@ class Recogniser:
         if self.acceptance:
             self.acceptance.amend(said, self._people.keys() - self._people.trusted.keys())
         for name in said.keys() - {OWNER}:
-            said[name] = handicapped(said[name], track.voice.group.spec)
+            spec = track.voice.group.spec
+            # A PIN has just been given for accepted hands, and their models are young.
+            eased = 0.0 if name == ACCEPTED else self._belief.eased(spec.name)
+            said[name] = handicapped(said[name], spec, eased)
         if not said:
             return answers[OWNER]
         voice, speakers, was = track.voice, self._speakers, self._speakers.who

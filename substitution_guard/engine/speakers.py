@@ -13,9 +13,12 @@ from .people import OWNER
 MOST_DOUBT = 6.0
 
 
-def handicapped(opinion: Opinion, spec: GroupSpec) -> Opinion:
-    """A stranger may be like any one of them, so only the owner gets the group's leniency."""
-    odds = math.exp(spec.leniency)
+def handicapped(opinion: Opinion, spec: GroupSpec, eased: float) -> Opinion:
+    """A stranger may be like any one of them, so only the owner gets the group's leniency.
+
+    Nor do they gain by how far it has `eased` since the last pause.
+    """
+    odds = math.exp(spec.leniency + eased)
     u = opinion.u / (opinion.u + odds * (1 - opinion.u))
     return replace(opinion, u=u)
 

@@ -62,7 +62,7 @@ def test_no_choice_counts_without_the_pin(guard):
 def test_a_pin_that_is_given_for_somebody_else_opens_no_secret(guard, choice):
     guard.app.policy.engine.owner.people.add("Sam")
     guard.machine.entries, guard.machine.choice = [PIN], choice
-    with pytest.raises(GuardError, match="no challenge was passed"):
+    with pytest.raises(GuardError, match="the prompt was not passed"):
         guard.ask("require")
     assert ending(guard.status()["last_alarm"]).startswith(f"passed ({choice})")
 
@@ -78,7 +78,7 @@ def test_a_guests_alarm_is_no_sign_that_the_model_is_wrong(guard, first, backs_o
         assert answer(guard, STRANGER.events(200, sitting), choice)["cause"] == "scores"
         guard.ask("lock")
         guard.unlock()
-    assert ("The guard is backing off" in guard.machine.notifications) == backs_off
+    assert ("The guard will ask less for an hour" in guard.machine.notifications) == backs_off
 
 
 def dictate(guard, sentences):

@@ -119,11 +119,12 @@ def test_nobody_is_accepted_if_the_owner_goes_on_as_usual_or_leaves_at_once():
         assert desk.alarms_in(STRANGER.events, 100, 1, after=1 if goes_on else 30)
 
 
-def test_a_second_stranger_who_types_straight_after_the_pin_is_not_accepted_with_the_first():
+@pytest.mark.parametrize("second", [QUICK, ANOTHER], ids=["quicker", "slower still"])
+def test_a_second_stranger_who_types_straight_after_the_pin_is_not_accepted_with_the_first(second):
     desk = typist()
     assert desk.alarms_in(STRANGER.events, 100, passes=False)
     desk.answer(Outcome.PASSED)
-    assert desk.alarms_in(QUICK.events, 300)
+    assert desk.alarms_in(second.events, 300)
 
 
 def test_the_pin_of_an_owner_who_comes_back_does_not_let_their_visitor_in():

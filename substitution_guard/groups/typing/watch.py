@@ -54,7 +54,9 @@ def reading(
     leniency = LENIENCY_FOR_MISJUDGING * math.sqrt(habits.misjudging.mean)
     lenient = {member: ratio + leniency for member, ratio in zip(MEMBERS, ratios, strict=True)}
     heard = {"hold": lenient["hold"]} if source == HOLDS else lenient
-    return Reading(source, habits.learnt_for(kind), keys, heard, WEIGHTS)
+    # From a few keys, such as a visitor's, little is known of a pattern but its pace.
+    learnt = habits.learnt_for(kind)
+    return Reading(source, learnt, keys, heard, WEIGHTS if learnt >= SPEAKS_FROM else None)
 
 
 class KeyWatch(Watch[Timings]):
