@@ -35,9 +35,7 @@ def test_the_reference_has_the_json_of_every_command():
 
 
 @each_page
-def test_links_lead_somewhere(page, request):
-    if "](verified.md#the-return)" in PAGES[page]:
-        request.applymarker(pytest.mark.xfail(reason="its figures and links are out of date"))
+def test_links_lead_somewhere(page):
     broken = []
     for link in re.findall(r"\]\((?!https:)([^) ]+)\)", prose(PAGES[page])):
         name, _, anchor = link.partition("#")

@@ -88,8 +88,10 @@ def test_every_protocol_runs_and_tells_very_different_people_apart(guard, corpus
     wanted = [name for name in PROTOCOLS if PROTOCOLS[name].kind not in phones]
     assert list(results) == wanted
     assert "too few other people" in results.pop("other-study")["skipped"]
-    for task in TASKS:  # Nobody is judged at a task until the owner's way of doing it is learnt.
+    for task in TASKS:  # Holds alone raise no alarm, for the owner or for anybody else.
         assert results.pop(f"states-{task}")["never_caught"] == 1
+        assert results[f"learning-{task}"]["false_alarms"] == 0
+    assert results.pop("learning-figures")["caught"] > results.pop("learning-commands")["caught"]
     assert results["daily"]["episode_rate"] == results["daily-learning"]["episode_rate"] == 0
     for name in ("prompts-pointing", *(n for n in wanted if n.startswith(("first-", "visits-")))):
         assert results.pop(name)["false_alarms"] == 0
