@@ -9,11 +9,11 @@ from .belief import SHORTEST_PAUSE
 
 MOST_APPS, LONGEST_NAME = 8, 80
 # Owners press a few keys and go away again some sixty times a week. So that under one of those is
-# told, a visit must say this much against them. Or it must say next to nothing for them, be this
+# told, a visit must say this much against them. Or it must say less than that for them, be this
 # much use, and have an absence after it.
-SUSPICIOUS, NEXT_TO_NOTHING, SUBSTANTIAL = 1.0, 0.2, 20
+SUSPICIOUS, SUBSTANTIAL = 1.0, 30
 # In keys or steps of the wheel.
-A_CLICK = 4
+A_CLICK = 6
 
 
 @dataclass
@@ -30,7 +30,7 @@ class Visit:
     is_refused: bool = False
 
     def is_worth_telling(self, has_left: bool) -> bool:
-        is_unknown = has_left and self.uses >= SUBSTANTIAL and self.support < NEXT_TO_NOTHING
+        is_unknown = has_left and self.uses >= SUBSTANTIAL and self.support < SUSPICIOUS
         return self.is_refused or self.support <= -SUSPICIOUS or is_unknown
 
     def counts(self) -> dict[str, Any]:

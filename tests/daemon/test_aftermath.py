@@ -116,7 +116,7 @@ def test_a_visit_is_listed_explained_reported_and_answered_for(scene, tmp_path):
     assert "would have asked <b>1 time</b>" in page
     assert "`" not in page
 
-    assert "The visit of" in guard.ctl("answer", "not-me").stdout
+    assert f"The visit {found['id']} of" in guard.ctl("answer", "not-me").stdout
     assert guard.json_lines("explain", found["id"])[0]["answer"] == "not me"
     wait_for(lambda: scene.bus.notifier.closed, "its withdrawal")
     assert "mail" not in guard.log.read_text()
