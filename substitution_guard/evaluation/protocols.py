@@ -77,14 +77,11 @@ def _is_daily(data: DataSet) -> bool:
     return any(len(person.later) > 1 for person in data.people)
 
 
-def _has_keys(data: DataSet) -> bool:
-    return any(type(event) is Key for event in events_of(data.people[0].enroll[0]))
+def _has(kind: type[Event], data: DataSet) -> bool:
+    return any(type(event) is kind for event in events_of(data.people[0].enroll[0]))
 
 
-def _has_focus(data: DataSet) -> bool:
-    return any(type(event) is App for event in events_of(data.people[0].enroll[0]))
-
-
+_has_keys, _has_focus = partial(_has, Key), partial(_has, App)
 _takeover = partial(Protocol, Key, summarise=_takeover_figures, unit="100,000 keys")
 _daily = partial(_takeover, summarise=_daily_figures, home=DAILY_SET)
 _scored = partial(Protocol, summarise=score_figures)

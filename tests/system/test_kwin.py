@@ -3,7 +3,7 @@
 import pytest
 
 from ..generated.typing import STRANGER
-from ..rigs.focus import await_collector, is_exempt
+from ..rigs.focus import await_collector, is_exempt, start_and_prompt
 from ..rigs.shells import KWin
 from ..support import wait_for
 
@@ -67,12 +67,7 @@ def test_without_logind_it_locks_through_the_screensaver(kwin, trained):
 def test_a_window_that_takes_the_keyboard_from_the_prompt_locks(kwin, trained):
     """KWin 5 gives a new window the focus, even from an overlay that asked to keep it."""
     kwin.start()
-    trained.set_profile(response={"pin_deadline": 300})
-    trained.set_pin()
-    trained.start()
-    await_collector(trained, "kwin_focus")
-    trained.feed(STRANGER.events(100))
-    wait_for(lambda: trained.prompts, "the PIN prompt")
+    start_and_prompt(trained, "kwin_focus")
     kwin.open_window("editor")
     trained.await_state("locked")
     assert trained.status()["last_alarm"]["prompt"] == "the focus left the prompt"
@@ -81,12 +76,7 @@ def test_a_window_that_takes_the_keyboard_from_the_prompt_locks(kwin, trained):
 def test_the_script_is_told_to_focus_only_the_prompt(kwin, trained):
     """It takes Plasma 6 to keep the focus from it, as in test_desktops.py."""
     kwin.start()
-    trained.set_profile(response={"pin_deadline": 300})
-    trained.set_pin()
-    trained.start()
-    await_collector(trained, "kwin_focus")
-    trained.feed(STRANGER.events(100))
-    wait_for(lambda: trained.prompts, "the PIN prompt")
+    start_and_prompt(trained, "kwin_focus")
     (prompt,) = kwin.processes.find("gtk_overlay")
     guard = ("org.substitution_guard.KWinFocus", "/org/substitution_guard/Focus")
     for pid in (prompt, kwin.server.pid, 0, "undefined"):

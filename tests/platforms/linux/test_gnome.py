@@ -7,7 +7,7 @@ from pathlib import Path
 from substitution_guard.platforms.linux.setup.gnome_extension import UUID
 
 from ...generated.typing import ANOTHER, STRANGER
-from ...rigs.focus import await_collector, is_exempt
+from ...rigs.focus import await_collector, is_exempt, start_and_prompt
 from ...rigs.gnome_panel import Panel
 from ...rigs.guard import PIN
 from ...rigs.input_nodes import KEYBOARD
@@ -100,12 +100,7 @@ def test_the_keypad_answers_and_only_after_tab_does_an_arrow_choose(gnome, train
 def test_the_prompt_outlasts_a_stall_of_the_shell_but_not_a_hung_guard(gnome, trained):
     gnome.set_up("add_extension")
     gnome.start()
-    trained.set_profile(response={"pin_deadline": 300})
-    trained.set_pin()
-    trained.start()
-    await_collector(trained, "gnome_focus")
-    trained.feed(STRANGER.events(100))
-    wait_for(lambda: trained.prompts, "the PIN prompt")
+    start_and_prompt(trained, "gnome_focus")
     stall(gnome.server.pid, trained.daemon.pid, seconds=5)
     gnome.answer(trained, 0, f"{PIN}\n")
     trained.await_state("guarding")
